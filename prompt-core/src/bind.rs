@@ -1,0 +1,194 @@
+//! Checks run-time values against a prompt's variables, and puts them in the evaluator's order.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::program::Program;
+use crate::scalar::AsScalar;
+use crate::types::{Field, IntType, Type};
+use crate::{Error, Problem, Value, names};
+
+/// What to do with a value that the prompt has no use for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    Refuse,
+    Ignore,
+}
+
+/// One value of the right type for each of a prompt's variables.
+#[derive(Debug)]
+pub struct Arguments<'a>(pub(crate) Vec<Value<'a>>);
+
+impl Program {
+    pub fn bind<'a, K: AsRef<str>, V: Into<Value<'a>>>(
+        &'a self,
+        values: impl IntoIterator<Item = (K, V)>,
+        extra: Extra,
+    ) -> Result<Arguments<'a>, Error> {
+        let mut binder = Binder { extra, problems: Vec::new() };
+        let bound = binder.arrange(&self.variables, values, &Path::Root);
+        if binder.problems.is_empty() {
+            Ok(Arguments(bound))
+        } else {
+            Err(Error::values(&self.id, binder.problems))
+        }
+    }
+}
+
+/// `value` as a value of `ty`, if it is one or spells one.
+pub fn coerce<'a>(mut value: Value<'a>, ty: &Type) -> Option<Value<'a>> {
+    let mut binder = Binder { extra: Extra::Refuse, problems: Vec::new() };
+    binder.fit(&mut value, ty, &Path::Root);
+    binder.problems.is_empty().then_some(value)
+}
+
+enum Path<'p> {
+    Root,
+    Field(&'p Path<'p>, &'p str),
+    Item(&'p Path<'p>, usize),
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Root => Ok(()),
+            Self::Field(Self::Root, name) => f.write_str(name),
+            Self::Field(parent, name) => write!(f, "{parent}.{name}"),
+            Self::Item(parent, index) => write!(f, "{parent}[{index}]"),
+        }
+    }
+}
+
+struct Binder {
+    extra: Extra,
+    problems: Vec<Problem>,
+}
+
+impl Binder {
+    fn arrange<'a, K: AsRef<str>, V: Into<Value<'a>>>(
+        &mut self,
+        fields: &[Field],
+        values: impl IntoIterator<Item = (K, V)>,
+        path: &Path<'_>,
+    ) -> Vec<Value<'a>> {
+        let mut slots: Vec<Option<Value<'a>>> = fields.iter().map(|_| None).collect();
+        for (likely, (key, value)) in values.into_iter().enumerate() {
+            let key = key.as_ref();
+            let name = || Path::Field(path, key).to_string();
+            match find(fields, key, likely) {
+                Some(index) if slots[index].is_none() => slots[index] = Some(value.into()),
+                Some(_) => self.problems.push(Problem::Duplicate { name: name() }),
+                None if self.extra == Extra::Ignore => {}
+                None => {
+                    let near = names::closest(&names::normalize(key), fields.iter().map(|f| f.name.as_str()));
+                    self.problems
+                        .push(Problem::Unknown { name: name(), suggestion: near.map(str::to_owned) });
+                }
+            }
+        }
+        let fill = |(slot, field): (Option<Value<'a>>, &Field)| {
+            let mut value = slot.unwrap_or_default();
+            self.fit(&mut value, &field.ty, &Path::Field(path, &field.name));
+            value
+        };
+        slots.into_iter().zip(fields).map(fill).collect()
+    }
+
+    fn fit(&mut self, value: &mut Value<'_>, ty: &Type, path: &Path<'_>) {
+        match (ty.required(), &mut *value) {
+            (_, Value::None) if ty.is_optional() => {}
+            (_, Value::None) => {
+                self.problems.push(Problem::Missing { name: path.to_string(), expected: ty.to_string() })
+            }
+            (Type::Str | Type::Untrusted | Type::String | Type::Display, Value::Text(_))
+            | (Type::Bool, Value::Bool(_)) => {}
+            (Type::Int(int), Value::Int(number)) if fits(*int, *number) => {}
+            (Type::Enum(named), Value::Text(text)) if named.values.iter().any(|each| each == text) => {}
+            (Type::List(item), Value::List(items)) => {
+                for (index, each) in items.iter_mut().enumerate() {
+                    self.fit(each, item, &Path::Item(path, index));
+                }
+            }
+            (Type::Struct(named), Value::Map(given)) => self.fit_struct(given, &named.fields, path),
+            (wanted, _) => match convert(value, wanted) {
+                Some(converted) => *value = converted,
+                None => {
+                    let expected = match wanted {
+                        Type::Enum(named) => format!("enum({})", named.values.join("|")),
+                        _ => ty.to_string(),
+                    };
+                    self.problems.push(Problem::Mistyped {
+                        name: path.to_string(),
+                        expected,
+                        found: describe(value),
+                    });
+                }
+            },
+        }
+    }
+
+    fn fit_struct<'a>(
+        &mut self,
+        given: &mut Vec<(Cow<'a, str>, Value<'a>)>,
+        fields: &[Field],
+        path: &Path<'_>,
+    ) {
+        if given.iter().map(|(key, _)| key.as_ref()).eq(fields.iter().map(|field| field.name.as_str())) {
+            for ((_, value), field) in given.iter_mut().zip(fields) {
+                self.fit(value, &field.ty, &Path::Field(path, &field.name));
+            }
+        } else {
+            let values = self.arrange(fields, given.drain(..), path);
+            given.extend(fields.iter().map(|field| Cow::Owned(field.name.clone())).zip(values));
+        }
+    }
+}
+
+fn find(fields: &[Field], key: &str, likely: usize) -> Option<usize> {
+    let bare = key.strip_prefix("uv-").unwrap_or(key);
+    if fields.get(likely).is_some_and(|field| field.name == bare) {
+        return Some(likely);
+    }
+    let position = |name: &str| fields.iter().position(|field| field.name == name);
+    position(bare).or_else(|| position(&names::normalize(key)))
+}
+
+fn fits(int: IntType, number: i128) -> bool {
+    number >= int.min() && (number < 0 || number.unsigned_abs() <= int.max())
+}
+
+/// Command lines and MCP give every value as text, and JSON gives numbers where text is declared.
+fn convert(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
+    let text = match value {
+        Value::List(_) | Value::Map(_) => return None,
+        Value::Text(text) => Cow::Borrowed(text.as_ref()),
+        Value::F32(_) | Value::F64(_) if !value.scalar().float()?.is_finite() => {
+            value.scalar().float()?.to_string().into()
+        }
+        _ => value.to_json().into(),
+    };
+    match ty {
+        Type::Str | Type::Untrusted | Type::String | Type::Display => Some(text.into_owned().into()),
+        Type::Enum(named) => named.values.iter().find(|each| **each == text).map(|each| each.clone().into()),
+        Type::Bool => text.parse().ok().map(Value::Bool),
+        Type::F32 => text.parse().ok().map(Value::F32),
+        Type::F64 => text.parse().ok().map(Value::F64),
+        Type::Int(int) => match text.parse::<i128>() {
+            Ok(number) => fits(*int, number).then_some(Value::Int(number)),
+            Err(_) => text.parse::<u128>().ok().filter(|number| *number <= int.max()).map(Value::from),
+        },
+        Type::List(_) | Type::Optional(_) | Type::Struct(_) => None,
+    }
+}
+
+fn describe(value: &Value<'_>) -> String {
+    const SHOWN: usize = 40;
+    match value {
+        Value::List(_) => "a list".to_owned(),
+        Value::Map(_) => "a struct".to_owned(),
+        Value::Text(text) if text.chars().nth(SHOWN).is_some() => {
+            format!("{:?}…", text.chars().take(SHOWN).collect::<String>())
+        }
+        other => other.to_json(),
+    }
+}

@@ -1,0 +1,134 @@
+use crate::bind::Extra;
+use crate::embedded::{Entry, Set};
+use crate::program::{Program, Variant, position};
+use crate::{Error, ErrorKind, Info, Message, Value, names};
+
+/// The values for a prompt that has no variables.
+pub const NO_VALUES: [(&str, &str); 0] = [];
+
+/// A set's prompts by id, for when the id or the values are known only at run time.
+///
+/// The generated `catalog()` function returns one. Value names may have any spelling of the
+/// variable, and text serves for a number, a boolean or an enum.
+#[derive(Clone)]
+pub struct Catalog {
+    set: &'static Set,
+    entries: &'static [&'static Entry],
+    fallback: Option<&'static Entry>,
+    edition: Option<String>,
+    model: Option<String>,
+    extra: Extra,
+}
+
+impl Catalog {
+    /// `entries` must be sorted by id.
+    #[doc(hidden)]
+    #[inline]
+    pub fn new(
+        set: &'static Set,
+        entries: &'static [&'static Entry],
+        fallback: Option<&'static Entry>,
+    ) -> Self {
+        Self { set, entries, fallback, edition: None, model: None, extra: Extra::Refuse }
+    }
+
+    /// Chooses an edition, by name or by the set's `Edition`.
+    #[must_use]
+    pub fn edition(self, edition: impl AsRef<str>) -> Self {
+        Self { edition: Some(edition.as_ref().to_owned()), ..self }
+    }
+
+    /// Chooses a model, by name or by the set's `Model`.
+    #[must_use]
+    pub fn model(self, model: impl AsRef<str>) -> Self {
+        Self { model: Some(model.as_ref().to_owned()), ..self }
+    }
+
+    /// Ignores values that a prompt has no use for, where the default is to refuse them.
+    #[must_use]
+    pub fn ignore_extra(self) -> Self {
+        Self { extra: Extra::Ignore, ..self }
+    }
+
+    /// The ids of all prompts, sorted.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
+        self.entries.iter().map(|entry| entry.id)
+    }
+
+    /// What is known about the prompt `id`.
+    pub fn info(&self, id: impl AsRef<str>) -> Result<Info, Error> {
+        Ok(Info::new(self.entry(id.as_ref())?, self.variant()?))
+    }
+
+    /// Renders the prompt `id`. One error lists every missing, unknown and mistyped value.
+    pub fn render<'a, K: AsRef<str>, V: Into<Value<'a>>>(
+        &self,
+        id: impl AsRef<str>,
+        values: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<String, Error> {
+        let program = self.entry(id.as_ref())?.program();
+        Ok(program.render(self.variant()?, &program.bind(values, self.extra)?))
+    }
+
+    /// Renders the prompt `id` as chat messages.
+    pub fn messages<'a, K: AsRef<str>, V: Into<Value<'a>>>(
+        &self,
+        id: impl AsRef<str>,
+        values: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<Vec<Message>, Error> {
+        let program = self.entry(id.as_ref())?.program();
+        Ok(program.messages(self.variant()?, &program.bind(values, self.extra)?))
+    }
+
+    /// Renders the prompt `id`, or else the set's `fallback` with `id` and `name` as its `STEP_ID`
+    /// and `STEP_NAME`. Extra values are ignored, since the caller cannot know which will serve.
+    pub fn render_or_fallback<'a, K: AsRef<str>, V: Into<Value<'a>>>(
+        &self,
+        id: impl AsRef<str>,
+        name: &str,
+        values: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<String, Error> {
+        let id = id.as_ref();
+        let (Err(_), Some(fallback)) = (self.index(id), self.fallback) else {
+            return self.clone().ignore_extra().render(id, values);
+        };
+        let mut values: Vec<(String, Value<'_>)> =
+            values.into_iter().map(|(k, v)| (names::normalize(k.as_ref()), v.into())).collect();
+        values.retain(|(key, _)| key != "step_id" && key != "step_name");
+        values.extend([("step_id".to_owned(), id.into()), ("step_name".to_owned(), name.into())]);
+        let program = fallback.program();
+        Ok(program.render(self.variant()?, &program.bind(values, Extra::Ignore)?))
+    }
+
+    #[doc(hidden)]
+    pub fn programs(&self) -> impl Iterator<Item = &'static Program> + use<> {
+        self.entries.iter().map(|entry| entry.program())
+    }
+
+    #[doc(hidden)]
+    pub fn owns(&self, entry: &Entry) -> bool {
+        std::ptr::eq(self.set, entry.set)
+    }
+
+    #[doc(hidden)]
+    pub fn variant(&self) -> Result<Variant, Error> {
+        Variant::named(self.edition.as_deref(), self.model.as_deref(), self.set.editions, self.set.models)
+    }
+
+    fn index(&self, id: &str) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| entry.id.cmp(id))
+    }
+
+    fn entry(&self, id: &str) -> Result<&'static Entry, Error> {
+        let index = self
+            .index(id)
+            .or_else(|_| position(ErrorKind::UnknownPrompt, id, &self.ids().collect::<Vec<_>>()))?;
+        Ok(self.entries[index])
+    }
+}
+
+impl std::fmt::Debug for Catalog {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.ids()).finish()
+    }
+}

@@ -1,0 +1,111 @@
+//! Message boundaries, kept as positions beside the text so that no value can forge one.
+
+use std::ops::Range;
+
+use crate::writer::Writer;
+use crate::{Message, Role};
+
+pub const SEPARATOR: &str = "\n\n";
+
+/// Where the messages and cache points of one rendering lie.
+#[derive(Debug, Default)]
+pub struct Marks {
+    messages: Vec<(Role, Range<usize>)>,
+    cache_points: Vec<usize>,
+}
+
+impl Marks {
+    /// Cuts `text` into messages. With a `role`, the whole text is one message.
+    pub fn split(mut self, text: &str, role: Option<Role>) -> Vec<Message> {
+        self.messages.extend(role.map(|role| (role, 0..text.len())));
+        let mut messages: Vec<Message> =
+            self.messages.iter().map(|(role, range)| Message::new(*role, &text[range.clone()])).collect();
+        for point in self.cache_points {
+            // A point between messages, or at the start of one, ends the message before it.
+            if let Some(index) =
+                self.messages.iter().rposition(|(_, range)| range.start < point.min(range.end))
+            {
+                let range = &self.messages[index].1;
+                messages[index].cache_points.push(point.min(range.end) - range.start);
+                messages[index].cache_points.dedup();
+            }
+        }
+        messages
+    }
+}
+
+/// Follows the messages of one rendering. Without `marks` it only joins them, and allocates nothing.
+#[derive(Debug)]
+pub struct Chat<'m> {
+    marks: Option<&'m mut Marks>,
+    count: usize,
+    start: usize,
+    last_user: Option<(usize, Range<usize>)>,
+}
+
+impl<'m> Chat<'m> {
+    #[inline]
+    pub fn new(marks: Option<&'m mut Marks>) -> Self {
+        Self { marks, count: 0, start: 0, last_user: None }
+    }
+
+    #[inline]
+    pub fn open(&mut self, out: &mut Writer<'_>) {
+        out.separate(self.count, SEPARATOR);
+        self.start = out.position();
+    }
+
+    #[inline]
+    pub fn close(&mut self, role: Role, end: usize) {
+        if role == Role::User {
+            self.last_user = Some((self.count, self.start..end));
+        }
+        self.count += 1;
+        if let Some(marks) = &mut self.marks {
+            marks.messages.push((role, self.start..end));
+        }
+    }
+
+    #[inline]
+    pub fn cache(&mut self, position: usize) {
+        if let Some(marks) = &mut self.marks {
+            marks.cache_points.push(position);
+        }
+    }
+
+    /// Moves the cache points of a stretch that lost `removed` bytes at `start` and now ends at `end`.
+    pub fn trimmed(&mut self, start: usize, removed: usize, end: usize) {
+        let points = self.marks.iter_mut().flat_map(|marks| &mut marks.cache_points);
+        for point in points.filter(|point| **point > start) {
+            *point = point.saturating_sub(removed).clamp(start, end);
+        }
+    }
+
+    /// Moves what was written since `start` to the end of the last `user` message, or into a new one.
+    pub fn suffix(&mut self, out: &mut Writer<'_>, start: usize) {
+        if out.position() == start {
+            return;
+        }
+        let Some((index, user)) = self.last_user.clone() else {
+            let separator = if self.count > 0 { SEPARATOR } else { "" };
+            out.buffer.insert_str(start, separator);
+            self.start = start + separator.len();
+            return self.close(Role::User, out.position());
+        };
+        if !user.is_empty() {
+            out.buffer.insert_str(start, SEPARATOR);
+        }
+        let added = out.position() - start;
+        out.buffer.extend_from_within(user.end..start);
+        out.buffer.drain(user.end..start);
+        if let Some(marks) = &mut self.marks {
+            marks.messages[index].1.end += added;
+            for (_, later) in &mut marks.messages[index + 1..] {
+                *later = later.start + added..later.end + added;
+            }
+            for point in marks.cache_points.iter_mut().filter(|point| **point > user.end) {
+                *point += added;
+            }
+        }
+    }
+}

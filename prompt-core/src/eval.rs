@@ -1,0 +1,219 @@
+//! Runs a program on run-time values.
+
+use std::borrow::Cow;
+
+use crate::bind::Arguments;
+use crate::chat::{Chat, Marks};
+use crate::edges::Edges;
+use crate::program::{Expr, LoopValue, Node, Program, Variant};
+use crate::scalar::{AsScalar, Comparison};
+use crate::writer::Writer;
+use crate::{Message, Value};
+
+impl Program {
+    pub fn render(&self, variant: Variant, arguments: &Arguments<'_>) -> String {
+        self.run(variant, arguments, None)
+    }
+
+    pub fn messages(&self, variant: Variant, arguments: &Arguments<'_>) -> Vec<Message> {
+        let mut marks = Marks::default();
+        let text = self.run(variant, arguments, Some(&mut marks));
+        marks.split(&text, self.body(variant).role)
+    }
+
+    fn run(&self, variant: Variant, arguments: &Arguments<'_>, marks: Option<&mut Marks>) -> String {
+        let mut out = Writer::new(String::new(), &self.text);
+        out.reserve(self.text.len() + arguments.0.iter().map(likely_size).sum::<usize>());
+        let mut edges = Edges::open(&out);
+        let scope = Scope { variables: &arguments.0, loops: Vec::new() };
+        let mut machine = Machine { scope, out, chat: Chat::new(marks) };
+        machine.nodes(&self.body(variant).nodes, &mut edges);
+        machine.out.finish()
+    }
+}
+
+impl Expr {
+    /// The value of an expression that reads no variable, for folding at build time.
+    pub fn evaluate(&self) -> Value<'static> {
+        let scope = Scope { variables: &[], loops: Vec::new() };
+        match (self, &*scope.value(self)) {
+            (Self::Const(value), _) => value.clone(),
+            (_, Value::Text(text)) => text.to_string().into(),
+            (_, Value::Int(number)) => Value::Int(*number),
+            (_, Value::Bool(flag)) => Value::Bool(*flag),
+            _ => Value::None,
+        }
+    }
+
+    /// Whether a constant expression is true.
+    pub fn holds(&self) -> bool {
+        Scope { variables: &[], loops: Vec::new() }.test(self)
+    }
+}
+
+fn likely_size(value: &Value<'_>) -> usize {
+    const PER_ITEM: usize = 64;
+    match value {
+        Value::List(items) => items.len() * PER_ITEM,
+        other => other.scalar().room(),
+    }
+}
+
+struct Machine<'v, 'm> {
+    scope: Scope<'v>,
+    out: Writer<'v>,
+    chat: Chat<'m>,
+}
+
+impl<'v> Machine<'v, '_> {
+    fn nodes(&mut self, nodes: &'v [Node], edges: &mut Edges) {
+        for node in nodes {
+            let start = self.out.position();
+            match node {
+                Node::Text(from, to) => self.out.text(*from, *to),
+                Node::Print(expr) => {
+                    self.scope.print(expr, &mut self.out);
+                    edges.value(start, self.out.position());
+                }
+                Node::If(branches, otherwise) => {
+                    let taken = branches.iter().find(|(test, _)| self.scope.test(test));
+                    self.nodes(taken.map_or(otherwise, |(_, body)| body), edges);
+                }
+                Node::For(list, body, otherwise) => {
+                    let items = self.scope.place(list).as_list().unwrap_or_default();
+                    for index in 0..items.len() {
+                        self.scope.loops.push((items, index));
+                        self.nodes(body, edges);
+                        self.scope.loops.pop();
+                    }
+                    if items.is_empty() {
+                        self.nodes(otherwise, edges);
+                    }
+                }
+                Node::Filter(filters, body) => self.stretch(body).filter(&mut self.out, filters, edges),
+                Node::Trim(body) => {
+                    let removed = self.stretch(body).close(&mut self.out);
+                    self.chat.trimmed(start, removed, self.out.position());
+                    edges.value(start, self.out.position());
+                }
+                Node::Message(role, body) => {
+                    self.chat.open(&mut self.out);
+                    self.stretch(body);
+                    self.chat.close(*role, self.out.position());
+                }
+                Node::Suffix(body) => {
+                    self.stretch(body);
+                    self.chat.suffix(&mut self.out, start);
+                }
+                Node::Cache => self.chat.cache(start),
+            }
+        }
+    }
+
+    fn stretch(&mut self, nodes: &'v [Node]) -> Edges {
+        let mut edges = Edges::open(&self.out);
+        self.nodes(nodes, &mut edges);
+        edges
+    }
+}
+
+struct Scope<'v> {
+    variables: &'v [Value<'v>],
+    loops: Vec<(&'v [Value<'v>], usize)>,
+}
+
+impl<'v> Scope<'v> {
+    /// A stored value. Lists and structs are never computed, so this reaches all of them.
+    fn place(&self, expr: &'v Expr) -> &'v Value<'v> {
+        let found = match expr {
+            Expr::Const(value) => Some(value),
+            Expr::Variable(index) => self.variables.get(*index),
+            Expr::Item(depth) => self.loops.get(*depth).and_then(|(items, index)| items.get(*index)),
+            Expr::Field(base, index, _) => match self.place(base) {
+                Value::Map(fields) => fields.get(*index).map(|(_, value)| value),
+                _ => None,
+            },
+            Expr::Default(value, fallback) => match self.place(value) {
+                Value::None => Some(self.place(fallback)),
+                present => Some(present),
+            },
+            _ => None,
+        };
+        found.unwrap_or(&Value::None)
+    }
+
+    fn value(&self, expr: &'v Expr) -> Cow<'v, Value<'v>> {
+        Cow::Owned(match expr {
+            Expr::Const(_) | Expr::Variable(_) | Expr::Item(_) | Expr::Field(..) => {
+                return Cow::Borrowed(self.place(expr));
+            }
+            Expr::Default(value, fallback) => {
+                let value = self.value(value);
+                return if matches!(*value, Value::None) { self.value(fallback) } else { value };
+            }
+            Expr::Loop(depth, which) => {
+                let (length, index) =
+                    self.loops.get(*depth).map_or((0, 0), |(items, index)| (items.len(), *index));
+                match which {
+                    LoopValue::Index => (index + 1).into(),
+                    LoopValue::Index0 => index.into(),
+                    LoopValue::First => (index == 0).into(),
+                    LoopValue::Last => (index + 1 == length).into(),
+                    LoopValue::Length => length.into(),
+                }
+            }
+            Expr::Length(of) => match &*self.value(of) {
+                Value::List(items) => items.len().into(),
+                other => other.scalar().length().into(),
+            },
+            Expr::Join(..) | Expr::Json(_) | Expr::Filter(..) => {
+                let mut text = Writer::new(String::new(), "");
+                self.print(expr, &mut text);
+                text.finish().into()
+            }
+            Expr::Defined(of) => (!matches!(*self.value(of), Value::None)).into(),
+            Expr::Not(of) => (!self.test(of)).into(),
+            Expr::All(tests) => tests.iter().all(|test| self.test(test)).into(),
+            Expr::Any(tests) => tests.iter().any(|test| self.test(test)).into(),
+            Expr::Compare(left, comparison, right) => {
+                self.value(left).scalar().compare(*comparison, self.value(right).scalar()).into()
+            }
+            Expr::In(part, whole) => {
+                let part = self.value(part);
+                match &*self.value(whole) {
+                    Value::List(items) => {
+                        items.iter().any(|item| item.scalar().compare(Comparison::Eq, part.scalar())).into()
+                    }
+                    other => other.scalar().contains(part.scalar()).into(),
+                }
+            }
+        })
+    }
+
+    fn test(&self, expr: &'v Expr) -> bool {
+        match &*self.value(expr) {
+            Value::List(items) => !items.is_empty(),
+            Value::Map(_) => true,
+            other => other.scalar().is_true(),
+        }
+    }
+
+    fn print(&self, expr: &'v Expr, out: &mut Writer<'_>) {
+        match expr {
+            Expr::Variable(_) | Expr::Item(_) | Expr::Field(..) => out.print(self.place(expr).scalar()),
+            Expr::Join(list, separator) => {
+                for (index, item) in self.place(list).as_list().unwrap_or_default().iter().enumerate() {
+                    out.separate(index, separator);
+                    out.print(item.scalar());
+                }
+            }
+            Expr::Json(value) => self.value(value).write_json(out),
+            Expr::Filter(value, filters) => {
+                let start = out.position();
+                self.print(value, out);
+                out.filter(start, filters);
+            }
+            other => out.print(self.value(other).scalar()),
+        }
+    }
+}

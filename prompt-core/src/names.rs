@@ -1,0 +1,144 @@
+//! How names are spelt and compared.
+
+/// The words of a name, split at punctuation and at changes of case.
+pub fn words(name: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for part in name.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation()) {
+        let mut start = 0;
+        let mut previous = ' ';
+        let mut chars = part.char_indices().peekable();
+        while let Some((at, current)) = chars.next() {
+            if at > 0 && current.is_uppercase() {
+                let starts_word = chars.peek().is_some_and(|(_, next)| next.is_lowercase());
+                if starts_word || previous.is_lowercase() {
+                    words.push(&part[start..at]);
+                    start = at;
+                }
+            }
+            previous = current;
+        }
+        if !part.is_empty() {
+            words.push(&part[start..]);
+        }
+    }
+    words
+}
+
+/// The one spelling of a variable or field: snake case, without a leading `uv-`.
+pub fn normalize(name: &str) -> String {
+    let name = name.strip_prefix("uv-").unwrap_or(name);
+    if is_plain_snake_case(name.as_bytes()) {
+        return name.to_owned();
+    }
+    words(name).join("_").to_lowercase()
+}
+
+fn is_plain_snake_case(mut name: &[u8]) -> bool {
+    let mut after_separator = true;
+    while let [byte, rest @ ..] = name {
+        match byte {
+            b'a'..=b'z' | b'0'..=b'9' => after_separator = false,
+            b'_' if !after_separator => after_separator = true,
+            _ => return false,
+        }
+        name = rest;
+    }
+    !after_separator
+}
+
+/// The candidate that `name` most likely misspells.
+pub fn closest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+    let length = name.chars().count();
+    closest_within(name, candidates, (length / 3).clamp(usize::from(length > 1), 4))
+}
+
+/// The nearest candidate at most `edits` away, whatever its case and punctuation.
+pub fn closest_within<'c>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'c str>,
+    edits: usize,
+) -> Option<&'c str> {
+    const LONGEST_COMPARED: usize = 200;
+    let letters = |text: &str| -> Vec<char> {
+        let kept = text.chars().filter(|c| !matches!(c, '_' | '-'));
+        kept.flat_map(char::to_lowercase).take(LONGEST_COMPARED).collect()
+    };
+    let wanted = letters(name);
+    candidates
+        .into_iter()
+        .filter_map(|candidate| {
+            let offered = letters(candidate);
+            let near = wanted.len().abs_diff(offered.len()) <= edits;
+            near.then(|| (distance(&wanted, &offered), candidate))
+        })
+        .filter(|(distance, _)| *distance <= edits)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Edit distance, where swapping two neighbours is one edit.
+fn distance(a: &[char], b: &[char]) -> usize {
+    let mut above: Vec<usize> = (0..=b.len()).collect();
+    let mut two_above = above.clone();
+    for i in 0..a.len() {
+        let mut row = vec![i + 1; b.len() + 1];
+        for j in 0..b.len() {
+            let replace = above[j] + usize::from(a[i] != b[j]);
+            row[j + 1] = replace.min(above[j + 1] + 1).min(row[j] + 1);
+            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
+                row[j + 1] = row[j + 1].min(two_above[j - 1] + 1);
+            }
+        }
+        two_above = std::mem::replace(&mut above, row);
+    }
+    above[b.len()]
+}
+
+/// The first few `names` as "`a`, `b`, `c`".
+pub fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
+    const SHOWN: usize = 16;
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(SHOWN).map(|n| format!("`{n}`")).collect();
+    if names.next().is_some() {
+        shown.push("…".to_owned());
+    }
+    shown.join(", ")
+}
+
+/// What to tell someone who wrote `name` where one of `known` belongs.
+pub fn hint<'n>(name: &str, known: impl Iterator<Item = &'n str> + Clone) -> String {
+    match closest(name, known.clone()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => choices(known),
+    }
+}
+
+/// Names what is allowed in place of a name that is not.
+pub fn choices<'n>(known: impl IntoIterator<Item = &'n str>) -> String {
+    match listed(known) {
+        none if none.is_empty() => "there are none".to_owned(),
+        some => format!("expected one of {some}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_variable_agree() {
+        for name in ["uv-issue_number", "ISSUE_NUMBER", "issueNumber", "issue-number", "_issue__number"] {
+            assert_eq!(normalize(name), "issue_number");
+        }
+        assert_eq!(normalize("HTTPServer2Url"), "http_server2_url");
+        assert_eq!(normalize("uv_index"), "uv_index");
+        assert_eq!(normalize("GrößeMax"), "größe_max");
+    }
+
+    #[test]
+    fn suggests_only_near_names() {
+        assert_eq!(closest("topci", ["budget", "topic"]), Some("topic"));
+        assert_eq!(closest("deadline", ["budget", "topic"]), None);
+        assert_eq!(closest("b", ["a"]), None);
+    }
+}

@@ -1,0 +1,183 @@
+//! What a single value means in a test or a comparison, for both back ends.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use crate::Value;
+
+/// What a `display` field refers to. Every `Display + Sync` type has this trait.
+pub trait Displayable: fmt::Display + Sync {}
+
+impl<T: fmt::Display + Sync> Displayable for T {}
+
+impl fmt::Debug for dyn Displayable + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_string(), f)
+    }
+}
+
+impl PartialEq for dyn Displayable + '_ {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Scalar<'a> {
+    None,
+    Bool(bool),
+    Int(i128),
+    BigInt(u128),
+    F32(f32),
+    F64(f64),
+    Text(&'a str),
+    Shown(&'a dyn Displayable),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+impl Scalar<'_> {
+    #[inline]
+    pub fn is_true(self) -> bool {
+        match self {
+            Self::None => false,
+            Self::Bool(flag) => flag,
+            Self::Int(number) => number != 0,
+            Self::F32(number) => number != 0.0,
+            Self::F64(number) => number != 0.0,
+            Self::Text(text) => !text.is_empty(),
+            Self::BigInt(_) | Self::Shown(_) => true,
+        }
+    }
+
+    #[inline]
+    pub fn is_defined(self) -> bool {
+        !matches!(self, Self::None)
+    }
+
+    #[inline]
+    pub fn or(self, fallback: Self) -> Self {
+        if self.is_defined() { self } else { fallback }
+    }
+
+    /// The number of characters in text.
+    #[inline]
+    pub fn length(self) -> usize {
+        match self {
+            Self::Text(text) => text.chars().count(),
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub fn contains(self, part: Scalar<'_>) -> bool {
+        matches!((self, part), (Self::Text(text), Scalar::Text(part)) if text.contains(part))
+    }
+
+    #[inline]
+    pub fn compare(self, comparison: Comparison, other: Scalar<'_>) -> bool {
+        let order = self.order(other);
+        match comparison {
+            Comparison::Eq => order == Some(Ordering::Equal),
+            Comparison::Ne => order != Some(Ordering::Equal),
+            Comparison::Lt => order.is_some_and(Ordering::is_lt),
+            Comparison::Le => order.is_some_and(Ordering::is_le),
+            Comparison::Gt => order.is_some_and(Ordering::is_gt),
+            Comparison::Ge => order.is_some_and(Ordering::is_ge),
+        }
+    }
+
+    #[inline]
+    fn order(self, other: Scalar<'_>) -> Option<Ordering> {
+        match (self, other) {
+            (Self::None, Scalar::None) => Some(Ordering::Equal),
+            (Self::Bool(a), Scalar::Bool(b)) => Some(a.cmp(&b)),
+            (Self::Int(a), Scalar::Int(b)) => Some(a.cmp(&b)),
+            (Self::BigInt(a), Scalar::BigInt(b)) => Some(a.cmp(&b)),
+            (Self::BigInt(_), Scalar::Int(_)) => Some(Ordering::Greater),
+            (Self::Int(_), Scalar::BigInt(_)) => Some(Ordering::Less),
+            (Self::Text(a), Scalar::Text(b)) => Some(a.cmp(b)),
+            // At the narrower precision, so that an `f32` of 0.1 equals the literal 0.1.
+            (Self::F32(a), Scalar::F64(b)) => a.partial_cmp(&(b as f32)),
+            (Self::F64(a), Scalar::F32(b)) => (a as f32).partial_cmp(&b),
+            _ => self.float()?.partial_cmp(&other.float()?),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn float(self) -> Option<f64> {
+        match self {
+            Self::Int(number) => Some(number as f64),
+            Self::BigInt(number) => Some(number as f64),
+            Self::F32(number) => Some(number.into()),
+            Self::F64(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The most bytes that printing takes. For a `display` value it is a guess.
+    #[inline]
+    pub fn room(self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Bool(_) => 5,
+            Self::Int(_) | Self::BigInt(_) => 40,
+            Self::Text(text) => text.len(),
+            Self::Shown(_) => 128,
+            // `Display` never uses an exponent, so extreme floats are long.
+            Self::F32(_) | Self::F64(_) => match self.float().map(f64::abs) {
+                Some(size) if size == 0.0 || (1e-9..1e24).contains(&size) => 32,
+                _ => 330,
+            },
+        }
+    }
+}
+
+pub trait AsScalar {
+    fn scalar(&self) -> Scalar<'_>;
+}
+
+macro_rules! scalars {
+    ($($($source:ty),+ : $value:ident => $result:expr;)*) => {$($(
+        impl AsScalar for $source {
+            #[inline]
+            fn scalar(&self) -> Scalar<'_> {
+                let $value = self;
+                $result
+            }
+        }
+    )+)*};
+}
+
+scalars! {
+    u8, u16, u32, u64, usize, i8, i16, i32, i64, i128, isize: n => Scalar::Int(*n as _);
+    u128: n => i128::try_from(*n).map_or(Scalar::BigInt(*n), Scalar::Int);
+    bool: flag => Scalar::Bool(*flag);
+    f32: n => Scalar::F32(*n);
+    f64: n => Scalar::F64(*n);
+    str, &str, String: text => Scalar::Text(text);
+    &dyn Displayable: shown => Scalar::Shown(*shown);
+    Value<'_>: value => match value {
+        Value::Bool(flag) => Scalar::Bool(*flag),
+        Value::Int(number) => Scalar::Int(*number),
+        Value::BigInt(number) => Scalar::BigInt(*number),
+        Value::F32(number) => Scalar::F32(*number),
+        Value::F64(number) => Scalar::F64(*number),
+        Value::Text(text) => Scalar::Text(text),
+        Value::None | Value::List(_) | Value::Map(_) => Scalar::None,
+    };
+}
+
+/// The scalar in a place that may be absent.
+#[inline]
+pub fn maybe<T: AsScalar>(value: Option<&T>) -> Scalar<'_> {
+    value.map_or(Scalar::None, T::scalar)
+}

@@ -1,0 +1,159 @@
+//! The types that variables have.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    Str,
+    Untrusted,
+    String,
+    Display,
+    Bool,
+    Int(IntType),
+    F32,
+    F64,
+    List(Box<Type>),
+    Optional(Box<Type>),
+    Struct(Arc<StructType>),
+    Enum(Arc<EnumType>),
+}
+
+/// One of Rust's integer types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IntType(pub(crate) usize);
+
+const INTEGERS: [(&str, i128, u128); 12] = [
+    ("i64", i64::MIN as i128, i64::MAX as u128),
+    ("usize", 0, usize::MAX as u128),
+    ("i8", i8::MIN as i128, i8::MAX as u128),
+    ("i16", i16::MIN as i128, i16::MAX as u128),
+    ("i32", i32::MIN as i128, i32::MAX as u128),
+    ("i128", i128::MIN, i128::MAX as u128),
+    ("isize", isize::MIN as i128, isize::MAX as u128),
+    ("u8", 0, u8::MAX as u128),
+    ("u16", 0, u16::MAX as u128),
+    ("u32", 0, u32::MAX as u128),
+    ("u64", 0, u64::MAX as u128),
+    ("u128", 0, u128::MAX),
+];
+
+impl IntType {
+    pub const I64: Self = Self(0);
+    pub const USIZE: Self = Self(1);
+
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..INTEGERS.len()).map(Self)
+    }
+
+    pub fn name(self) -> &'static str {
+        INTEGERS[self.0].0
+    }
+
+    pub fn min(self) -> i128 {
+        INTEGERS[self.0].1
+    }
+
+    pub fn max(self) -> u128 {
+        INTEGERS[self.0].2
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StructType {
+    pub name: String,
+    /// Named in `prompts.toml`, rather than after the prompt and field that hold it.
+    pub shared: bool,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EnumType {
+    pub name: String,
+    pub shared: bool,
+    pub values: Vec<String>,
+}
+
+/// A variable of a prompt, or a field of a struct.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub default: Option<Value<'static>>,
+    pub description: Option<String>,
+    pub volatile: bool,
+}
+
+impl Field {
+    pub fn new(name: String, ty: Type) -> Self {
+        Self { name, ty, default: None, description: None, volatile: false }
+    }
+}
+
+impl Type {
+    pub fn optional(self) -> Self {
+        if self.is_optional() { self } else { Self::Optional(Box::new(self)) }
+    }
+
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Self::Optional(_))
+    }
+
+    /// This type without its `?`.
+    pub fn required(&self) -> &Self {
+        match self {
+            Self::Optional(inner) => inner,
+            other => other,
+        }
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Str | Self::Untrusted | Self::String)
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::F32 | Self::F64)
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        !matches!(self.required(), Self::List(_) | Self::Struct(_))
+    }
+
+    /// Whether this type, or one anywhere inside it, passes `test`.
+    pub fn holds(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::List(inner) | Self::Optional(inner) => inner.holds(test),
+                Self::Struct(named) => named.fields.iter().any(|field| field.ty.holds(test)),
+                _ => false,
+            }
+    }
+}
+
+/// The type as a declaration spells it.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Str => f.write_str("str"),
+            Self::Untrusted => f.write_str("untrusted"),
+            Self::String => f.write_str("String"),
+            Self::Display => f.write_str("display"),
+            Self::Bool => f.write_str("bool"),
+            Self::Int(int) => f.write_str(int.name()),
+            Self::F32 => f.write_str("f32"),
+            Self::F64 => f.write_str("f64"),
+            Self::List(item) => write!(f, "[{item}]"),
+            Self::Optional(inner) => write!(f, "{inner}?"),
+            Self::Struct(named) if named.shared => f.write_str(&named.name),
+            Self::Enum(named) if named.shared => f.write_str(&named.name),
+            Self::Enum(named) => write!(f, "enum({})", named.values.join("|")),
+            Self::Struct(named) => {
+                let fields: Vec<String> =
+                    named.fields.iter().map(|field| format!("{}: {}", field.name, field.ty)).collect();
+                write!(f, "{{{}}}", fields.join(", "))
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+use std::borrow::Cow;
+
+use crate::scalar::AsScalar;
+use crate::writer::Writer;
+
+/// A value known only at run time, for [`Catalog`](crate::Catalog) and for frontmatter.
+///
+/// Text, numbers, booleans, options, vectors, slices and arrays all convert with `into()`. Use
+/// [`Value::map`] for a struct.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// An absent optional.
+    #[default]
+    None,
+    /// A boolean.
+    Bool(bool),
+    /// An integer.
+    Int(i128),
+    /// An integer above `i128::MAX`.
+    BigInt(u128),
+    /// A single-precision number, which prints with fewer digits than the same `f64`.
+    F32(f32),
+    /// A double-precision number.
+    F64(f64),
+    /// Text. It also serves for a number, a boolean or an enum that it spells.
+    Text(Cow<'a, str>),
+    /// A list.
+    List(Vec<Value<'a>>),
+    /// A struct's fields, in order.
+    Map(Vec<(Cow<'a, str>, Value<'a>)>),
+}
+
+impl<'a> Value<'a> {
+    /// A struct, from its fields' names and values.
+    pub fn map<K: Into<Cow<'a, str>>, V: Into<Self>>(fields: impl IntoIterator<Item = (K, V)>) -> Self {
+        Self::Map(fields.into_iter().map(|(k, v)| (k.into(), v.into())).collect())
+    }
+
+    /// The value under `key`, if this is a map that has it.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        match self {
+            Self::Map(fields) => fields.iter().find(|(k, _)| k == key).map(|(_, v)| v),
+            _ => None,
+        }
+    }
+
+    /// The text, if this is text.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The items, if this is a list.
+    pub fn as_list(&self) -> Option<&[Self]> {
+        match self {
+            Self::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// This value as compact JSON.
+    pub fn to_json(&self) -> String {
+        let mut out = Writer::new(String::new(), "");
+        self.write_json(&mut out);
+        out.finish()
+    }
+
+    pub(crate) fn write_json(&self, out: &mut Writer<'_>) {
+        match self {
+            Self::List(items) => {
+                out.push("[");
+                for (index, item) in items.iter().enumerate() {
+                    out.separate(index, ",");
+                    item.write_json(out);
+                }
+                out.push("]");
+            }
+            Self::Map(fields) => {
+                out.push("{");
+                for (index, (name, value)) in fields.iter().enumerate() {
+                    out.separate(index, ",");
+                    out.json(name.as_ref().scalar());
+                    out.push(":");
+                    value.write_json(out);
+                }
+                out.push("}");
+            }
+            scalar => out.json(scalar.scalar()),
+        }
+    }
+}
+
+macro_rules! conversions {
+    ($($source:ty, $value:ident => $result:expr;)*) => {$(
+        impl<'a> From<$source> for Value<'a> {
+            fn from($value: $source) -> Self {
+                $result
+            }
+        }
+    )*};
+}
+
+macro_rules! copied {
+    ($($source:ty),* => $convert:expr) => {$(
+        conversions! {
+            $source, value => $convert(value as _);
+            &'a $source, value => Self::from(*value);
+        }
+    )*};
+}
+
+copied!(u8, u16, u32, u64, usize, i8, i16, i32, i64, i128, isize => Self::Int);
+copied!(u128 => |n: u128| i128::try_from(n).map_or(Self::BigInt(n), Self::Int));
+copied!(bool => Self::Bool);
+copied!(f32 => Self::F32);
+copied!(f64 => Self::F64);
+
+conversions! {
+    &'a str, text => Self::Text(Cow::Borrowed(text));
+    &'a &str, text => Self::Text(Cow::Borrowed(text));
+    &'a String, text => Self::Text(Cow::Borrowed(text));
+    String, text => Self::Text(Cow::Owned(text));
+    Cow<'a, str>, text => Self::Text(text);
+
+    &'a Value<'_>, value => match value {
+        Value::None => Self::None,
+        Value::Bool(flag) => Self::Bool(*flag),
+        Value::Int(number) => Self::Int(*number),
+        Value::BigInt(number) => Self::BigInt(*number),
+        Value::F32(number) => Self::F32(*number),
+        Value::F64(number) => Self::F64(*number),
+        Value::Text(text) => Self::Text(Cow::Borrowed(text)),
+        Value::List(items) => items.iter().collect(),
+        Value::Map(fields) => Self::map(fields.iter().map(|(k, v)| (k.as_ref(), v))),
+    };
+}
+
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::None, Into::into)
+    }
+}
+
+impl<'a, T: Into<Value<'a>>> FromIterator<T> for Value<'a> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl<'a, T: Into<Value<'a>>> From<Vec<T>> for Value<'a> {
+    fn from(items: Vec<T>) -> Self {
+        items.into_iter().collect()
+    }
+}
+
+impl<'a, T: Into<Value<'a>>, const N: usize> From<[T; N]> for Value<'a> {
+    fn from(items: [T; N]) -> Self {
+        items.into_iter().collect()
+    }
+}
+
+impl<'a, T: Into<Value<'a>> + Clone> From<&[T]> for Value<'a> {
+    fn from(items: &[T]) -> Self {
+        items.iter().cloned().collect()
+    }
+}
