@@ -63,3 +63,17 @@ impl Catalog {
         self.messages(id, &fields(values)?)
     }
 }
+
+impl crate::program::Program {
+    /// Command lines and MCP give only text, so a list or a struct arrives as JSON inside it.
+    #[doc(hidden)]
+    pub fn read_argument(&self, name: &str, given: Json) -> Json {
+        let name = crate::names::normalize(name);
+        let is_structured = self.variables.iter().any(|field| field.name == name && !field.ty.is_scalar());
+        given
+            .as_str()
+            .filter(|_| is_structured)
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or(given)
+    }
+}

@@ -22,17 +22,16 @@ impl<'t> Writer<'t> {
         Self { buffer, text }
     }
 
-    /// An empty writer over the same fixed text.
     #[inline]
-    pub fn scratch(&self) -> Self {
-        Self::new(String::new(), self.text)
+    pub fn is_unallocated(&self) -> bool {
+        self.buffer.capacity() == 0
     }
 
     /// Sizes a buffer that has no memory yet. The caller's own is left alone: `size` is an upper
     /// bound, so reserving it could grow a buffer that already has room for the real output.
     #[inline]
     pub fn reserve(&mut self, size: usize) {
-        if self.buffer.capacity() == 0 {
+        if self.is_unallocated() {
             self.buffer = String::with_capacity(size);
         }
     }

@@ -1,0 +1,257 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory as _, FromArgMatches as _, Parser, Subcommand, ValueEnum};
+use prompt_compiler::{Code, Level};
+
+/// Check, render and serve sets of prompts.
+///
+/// A SET is a folder, its steps_registry.json, or a prompts.toml.
+#[derive(Parser)]
+#[command(name = "promptc", version, arg_required_else_help = true, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Exit status: 0 success, 1 a problem in the set or the values, 2 wrong usage.")]
+pub struct Cli {
+    /// Render one file, with values given as --uv-NAME VALUE; extra values are ignored
+    #[arg(long = "return", value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report every problem in a set
+    Check(Check),
+    /// List a set's prompts and workflows
+    List {
+        set: PathBuf,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Print one prompt, filled in
+    Render(Render),
+    /// Show characters, tokens, sections and cacheable prefix for each variant
+    Stats {
+        set: PathBuf,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Show which composed prompts differ between two sets, and how
+    Diff {
+        /// A set, or REV:path in git
+        old: String,
+        /// A set, or REV:path in git
+        new: String,
+        /// Exit with 1 if anything differs
+        #[arg(long)]
+        exit_code: bool,
+    },
+    /// Draw a workflow, or a registry's transitions, as Mermaid
+    Graph {
+        set: PathBuf,
+        /// The workflow
+        id: Option<String>,
+    },
+    /// Serve a set's workflows and prompts over MCP
+    Serve(Serve),
+    /// Add a starter set and a build.rs to a crate
+    Init {
+        /// The crate's folder
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Write what prompts! expands to as a Rust module
+    Generate(Generate),
+    /// Explain a diagnostic's code
+    Explain { code: String },
+    /// Print the JSON Schema of a set's file, for editors
+    Schema { file: SchemaOf },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Check {
+    pub set: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+    /// Silence a lint
+    #[arg(long, value_name = "LINT", value_parser = Code::lint)]
+    allow: Vec<Code>,
+    /// Make a lint a warning
+    #[arg(long, value_name = "LINT", value_parser = Code::lint)]
+    warn: Vec<Code>,
+    /// Make a lint an error
+    #[arg(long, value_name = "LINT", value_parser = Code::lint)]
+    deny: Vec<Code>,
+    /// Check again whenever a file changes
+    #[arg(long)]
+    pub watch: bool,
+    /// The levels above, in the order given.
+    #[arg(skip)]
+    pub levels: Vec<(Code, Level)>,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "--uv-NAME VALUE is --var NAME=VALUE. Standard input is read only for a missing input_text."
+)]
+pub struct Render {
+    pub set: PathBuf,
+    /// The prompt's id
+    pub id: String,
+    /// A value; give a list or a struct as JSON
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = pair)]
+    pub values: Vec<(String, String)>,
+    /// A JSON object of values, which --var overrides
+    #[arg(long, value_name = "FILE")]
+    pub vars: Option<PathBuf>,
+    /// The edition (default: the prompt's own file)
+    #[arg(long)]
+    pub edition: Option<String>,
+    /// The model (default: the set's first)
+    #[arg(long)]
+    pub model: Option<String>,
+    /// Ignore values that the prompt has no use for
+    #[arg(long)]
+    pub ignore_extra: bool,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: RenderFormat,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    pub set: PathBuf,
+    /// Where runs are kept
+    #[arg(long, value_name = "DIR", default_value = ".promptc/state")]
+    pub state_dir: PathBuf,
+    /// Serve streamable HTTP at http://ADDR/mcp, in place of stdio
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub http: Option<SocketAddr>,
+    /// The bearer token for HTTP; needed for any address but loopback
+    #[arg(long, env = "PROMPTC_TOKEN", hide_env_values = true)]
+    pub token: Option<String>,
+    /// Another name by which HTTP clients reach this server
+    #[arg(long, value_name = "HOST", requires = "http")]
+    pub allow_host: Vec<String>,
+    /// Append logs to this file, in place of stderr
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    pub set: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Write nothing, and fail if the file is stale
+    #[arg(long)]
+    pub check: bool,
+    /// Features of prompt-runtime to generate for
+    #[arg(long, value_enum, value_delimiter = ',')]
+    pub features: Vec<Feature>,
+    /// The path by which your crate names prompt-runtime
+    #[arg(long, value_name = "PATH", default_value = "::prompt_runtime")]
+    pub runtime: String,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    /// GitHub Actions annotations
+    Github,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum RenderFormat {
+    #[default]
+    Text,
+    Messages,
+    Openai,
+    Anthropic,
+    Gemini,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Feature {
+    Reload,
+    Workflow,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SchemaOf {
+    /// prompts.toml
+    Config,
+    /// steps_registry.json
+    Registry,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("expected NAME=VALUE")
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.replacen("localhost:", "127.0.0.1:", 1)
+        .parse()
+        .map_err(|_| "expected an address and port, such as 127.0.0.1:8080")
+}
+
+fn usage_error(message: &str) -> ! {
+    Cli::command().error(ErrorKind::InvalidValue, message).exit()
+}
+
+/// The command, and the `--uv-NAME VALUE` pairs, whose names clap cannot know.
+pub fn parse() -> (Cli, Vec<(String, String)>) {
+    let (mut rest, mut values): (Vec<OsString>, Vec<(String, String)>) = (Vec::new(), Vec::new());
+    let mut arguments = std::env::args_os();
+    while let Some(argument) = arguments.next() {
+        let Some(flag) =
+            argument.to_str().and_then(|text| text.strip_prefix("--")).filter(|flag| flag.starts_with("uv-"))
+        else {
+            rest.push(argument);
+            continue;
+        };
+        let separate = || Some((flag.to_owned(), arguments.next()?.into_string().ok()?));
+        values.push(
+            pair(flag)
+                .ok()
+                .or_else(separate)
+                .unwrap_or_else(|| usage_error(&format!("--{flag} needs a value, in UTF-8"))),
+        );
+    }
+    let matches = Cli::command().get_matches_from(rest);
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if !values.is_empty() && !matches!(cli.command, None | Some(Command::Render(_))) {
+        usage_error("only `render` and `--return` take --uv-NAME");
+    }
+    if let (Some(Command::Check(check)), Some((_, matches))) = (&mut cli.command, matches.subcommand()) {
+        let flags = [
+            ("allow", &check.allow, Level::Allow),
+            ("warn", &check.warn, Level::Warn),
+            ("deny", &check.deny, Level::Deny),
+        ];
+        let mut levels: Vec<(usize, (Code, Level))> = Vec::new();
+        for (flag, codes, level) in flags {
+            levels.extend(
+                matches.indices_of(flag).into_iter().flatten().zip(codes.iter().map(|code| (*code, level))),
+            );
+        }
+        levels.sort_by_key(|(position, _)| *position);
+        check.levels = levels.into_iter().map(|(_, level)| level).collect();
+    }
+    (cli, values)
+}

@@ -1,0 +1,105 @@
+//! `promptc diff`.
+
+mod git;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::time::Duration;
+
+use prompt_compiler::{Compilation, Options};
+use similar::TextDiff;
+
+use crate::output::{self, Failure, Outcome};
+use crate::set::Set;
+
+pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
+    let (old, new) = (open(old)?, open(new)?);
+    let (before, after) = (texts(&old.compiled), texts(&new.compiled));
+    let broken: BTreeSet<&str> = [&old, &new]
+        .iter()
+        .flat_map(|set| &set.compiled.prompts)
+        .filter(|each| each.broken)
+        .map(|each| each.program.id.as_str())
+        .collect();
+    let keys: BTreeSet<&(String, String)> =
+        before.keys().chain(after.keys()).filter(|(id, _)| !broken.contains(id.as_str())).collect();
+    let (mut report, mut counts) = (String::new(), BTreeMap::new());
+    for key @ (_, label) in keys {
+        let change = match (before.get(key), after.get(key)) {
+            (None, _) => "added",
+            (_, None) => "removed",
+            (a, b) if a == b => continue,
+            _ => "changed",
+        };
+        *counts.entry(change).or_insert(0_usize) += 1;
+        let lines = |side: Option<&String>| {
+            side.map(|text| format!("{}\n", text.trim_end_matches('\n'))).unwrap_or_default()
+        };
+        let (a, b) = (lines(before.get(key)), lines(after.get(key)));
+        let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&a, &b);
+        report +=
+            &format!("{change} {label}\n{}\n", coloured(&diff.unified_diff().context_radius(2).to_string()));
+    }
+    let summary: Vec<String> = counts.iter().map(|(change, count)| format!("{count} {change}")).collect();
+    output::print(&format!(
+        "{report}{}\n",
+        if summary.is_empty() { "no changes".to_owned() } else { summary.join(", ") }
+    ))?;
+    [old.require_sound(), new.require_sound()].into_iter().collect::<Outcome>()?;
+    if exit_code && !summary.is_empty() { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn open(side: &str) -> Outcome<Set> {
+    match side.split_once(':').filter(|_| !Path::new(side).exists()) {
+        Some((revision, path)) => {
+            let tree = git::Tree::open(revision, path)?;
+            Ok(Set {
+                compiled: prompt_compiler::compile(&tree, &Options::default()),
+                base: format!("{revision}:{}", tree.folder),
+            })
+        }
+        None => Set::open(Path::new(side)),
+    }
+}
+
+/// Everything that a model could see, by prompt id and label.
+fn texts(set: &Compilation) -> BTreeMap<(String, String), String> {
+    let mut texts = BTreeMap::new();
+    for prompt in set.prompts.iter().chain(&set.fallback) {
+        let id = &prompt.program.id;
+        texts.extend(
+            prompt.variants.iter().map(|variant| ((id.clone(), variant.label(id)), variant.template.clone())),
+        );
+        let schema = prompt
+            .program
+            .output_schema
+            .as_deref()
+            .and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
+        texts.extend(
+            schema.map(|schema| ((id.clone(), format!("{id} (output schema)")), format!("{schema:#}"))),
+        );
+    }
+    texts.extend(
+        set.library
+            .workflows
+            .iter()
+            .map(|each| ((String::new(), format!("workflow {}", each.id)), each.source.clone())),
+    );
+    texts.extend(
+        set.library
+            .drivers
+            .iter()
+            .map(|each| ((String::new(), format!("driver {}", each.version)), each.text.clone())),
+    );
+    texts
+}
+
+fn coloured(diff: &str) -> String {
+    let colour = output::wants_colour(&std::io::stdout());
+    let paint = |line: &str| match line.chars().next().filter(|_| colour) {
+        Some('+') => format!("\x1b[32m{line}\x1b[0m\n"),
+        Some('-') => format!("\x1b[31m{line}\x1b[0m\n"),
+        _ => format!("{line}\n"),
+    };
+    diff.lines().map(paint).collect()
+}

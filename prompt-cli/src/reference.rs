@@ -1,0 +1,25 @@
+//! `promptc explain` and `promptc schema`.
+
+use prompt_compiler::Code;
+use prompt_core::names;
+
+use crate::arguments::SchemaOf;
+use crate::output::{self, Outcome};
+
+/// A copy of `docs/diagnostics.md`, since a package holds only its own folder. A test keeps them the same.
+const DIAGNOSTICS: &str = include_str!("../assets/diagnostics.md");
+
+pub fn explain(code: &str) -> Outcome {
+    let section = DIAGNOSTICS.split("\n## ").find(|section| section.lines().next() == Some(code));
+    let unknown = || {
+        format!("unknown code `{code}`; {}", names::hint(code, Code::ALL.iter().map(|code| code.as_str())))
+    };
+    output::print(&format!("{}\n", section.ok_or_else(unknown)?.trim_end()))
+}
+
+pub fn schema(file: SchemaOf) -> Outcome {
+    output::print(match file {
+        SchemaOf::Config => include_str!("../assets/prompts.schema.json"),
+        SchemaOf::Registry => include_str!("../assets/steps_registry.schema.json"),
+    })
+}

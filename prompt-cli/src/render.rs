@@ -1,0 +1,142 @@
+//! `promptc render` and `promptc --return`.
+
+use std::io::{self, IsTerminal as _, Read as _};
+use std::path::Path;
+
+use prompt_compiler::{CONFIG_FILE, Disk, Options, Prompt, REGISTRY_FILE};
+use prompt_core::bind::Extra;
+use prompt_core::program::{Program, Variant, position};
+use prompt_core::{ErrorKind, Value, names};
+use prompt_runtime::request;
+use serde_json::Value as Json;
+
+use crate::arguments::{Render, RenderFormat};
+use crate::output::{self, Failure, Outcome};
+use crate::set::Set;
+
+const STDIN: &str = "input_text";
+
+type Values = Vec<(String, Json)>;
+
+pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
+    let set = Set::open(&arguments.set)?;
+    let ids: Vec<&str> = set.compiled.prompts.iter().map(|prompt| prompt.program.id.as_str()).collect();
+    // The set's errors may be why the id is unknown.
+    let index =
+        position(ErrorKind::UnknownPrompt, &arguments.id, &ids).inspect_err(|_| drop(set.require_sound()))?;
+    let program = sound(&set, &set.compiled.prompts[index])?;
+    let variant = Variant::named(
+        arguments.edition.as_deref(),
+        arguments.model.as_deref(),
+        &set.compiled.editions,
+        &set.compiled.models,
+    )?;
+    let given = from_flags(program, [arguments.values.clone(), flags].concat());
+    let mut values = arguments.vars.as_deref().map(from_file).transpose()?.unwrap_or_default();
+    values
+        .retain(|(name, _)| given.iter().all(|(other, _)| names::normalize(other) != names::normalize(name)));
+    values.extend(given);
+    print(
+        program,
+        variant,
+        values,
+        if arguments.ignore_extra { Extra::Ignore } else { Extra::Refuse },
+        arguments.format,
+    )
+}
+
+/// Renders a file as its set would, if it has one that names it, and otherwise by itself.
+pub fn file(path: &Path, flags: Vec<(String, String)>) -> Outcome {
+    let unreadable = |cause: io::Error| format!("cannot open `{}`: {cause}", path.display());
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path.metadata().and_then(|_| parent.canonicalize()).map_err(unreadable)?;
+    let root = folder
+        .ancestors()
+        .find(|above| [CONFIG_FILE, REGISTRY_FILE].iter().any(|name| above.join(name).is_file()));
+    let relative = folder.strip_prefix(root.unwrap_or(&folder))?.join(path.file_name().unwrap_or_default());
+    let relative = relative.to_string_lossy().replace('\\', "/");
+    let disk = Disk::at(root.unwrap_or(&folder));
+
+    let whole = root.map(|_| Set::compile(&disk, &Options::default()));
+    let named = whole.iter().flat_map(|set| &set.compiled.prompts).find_map(|prompt| {
+        let (body, _) = prompt
+            .program
+            .bodies
+            .iter()
+            .zip(&prompt.variants)
+            .find(|(_, variant)| variant.file == relative)?;
+        Some((&prompt.program, Variant { edition: body.edition, model: 0 }))
+    });
+    let alone;
+    let (program, variant) = match named {
+        Some(found) => found,
+        None => {
+            let mut options = Options::default();
+            options.only_file = Some(relative);
+            options.levels.push((prompt_compiler::Code::UnusedVariable, prompt_compiler::Level::Allow));
+            alone = Set::compile(&disk, &options);
+            (
+                sound(&alone, alone.compiled.prompts.first().ok_or("the file holds no prompt")?)?,
+                Variant::default(),
+            )
+        }
+    };
+    print(program, variant, from_flags(program, flags), Extra::Ignore, RenderFormat::Text)
+}
+
+fn sound<'s>(set: &'s Set, prompt: &'s Prompt) -> Outcome<&'s Program> {
+    if !prompt.broken {
+        return Ok(&prompt.program);
+    }
+    set.show(set.compiled.errors_in(prompt)).and_then(|()| set.require_sound())?;
+    Err(Failure::Reported)
+}
+
+fn from_flags(program: &Program, flags: Vec<(String, String)>) -> Values {
+    flags.into_iter().map(|(name, text)| (name.clone(), program.read_argument(&name, text.into()))).collect()
+}
+
+fn from_file(path: &Path) -> Outcome<Values> {
+    let fail = |cause: String| format!("cannot read `{}`: {cause}", path.display());
+    let text = std::fs::read(path)
+        .map_err(|cause| cause.to_string())
+        .and_then(prompt_compiler::decode)
+        .map_err(fail)?;
+    match serde_json::from_str(&text).map_err(|cause| fail(format!("invalid JSON: {cause}")))? {
+        Json::Object(values) => Ok(values.into_iter().collect()),
+        _ => Err(fail("expected a JSON object of names and values".to_owned()).into()),
+    }
+}
+
+fn print(
+    program: &Program,
+    variant: Variant,
+    mut values: Values,
+    extra: Extra,
+    format: RenderFormat,
+) -> Outcome {
+    let wants_stdin = program.variables.iter().any(|field| field.name == STDIN && !field.ty.is_optional());
+    if wants_stdin && values.iter().all(|(name, _)| names::normalize(name) != STDIN) {
+        if io::stdin().is_terminal() {
+            output::log("reading input_text from standard input; end it with Ctrl-D");
+        }
+        let mut text = String::new();
+        io::stdin()
+            .read_to_string(&mut text)
+            .map_err(|cause| format!("cannot read input_text from standard input: {cause}"))?;
+        values.push((STDIN.to_owned(), text.into()));
+    }
+    let bound = program.bind(values.iter().map(|(name, value)| (name, Value::from(value))), extra)?;
+    let messages = || program.messages(variant, &bound);
+    output::print_json(&match format {
+        RenderFormat::Text => {
+            return output::print(
+                &(program.render(variant, &bound) + if io::stdout().is_terminal() { "\n" } else { "" }),
+            );
+        }
+        RenderFormat::Messages => request::openai(&messages())["messages"].take(),
+        RenderFormat::Openai => request::openai(&messages()),
+        RenderFormat::Anthropic => request::anthropic(&messages()),
+        RenderFormat::Gemini => request::gemini(&messages()),
+    })
+}

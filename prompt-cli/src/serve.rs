@@ -1,0 +1,45 @@
+//! `promptc serve`.
+
+use std::fs::File;
+use std::sync::Mutex;
+
+use prompt_runtime::workflow::{Engine, FileStore, Http, Server, Workflows};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::writer::BoxMakeWriter;
+use tracing_subscriber::layer::SubscriberExt as _;
+
+use crate::arguments::Serve;
+use crate::output::Outcome;
+use crate::set::Set;
+
+pub fn run(arguments: Serve) -> Outcome {
+    let set = Set::open(&arguments.set)?;
+    set.require_sound()?;
+    // Standard output carries the protocol, so logs never go there.
+    let writer = match &arguments.log {
+        Some(path) => {
+            let file = File::options().create(true).append(true).open(path);
+            BoxMakeWriter::new(Mutex::new(
+                file.map_err(|cause| format!("cannot open `{}`: {cause}", path.display()))?,
+            ))
+        }
+        None => BoxMakeWriter::new(std::io::stderr),
+    };
+    let targets = Targets::new().with_target("prompt_workflow", Level::INFO).with_default(Level::WARN);
+    let subscriber =
+        tracing_subscriber::fmt().with_writer(writer).with_target(false).log_internal_errors(false).finish();
+    tracing::subscriber::set_global_default(subscriber.with(targets))?;
+
+    let engine = Engine::new(Workflows::new(set.compiled.library), FileStore::new(arguments.state_dir));
+    let server = Server::new(engine)
+        .with_programs(set.compiled.prompts.into_iter().map(|prompt| prompt.program).collect());
+    let Some(address) = arguments.http else { return Ok(server.serve_stdio()?) };
+    let http = arguments.token.into_iter().fold(Http::new(address), Http::token);
+    server.serve_http(arguments.allow_host.into_iter().fold(http, Http::allow_host)).map_err(|cause| {
+        match cause.kind() {
+            std::io::ErrorKind::InvalidInput => format!("{cause}; set PROMPTC_TOKEN").into(),
+            _ => format!("cannot serve on {address}: {cause}").into(),
+        }
+    })
+}

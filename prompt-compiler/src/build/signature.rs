@@ -1,0 +1,208 @@
+//! Which variables a prompt has, and whether its declarations and placeholders agree.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use prompt_core::names;
+use prompt_core::types::Field;
+
+use crate::compose::Variables;
+use crate::config::Config;
+use crate::declare::{Declaration, Declarer, Origin};
+use crate::document::Document;
+use crate::frontend::{Kind, Plan};
+use crate::lower::Signature;
+use crate::report::{Problem, Report};
+use crate::session::Session;
+use crate::syntax::Node;
+use crate::{Code, infer, naming};
+
+/// The declarations of the registry and of every edition's frontmatter, as one table.
+pub(super) fn declared(
+    session: &mut Session<'_>,
+    config: &Config,
+    plan: &Plan,
+    documents: &[(usize, Rc<Document>)],
+) -> Variables {
+    let mut variables = Variables::default();
+    let mut all = plan.declarations.clone().unwrap_or_default();
+    variables.declared_at = plan.declarations.as_ref().map(|_| plan.span);
+    let mut named = config.named_types.borrow_mut();
+    for (_, document) in documents {
+        let mut declarer = Declarer::new(&mut session.report, Code::Frontmatter, &mut named);
+        if let Some(entry) = document.frontmatter.entry("variables") {
+            all.extend(declarer.declarations(&entry.value));
+            variables.declared_at.get_or_insert(entry.key_span);
+        }
+        if let Some(list) = document.frontmatter.get("customVariables").filter(|_| plan.kind != Kind::Folder)
+        {
+            all.extend(
+                declarer
+                    .declarations(list)
+                    .into_iter()
+                    .map(|declaration| Declaration { origin: Origin::Custom, ..declaration }),
+            );
+        }
+    }
+    if let Some(fields) =
+        session.options.built_in.as_ref().and_then(|built_in| built_in.signatures.get(&plan.id))
+    {
+        all = as_built(all, fields, plan, config);
+        variables.declared_at.get_or_insert(plan.span);
+    }
+    for declaration in all {
+        let Some(first) =
+            variables.position(&declaration.name).map(|index| &mut variables.all[index].declaration)
+        else {
+            variables.add(declaration, true);
+            continue;
+        };
+        if let Some((ours, theirs)) =
+            first.ty.as_ref().zip(declaration.ty.as_ref()).filter(|(a, b)| a.to_string() != b.to_string())
+        {
+            let message = format!("`{}` is declared as `{theirs}` here, and as `{ours}` before", first.name);
+            session.report.add(
+                Problem::new(Code::TypeMismatch, declaration.span, message, "give the type once")
+                    .see(first.span, "first declared here"),
+            );
+        }
+        first.complete(&declaration);
+        if declaration.origin == Origin::Custom {
+            first.origin = Origin::Custom;
+        }
+    }
+    variables
+}
+
+/// For an override: exactly the fields that the binary's struct has.
+fn as_built(
+    mut declared: Vec<Declaration>,
+    fields: &[Field],
+    plan: &Plan,
+    config: &Config,
+) -> Vec<Declaration> {
+    declared.retain(|declaration| {
+        config.bind.contains(&declaration.name) || fields.iter().any(|field| field.name == declaration.name)
+    });
+    let built = |field: &Field| {
+        let original = declared.iter().find(|declaration| declaration.name == field.name);
+        let unwritten =
+            Declaration { origin: Origin::BuiltIn, ..Declaration::new(field.name.clone(), plan.span) };
+        Declaration { ty: Some(field.ty.clone()), ..original.cloned().unwrap_or(unwritten) }
+    };
+    let mut all: Vec<Declaration> = fields.iter().map(built).collect();
+    all.extend(declared.into_iter().map(|declaration| Declaration { ty: None, ..declaration }));
+    all
+}
+
+/// Reports names that are undeclared or unused, and gives each remaining variable its type.
+pub(super) fn settle(
+    report: &mut Report,
+    config: &Config,
+    plan: &Plan,
+    struct_name: &str,
+    variables: &Variables,
+    trees: &[&[Node]],
+) -> Signature {
+    let misspelt = report_undeclared(report, plan, variables);
+    let is_stand_in = matches!(plan.kind, Kind::Step { uses_fallback: true, .. });
+    for variable in variables.all.iter().filter(|variable| {
+        !variable.used && !variable.bound && variable.declaration.origin != Origin::Offered
+    }) {
+        let Declaration { name, span, .. } = &variable.declaration;
+        if !variables.incomplete && !is_stand_in && !misspelt.contains(name.as_str()) {
+            let problem = Problem::new(
+                Code::UnusedVariable,
+                *span,
+                format!("`{}` never uses `{name}`", plan.id),
+                format!("write `{{{{ {name} }}}}` in the prompt, or remove the declaration"),
+            );
+            let elsewhere = plan.file.filter(|file| file.file != span.file);
+            report.add(
+                elsewhere
+                    .into_iter()
+                    .fold(problem, |problem, file| problem.see(file.at(0..0), "the prompt's file")),
+            );
+        }
+    }
+
+    let complete = |variable: &crate::compose::Variable| {
+        let mut declaration = variable.declaration.clone();
+        if declaration.ty.is_none() {
+            config.types.get(&declaration.name).inspect(|shared| declaration.complete(shared));
+        }
+        declaration
+    };
+    let declarations: Vec<Declaration> = variables.all.iter().map(complete).collect();
+    let mut signature = Signature::default();
+    for ((variable, declaration), (ty, because)) in
+        variables.all.iter().zip(&declarations).zip(infer::types(&declarations, trees, report))
+    {
+        let is_field = variable.used || !(variable.bound || declaration.origin == Origin::Offered);
+        signature.slots.push(is_field.then_some(signature.fields.len()));
+        if is_field {
+            let mut field = declaration.field(ty, report);
+            naming::name_types(&mut field.ty, &|| format!("{struct_name}{}", naming::pascal(&field.name)));
+            signature.fields.push(field);
+            let from_config =
+                config.types.get(&declaration.name).filter(|_| variable.declaration.ty.is_none());
+            signature.origins.push((
+                because.or(from_config.map(|shared| shared.span)).unwrap_or(declaration.span),
+                because.is_some(),
+            ));
+        }
+    }
+    for (name, span, chain) in &variables.single_braces {
+        if variables.position(name).is_some_and(|index| signature.slots[index].is_some()) {
+            let help =
+                format!("write `{{{{ {name} }}}}` to fill it in, or put it in `{{% raw %}}` if it is text");
+            report.add(
+                Problem::new(
+                    Code::SingleBrace,
+                    *span,
+                    format!("`{name}` is a variable, but single braces are text"),
+                    help,
+                )
+                .through(chain),
+            );
+        }
+    }
+    signature
+}
+
+/// Returns the declared names that the undeclared ones misspell.
+fn report_undeclared<'v>(report: &mut Report, plan: &Plan, variables: &'v Variables) -> HashSet<&'v str> {
+    let declared = || variables.all.iter().take_while(|variable| variable.is_declared);
+    let unused: Vec<&str> = declared()
+        .filter(|variable| !variable.used)
+        .map(|variable| variable.declaration.name.as_str())
+        .collect();
+    let mut misspelt = HashSet::new();
+    for (name, span, chain) in &variables.undeclared {
+        let known = declared().map(|variable| variable.declaration.name.as_str());
+        let near =
+            report.closest(name, unused.iter().copied()).or_else(|| report.closest(name, known.clone()));
+        misspelt.extend(near.filter(|_| report.denies(Code::UndeclaredVariable)));
+        let help = match (near, names::listed(known)) {
+            (Some(near), _) => format!("did you mean `{near}`?"),
+            (None, none) if none.is_empty() => "declare it; the prompt has no variables yet".to_owned(),
+            (None, some) => format!("declare it, or use one of {some}"),
+        };
+        let (place, part) = match near.and_then(|near| variables.position(near)) {
+            Some(index) => (
+                variables.all[index].declaration.span,
+                format!("`{}` declares `{}` here", plan.id, variables.all[index].declaration.name),
+            ),
+            None => (
+                variables.declared_at.unwrap_or(plan.span),
+                format!("`{}` declares its variables here", plan.id),
+            ),
+        };
+        report.add(
+            Problem::new(Code::UndeclaredVariable, *span, format!("`{name}` is not declared"), help)
+                .see(place, part)
+                .through(chain),
+        );
+    }
+    misspelt
+}

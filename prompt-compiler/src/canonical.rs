@@ -1,0 +1,183 @@
+//! One spelling for each composed template, which fingerprints cover and `promptc diff` shows.
+//!
+//! Users store fingerprints, so this spelling must never change.
+
+use std::fmt::Write as _;
+
+use prompt_core::Value;
+use prompt_core::filters::Filter;
+use prompt_core::program::{Expr, LoopValue, Node};
+use prompt_core::scalar::Comparison;
+use prompt_core::types::Field;
+use prompt_core::workflow::Workflow;
+use sha2::{Digest as _, Sha256};
+
+pub(crate) fn fingerprint(text: &str) -> String {
+    let digest: [u8; 32] = Sha256::digest(text).into();
+    let (halves, _) = digest.as_chunks::<16>();
+    format!("sha256:{:032x}{:032x}", u128::from_be_bytes(halves[0]), u128::from_be_bytes(halves[1]))
+}
+
+/// What decides how a run goes. Comments, descriptions and layout do not.
+pub(crate) fn workflow(workflow: &Workflow) -> String {
+    let params = workflow.params.iter().map(|param| {
+        Value::from([
+            (&param.name).into(),
+            param.ty.name().into(),
+            param.required.into(),
+            Value::from(param.default.as_ref()),
+        ])
+    });
+    let steps = workflow.steps.iter().map(|step| {
+        let (capture, schema) = (step.capture_as.as_ref().into(), step.success_schema.as_ref().into());
+        Value::from([(&step.id).into(), (&step.call).into(), step.input.written(), capture, schema])
+    });
+    Value::from([params.collect::<Value<'_>>(), steps.collect()]).to_json()
+}
+
+pub(crate) fn template(nodes: &[Node], text: &str, variables: &[Field]) -> String {
+    let mut printer = Printer { out: String::new(), fixed_from: 0, text, variables, loops: 0 };
+    printer.nodes(nodes);
+    printer.tag(format_args!(""));
+    printer.out
+}
+
+struct Printer<'p> {
+    out: String,
+    /// Where the fixed text since the last tag begins.
+    fixed_from: usize,
+    text: &'p str,
+    variables: &'p [Field],
+    loops: usize,
+}
+
+impl Printer<'_> {
+    /// Writes a tag, first escaping any fixed text before it that would read as one.
+    fn tag(&mut self, tag: std::fmt::Arguments<'_>) {
+        let fixed = &self.out[self.fixed_from..];
+        if fixed.contains('{') && (fixed.contains("{{") || fixed.contains("{%")) {
+            let escaped = fixed.replace("{{", "{{ \"{{\" }}").replace("{%", "{{ \"{%\" }}");
+            self.out.replace_range(self.fixed_from.., &escaped);
+        }
+        let _ = self.out.write_fmt(tag);
+        self.fixed_from = self.out.len();
+    }
+
+    fn nodes(&mut self, nodes: &[Node]) {
+        for node in nodes {
+            match node {
+                Node::Text(from, to) => self.out.push_str(&self.text[*from..*to]),
+                Node::Print(expr) => self.tag(format_args!("{{{{ {} }}}}", self.expr(expr))),
+                Node::If(branches, otherwise) => {
+                    for (index, (test, body)) in branches.iter().enumerate() {
+                        self.tag(format_args!(
+                            "{{% {} {} %}}",
+                            if index == 0 { "if" } else { "elif" },
+                            self.expr(test)
+                        ));
+                        self.nodes(body);
+                    }
+                    self.end(otherwise, "if");
+                }
+                Node::For(list, body, otherwise) => {
+                    self.loops += 1;
+                    self.tag(format_args!("{{% for item{} in {} %}}", { self.loops }, self.expr(list)));
+                    self.nodes(body);
+                    self.loops -= 1;
+                    self.end(otherwise, "for");
+                }
+                Node::Filter(filters, body) => self.block("filter", &format!(" {}", chain(filters)), body),
+                Node::Trim(body) => self.nodes(body),
+                Node::Message(role, body) => {
+                    self.block("message", &format!(" \"{role}\""), body);
+                    self.tag(format_args!("\n"));
+                }
+                Node::Suffix(body) => self.block("suffix", "", body),
+                Node::Cache => self.tag(format_args!("{{% cache %}}")),
+            }
+        }
+    }
+
+    fn block(&mut self, name: &str, arguments: &str, body: &[Node]) {
+        self.tag(format_args!("{{% {name}{arguments} %}}"));
+        self.nodes(body);
+        self.end(&[], name);
+    }
+
+    fn end(&mut self, otherwise: &[Node], name: &str) {
+        if !otherwise.is_empty() {
+            self.tag(format_args!("{{% else %}}"));
+            self.nodes(otherwise);
+        }
+        self.tag(format_args!("{{% end{name} %}}"));
+    }
+
+    fn expr(&self, expr: &Expr) -> String {
+        let operand = |inner: &Expr| match inner {
+            Expr::Defined(_)
+            | Expr::Not(_)
+            | Expr::All(_)
+            | Expr::Any(_)
+            | Expr::Compare(..)
+            | Expr::In(..) => format!("({})", self.expr(inner)),
+            _ => self.expr(inner),
+        };
+        let joined =
+            |parts: &[Expr], word: &str| parts.iter().map(operand).collect::<Vec<String>>().join(word);
+        match expr {
+            Expr::Const(value) => value.to_json(),
+            Expr::Variable(index) => self.variables[*index].name.clone(),
+            Expr::Item(depth) => format!("item{}", depth + 1),
+            Expr::Loop(depth, value) => {
+                let name = match value {
+                    LoopValue::Index => "index",
+                    LoopValue::Index0 => "index0",
+                    LoopValue::First => "first",
+                    LoopValue::Last => "last",
+                    LoopValue::Length => "length",
+                };
+                format!("loop{}.{name}", depth + 1)
+            }
+            Expr::Field(base, _, name) => format!("{}.{name}", operand(base)),
+            Expr::Default(value, fallback) => {
+                format!("{} | default({})", operand(value), self.expr(fallback))
+            }
+            Expr::Length(of) => format!("{} | length", operand(of)),
+            Expr::Join(list, separator) => {
+                format!("{} | join({})", operand(list), Value::from(separator).to_json())
+            }
+            Expr::Json(of) => format!("{} | json", operand(of)),
+            Expr::Filter(of, filters) => format!("{} | {}", operand(of), chain(filters)),
+            Expr::Defined(of) => format!("{} is defined", operand(of)),
+            Expr::Not(of) => format!("not {}", operand(of)),
+            Expr::All(parts) => joined(parts, " and "),
+            Expr::Any(parts) => joined(parts, " or "),
+            Expr::Compare(left, comparison, right) => {
+                let sign = match comparison {
+                    Comparison::Eq => "==",
+                    Comparison::Ne => "!=",
+                    Comparison::Lt => "<",
+                    Comparison::Le => "<=",
+                    Comparison::Gt => ">",
+                    Comparison::Ge => ">=",
+                };
+                format!("{} {sign} {}", operand(left), operand(right))
+            }
+            Expr::In(part, whole) => format!("{} in {}", operand(part), operand(whole)),
+        }
+    }
+}
+
+fn chain(filters: &[Filter<String>]) -> String {
+    let spell = |filter: &Filter<String>| match filter {
+        Filter::Upper => "upper".to_owned(),
+        Filter::Lower => "lower".to_owned(),
+        Filter::Trim => "trim".to_owned(),
+        Filter::Xml => "xml".to_owned(),
+        Filter::Quote => "json".to_owned(),
+        Filter::Indent(width) => format!("indent({width})"),
+        Filter::Fence(language) => format!("fence({})", Value::from(language).to_json()),
+        Filter::Limit(most) | Filter::LimitBlock(most) => format!("limit({most})"),
+    };
+    filters.iter().map(spell).collect::<Vec<String>>().join(" | ")
+}

@@ -1,0 +1,92 @@
+//! The codes of diagnostics, and the levels of those that are lints.
+
+/// What a lint does when it fires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Nothing.
+    Allow,
+    /// A warning.
+    Warn,
+    /// An error.
+    Deny,
+}
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $($level:ident)?,)*) => {
+        /// The kind of a diagnostic.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $(#[doc = $name] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The code as users write it.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The default level of a lint, or `None` for what is always an error.
+            pub fn lint_level(self) -> Option<Level> {
+                match self {
+                    $(Self::$variant => None$(.or(Some(Level::$level)))?,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    BrokenContract "broken-contract",
+    Config "config",
+    DependencyCycle "dependency-cycle",
+    Encoding "encoding",
+    Frontmatter "frontmatter",
+    IncludeCycle "include-cycle",
+    Limit "limit",
+    MarkerInPrompt "marker-in-prompt",
+    MissingFile "missing-file",
+    NameCollision "name-collision",
+    OutsideRoot "outside-root",
+    Registry "registry",
+    Schema "schema",
+    Syntax "syntax",
+    TextOutsideMessage "text-outside-message",
+    TypeMismatch "type-mismatch",
+    UnescapedUntrusted "unescaped-untrusted",
+    UnguardedOptional "unguarded-optional",
+    UnknownStep "unknown-step",
+    Workflow "workflow",
+    UndeclaredVariable "undeclared-variable" Deny,
+    UnusedVariable "unused-variable" Deny,
+    FallbackUsed "fallback-used" Warn,
+    HiddenCharacter "hidden-character" Warn,
+    LooseFrontmatter "loose-frontmatter" Warn,
+    MissingDependency "missing-dependency" Warn,
+    MissingRetryPrompt "missing-retry-prompt" Warn,
+    OrphanFile "orphan-file" Warn,
+    SingleBrace "single-brace" Warn,
+    StdinNotDeclared "stdin-not-declared" Warn,
+    VolatilePrefix "volatile-prefix" Warn,
+    MissingEdition "missing-edition" Allow,
+}
+
+impl Code {
+    /// The lint called `name`, or why there is none.
+    pub fn lint(name: &str) -> Result<Self, String> {
+        let lints = Self::ALL.iter().filter(|code| code.lint_level().is_some());
+        match Self::ALL.iter().find(|code| code.as_str() == name) {
+            Some(code) if code.lint_level().is_some() => Ok(*code),
+            Some(_) => Err(format!("`{name}` is always an error, so it has no level")),
+            None => Err(format!(
+                "unknown lint `{name}`; {}",
+                prompt_core::names::hint(name, lints.map(|code| code.as_str()))
+            )),
+        }
+    }
+}

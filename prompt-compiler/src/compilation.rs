@@ -1,0 +1,135 @@
+//! What goes into the compiler beside the files, and what comes out.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use prompt_core::program::Program;
+use prompt_core::types::{Field, Type};
+use prompt_core::workflow::Library;
+
+use crate::{Code, Diagnostic, Level, Memory};
+
+/// How to compile. Everything that affects the output lives in `prompts.toml` instead.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Lint levels that take precedence over `[lints]`; later ones win.
+    pub levels: Vec<(Code, Level)>,
+    /// Compiles this file as the only prompt, whether or not the set names it.
+    pub only_file: Option<String>,
+    /// Checks the files as overrides of a set that is already built.
+    pub built_in: Option<Arc<BuiltIn>>,
+}
+
+/// A set as a binary holds it.
+#[derive(Debug)]
+pub struct BuiltIn {
+    /// Its source files.
+    pub files: Memory,
+    /// The variables of each prompt, by id.
+    pub signatures: HashMap<String, Vec<Field>>,
+}
+
+/// A compiled set.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Compilation {
+    /// In the registry's order, or else by path.
+    pub prompts: Vec<Prompt>,
+    /// The template for unknown ids.
+    pub fallback: Option<Prompt>,
+    /// The names of the editions, `default` first.
+    pub editions: Vec<String>,
+    /// The names of the models, the default first.
+    pub models: Vec<String>,
+    /// Workflows and drivers.
+    pub library: Library,
+    /// A registry's transitions.
+    pub transitions: Vec<Transition>,
+    /// Every problem, in order of file and position.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The encoding for token counts.
+    pub tokenizer: String,
+    /// The folder of the set's files, relative to its `prompts.toml`.
+    pub root: String,
+    /// Every file that was read, with its text if it had any.
+    pub files: Vec<(String, Option<std::rc::Rc<str>>)>,
+    pub(crate) completion_marker: Option<String>,
+    pub(crate) derives: Vec<String>,
+    pub(crate) shared_types: Vec<Type>,
+    /// For each workflow, the name of its parameter struct, unless that collides.
+    pub(crate) parameter_structs: Vec<Option<String>>,
+}
+
+/// One prompt, with all its variants.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// What the back ends run. A broken prompt has its variables and no bodies.
+    pub program: Program,
+    /// The name of its struct.
+    pub struct_name: String,
+    /// Its own file, relative to the set.
+    pub file: String,
+    /// One for each of the program's bodies.
+    pub variants: Vec<Composed>,
+    /// Whether it has errors.
+    pub broken: bool,
+    /// Whether a name that it needs is taken, so that no code can be generated for it.
+    pub(crate) collides: bool,
+    pub(crate) sources: Vec<String>,
+}
+
+/// One edition of a prompt for one model.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Composed {
+    /// `None` for the prompt's own file.
+    pub edition: Option<String>,
+    /// `None` where the text is the same for every model.
+    pub model: Option<String>,
+    /// The edition's file, relative to the set.
+    pub file: String,
+    /// The template with its partials and suffix in place, as the fingerprint covers it.
+    pub template: String,
+}
+
+/// A move between a registry's steps.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Transition {
+    /// `None` for an entry.
+    pub from: Option<String>,
+    /// What brings it about.
+    pub label: String,
+    /// `None` for an end.
+    pub to: Option<String>,
+}
+
+impl Compilation {
+    /// Whether anything stops the build.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
+    /// The errors that keep `prompt` from rendering.
+    pub fn errors_in<'c>(&'c self, prompt: &'c Prompt) -> impl Iterator<Item = &'c Diagnostic> {
+        self.diagnostics.iter().filter(move |diagnostic| {
+            let file = &diagnostic.place.file;
+            let own = diagnostic.prompts.contains(&prompt.program.id) || prompt.sources.contains(file);
+            prompt.broken
+                && diagnostic.is_error
+                && (own || (file == crate::CONFIG_FILE && diagnostic.prompts.is_empty()))
+        })
+    }
+}
+
+impl Composed {
+    /// `id`, with the edition and model where they matter.
+    pub fn label(&self, id: &str) -> String {
+        let edition = self.edition.iter().map(|name| format!("edition {name}"));
+        let parts: Vec<String> =
+            edition.chain(self.model.iter().map(|name| format!("model {name}"))).collect();
+        if parts.is_empty() { id.to_owned() } else { format!("{id} ({})", parts.join(", ")) }
+    }
+}

@@ -1,0 +1,162 @@
+//! Runs a scanner down every path at once. Paths that leave it in the same state merge, so the
+//! cost follows the number of states, and not the number of paths.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use prompt_core::Value;
+use prompt_core::chat::SEPARATOR;
+use prompt_core::filters::Filter;
+use prompt_core::program::{Expr, Node};
+
+use super::Subject;
+use super::cases::Case;
+
+/// Stands for a run-time value. It is a noncharacter, so no phrase holds it.
+pub(super) const VALUE: &str = "\u{FDD0}";
+const MOST_STATES: usize = 4096;
+
+pub(super) trait Scanner {
+    type State: Clone + Ord + Default;
+
+    fn feed(&mut self, state: &Self::State, text: &str) -> Self::State;
+}
+
+pub(super) trait Search: Scanner {
+    /// Whether text that ends in `state` has what is sought.
+    fn found(&mut self, state: &Self::State) -> bool;
+}
+
+/// The states in which a path can end, or `None` if there are too many.
+pub(super) fn ends<S: Scanner>(
+    scanner: &mut S,
+    subject: &Subject<'_>,
+    case: &Case<'_>,
+) -> Option<BTreeSet<S::State>> {
+    let mut walk =
+        Walk { scanner, text: &subject.program.text, case, filters: Vec::new(), iterations: BTreeMap::new() };
+    let ends = walk.nodes(subject.nodes, BTreeSet::from([Default::default()]))?;
+    Some(ends.into_iter().map(|(state, _)| state).collect())
+}
+
+/// Each with whether a message has been written.
+type States<S> = BTreeSet<(<S as Scanner>::State, bool)>;
+
+struct Walk<'w, S: Scanner> {
+    scanner: &'w mut S,
+    text: &'w str,
+    case: &'w Case<'w>,
+    /// The enclosing blocks' filters that change letters, outermost first.
+    filters: Vec<Filter<String>>,
+    /// Where one pass of a loop's body leads from each state. Without this, nested loops would double the work.
+    iterations: BTreeMap<(*const Node, (S::State, bool)), States<S>>,
+}
+
+impl<S: Scanner> Walk<'_, S> {
+    fn feed(&mut self, states: &States<S>, text: &str) -> States<S> {
+        let mut text = text.to_owned();
+        self.filters.iter().rev().for_each(|filter| filter.apply(&mut text, 0));
+        states.iter().map(|(state, started)| (self.scanner.feed(state, &text), *started)).collect()
+    }
+
+    fn nodes(&mut self, nodes: &[Node], mut states: States<S>) -> Option<States<S>> {
+        for node in nodes {
+            states = self.node(node, states).filter(|states| states.len() <= MOST_STATES)?;
+        }
+        Some(states)
+    }
+
+    fn node(&mut self, node: &Node, states: States<S>) -> Option<States<S>> {
+        Some(match node {
+            Node::Text(from, to) => self.feed(&states, &self.text[*from..*to]),
+            Node::Print(expr) => self.print(expr, &states),
+            Node::If(branches, otherwise) => {
+                let mut ends = BTreeSet::new();
+                for body in self.case.open(branches, otherwise) {
+                    ends.extend(self.nodes(body, states.clone())?);
+                }
+                ends
+            }
+            Node::For(list, body, otherwise) => {
+                let has_items = self.case.decides(list);
+                let mut ends = if has_items == Some(false) {
+                    BTreeSet::new()
+                } else {
+                    self.repeat(node, body, &states)?
+                };
+                if has_items != Some(true) {
+                    ends.extend(self.nodes(otherwise, states)?);
+                }
+                ends
+            }
+            Node::Filter(filters, body) => {
+                let outer = self.filters.len();
+                self.filters.extend(
+                    filters
+                        .iter()
+                        .rev()
+                        .filter(|filter| matches!(filter, Filter::Upper | Filter::Lower | Filter::Xml))
+                        .cloned(),
+                );
+                let mut ends = self.nodes(body, states.clone())?;
+                self.filters.truncate(outer);
+                if filters
+                    .iter()
+                    .any(|filter| matches!(filter, Filter::LimitBlock(most) if self.may_exceed(body, *most)))
+                {
+                    let ending = if matches!(body.last(), Some(Node::Text(from, to)) if !self.text[*from..*to].ends_with('\n'))
+                    {
+                        ""
+                    } else {
+                        "\n"
+                    };
+                    ends.extend(self.feed(&states, &format!("{VALUE}{ending}")));
+                }
+                ends
+            }
+            Node::Trim(body) => self.nodes(body, states)?,
+            Node::Message(_, body) | Node::Suffix(body) => {
+                let (later, first): (States<S>, States<S>) =
+                    states.into_iter().partition(|(_, started)| *started);
+                let mut states = self.feed(&later, SEPARATOR);
+                states.extend(first.into_iter().map(|(state, _)| (state, true)));
+                self.nodes(body, states)?
+            }
+            Node::Cache => states,
+        })
+    }
+
+    /// Literals and defaults are the template's own text.
+    fn print(&mut self, expr: &Expr, states: &States<S>) -> States<S> {
+        match expr {
+            Expr::Const(Value::Text(text)) => self.feed(states, text),
+            Expr::Const(value) => self.feed(states, &value.to_json()),
+            Expr::Default(value, fallback) => &self.print(value, states) | &self.print(fallback, states),
+            _ => self.feed(states, VALUE),
+        }
+    }
+
+    /// The states after one or more passes of `body`.
+    fn repeat(&mut self, node: &Node, body: &[Node], states: &States<S>) -> Option<States<S>> {
+        let (mut ends, mut pending): (States<S>, Vec<_>) =
+            (BTreeSet::new(), states.iter().cloned().collect());
+        while let Some(state) = pending.pop() {
+            let key = (std::ptr::from_ref(node), state.clone());
+            if !self.iterations.contains_key(&key) {
+                let next = self.nodes(body, BTreeSet::from([state]))?;
+                self.iterations.insert(key.clone(), next);
+            }
+            pending.extend(self.iterations[&key].iter().filter(|next| ends.insert((*next).clone())).cloned());
+            if ends.len() > MOST_STATES {
+                return None;
+            }
+        }
+        Some(ends)
+    }
+
+    fn may_exceed(&self, body: &[Node], most: usize) -> bool {
+        let size = |node: &Node| {
+            if let Node::Text(from, to) = node { Some(self.text[*from..*to].chars().count()) } else { None }
+        };
+        body.iter().map(size).sum::<Option<usize>>().is_none_or(|size| size > most)
+    }
+}

@@ -1,0 +1,115 @@
+//! A template file, parsed once however many prompts use it.
+
+use std::rc::Rc;
+
+use crate::config::Config;
+use crate::data::{Data, Reader};
+use crate::files::{self, Files as _};
+use crate::report::Problem;
+use crate::session::Session;
+use crate::source::Span;
+use crate::syntax::{self, Node};
+use crate::{Code, encoding, frontmatter};
+
+pub(crate) struct Document {
+    pub frontmatter: Data,
+    /// Without the whitespace at its ends.
+    pub body: Span,
+    pub nodes: Vec<Node>,
+    /// It has errors, so some of its placeholders or declarations may be unknown.
+    pub damaged: bool,
+}
+
+impl Session<'_> {
+    /// The document in the file that `file` covers.
+    pub fn document(&mut self, file: Span, config: &Config) -> Rc<Document> {
+        if let Some(known) = self.documents.get(&file.file) {
+            self.report.errors += usize::from(known.damaged);
+            return known.clone();
+        }
+        let errors = self.report.errors;
+        let text = self.sources.whole(file);
+        for (at, character, kind) in encoding::hidden_characters(&text) {
+            let message =
+                format!("U+{:04X}, {kind}, is invisible here but reaches the model", u32::from(character));
+            self.report.raise(
+                Code::HiddenCharacter,
+                file.at(at..at + character.len_utf8()),
+                message,
+                "delete it",
+            );
+        }
+        let (mut frontmatter, body) = frontmatter::split(&text, file, &mut self.report);
+        let path = self.sources.path(file).to_owned();
+        if let Some(built_in) = self.built_in_frontmatter(&path, &text, &frontmatter, body) {
+            frontmatter = built_in;
+        }
+        let own_choice =
+            Reader { report: &mut self.report, code: Code::Frontmatter }.flag_at(&frontmatter, "verbatim");
+        let relative = files::below(&config.root, &path).unwrap_or(&path);
+        let verbatim =
+            own_choice.unwrap_or_else(|| config.verbatim.iter().any(|glob| glob.matches(relative)));
+        let body = trimmed(&text, body);
+        let nodes = if verbatim {
+            vec![Node::Text(body)]
+        } else {
+            syntax::parse(
+                &text,
+                body,
+                config.whitespace,
+                path.to_ascii_lowercase().ends_with(".hbs"),
+                &mut self.report,
+            )
+        };
+        let document = Rc::new(Document { frontmatter, body, nodes, damaged: self.report.errors > errors });
+        self.documents.insert(file.file, document.clone());
+        document
+    }
+
+    /// The template in a string of `prompts.toml`.
+    pub fn inline_document(&mut self, text: &str, within: Span, config: &Config) -> Rc<Document> {
+        let errors = self.report.errors;
+        let body = trimmed(text, self.sources.embed(text, within));
+        let nodes = syntax::parse(text, body, config.whitespace, false, &mut self.report);
+        Rc::new(Document {
+            frontmatter: Data::empty_map(within),
+            body,
+            nodes,
+            damaged: self.report.errors > errors,
+        })
+    }
+
+    /// An override replaces a body only, so that it cannot loosen the declarations or the contract.
+    fn built_in_frontmatter(&mut self, path: &str, text: &str, own: &Data, body: Span) -> Option<Data> {
+        let original = String::from_utf8(self.options.built_in.as_ref()?.files.read(path).ok()?).ok()?;
+        if original == text {
+            return None;
+        }
+        let file = self.sources.add(path, original.as_str().into());
+        let (built_in, built_in_body) = frontmatter::split(&original, file, &mut self.report);
+        if text[body.range()].trim().is_empty() && !original[built_in_body.range()].trim().is_empty() {
+            self.report.raise(
+                Code::MissingFile,
+                body,
+                "this override has no text",
+                "finish saving it, or delete it to use the built-in prompt",
+            );
+        }
+        if !own.entries().is_empty() && own.spelt() != built_in.spelt() {
+            let problem = Problem::new(
+                Code::Frontmatter,
+                own.span,
+                "an override's frontmatter has no effect",
+                "rebuild to change it",
+            );
+            self.report.add(problem.as_warning());
+        }
+        Some(built_in)
+    }
+}
+
+fn trimmed(text: &str, span: Span) -> Span {
+    let inner = &text[span.range()];
+    let start = span.end as usize - inner.trim_start().len();
+    span.at(start..start + inner.trim().len())
+}

@@ -1,0 +1,206 @@
+//! The tokens inside a tag, and a cursor over them.
+
+use prompt_core::limits;
+
+use crate::Code;
+use crate::report::Problem;
+use crate::source::Span;
+
+pub(super) const LITERAL_HELP: &str = "if this is literal text, put it between `{% raw %}` and `{% endraw %}`, or set `verbatim: true` in the frontmatter";
+
+pub(super) type Parsed<T> = Result<T, Box<Problem>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Name,
+    Number,
+    /// With its quotes.
+    String,
+    Symbol,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token<'s> {
+    pub kind: Kind,
+    pub text: &'s str,
+    pub span: Span,
+}
+
+/// The length of the name that `text` starts with. A `-` belongs to it only between name characters.
+pub(super) fn name_length(text: &str) -> usize {
+    let mut length = 0;
+    for (at, c) in text.char_indices() {
+        match c {
+            'a'..='z' | 'A'..='Z' | '_' => {}
+            '0'..='9' if at > 0 => {}
+            '-' if at > 0 && at == length => continue,
+            _ if c.is_ascii() => break,
+            _ if unicode_ident::is_xid_start(c) || (at > 0 && unicode_ident::is_xid_continue(c)) => {}
+            _ => break,
+        }
+        length = at + c.len_utf8();
+    }
+    length
+}
+
+/// The kind and length of the token that `text` starts with. `None` is a string that is never closed.
+pub(super) fn next_token(text: &str, after_dot: bool) -> Option<(Kind, usize)> {
+    let digits = |from: usize| from + text[from..].bytes().take_while(u8::is_ascii_digit).count();
+    Some(match text.as_bytes() {
+        [quote @ (b'"' | b'\''), rest @ ..] => {
+            let mut escaped = false;
+            let closes = |byte: &u8| {
+                let closes = !escaped && byte == quote;
+                escaped = !escaped && *byte == b'\\';
+                closes
+            };
+            (Kind::String, rest.iter().take_while(|byte| **byte != b'\n').position(closes)? + 2)
+        }
+        [b'0'..=b'9', ..] => match (digits(0), &text.as_bytes()[digits(0)..]) {
+            (whole, [b'.', b'0'..=b'9', ..]) if !after_dot => (Kind::Number, digits(whole + 1)),
+            (whole, _) => (Kind::Number, whole),
+        },
+        [b'.', b'.', b'/', ..] => (Kind::Symbol, 3),
+        [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'.', b'/', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => {
+            (Kind::Symbol, 2)
+        }
+        _ => match name_length(text) {
+            0 => (Kind::Symbol, text.chars().next()?.len_utf8()),
+            length => (Kind::Name, length),
+        },
+    })
+}
+
+impl Token<'_> {
+    /// The content of a string token.
+    pub fn unquoted(self) -> Parsed<String> {
+        let mut content = String::new();
+        let mut chars = self.text[1..self.text.len() - 1].chars();
+        while let Some(next) = chars.next() {
+            match (next, (next == '\\').then(|| chars.next()).flatten()) {
+                (_, Some('n')) => content.push('\n'),
+                (_, Some('t')) => content.push('\t'),
+                (_, Some('r')) => content.push('\r'),
+                (_, Some('u')) => {
+                    let code = u32::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16).ok();
+                    let escaped = code.and_then(char::from_u32);
+                    content.push(escaped.ok_or_else(|| {
+                        error(
+                            self.span,
+                            "invalid `\\u` escape",
+                            "write four hex digits, or the character itself",
+                        )
+                    })?);
+                }
+                (_, Some(kept @ ('\\' | '"' | '\''))) | (kept, None) => content.push(kept),
+                (_, Some(other)) => content.extend(['\\', other]),
+            }
+        }
+        Ok(content)
+    }
+}
+
+pub(super) fn error(span: Span, message: impl Into<String>, help: impl Into<String>) -> Box<Problem> {
+    Problem::new(Code::Syntax, span, message, help).into()
+}
+
+/// An error in what may never have been meant as a tag.
+pub(super) fn unsupported(span: Span, message: impl Into<String>, fix: &str) -> Box<Problem> {
+    error(span, message, format!("{fix}\n{LITERAL_HELP}"))
+}
+
+pub(super) struct Cursor<'t, 's> {
+    /// Ends with an `End` token.
+    tokens: &'t [Token<'s>],
+    pub last: Span,
+    depth: usize,
+}
+
+impl<'t, 's> Cursor<'t, 's> {
+    pub fn new(tokens: &'t [Token<'s>]) -> Self {
+        Self { tokens, last: tokens[0].span, depth: 0 }
+    }
+
+    pub fn peek(&self) -> Token<'s> {
+        self.tokens[0]
+    }
+
+    pub fn second(&self) -> Token<'s> {
+        *self.tokens.get(1).unwrap_or(&self.tokens[0])
+    }
+
+    pub fn next(&mut self) -> Token<'s> {
+        let token = self.peek();
+        if token.kind != Kind::End {
+            self.tokens = &self.tokens[1..];
+        }
+        self.last = token.span;
+        token
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        let found = self.peek().text == text;
+        if found {
+            self.next();
+        }
+        found
+    }
+
+    pub fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+    }
+
+    pub fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'s>> {
+        if self.peek().kind == kind { Ok(self.next()) } else { Err(self.unexpected(what)) }
+    }
+
+    pub fn end(&mut self) -> Parsed<()> {
+        self.take(Kind::End, "the end of the tag").map(drop)
+    }
+
+    /// Goes one level deeper into an expression, and returns the depth to go back to.
+    pub fn descend(&mut self) -> Parsed<usize> {
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            Err(Problem::too_deep(self.peek().span, "expressions").into())
+        } else {
+            Ok(self.depth - 1)
+        }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub fn ascend(&mut self, depth: usize) {
+        self.depth = depth;
+    }
+
+    /// Names the construct that the next token begins, where it is one that we lack.
+    pub fn unexpected(&self, expected: &str) -> Box<Problem> {
+        let Token { text, span, kind } = self.peek();
+        let (message, fix) = match text {
+            "+" | "-" | "*" | "/" | "%" => {
+                (format!("arithmetic (`{text}`) is not supported"), "compute the value in Rust")
+            }
+            "~" => (
+                "concatenation (`~`) is not supported".to_owned(),
+                "write the placeholders one after the other",
+            ),
+            "=" => (
+                "assignment and named arguments (`=`) are not supported".to_owned(),
+                "to compare, write `==`",
+            ),
+            "(" => ("calls are not supported".to_owned(), "compute the value in Rust, or use a filter"),
+            "if" => ("an inline `if` is not supported".to_owned(), "use `{% if %}…{% endif %}`"),
+            "&&" | "||" | "!" => (format!("`{text}` is not an operator here"), "write `and`, `or` or `not`"),
+            "“" | "”" | "‘" | "’" => ("strings need straight quotes".to_owned(), "write `\"`"),
+            _ if kind == Kind::End => {
+                (format!("expected {expected} before the end of the tag"), "complete the tag")
+            }
+            _ => (format!("expected {expected}, found `{text}`"), "a placeholder looks like `{{ name }}`"),
+        };
+        unsupported(span, message, fix)
+    }
+}

@@ -1,0 +1,50 @@
+//! The procedural macro behind `prompt_runtime::prompts!`. Depend on `prompt-runtime` instead.
+
+mod location;
+
+use proc_macro::TokenStream;
+use proc_macro2::{Span, TokenTree};
+use prompt_compiler::rust::{self, Features};
+use prompt_compiler::{Diagnostic, Options};
+use quote::{format_ident, quote, quote_spanned};
+use syn::LitStr;
+use syn::parse::{ParseStream, Parser as _};
+
+use crate::location::Location;
+
+/// Takes the runtime crate's `$crate`, and the path of a set.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand(input: TokenStream) -> TokenStream {
+    let arguments = |input: ParseStream<'_>| Ok((input.parse::<TokenTree>()?, input.parse::<LitStr>()?));
+    let expanded = arguments.parse(input).and_then(|(runtime, path)| expand_set(&runtime, &path));
+    expanded.unwrap_or_else(|error| error.into_compile_error().into())
+}
+
+fn expand_set(runtime: &TokenTree, path: &LitStr) -> syn::Result<TokenStream> {
+    let fail = |message: String| syn::Error::new(path.span(), message);
+    let location = Location::of(&path.value()).map_err(fail)?;
+    let set = prompt_compiler::compile(&location.disk, &Options::default());
+    let features = Features { reload: cfg!(feature = "reload"), workflow: cfg!(feature = "workflow") };
+    let code = rust::generate(&set, features) + &location.tracking(&set);
+
+    let private = format_ident!("{}", rust::PRIVATE_MODULE);
+    let base = location.disk.shown();
+    let diagnostics = set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span()));
+    let mut tokens: TokenStream = quote!(use #runtime::#private as __p; #(#diagnostics)*).into();
+    tokens.extend([code
+        .parse::<TokenStream>()
+        .map_err(|cause| fail(format!("generated code does not parse: {cause}")))?]);
+    Ok(tokens)
+}
+
+fn raise(diagnostic: &Diagnostic, base: &str, span: Span) -> proc_macro2::TokenStream {
+    let text = diagnostic.render(base, false);
+    // rustc writes the severity itself.
+    let text = text.split_once(": ").map_or(text.as_str(), |(_, rest)| rest);
+    if diagnostic.is_error {
+        return quote_spanned!(span=> ::core::compile_error!(#text););
+    }
+    // Deprecation is the only warning that a macro can raise on stable Rust.
+    quote_spanned!(span=> const _: () = { #[deprecated(note = #text)] const PROMPT: () = (); PROMPT };)
+}

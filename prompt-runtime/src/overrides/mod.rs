@@ -1,0 +1,186 @@
+//! Prompts edited on disk, in place of the embedded ones.
+
+mod overlay;
+#[doc(hidden)]
+pub mod reflect;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::Duration;
+
+use prompt_compiler::{BuiltIn, Diagnostic, Disk, Options};
+use prompt_core::bind::{Arguments, Extra};
+use prompt_core::program::{Program, Variant};
+
+use self::overlay::{Overlay, Snapshot};
+use crate::{Catalog, Message, Prompt, Value};
+
+/// How long changed files must stay the same before they count as saved.
+const SETTLE: Duration = Duration::from_millis(50);
+
+/// Renders a set's structs from a folder laid out like the set. The generated `overrides()` returns one.
+///
+/// The folder need hold only the files that differ, and need not exist. It is read only by
+/// [`reload`](Self::reload); until then the embedded prompts serve. Share the handle between threads freely.
+pub struct Overrides {
+    catalog: Catalog,
+    disk: Disk,
+    built_in: Arc<BuiltIn>,
+    /// By id, the prompts that differ from the embedded ones.
+    programs: RwLock<HashMap<String, Arc<Program>>>,
+    /// What the last reload read, and found wrong. Its lock also keeps reloads in order.
+    last: Mutex<Option<(Snapshot, Vec<ReloadDiagnostic>)>>,
+}
+
+/// What [`Overrides::reload`] found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+#[must_use = "a refused file is otherwise unnoticed"]
+pub struct Reload {
+    /// The ids of the prompts whose text this call changed.
+    pub changed: Vec<String>,
+    /// What is wrong with the folder now. A prompt with an error keeps its last good text.
+    pub diagnostics: Vec<ReloadDiagnostic>,
+}
+
+/// A problem in an override. It displays as the compiler's diagnostics do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReloadDiagnostic {
+    /// Whether it kept a file from being taken. Otherwise it is a warning.
+    pub is_error: bool,
+    /// Its code, such as `undeclared-variable`.
+    pub code: &'static str,
+    /// The file, relative to the folder.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+    /// What is wrong, in one line.
+    pub message: String,
+    rendered: String,
+}
+
+#[doc(hidden)]
+pub fn overrides(catalog: Catalog, files: &[(&str, &str)], folder: &Path) -> Overrides {
+    let signatures =
+        catalog.programs().map(|program| (program.id.clone(), program.variables.clone())).collect();
+    let built_in = Arc::new(BuiltIn { files: files.iter().copied().collect(), signatures });
+    Overrides {
+        catalog,
+        disk: Disk::at(folder),
+        built_in,
+        programs: RwLock::default(),
+        last: Mutex::default(),
+    }
+}
+
+impl Overrides {
+    /// Reads the folder, and takes each prompt that compiles against its built-in variables and contract.
+    ///
+    /// With nothing changed it only compares files, so it can run before every request. After a
+    /// change it blocks for 50 ms, and leaves files that are still being written to the next call.
+    pub fn reload(&self) -> Reload {
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last.as_ref().map(|(_, diagnostics)| diagnostics.clone()).unwrap_or_default();
+        let unchanged = Reload { changed: Vec::new(), diagnostics: known };
+        if last.as_ref().is_some_and(|(snapshot, _)| snapshot.is_current(&self.disk)) {
+            return unchanged;
+        }
+        let overlay = Overlay::new(&self.disk, &self.built_in.files);
+        let mut options = Options::default();
+        options.built_in = Some(self.built_in.clone());
+        options.levels.push((prompt_compiler::Code::UndeclaredVariable, prompt_compiler::Level::Deny));
+        let set = prompt_compiler::compile(&overlay, &options);
+        let snapshot = overlay.finish();
+        if snapshot.overrides_anything() {
+            std::thread::sleep(SETTLE);
+            if !snapshot.is_current(&self.disk) {
+                return unchanged;
+            }
+        }
+        // Warnings about the embedded files were for the build to show.
+        let relevant =
+            set.diagnostics.iter().filter(|each| each.is_error || snapshot.overrides(&each.place.file));
+        let diagnostics: Vec<ReloadDiagnostic> =
+            relevant.map(|each| ReloadDiagnostic::new(each, &self.disk.shown())).collect();
+        let changed =
+            self.take(set.prompts.into_iter().filter(|prompt| !prompt.broken).map(|prompt| prompt.program));
+        *last = Some((snapshot, diagnostics.clone()));
+        Reload { changed, diagnostics }
+    }
+
+    fn take(&self, compiled: impl Iterator<Item = Program>) -> Vec<String> {
+        let embedded: HashMap<&str, &Program> =
+            self.catalog.programs().map(|program| (program.id.as_str(), program)).collect();
+        let same = |a: &Program, b: &Program| a.bodies == b.bodies && a.text == b.text;
+        let mut programs = self.programs.write().unwrap_or_else(PoisonError::into_inner);
+        let mut changed = Vec::new();
+        for program in compiled {
+            let Some(original) = embedded.get(program.id.as_str()) else { continue };
+            if !same(&program, programs.get(&program.id).map_or(original, |current| current)) {
+                changed.push(program.id.clone());
+                if same(&program, original) {
+                    programs.remove(&program.id)
+                } else {
+                    programs.insert(program.id.clone(), Arc::new(program))
+                };
+            }
+        }
+        changed
+    }
+
+    /// Whether an override now serves for the prompt `id`.
+    pub fn is_overridden(&self, id: impl AsRef<str>) -> bool {
+        self.programs.read().unwrap_or_else(PoisonError::into_inner).contains_key(id.as_ref())
+    }
+
+    /// The text of `prompt`, from its override if it has one.
+    #[must_use]
+    pub fn render(&self, prompt: &dyn Prompt) -> String {
+        self.run(prompt, Program::render).unwrap_or_else(|| prompt.render())
+    }
+
+    /// The messages of `prompt`, from its override if it has one.
+    #[must_use]
+    pub fn messages(&self, prompt: &dyn Prompt) -> Vec<Message> {
+        self.run(prompt, Program::messages).unwrap_or_else(|| prompt.messages())
+    }
+
+    fn run<T>(&self, prompt: &dyn Prompt, run: fn(&Program, Variant, &Arguments<'_>) -> T) -> Option<T> {
+        let entry = Some(prompt.__entry()).filter(|entry| self.catalog.owns(entry))?;
+        let program = self.programs.read().unwrap_or_else(PoisonError::into_inner).get(entry.id)?.clone();
+        let Value::Map(values) = prompt.__values() else { return None };
+        Some(run(&program, prompt.__variant(), &program.bind(values, Extra::Ignore).ok()?))
+    }
+}
+
+impl fmt::Debug for Overrides {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Overrides").field("folder", &self.disk.folder()).finish_non_exhaustive()
+    }
+}
+
+impl ReloadDiagnostic {
+    fn new(diagnostic: &Diagnostic, base: &str) -> Self {
+        let Diagnostic { is_error, code, place, message, .. } = diagnostic.clone();
+        Self {
+            is_error,
+            code: code.as_str(),
+            file: place.file,
+            line: place.line,
+            column: place.column,
+            message,
+            rendered: diagnostic.render(base, false),
+        }
+    }
+}
+
+impl fmt::Display for ReloadDiagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.rendered)
+    }
+}

@@ -1,0 +1,96 @@
+//! All that generated code names, so that it works beside items called `Option` or `String`.
+//!
+//! Users commit the output of `promptc generate`, so what is here must keep working.
+
+use std::fmt;
+
+pub use std::clone::Clone;
+pub use std::convert::AsRef;
+pub use std::default::Default;
+pub use std::fmt::{Debug, Display, Formatter, Result as Formatted};
+pub use std::option::Option::{self, None, Some};
+pub use std::path::Path;
+pub use std::result::Result;
+pub use std::str::FromStr;
+pub use std::string::String;
+
+pub use prompt_core::chat::Chat;
+pub use prompt_core::edges::Edges;
+pub use prompt_core::embedded::{Entry, Set};
+pub use prompt_core::filters::room as filter_room;
+pub use prompt_core::program::{Variant, position};
+pub use prompt_core::scalar::{AsScalar, Comparison, Scalar, maybe};
+pub use prompt_core::writer::Writer;
+#[cfg(feature = "macros")]
+pub use prompt_macros::expand;
+#[cfg(feature = "workflow")]
+pub use prompt_workflow::{Json, Params, Workflows};
+
+#[cfg(feature = "reload")]
+pub use crate::overrides::{
+    Overrides, overrides,
+    reflect::{Reflect, reflect},
+};
+pub use crate::{Catalog, Displayable, Error, ErrorKind, Prompt, Role, Value, View};
+
+pub type Filter = prompt_core::filters::Filter<&'static str>;
+pub type Marking<'m> = Option<&'m mut prompt_core::chat::Marks>;
+
+/// A set's `Edition` or `Model`.
+pub trait Choice: Copy {
+    fn index(self) -> usize;
+}
+
+#[inline]
+pub fn render(prompt: &impl Prompt) -> String {
+    prompt.render()
+}
+
+#[inline]
+pub fn view<E: Choice, M: Choice>(prompt: &dyn Prompt) -> View<'_, E, M> {
+    View::new(prompt)
+}
+
+#[inline]
+pub fn display(prompt: &impl Prompt, f: &mut Formatter<'_>) -> fmt::Result {
+    f.pad(&prompt.render())
+}
+
+/// `names` holds the struct's name and then its fields', with spaces between.
+pub fn debug(f: &mut Formatter<'_>, names: &str, fields: &[&dyn Debug]) -> fmt::Result {
+    let mut names = names.split(' ');
+    let mut shown = f.debug_struct(names.next().unwrap_or_default());
+    for (name, field) in names.zip(fields) {
+        shown.field(name, field);
+    }
+    shown.finish()
+}
+
+pub fn debug_variant(f: &mut Formatter<'_>, names: &str, position: usize) -> fmt::Result {
+    f.write_str(names.split(' ').nth(position).unwrap_or_default())
+}
+
+#[inline]
+pub fn scalar(value: &impl AsScalar) -> Scalar<'_> {
+    value.scalar()
+}
+
+#[inline]
+pub fn sum(sizes: &[usize]) -> usize {
+    sizes.iter().sum()
+}
+
+pub fn json_room(value: Scalar<'_>) -> usize {
+    filter_room(&[Filter::Quote], value.room(), value)
+}
+
+#[cfg(feature = "workflow")]
+pub fn params<const N: usize>(values: [(&str, Json); N]) -> Json {
+    Json::Object(
+        values
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect(),
+    )
+}

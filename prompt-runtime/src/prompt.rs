@@ -1,0 +1,123 @@
+use std::fmt;
+use std::marker::PhantomData;
+
+use prompt_core::chat::Marks;
+use prompt_core::embedded::Entry;
+use prompt_core::program::Variant;
+use prompt_core::{Info, Message, Value};
+
+use crate::__v1::{Choice, Marking};
+
+/// A prompt with its values. Every generated struct is one, and it works as `dyn Prompt`.
+///
+/// Only generated code can implement it.
+pub trait Prompt: Sync {
+    /// The text. Messages are joined by a blank line.
+    #[must_use]
+    #[inline]
+    fn render(&self) -> String {
+        self.__write(String::new(), self.__variant(), None)
+    }
+
+    /// Appends the text to `out`, which allocates nothing if it has the room.
+    #[inline]
+    fn render_into(&self, out: &mut String) {
+        *out = self.__write(std::mem::take(out), self.__variant(), None);
+    }
+
+    /// The text as chat messages. A prompt with no message tags is a single one.
+    #[must_use]
+    fn messages(&self) -> Vec<Message> {
+        let mut marks = Marks::default();
+        let text = self.__write(String::new(), self.__variant(), Some(&mut marks));
+        marks.split(&text, self.__entry().program().body(self.__variant()).role)
+    }
+
+    /// What the compiler knew about this prompt.
+    #[must_use]
+    fn info(&self) -> Info {
+        Info::new(self.__entry(), self.__variant())
+    }
+
+    #[doc(hidden)]
+    fn __entry(&self) -> &'static Entry;
+
+    #[doc(hidden)]
+    fn __write(&self, buffer: String, variant: Variant, marks: Marking<'_>) -> String;
+
+    #[doc(hidden)]
+    #[inline]
+    fn __variant(&self) -> Variant {
+        Variant::default()
+    }
+
+    /// Generated only for `reload`, whose handle no other code can get.
+    #[doc(hidden)]
+    fn __values(&self) -> Value<'_> {
+        Value::None
+    }
+}
+
+/// A prompt in a chosen edition, or for a chosen model. `E` and `M` are its set's `Edition` and `Model`.
+#[derive(Clone, Copy)]
+pub struct View<'p, E, M> {
+    prompt: &'p dyn Prompt,
+    variant: Variant,
+    choices: PhantomData<fn(E, M)>,
+}
+
+impl<'p, E: Choice, M: Choice> View<'p, E, M> {
+    pub(crate) fn new(prompt: &'p dyn Prompt) -> Self {
+        Self { prompt, variant: Variant::default(), choices: PhantomData }
+    }
+
+    /// Chooses an edition. A prompt that lacks it uses its own file.
+    #[must_use]
+    pub fn edition(mut self, edition: E) -> Self {
+        self.variant.edition = edition.index() + 1;
+        self
+    }
+
+    /// Chooses a model.
+    #[must_use]
+    pub fn model(mut self, model: M) -> Self {
+        self.variant.model = model.index();
+        self
+    }
+
+    /// The text.
+    #[must_use]
+    pub fn render(&self) -> String {
+        Prompt::render(self)
+    }
+}
+
+impl<E, M> Prompt for View<'_, E, M> {
+    fn __entry(&self) -> &'static Entry {
+        self.prompt.__entry()
+    }
+
+    fn __write(&self, buffer: String, variant: Variant, marks: Marking<'_>) -> String {
+        self.prompt.__write(buffer, variant, marks)
+    }
+
+    fn __variant(&self) -> Variant {
+        self.variant
+    }
+
+    fn __values(&self) -> Value<'_> {
+        self.prompt.__values()
+    }
+}
+
+impl<E, M> fmt::Display for View<'_, E, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        crate::__v1::display(self, f)
+    }
+}
+
+impl<E, M> fmt::Debug for View<'_, E, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("View").field(&self.info()).finish()
+    }
+}

@@ -1,0 +1,28 @@
+//! Runs workflows one step at a time: [`Engine::plan`] gives the first instruction, and
+//! [`Engine::next`] records its result and gives the one after.
+//!
+//! Reach it as `prompt_runtime::workflow`, under that crate's `workflow` or `mcp` feature.
+
+mod engine;
+mod error;
+mod instruction;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod request;
+mod run;
+mod store;
+mod transition;
+mod workflows;
+
+pub use engine::Engine;
+pub use error::{Error, ErrorKind};
+pub use instruction::{Instruction, Progress};
+#[cfg(feature = "mcp")]
+pub use mcp::{Http, Server};
+pub use request::{Params, Plan};
+/// Any JSON: `serde_json::Value`.
+pub use serde_json::Value as Json;
+#[doc(no_inline)]
+pub use serde_json::json;
+pub use store::{FileStore, MemoryStore, Revision, Store, Stored};
+pub use workflows::{DriverPrompt, WorkflowInfo, Workflows};

@@ -1,0 +1,46 @@
+//! A set's prompts as MCP prompts.
+
+use prompt_core::bind::Extra;
+use prompt_core::program::{Program, Variant, position};
+use prompt_core::types::Field;
+use prompt_core::{Error, ErrorKind};
+use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMessage, Role};
+
+pub(super) fn describe(program: &Program) -> Prompt {
+    let argument = |field: &Field| {
+        let ty = if field.ty.is_scalar() { field.ty.to_string() } else { format!("JSON: {}", field.ty) };
+        let description =
+            field.description.as_ref().map_or_else(|| ty.clone(), |about| format!("{about} ({ty})"));
+        PromptArgument::new(&field.name).with_description(description).with_required(!field.ty.is_optional())
+    };
+    Prompt::new(
+        &program.id,
+        program.description.as_ref(),
+        Some(program.variables.iter().map(argument).collect()),
+    )
+    .with_title(&program.name)
+}
+
+pub(super) fn render(
+    programs: &[Program],
+    variant: Variant,
+    id: &str,
+    arguments: &JsonObject,
+) -> Result<GetPromptResult, Error> {
+    let ids: Vec<&str> = programs.iter().map(|program| program.id.as_str()).collect();
+    let program = &programs[position(ErrorKind::UnknownPrompt, id, &ids)?];
+    let values: Vec<_> =
+        arguments.iter().map(|(name, value)| (name, program.read_argument(name, value.clone()))).collect();
+    let bound = program.bind(values.iter().map(|(name, value)| (name, value)), Extra::Refuse)?;
+    // MCP has no system role.
+    let messages = program.messages(variant, &bound).into_iter().map(|message| {
+        PromptMessage::new_text(
+            if message.role == prompt_core::Role::Assistant { Role::Assistant } else { Role::User },
+            message.content,
+        )
+    });
+    Ok(program
+        .description
+        .iter()
+        .fold(GetPromptResult::new(messages.collect()), GetPromptResult::with_description))
+}

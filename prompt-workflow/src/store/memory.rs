@@ -1,0 +1,34 @@
+use std::collections::HashMap;
+use std::io;
+use std::sync::{Mutex, PoisonError};
+
+use super::{Revision, Store, Stored};
+
+/// Keeps runs until it is dropped.
+#[derive(Debug, Default)]
+pub struct MemoryStore(Mutex<HashMap<String, Stored>>);
+
+impl MemoryStore {
+    /// An empty store.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl Store for MemoryStore {
+    fn load(&self, name: &str) -> io::Result<Option<Stored>> {
+        Ok(self.0.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned())
+    }
+
+    fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> io::Result<bool> {
+        let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_unchanged = runs.get(name).map(|stored| stored.revision) == expected;
+        if is_unchanged {
+            runs.insert(
+                name.to_owned(),
+                Stored::new(bytes.to_vec(), Revision(expected.map_or(0, |old| old.0 + 1))),
+            );
+        }
+        Ok(is_unchanged)
+    }
+}

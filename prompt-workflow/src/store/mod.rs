@@ -1,0 +1,50 @@
+mod file;
+mod memory;
+
+use std::io;
+use std::sync::Arc;
+
+pub use file::FileStore;
+pub use memory::MemoryStore;
+
+/// Identifies one state of a stored run: a counter, a hash, or a database's row version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision(pub u64);
+
+/// A run as a store has it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stored {
+    /// The run, as JSON.
+    pub bytes: Vec<u8>,
+    /// What [`Store::save`] must be given to replace it.
+    pub revision: Revision,
+}
+
+impl Stored {
+    /// For implementations of [`Store::load`].
+    pub fn new(bytes: Vec<u8>, revision: Revision) -> Self {
+        Self { bytes, revision }
+    }
+}
+
+/// Where runs live. One conditional write is all that the engine needs to share it safely; in SQL,
+/// `UPDATE … WHERE name = ? AND revision = ?`, or an `INSERT` that may conflict.
+pub trait Store: Send + Sync {
+    /// The run called `name`, if there is one.
+    fn load(&self, name: &str) -> io::Result<Option<Stored>>;
+
+    /// Writes `bytes` only if the run is still at `expected`, where `None` means that it does not
+    /// exist. Returns whether it did. A write must be atomic, and durable before this returns.
+    fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> io::Result<bool>;
+}
+
+impl<S: Store + ?Sized> Store for Arc<S> {
+    fn load(&self, name: &str) -> io::Result<Option<Stored>> {
+        S::load(self, name)
+    }
+
+    fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> io::Result<bool> {
+        S::save(self, name, expected, bytes)
+    }
+}
