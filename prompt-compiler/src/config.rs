@@ -16,7 +16,8 @@ use crate::source::Span;
 use crate::syntax::Whitespace;
 use crate::{CONFIG_FILE, Code, Level, Tokenizer, files};
 
-const OPTIONS: [&str; 19] = [
+/// The keys of `prompts.toml`.
+pub const OPTIONS: [&str; 19] = [
     "root",
     "include",
     "exclude",

@@ -135,7 +135,7 @@ pub fn join(dir: &str, relative: &str) -> String {
     for part in base.split('/').chain(relative.split(['/', '\\'])) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
             _ => parts.push(part),
         }
     }

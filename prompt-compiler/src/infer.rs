@@ -68,7 +68,7 @@ impl Inference<'_> {
         for node in nodes {
             match node {
                 Node::Text(_) => {}
-                Node::Print(expr) => drop(self.expr(expr, Use::Valued)),
+                Node::Print(expr) => _ = self.expr(expr, Use::Valued),
                 Node::If(branches, otherwise) => {
                     for (test, body) in branches {
                         self.expr(test, Use::Tested);
@@ -165,10 +165,8 @@ impl Inference<'_> {
                 self.compared.extend(other.map(|other| (at.unwrap_or(other), other, false)));
                 return at;
             }
-            FilterKind::Join(_) => drop(self.item(value)),
-            FilterKind::Length | FilterKind::Json | FilterKind::Text(_) => {
-                drop(self.expr(value, Use::Valued))
-            }
+            FilterKind::Join(_) => _ = self.item(value),
+            FilterKind::Length | FilterKind::Json | FilterKind::Text(_) => _ = self.expr(value, Use::Valued),
         }
         None
     }
@@ -178,9 +176,9 @@ impl Inference<'_> {
             ExprKind::Defined(of) => {
                 self.expr(of, Use::Any).into_iter().for_each(|at| self.shapes[at].optional = true)
             }
-            ExprKind::Not(of) => drop(self.expr(of, Use::Tested)),
+            ExprKind::Not(of) => _ = self.expr(of, Use::Tested),
             ExprKind::All(parts) | ExprKind::Any(parts) => {
-                parts.iter().for_each(|part| drop(self.expr(part, Use::Tested)))
+                parts.iter().for_each(|part| _ = self.expr(part, Use::Tested))
             }
             ExprKind::Compare(left, _, right) | ExprKind::In(left, right) => {
                 let is_search = matches!(expr.kind, ExprKind::In(..));

@@ -33,6 +33,7 @@ mod syntax;
 
 pub use code::{Code, Level};
 pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt, Transition};
+pub use config::OPTIONS;
 pub use contract::size::{Size, Tokenizer};
 pub use diagnostic::{Diagnostic, Place};
 pub use files::{DirEntry, Disk, Files, Memory, join as join_path};

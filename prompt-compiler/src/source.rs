@@ -126,6 +126,16 @@ impl Sources {
         let to = boundary(start + CONTEXT).min(line_end);
         let lead = if from > line_start { "…" } else { "" };
         let shift = |at: usize| at - from + lead.len();
+        if span.end == 0 {
+            // The file as a whole, where no line would help.
+            return Place {
+                file: source.path.clone(),
+                line,
+                column: 1,
+                excerpt: String::new(),
+                highlight: 0..0,
+            };
+        }
         Place {
             file: source.path.clone(),
             line,

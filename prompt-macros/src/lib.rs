@@ -12,20 +12,37 @@ use syn::parse::{ParseStream, Parser as _};
 
 use crate::location::Location;
 
+// The runtime picks one by its own features. This crate's would not do: cargo builds it once for
+// both a build script and its crate, which may turn on different ones.
+macro_rules! entry_points {
+    ($($name:ident: $reload:literal, $workflow:literal;)*) => {$(
+        #[doc(hidden)]
+        #[proc_macro]
+        pub fn $name(input: TokenStream) -> TokenStream {
+            expand(input, Features { reload: $reload, workflow: $workflow })
+        }
+    )*};
+}
+
+entry_points! {
+    plain: false, false;
+    with_reload: true, false;
+    with_workflow: false, true;
+    with_both: true, true;
+}
+
 /// Takes the runtime crate's `$crate`, and the path of a set.
-#[doc(hidden)]
-#[proc_macro]
-pub fn expand(input: TokenStream) -> TokenStream {
+fn expand(input: TokenStream, features: Features) -> TokenStream {
     let arguments = |input: ParseStream<'_>| Ok((input.parse::<TokenTree>()?, input.parse::<LitStr>()?));
-    let expanded = arguments.parse(input).and_then(|(runtime, path)| expand_set(&runtime, &path));
+    let expanded = arguments.parse(input).and_then(|(runtime, path)| expand_set(&runtime, &path, features));
     expanded.unwrap_or_else(|error| error.into_compile_error().into())
 }
 
-fn expand_set(runtime: &TokenTree, path: &LitStr) -> syn::Result<TokenStream> {
+fn expand_set(runtime: &TokenTree, path: &LitStr, features: Features) -> syn::Result<TokenStream> {
     let fail = |message: String| syn::Error::new(path.span(), message);
     let location = Location::of(&path.value()).map_err(fail)?;
     let set = prompt_compiler::compile(&location.disk, &Options::default());
-    let features = Features { reload: cfg!(feature = "reload"), workflow: cfg!(feature = "workflow") };
+
     let code = rust::generate(&set, features) + &location.tracking(&set);
 
     let private = format_ident!("{}", rust::PRIVATE_MODULE);

@@ -1,11 +1,15 @@
 //! Prompt files, checked at build time and compiled into typed structs.
 //!
-//! ```ignore
+//! With `Fix issue #{{ issue_number }}.` in `prompts/fix_issue.md`, and that variable declared a `u64`:
+//!
+//! ```
+//! # #[cfg(feature = "macros")] {
 //! mod prompts {
-//!     prompt_runtime::prompts!("prompts/iterator");
+//!     prompt_runtime::prompts!("prompts");
 //! }
 //!
-//! let text: String = prompts::InitialIssue { issue_number: 123 }.render();
+//! assert_eq!(prompts::FixIssue { issue_number: 123 }.render(), "Fix issue #123.");
+//! # }
 //! ```
 //!
 //! Rendering does no I/O and cannot fail; a mistake in a prompt is a compile error at its line.

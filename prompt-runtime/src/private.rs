@@ -21,8 +21,14 @@ pub use prompt_core::filters::room as filter_room;
 pub use prompt_core::program::{Variant, position};
 pub use prompt_core::scalar::{AsScalar, Comparison, Scalar, maybe};
 pub use prompt_core::writer::Writer;
-#[cfg(feature = "macros")]
-pub use prompt_macros::expand;
+#[cfg(all(feature = "macros", not(feature = "reload"), not(feature = "workflow")))]
+pub use prompt_macros::plain as expand;
+#[cfg(all(feature = "macros", feature = "reload", feature = "workflow"))]
+pub use prompt_macros::with_both as expand;
+#[cfg(all(feature = "macros", feature = "reload", not(feature = "workflow")))]
+pub use prompt_macros::with_reload as expand;
+#[cfg(all(feature = "macros", not(feature = "reload"), feature = "workflow"))]
+pub use prompt_macros::with_workflow as expand;
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
 

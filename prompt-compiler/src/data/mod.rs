@@ -1,6 +1,7 @@
 //! YAML, JSON and TOML as one tree that keeps order, spelling and positions.
 
 pub(crate) mod json;
+mod quoted;
 pub(crate) mod toml;
 pub(crate) mod yaml;
 
@@ -219,12 +220,14 @@ impl Reader<'_> {
         let mut map = map.clone();
         let Kind::Map(entries) = &mut map.kind else { return map };
         for entry in entries.iter_mut().filter(|entry| !known.contains(&entry.key.as_str())) {
-            let edits = match entry.key.len() {
-                ..3 => 0,
-                3..8 => 1,
-                _ => 2,
+            let within = |edits: usize, shortest: usize| {
+                names::closest_within(
+                    &entry.key,
+                    known.iter().copied().filter(|key| key.len() >= shortest),
+                    edits,
+                )
             };
-            if let Some(near) = names::closest_within(&entry.key, known.iter().copied(), edits) {
+            if let Some(near) = within(0, 0).or_else(|| within(1, 4)).or_else(|| within(2, 9)) {
                 self.raise(
                     entry.key_span,
                     format!("unknown key `{}`", entry.key),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use prompt_core::limits;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 
+use super::quoted::{self, Indented};
 use super::{Data, Entry, Kind, without_duplicates};
 use crate::Code;
 use crate::report::Problem;
@@ -12,10 +13,33 @@ use crate::source::Span;
 
 /// Parses the part of `source` that `span` covers. `aliased` counts the file's nodes from aliases.
 pub(crate) fn parse(source: &str, span: Span, code: Code, aliased: &mut usize) -> Result<Data, Vec<Problem>> {
-    let text = &source[span.range()];
+    const REPAIRS: usize = 16;
+    let mut text = Indented::new(&source[span.range()]);
+    for _ in 0..REPAIRS {
+        let mut count = *aliased;
+        match attempt(&text, span, code, &mut count) {
+            Err(problems) if problems[0].message.ends_with(quoted::FAULT) => {
+                text.repair((problems[0].span.start - span.start) as usize)
+            }
+            result => {
+                *aliased = count;
+                return result;
+            }
+        }
+    }
+    attempt(&text, span, code, aliased)
+}
+
+fn attempt(
+    indented: &Indented<'_>,
+    span: Span,
+    code: Code,
+    aliased: &mut usize,
+) -> Result<Data, Vec<Problem>> {
     let mut builder = Builder {
-        events: Parser::new_from_str(text),
-        text,
+        events: Parser::new_from_str(&indented.text),
+        text: &indented.text,
+        indented,
         span,
         code,
         cursor: (0, 0),
@@ -36,6 +60,7 @@ type Parsed<T> = Result<T, Box<Problem>>;
 struct Builder<'t> {
     events: Parser<'t, StrInput<'t>>,
     text: &'t str,
+    indented: &'t Indented<'t>,
     span: Span,
     code: Code,
     /// The parser counts characters. This is the last such count, and its offset in bytes.
@@ -77,7 +102,7 @@ impl<'t> Builder<'t> {
             self.text[..bytes].char_indices().nth_back(chars - marker.index() - 1).map_or(0, |(at, _)| at)
         };
         self.cursor = (marker.index(), bytes);
-        self.span.start as usize + bytes
+        self.span.start as usize + self.indented.original_offset(bytes)
     }
 
     fn next(&mut self) -> Parsed<(Event<'t>, Span)> {

@@ -183,7 +183,11 @@ pub(super) fn enumeration<'v>(
         emit!(texts, "{text:?}, ");
         emit!(names, "{variant} ");
     }
-    let position = if names.is_empty() { "match *self {}" } else { "*self as usize" };
+    let (text, position) = if names.is_empty() {
+        ("match *self {}", "0")
+    } else {
+        ("Self::NAMES_[*self as usize]", "*self as usize")
+    };
     let derives: String = derives.iter().map(|path| format!(", {path}")).collect();
     emit!(
         *out,
@@ -193,7 +197,7 @@ pub(super) fn enumeration<'v>(
             pub const ALL: &'static [Self] = &[{all}];
             const NAMES_: &'static [&'static str] = &[{texts}];
             /// The value as the set spells it.
-            #[must_use] pub const fn as_str(&self) -> &'static str {{ Self::NAMES_[{position}] }}
+            #[must_use] pub const fn as_str(&self) -> &'static str {{ {text} }}
         }}
         impl __p::AsRef<str> for {name} {{ fn as_ref(&self) -> &str {{ self.as_str() }} }}
         impl __p::Debug for {name} {{ fn fmt(&self, f: &mut __p::Formatter<'_>) -> __p::Formatted {{ __p::debug_variant(f, {names:?}, {position}) }} }}

@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Build cost beside askama's, for the same templates.
+
+usage: benches/build.py [cold] [check] [cli] [generated] [release] [growth]    (default: all)
+"""
+import random
+import shutil
+import statistics
+import sys
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+from measure import ROOT, Cost, promptc, run
+
+WORK = ROOT / "target/build-bench"
+NAMES = ["topic", "goal", "owner", "notes", "deadline"]
+RUNTIME = f'prompt-runtime = {{ path = "{ROOT}/prompt-runtime"'
+DEPENDENCIES = {"ours": RUNTIME + " }", "generated": RUNTIME + ", default-features = false }", "askama": 'askama = "0.16.1"'}
+
+
+def template(number: int) -> str:
+    """About 2 KB of its own words, with five variables."""
+    words = random.Random(number).choices("read the code then make one small change and run every test before you report".split(), k=400)
+    return "".join(f"Part {number}.{at}: {' '.join(words[at * 80:][:80])} {{{{ {name} }}}}.\n\n" for at, name in enumerate(NAMES)).strip()
+
+
+def crate(engine: str, count: int, reached: int | None = None) -> Path:
+    """A binary of `count` prompts that renders the first `reached` of them."""
+    folder = WORK / engine
+    for part in ["src", "templates"]:
+        shutil.rmtree(folder / part, ignore_errors=True)
+        (folder / part).mkdir(parents=True)
+    (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2024"\n[workspace]\n[dependencies]\n{DEPENDENCIES[engine]}\n')
+    shutil.copy(ROOT / "Cargo.lock", folder)
+    for number in range(count):
+        (folder / f"templates/p{number}.md").write_text(template(number))
+    if engine == "askama":
+        fields = "".join(f"pub {name}: &'a str, " for name in NAMES)
+        items = "".join(f"#[derive(askama::Template)] #[template(path = \"p{n}.md\", escape = \"none\")] pub struct P{n}<'a> {{ {fields} }}\n" for n in range(count))
+        module, render = f"use askama::Template;\n#[allow(dead_code)] mod set {{ {items} }}", "render().unwrap()"
+    elif engine == "generated":
+        run([promptc(), "generate", "templates", "-o", "src/set.rs"], folder)
+        module, render = "mod set;", "render()"
+    else:
+        module, render = 'mod set { prompt_runtime::prompts!("templates"); }', "render()"
+    values = ", ".join(f"{name}: text" for name in NAMES)
+    calls = "".join(f"|text| set::P{n} {{ {values} }}.{render},\n" for n in range(count if reached is None else reached))
+    main = f'fn main() {{ let all: &[fn(&str) -> String] = &[{calls}]; for render in std::hint::black_box(all) {{ println!("{{}}", render("x")); }} }}'
+    (folder / "src/main.rs").write_text(f"{module}\n{main}\n")
+    run(["cargo", "fetch", "--quiet"], folder)
+    return folder
+
+
+def after_edit(folder: Path, command: list[str], repeats: int) -> Cost:
+    run(["cargo", *command, "--quiet"], folder)
+    costs = []
+    for edit in range(repeats):
+        (folder / "templates/p0.md").write_text(f"{template(0)} Edit {edit}.")
+        costs.append(run(["cargo", *command, "--quiet"], folder))
+    return sorted(costs, key=lambda cost: cost.cpu)[repeats // 2]
+
+
+def cold_build(engine: str) -> float:
+    folder = crate(engine, 1)
+    shutil.rmtree(folder / "target/cold", ignore_errors=True)
+    return run(["cargo", "build", "--quiet", "--target-dir", "target/cold"], folder).cpu
+
+
+def show(case: str, ours: float, theirs: float) -> None:
+    print(f"{case:44} {ours:7.2f} s   askama {theirs:6.2f} s   ratio {ours / theirs:.3f}", flush=True)
+
+
+def main(cases: list[str]) -> None:
+    if {"cold", "generated"} & set(cases):
+        askama = cold_build("askama")
+        for case, engine in [("cold", "ours"), ("generated", "generated")]:
+            if case in cases:
+                show(f"cold debug build, {engine}", cold_build(engine), askama)
+    if {"check", "cli"} & set(cases):
+        ours, askama = (after_edit(crate(engine, 1000, 1), ["check"], 3).cpu for engine in ["ours", "askama"])
+        show("cargo check after an edit, 1,000 prompts", ours, askama)
+        if "cli" in cases:
+            command = [promptc(), "check", "--format", "json", "templates"]
+            show("promptc check, 1,000 prompts", statistics.median(run(command, WORK / "ours").cpu for _ in range(5)), askama)
+    if "release" in cases:
+        show("release build, 100 prompts", *(after_edit(crate(engine, 100), ["build", "--release"], 3).cpu for engine in ["ours", "askama"]))
+    if "growth" in cases:
+        small, large = (after_edit(crate("ours", count, 1), ["check"], repeats) for count, repeats in [(1000, 3), (10_000, 1)])
+        print(f"1,000 to 10,000 prompts: time x{large.cpu / small.cpu:.1f}, peak memory x{large.mebibytes / small.mebibytes:.1f}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["cold", "check", "cli", "generated", "release", "growth"])

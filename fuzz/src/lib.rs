@@ -1,0 +1,33 @@
+//! What every fuzz target does with its files.
+
+use prompt_compiler::rust::{self, Features};
+use prompt_compiler::{Memory, Options};
+use prompt_core::Value;
+use prompt_core::bind::Extra;
+use prompt_core::codec::Codec as _;
+use prompt_core::program::{Program, Variant};
+use prompt_core::types::Type;
+
+/// Compiles, prints every diagnostic, generates Rust that must parse, and renders what is sound.
+pub fn exercise(files: &[(&str, &[u8])]) {
+    let set = prompt_compiler::compile(&files.iter().copied().collect::<Memory>(), &Options::default());
+    set.diagnostics.iter().for_each(|diagnostic| assert!(!diagnostic.render("set", false).is_empty()));
+    syn::parse_file(&rust::generate(&set, Features { reload: true, workflow: true })).unwrap();
+    for program in set.prompts.iter().filter(|prompt| !prompt.broken).map(|prompt| &prompt.program) {
+        assert_eq!(Program::decode(&program.encode()).unwrap().encode(), program.encode());
+        let arguments = program.bind(program.variables.iter().map(|field| (&field.name, sample(&field.ty))), Extra::Refuse).unwrap();
+        let contents: Vec<String> = program.messages(Variant::default(), &arguments).into_iter().map(|message| message.content).collect();
+        assert_eq!(program.render(Variant::default(), &arguments), contents.join("\n\n"));
+    }
+}
+
+fn sample(ty: &Type) -> Value<'static> {
+    match ty.required() {
+        Type::List(item) => [sample(item)].into(),
+        Type::Struct(named) => Value::map(named.fields.iter().map(|field| (field.name.clone(), sample(&field.ty)))),
+        Type::Enum(named) => named.values[0].clone().into(),
+        Type::Bool => true.into(),
+        number if number.is_number() => 1.into(),
+        _ => " é\n".into(),
+    }
+}

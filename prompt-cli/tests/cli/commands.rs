@@ -1,0 +1,164 @@
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::{command, folder, run};
+
+#[test]
+fn render_takes_values_in_every_way() {
+    let dir = folder(&[
+        ("s/p.md", "{{ a }} {{ b | join }} {{ c }} {{ input_text }}"),
+        ("s/broken.md", "{{"),
+        ("v.json", r#"{"A": "file", "c": 3}"#),
+    ]);
+    assert_eq!(
+        run(&dir, r#"render s p --vars v.json --uv-a -x --var b=["1","2"]"#),
+        (0, "-x 12 3 piped".into(), String::new())
+    );
+    assert_eq!(run(&dir, "--return s/p.md --uv-a=1 --uv-b [] --uv-c 3 --uv-extra 4").1, "1  3 piped");
+    let (status, _, error) = run(&dir, "render s p --var z=1");
+    assert!(status == 1 && error.contains("`z` is unknown") && error.contains("`c` is missing"), "{error}");
+    assert!(run(&dir, "render s broken").2.starts_with("error: s/broken.md:1:1: syntax: "));
+    assert_eq!(
+        [run(&dir, "render s").0, run(&dir, "check s --uv-a 1").0, run(&dir, "check s --deny nope").0],
+        [2; 3]
+    );
+}
+
+#[test]
+fn check_levels_and_formats() {
+    let dir = folder(&[("s/p.md", "{{ a }} {a}")]);
+    let statuses = ["", " --deny single-brace", " --deny single-brace --allow single-brace"]
+        .map(|flags| run(&dir, &format!("check s{flags}")).0);
+    assert_eq!(statuses, [0, 1, 0]);
+    assert!(
+        run(&dir, "check s --format github")
+            .1
+            .starts_with("::warning file=s/p.md,line=1,col=9,title=single-brace::")
+    );
+    let listed: Value = serde_json::from_str(&run(&dir, "list s --format json").1).unwrap();
+    assert_eq!(listed["prompts"][0]["variables"], json!([{"name": "a", "type": "str"}]));
+}
+
+#[test]
+fn watch_checks_again_after_a_change() {
+    let dir = folder(&[("p.md", "fine")]);
+    let mut child = command(dir.path(), "check . --watch").spawn().unwrap();
+    let mut summaries = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap)
+        .filter(|line| line.starts_with("checked"));
+    let before = summaries.next();
+    fs::write(dir.path().join("q.tmp"), "{{").unwrap();
+    fs::rename(dir.path().join("q.tmp"), dir.path().join("q.md")).unwrap();
+    let after = summaries.next();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(
+        [before.unwrap(), after.unwrap()],
+        ["checked 1 prompt: 0 errors, 0 warnings", "checked 2 prompts: 1 error, 0 warnings"]
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let dir = folder(&[("p.md", &"x".repeat(1 << 20))]);
+    let mut child = command(dir.path(), "render . p").spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+fn diff_shows_every_prompt_that_a_partial_changed() {
+    let dir = folder(&[
+        ("s/a.md", "A\n{% include '_p.md' %}"),
+        ("s/d/b.md", "{% include '../_p.md' %}"),
+        ("s/c.md", "C"),
+        ("s/_p.md", "old"),
+    ]);
+    for arguments in [
+        "init -q",
+        "add .",
+        "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm t",
+    ] {
+        assert!(
+            Command::new("git")
+                .args(arguments.split(' '))
+                .current_dir(dir.path())
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    assert_eq!(run(&dir, "diff HEAD:s s --exit-code"), (0, "no changes\n".into(), String::new()));
+    fs::write(dir.path().join("s/_p.md"), "new").unwrap();
+    assert_eq!(
+        run(&dir, "diff HEAD:s s").1,
+        "changed a\n@@ -1,2 +1,2 @@\n A\n-old\n+new\n\nchanged d/b\n@@ -1 +1 @@\n-old\n+new\n\n2 changed\n"
+    );
+}
+
+#[test]
+fn stats_and_graph() {
+    let dir = folder(&[
+        ("p.md", "# One two\n{{ a }}!"),
+        ("workflows/w.yml", "steps:\n- {id: 'a\"', call: t}\n- {id: b, call: t, deps: ['a\"']}"),
+    ]);
+    let stats: Value = serde_json::from_str(&run(&dir, "stats . --format json").1).unwrap();
+    let variant = &stats["variants"][0];
+    assert_eq!(
+        (&variant["chars"], &variant["prefix_tokens"], &variant["sections"]),
+        (&json!(11), &json!(3), &json!(["One two"]))
+    );
+    assert_eq!(
+        run(&dir, "graph .").1,
+        "flowchart TD\n    s0[\"a#34;<br/>t\"]\n    s1[\"b<br/>t\"]\n    s0 --> s1\n"
+    );
+}
+
+#[test]
+fn init_overwrites_nothing_and_generate_notices_staleness() {
+    let dir = folder(&[("Cargo.toml", "[package]\nname = 'a'"), ("build.rs", "fn main() {}")]);
+    assert!(run(&dir, "init").1.contains("cargo::rerun-if-changed=prompts"));
+    assert_eq!(
+        [run(&dir, "generate prompts -o p.rs").0, run(&dir, "generate prompts -o p.rs --check").0],
+        [0, 0]
+    );
+    fs::write(dir.path().join("prompts/_style.md"), "Mine").unwrap();
+    assert_eq!(
+        [
+            run(&dir, "init").0,
+            run(&dir, "generate prompts -o p.rs --check").0,
+            run(&dir, "generate prompts -o build.rs").0
+        ],
+        [0, 1, 1]
+    );
+    assert_eq!(
+        ["build.rs", "prompts/_style.md"].map(|name| fs::read_to_string(dir.path().join(name)).unwrap()),
+        ["fn main() {}", "Mine"]
+    );
+}
+
+#[test]
+fn every_code_is_explained_and_every_option_is_in_the_schema() {
+    let dir = folder(&[]);
+    for code in prompt_compiler::Code::ALL {
+        assert!(run(&dir, &format!("explain {}", code.as_str())).1.lines().count() > 2, "{code:?}");
+    }
+    let schema: Value = serde_json::from_str(&run(&dir, "schema config").1).unwrap();
+    let mut options = prompt_compiler::OPTIONS;
+    options.sort_unstable();
+    assert_eq!(schema["properties"].as_object().unwrap().keys().collect::<Vec<_>>(), options);
+    let lints = prompt_compiler::Code::ALL
+        .iter()
+        .filter(|code| code.lint_level().is_some())
+        .map(|code| code.as_str());
+    assert_eq!(schema["properties"]["lints"]["propertyNames"]["enum"], lints.collect::<Value>());
+    assert!(
+        serde_json::from_str::<Value>(&run(&dir, "schema registry").1).unwrap()["properties"]["steps"]
+            .is_object()
+    );
+    assert!(run(&dir, "completions bash").1.contains("--state-dir"));
+}

@@ -1,0 +1,109 @@
+//! Where we take another tool's format, we must read it as that tool does.
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::{compile, seeded, text};
+
+fn values() -> impl Strategy<Value = Value> {
+    (any::<bool>(), 0..3, prop::collection::vec("[a-c<]{1,2}", 0..3))
+        .prop_map(|(b, n, xs)| json!({"b": b, "n": n, "s": "S&", "xs": xs}))
+}
+
+fn spacing() -> impl Strategy<Value = String> {
+    prop::sample::select(vec!["", "", " ", "\n", "\n", "\n  ", "t", "t\n", " \n", "\n\n", "\tt "])
+        .prop_map(str::to_owned)
+}
+
+/// Templates made of `leaves` and `blocks`, where `tag` spells each tag with or without trim markers.
+fn templates(
+    leaves: &'static [&'static str],
+    blocks: &'static [[&'static str; 3]],
+    tag: fn(&str, u8) -> String,
+) -> impl Strategy<Value = String> {
+    let leaf = (spacing(), prop::sample::select(leaves), 0..12_u8, spacing())
+        .prop_map(move |(a, leaf, marks, b)| a + &tag(leaf, marks) + &b);
+    leaf.prop_recursive(3, 12, 3, move |inner| {
+        let parts = (
+            prop::sample::select(blocks),
+            prop::array::uniform3(0..12_u8),
+            inner.clone(),
+            prop::option::of(inner),
+            spacing(),
+            spacing(),
+        );
+        parts.prop_map(move |([open, middle, close], marks, body, other, before, after)| {
+            let other = other.map(|other| tag(middle, marks[1]) + &other).unwrap_or_default();
+            format!("{before}{}{body}{other}{}{after}", tag(open, marks[0]), tag(close, marks[2]))
+        })
+    })
+}
+
+fn marked(tag: &str, marks: u8, marker: char) -> String {
+    let mut tag = tag.to_owned();
+    if matches!(marks, 0 | 1) {
+        tag.insert(tag.len() - 2, marker);
+    }
+    if matches!(marks, 1 | 2) {
+        tag.insert(2, marker);
+    }
+    tag
+}
+
+const TYPES: &str = "[types]\nb = 'bool'\nn = 'u8'\nxs = '[str]'";
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn keep_and_trim_match_minijinja(
+        template in templates(
+            &["{{ s }}", "{{ n }}", "{# c #}", "{{ xs | join(',') | upper }}", "{{ xs | length }}", "{% raw %} {{ r }}\n{% endraw %}"],
+            &[["{% if b %}", "{% else %}", "{% endif %}"], ["{% if n > 1 or 'a' in xs %}", "{% elif not b %}", "{% endif %}"], ["{% for s in xs %}", "{% else %}", "{% endfor %}"]],
+            |tag, marks| marked(tag, marks, '-'),
+        ),
+        values in values(),
+        trim: bool,
+    ) {
+        let mut jinja = minijinja::Environment::new();
+        jinja.set_syntax(minijinja::syntax::SyntaxConfig::builder().trim_blocks(trim).lstrip_blocks(trim).build().unwrap());
+        let wanted = jinja.render_str(&template, minijinja::value::Serde(&values)).unwrap();
+        let config = format!("whitespace = '{}'\n{TYPES}", if trim { "trim" } else { "keep" });
+        prop_assert_eq!(text(&[("p.md", &template), ("prompts.toml", &config)], values), wanted.trim());
+    }
+
+    #[test]
+    fn handlebars_spellings_match_the_handlebars_crate(
+        template in templates(
+            &["{{@root.s}}", "{{@root.n}}", "t{{! c }}", "\n{{! c }}\n", "t{{#each @root.xs}}{{@index}}{{{this}}}{{#unless @last}},{{/unless}}{{/each}}"],
+            &[
+                ["\n{{#if @root.b}}\n", "\n {{else}} \n", "\n{{/if}}\n"],
+                ["<{{#unless (and @root.b (gt @root.n 1))}}", "|{{else}}", ">{{/unless}}"],
+                ["<{{#if (eq @root.n 2)}}", "|{{else if @root.xs}}", ">{{/if}}"],
+                ["\n  {{#each @root.xs}}\n", "\n{{else}}\n", "\n{{/each}}\n"],
+            ],
+            |tag, marks| if tag.starts_with("{{@") { marked(tag, marks, '~') } else { tag.to_owned() },
+        ),
+        values in values(),
+    ) {
+        let mut handlebars = handlebars::Handlebars::new();
+        handlebars.register_escape_fn(handlebars::no_escape);
+        let wanted = handlebars.render_template(&template, &values).unwrap();
+        prop_assert_eq!(text(&[("p.md", &template), ("prompts.toml", TYPES)], values), wanted.trim());
+    }
+
+    #[test]
+    fn ordinary_frontmatter_matches_gray_matter(
+        entries in prop::collection::btree_map("k[a-z_-]{1,6}", prop::sample::select(vec![
+            " plain words", " \"quoted: \\\"x\\\"\"", " 'it''s'", " [a, b]", "\n  - a\n  - b c", "\n  x: y\n  z: [w]", " |\n  one\n  two\nend_@: x",
+            " >-\n  one\n  two", " é 日本 # note", " a\n  continued",
+        ]), 1..5),
+        body in "[A-Z][a-z #\n]{4,20}[a-z]",
+    ) {
+        let yaml: String = entries.iter().map(|(key, value)| format!("{key}:{}\n", value.replace('@', key))).collect();
+        let file = format!("---\n{yaml}---\n{body}\n");
+        let wanted = gray_matter::Matter::<gray_matter::engine::YAML>::new().parse::<Value>(&file).unwrap();
+        prop_assert_eq!(Some(Value::from(&compile(&[("p.md", &file)]).prompts[0].program.frontmatter)), wanted.data);
+        prop_assert_eq!(text(&[("p.md", &file)], json!({})), wanted.content.trim());
+    }
+}

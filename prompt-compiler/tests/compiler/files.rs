@@ -1,0 +1,103 @@
+use prompt_compiler::{Disk, Memory, Options};
+use serde_json::json;
+
+use crate::{codes, compile, found, messages, text};
+
+const CLEAN: &str = "---\nvariables: [a]\n---\n\n{% if a %}\nGrüße {{ a }}\n{% endif %}\nend\n";
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{FEFF}{CLEAN}").encode_utf16().flat_map(unit).collect::<Vec<u8>>()
+    };
+    let clean = compile(&[("p.md", CLEAN)]);
+    for (name, bytes) in [
+        ("p.MD", CLEAN.into()),
+        ("p.md.j2", format!("\u{FEFF}\n{CLEAN}").into_bytes()),
+        ("p.md", CLEAN.replace('\n', "\r\n").into()),
+        ("p.md", CLEAN.replace('\n', "\r").into()),
+        ("p.md", CLEAN.replace("---\n", "--- \t\n").replace("%}\n", "%}\t \n").into()),
+        ("p.md", CLEAN.replace(": [a]", ":\t[a]").into()),
+        ("p.md", utf16(u16::to_le_bytes)),
+        ("p.md", utf16(u16::to_be_bytes)),
+    ] {
+        let set = prompt_compiler::compile(&Memory::from_iter([(name, bytes)]), &Options::default());
+        assert_eq!(messages(&set, &json!({"a": "x"}))[0].content, "Grüße x\nend");
+        assert_eq!(
+            set.prompts[0].program.bodies[0].fingerprint,
+            clean.prompts[0].program.bodies[0].fingerprint
+        );
+    }
+}
+
+#[test]
+fn utf16_without_a_bom_is_named() {
+    assert_eq!(found(&compile(&[("p.md", "H\0i\0")])), ["encoding p.md:1:2"]);
+}
+
+#[test]
+fn frontmatter_keeps_spelling_and_survives_other_tools_keys() {
+    let set =
+        compile(&[("p.md", "---\nv: 1.10\nid: 007\nargument-hint: [a] [b]\ndescription: When: x\n---\nHi")]);
+    assert_eq!(found(&set), ["loose-frontmatter p.md:4:1", "loose-frontmatter p.md:5:1"]);
+    assert_eq!(
+        set.prompts[0].program.frontmatter.to_json(),
+        r#"{"v":"1.10","id":"007","argument-hint":"[a] [b]","description":"When: x"}"#
+    );
+    assert_eq!(codes(&[("p.md", "---\nvariables: [a\n---\n{{a}}")]), ["frontmatter"]);
+    assert_eq!(text(&[("p.md", "---\n---\nHi")], json!({})), "Hi");
+    assert_eq!(
+        text(&[("p.md", "---\nSee https://a.example\n---\nHi")], json!({})),
+        "---\nSee https://a.example\n---\nHi"
+    );
+}
+
+#[test]
+fn quoted_yaml_may_be_indented_as_libyaml_writes_it() {
+    let yaml =
+        "steps:\n- id: a\n  call: t\n  input_template:\n    x: 'one\n\n'\n    y: \"two\n  é {{nope}}\"\n";
+    let set = compile(&[("workflows/w.yml", yaml)]);
+    assert_eq!(found(&set), ["undeclared-variable workflows/w.yml:9:7"]);
+    assert_eq!(
+        set.library.workflows[0].steps[0].input.written().to_json(),
+        r#"{"x":"one\n","y":"two é {{nope}}"}"#
+    );
+}
+
+#[test]
+fn root_and_globs_choose_the_prompts() {
+    let set = compile(&[
+        (
+            "prompts.toml",
+            "root = '.claude'\ninclude = ['agents', 'skills/**/SKILL.md']\nexclude = ['*.draft.md']\nverbatim = ['skills']",
+        ),
+        (".claude/agents/2-fa.md", "a"),
+        (".claude/agents/README.md", "no"),
+        (".claude/agents/x.draft.md", "no"),
+        (".claude/skills/ui/SKILL.md", "{{ a: 1 }}"),
+        (".claude/skills/ui/notes.md", "no"),
+    ]);
+    assert_eq!(found(&set), [""; 0]);
+    assert_eq!(
+        set.prompts.iter().map(|prompt| &*prompt.struct_name).collect::<Vec<_>>(),
+        ["Agents2Fa", "SkillsUiSkill"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_and_loops_end() {
+    let dir = tempfile::tempdir().unwrap();
+    for folder in ["a", "b"] {
+        std::fs::create_dir(dir.path().join(folder)).unwrap();
+    }
+    std::fs::write(dir.path().join("a/p.md"), "Hi").unwrap();
+    for (target, link) in [("..", "a/up"), ("../b", "a/b"), ("../a", "b/a"), ("a/p.md", "q.md")] {
+        std::os::unix::fs::symlink(target, dir.path().join(link)).unwrap();
+    }
+    let set = prompt_compiler::compile(&Disk::open(dir.path()).unwrap(), &Options::default());
+    assert_eq!(
+        set.prompts.iter().map(|prompt| &*prompt.program.id).collect::<Vec<_>>(),
+        ["a/p", "b/a/p", "q"]
+    );
+}

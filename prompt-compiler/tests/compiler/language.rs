@@ -1,0 +1,127 @@
+use serde_json::json;
+
+use crate::{codes, compile, found, text};
+
+#[test]
+fn templates_render() {
+    for (template, values, wanted) in [
+        ("{{ a }}\n\nB\n\n{{ b }}", json!({"a": "", "b": ""}), "B"),
+        ("{{ a }}\n{% if b %}x{% endif %}", json!({"a": " a\n", "b": false}), " a\n"),
+        ("A\n {% if a %} {# c #}{% if a %}\nB\n{% endif %}{% endif %}  \nC", json!({"a": true}), "A\nB\nC"),
+        ("{\"a\":{{ a }}} {{{ a }}, 1}", json!({"a": "1"}), "{\"a\":1} {1, 1}"),
+        ("{{ \"{{\" }} a {{- \" \" -}} b{{ ' ' }}", json!({}), "{{ a b "),
+        ("{% if a in ['x', 'y'] and 'b' not in b %}Y{% endif %}", json!({"a": "y", "b": "c"}), "Y"),
+        ("{% if a | lower == 'é' %}{{ a | length }}{% endif %}", json!({"a": "É"}), "1"),
+        ("{% if not u %}none{% else %}{{ u.name }}{% endif %}", json!({}), "none"),
+        ("{{ a | default(b) | upper }}", json!({"b": "b"}), "B"),
+        (
+            "{{ xs | json }}{% for x in xs %}{{ x.n }}{% endfor %}",
+            json!({"xs": [{"n": "\""}]}),
+            r#"[{"n":"\""}]""#,
+        ),
+        ("{% filter upper %}\n a{{ b }}\n{% endfilter %}", json!({"b": "b "}), "AB "),
+        (
+            "{{#each a as |x|}}{{x}}{{@root.b}}{{/each}} {{a.length}}",
+            json!({"a": ["1", "2"], "b": "-"}),
+            "1-2- 2",
+        ),
+        ("{{!-- }} --}}\\{{a}} {{a}}", json!({"a": "1"}), "{{a}} 1"),
+        ("C:\\{{ a }}", json!({"a": "d"}), "C:\\d"),
+        (
+            "${{ !cancelled() && env.A == '}}' }} ${{ matrix.os }}",
+            json!({}),
+            "${{ !cancelled() && env.A == '}}' }} ${{ matrix.os }}",
+        ),
+        ("{% for job in jobs %}${{ job.cost }}{% endfor %}", json!({"jobs": [{"cost": "5"}]}), "$5"),
+        ("{{ größe }} {uv-1st}", json!({"GRÖßE": "a", "uv-1st": "b"}), "a b"),
+    ] {
+        assert_eq!(text(&[("p.md", template)], values), wanted, "{template}");
+    }
+}
+
+#[test]
+fn types_are_inferred_from_uses() {
+    for (template, wanted) in [
+        ("{% if count %}x{% endif %}", "bool"),
+        ("{% if a %}{{ a }}{% endif %}", "str"),
+        ("{% if a is defined %}{{ a }}{% endif %}", "str?"),
+        ("{% if a > b and b > 1 %}x{% endif %}", "i64"),
+        ("{% if a > 0.5 %}x{% endif %}", "f64"),
+        ("{% if a %}{{ a.b }}{% endif %}", "{b: str}?"),
+        (
+            "{% for x in a %}{% if x.on %}{{ x.tags | join }}{% endif %}{% endfor %}",
+            "[{on: bool, tags: [str]}]",
+        ),
+    ] {
+        let set = compile(&[("p.md", template)]);
+        assert_eq!(
+            (found(&set), set.prompts[0].program.variables[0].ty.to_string()),
+            (vec![], wanted.to_owned()),
+            "{template}"
+        );
+    }
+}
+
+#[test]
+fn each_mistake_is_one_error() {
+    let declared = "---\nvariables: {n: u32, o: 'str?', xs: [{a: 'u8?', u: untrusted}], d: display}\n---\n";
+    for (body, wanted) in [
+        ("{{ n + 1 }}", "syntax"),
+        ("{{ o or 'x' }}", "syntax"),
+        ("{{ o | uper }}", "syntax"),
+        ("{{ o | limit(5) }}", "syntax"),
+        ("{% if n %}", "syntax"),
+        ("{% if n > %}a{% else %}b{% endif %}", "syntax"),
+        ("{% for x in xs %}{% endif %}", "syntax"),
+        ("{% macro m() %}{% endmacro %}", "syntax"),
+        ("{{#with xs}}{{a}}{{/with}}", "syntax"),
+        ("{{ xs[0] }}", "syntax"),
+        ("{{ loop.index }}", "syntax"),
+        ("Log: {{ n | fence }}", "syntax"),
+        ("{% for x in xs %}{{ x.u | fence }}{% endfor %}", "syntax"),
+        ("{{ xs }}", "type-mismatch"),
+        ("{% if n == 'a' %}x{% endif %}", "type-mismatch"),
+        ("{% if d %}x{% endif %}", "type-mismatch"),
+        ("{% for x in xs %}{{ x.b }}{% endfor %}", "type-mismatch"),
+        ("{% if o or n %}{{ o }}{% endif %}", "unguarded-optional"),
+        ("{% if o %}{% else %}{{ o }}{% endif %}", "unguarded-optional"),
+        ("{% for x in xs %}{{ x.a }}{% endfor %}", "unguarded-optional"),
+        ("{{#each xs}}{{u}}{{/each}}", "unescaped-untrusted"),
+        ("{% for x in xs %}{{ o | default(x.u) }}{% endfor %}", "unescaped-untrusted"),
+        ("{{ xs | json | limit(99) }}", "unescaped-untrusted"),
+    ] {
+        let files =
+            [("p.md", &*format!("{declared}{body}")), ("prompts.toml", "[lints]\nunused-variable = 'allow'")];
+        assert_eq!(codes(&files), [wanted], "{body}");
+    }
+}
+
+#[test]
+fn a_partials_mistake_is_reported_once_and_breaks_only_its_users() {
+    let set = compile(&[
+        ("a.md", "{% include '_x.md' %}"),
+        ("b.md", "{{> x}}"),
+        ("c.md", "fine"),
+        ("_x.md", "é {{ 1 +"),
+    ]);
+    assert_eq!(found(&set), ["syntax _x.md:1:3"]);
+    assert_eq!(set.prompts.iter().map(|prompt| set.errors_in(prompt).count()).collect::<Vec<_>>(), [1, 1, 0]);
+}
+
+#[test]
+fn options_that_name_nothing_are_errors() {
+    for config in [
+        "whitespaec = 'keep'",
+        "[rename]\nq = 'Q'",
+        "[contracts.q]\nmax_chars = 1",
+        "[types]\nisue_number = 'u8'",
+        "[structs.A]\na = '[A]'",
+        "[lints]\nsyntax = 'allow'",
+    ] {
+        assert_eq!(
+            codes(&[("p.md", "{{ issue_number }}"), ("prompts.toml", config)]),
+            ["config"],
+            "{config}"
+        );
+    }
+}

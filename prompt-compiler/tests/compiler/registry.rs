@@ -1,0 +1,88 @@
+use crate::{compile, found};
+
+#[test]
+fn climpt_registries_in_both_spellings() {
+    let current = r#"{"c1": "steps", "entryStep": "work.fix",
+        "failurePatterns": {"red": {"edition": "failed", "adaptation": "red", "params": ["failedTests", "log"]},
+                            "dirty": {"edition": "failed", "adaptation": "dirty"}},
+        "validators": {"clean": {"failurePattern": "dirty"}},
+        "validationSteps": {"v": {"c2": "retry", "c3": "fix", "validationConditions": [{"validator": "clean"}]},
+                            "w": {"c2": "retry", "c3": "fix"}},
+        "steps": {"work.fix": {"stepKind": "work", "c2": "work", "c3": "fix", "uvVariables": ["n"], "transitions": {"again": {"target": "work.fix"}}},
+                  "other": {"promptPath": "steps\\work\\fix\\f_default_taken.md"},
+                  "merge": {"runner": {}}}}"#;
+    let older = current
+        .replace("failurePatterns", "completionPatterns")
+        .replace("validationS", "completionS")
+        .replace("validationC", "completionC");
+    for registry in [current, &older] {
+        let set = compile(&[
+            ("steps_registry.json", registry),
+            ("prompts/system.md", "{uv-who}"),
+            ("prompts/steps/work/fix/f_default.md", "{uv-n}"),
+            ("prompts/steps/work/fix/f_default_quick.md", "Quick"),
+            ("prompts/steps/work/fix/f_default_taken.md", "Taken"),
+            ("prompts/steps/work/old/f_default.md", "Old"),
+            (
+                "prompts/steps/retry/fix/f_failed_red.md",
+                "{{#each failedTests}}{{this}}{{/each}}{{rootCause}}",
+            ),
+        ]);
+        let codes: Vec<_> = set.diagnostics.iter().map(|d| d.code.as_str()).collect();
+        assert_eq!(codes, ["orphan-file", "missing-retry-prompt"]);
+        let fields = |at: usize| {
+            set.prompts[at].program.variables.iter().map(|field| &*field.name).collect::<Vec<_>>()
+        };
+        assert_eq!(
+            set.prompts.iter().map(|prompt| &*prompt.program.id).collect::<Vec<_>>(),
+            ["work.fix", "other", "system", "retry.fix.red"]
+        );
+        assert_eq!((fields(2), fields(3)), (vec!["who"], vec!["failed_tests", "root_cause"]));
+        assert_eq!(set.editions, ["default", "default_quick"]);
+    }
+}
+
+#[test]
+fn json_slips_are_named() {
+    for (registry, word) in [
+        ("{\n// note\n}", "comments"),
+        ("{\"steps\": [1,\n]}", "trailing comma"),
+        ("{'steps': {}}", "double quotes"),
+        ("", "empty"),
+    ] {
+        let set = compile(&[("steps_registry.json", registry)]);
+        assert!(
+            set.diagnostics.len() == 1 && set.diagnostics[0].message.contains(word),
+            "{:?}",
+            set.diagnostics
+        );
+    }
+}
+
+#[test]
+fn schemas_are_embedded_with_references_resolved() {
+    let with = |main: &str| {
+        compile(&[
+            (
+                "steps_registry.json",
+                r#"{"steps": {"p": {"path": "p.md", "outputSchemaRef": {"file": "a.json", "schema": "reply"}}}}"#,
+            ),
+            ("prompts/p.md", "Hi"),
+            ("schemas/a.json", main),
+            (
+                "schemas/b.json",
+                r##"{"$defs": {"n": {"type": "integer"}, "tree": {"items": {"$ref": "#/$defs/tree"}}}}"##,
+            ),
+        ])
+    };
+    let schema = |main: &str| with(main).prompts[0].program.output_schema.clone().unwrap();
+    assert_eq!(
+        schema(r#"{"reply": {"properties": {"$ref": {"$ref": "b.json#/$defs/n"}}}}"#),
+        r#"{"properties":{"$ref":{"type":"integer"}}}"#
+    );
+    assert_eq!(
+        schema(r#"{"definitions": {"reply": {"$ref": "b.json#/$defs/tree"}}}"#),
+        r##"{"items":{"$ref":"#/$defs/recursive1"},"$defs":{"recursive1":{"items":{"$ref":"#/$defs/recursive1"}}}}"##
+    );
+    assert_eq!(found(&with(r#"{"reply": {"$ref": "b.json#/$defs/m"}}"#)), ["schema schemas/a.json:1:20"]);
+}

@@ -1,0 +1,3 @@
+versions:
+  stable: drivers/stable.md
+  cautious: drivers/cautious.md

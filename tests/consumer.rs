@@ -1,0 +1,58 @@
+//! What only a real crate can show.
+
+mod support;
+
+use support::Consumer;
+
+#[test]
+fn every_file_triggers_a_rebuild_and_none_is_needed_to_run() {
+    let user = Consumer::new("rebuilds", "renamed");
+    let registry = |name: &str| format!(r#"{{"steps": {{"p": {{"name": "{name}", "path": "p.md"}}}}}}"#);
+    user.write("src/main.rs", r#"mod set { renamed::prompts!("set"); } fn main() { print!("{}", set::P) }"#);
+    user.write("set/steps_registry.json", &registry("a"));
+    user.write("set/prompts/p.md", "{{STEP_NAME}} b {% include '_c.md' %}");
+    user.write("set/prompts/_c.md", "c");
+    user.write("set/prompts.toml", "suffix = 'd'");
+    assert_eq!(user.cargo("run"), "a b c\n\nd");
+    for (file, text, wanted) in [
+        ("set/steps_registry.json", &*registry("A"), "A b c\n\nd"),
+        ("set/prompts/p.md", "{{STEP_NAME}} B {% include '_c.md' %}", "A B c\n\nd"),
+        ("set/prompts/_c.md", "C", "A B C\n\nd"),
+        ("set/prompts.toml", "suffix = 'D'", "A B C\n\nD"),
+    ] {
+        user.write(file, text);
+        assert_eq!(user.cargo("run"), wanted, "after editing {file}");
+    }
+    std::fs::remove_dir_all(user.path("set")).unwrap();
+    assert_eq!(std::process::Command::new(user.binary()).output().unwrap().stdout, b"A B C\n\nD");
+    let (binary, folder) = (std::fs::read(user.binary()).unwrap(), user.path("set").display().to_string());
+    assert!(!binary.windows(folder.len()).any(|window| window == folder.as_bytes()));
+}
+
+#[test]
+fn generated_code_is_clean_under_strict_lints() {
+    let user = Consumer::new("strict", "prompt-runtime");
+    user.write(
+        "src/lib.rs",
+        "//! Docs.\n#![deny(warnings, missing_docs, missing_debug_implementations, clippy::pedantic)]\n#![forbid(unsafe_code)]\n\
+         /// Docs.\npub mod public { prompt_runtime::prompts!(\"set\"); }\nmod unused { prompt_runtime::prompts!(\"set\"); }",
+    );
+    for name in
+        ["option", "string", "some", "none", "ok", "result", "debug", "clone", "prompt", "self", "日本"]
+    {
+        user.write(&format!("set/{name}.md"), "---\ndescription: \"    See [x] <b> http://a.example ```\"\n---\n```\npanic!()\n```\n\n    panic!()\n");
+    }
+    user.write(
+        "set/prompts.toml",
+        "models = ['a', 'b']\neditions = ['x']\nderive = ['Debug', 'Clone', 'PartialEq']",
+    );
+    user.write(
+        "set/all.md",
+        "---\nvariables: {xs: [{type: 'enum(err|self|1)', d: display, s: 'String?'}], n: usize, f: {type: f32, default: 0.5}}\n---\n\
+         {% for x in xs %}{{ x | json }}{% endfor %}{% for x in xs %}-{% endfor %}{% if n > 1 and model == 'a' %}{{ n }}{% endif %}{{ f }}",
+    );
+    user.write("set/all.x.md", "{% message 'user' %}\n{% if n %} {% endif %}{% cache %}{% endmessage %}");
+    user.cargo("clippy");
+    user.cargo("doc");
+    assert!(!user.cargo("test").contains("running 1"));
+}

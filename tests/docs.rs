@@ -1,0 +1,51 @@
+//! Every sample in the manual is compiled and run, or quotes a file that is.
+
+#[expect(dead_code)]
+mod support;
+
+use std::fs;
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+#[test]
+fn the_samples_work() {
+    let user = support::Consumer::new("docs", "prompt-runtime");
+    let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    let (mut main, mut calls) = (String::new(), String::new());
+    for page in pages.filter(|path| path.extension().unwrap() == "md") {
+        let (name, text) =
+            (page.file_stem().unwrap().to_str().unwrap().to_lowercase(), fs::read_to_string(&page).unwrap());
+        let mut samples = String::new();
+        for block in text.split("\n```").skip(1).step_by(2) {
+            let (info, code) = block.split_once('\n').unwrap();
+            match (info.split_once(" file="), info.split_once(" from=")) {
+                (Some((_, path)), _) => user.write(&format!("{name}/{path}"), code),
+                (_, Some((_, path))) => assert!(
+                    squeezed(&fs::read_to_string(path).unwrap()).contains(&squeezed(code)),
+                    "{name}: {code}"
+                ),
+                _ if info == "rust" => samples += &format!("{{ {code} }}\n"),
+                _ => assert_eq!(info, "sh", "{name} has a sample that nothing checks"),
+            }
+        }
+        if !samples.is_empty() {
+            let module = format!(
+                "mod prompts {{ prompt_runtime::prompts!(\"prompts\"); }} pub fn run() -> Result<(), Box<dyn std::error::Error>> {{ {samples} Ok(()) }}"
+            );
+            main += &format!(
+                "mod {name} {{ {} }}\n",
+                module.replace("prompts!(\"", &format!("prompts!(\"{name}/"))
+            );
+            calls += &format!("{name}::run().unwrap(); println!(\"{name}\");");
+        }
+    }
+    user.write("src/main.rs", &format!("{main} fn main() {{ {calls} }}"));
+    assert!(user.cargo("run").contains("readme"));
+}
+
+#[test]
+fn explain_has_the_same_text_as_the_manual() {
+    assert_eq!(include_str!("../docs/diagnostics.md"), include_str!("../prompt-cli/assets/diagnostics.md"));
+}

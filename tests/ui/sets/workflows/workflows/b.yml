@@ -1,0 +1,3 @@
+steps:
+  - {id: first, call: t, deps: [second]}
+  - {id: second, call: t, deps: [first]}
