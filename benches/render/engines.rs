@@ -95,16 +95,13 @@ pub fn jinja() -> Environment<'static> {
 /// The same fields in each compiled engine's struct, and by name for the two that take run-time values.
 macro_rules! engines {
     ($jinja:ident, $id:ident, $name:ident, $inputs:expr, |$input:pat_param| { $($field:ident: $value:expr),* }, md: $md:expr, ours: $ours:expr, jinja: $context:expr) => {{
-        macro_rules! each {
-            ($build:expr) => { $inputs.map(|$input| $build).collect() };
-        }
         vec![
-            Engine::new("ours", each!(ours::$name { $($field: $value),* }), |prompt| prompt.render()),
-            Engine::new("catalog", each!($ours), |values| ours::catalog().render(stringify!($id), values.iter().map(|(name, value)| (name, value))).unwrap()),
-            Engine::new("askama", each!(with_askama::$name { $($field: $value),* }), |template| template.render().unwrap()),
-            Engine::new("sailfish", each!(with_sailfish::$name { $($field: $value),* }), |template| template.render().unwrap()),
-            Engine::new("md-tmpl", each!($md), |params| params.render().unwrap()),
-            Engine::new("minijinja", each!($context), move |context| $jinja.get_template(stringify!($id)).unwrap().render(context.clone()).unwrap()),
+            Engine::new("ours", $inputs.map(|$input| ours::$name { $($field: $value),* }).collect(), |prompt| prompt.render()),
+            Engine::new("catalog", $inputs.map(|$input| $ours).collect(), |values| ours::catalog().render(stringify!($id), values.iter().map(|(name, value)| (name, value))).unwrap()),
+            Engine::new("askama", $inputs.map(|$input| with_askama::$name { $($field: $value),* }).collect(), |template| template.render().unwrap()),
+            Engine::new("sailfish", $inputs.map(|$input| with_sailfish::$name { $($field: $value),* }).collect(), |template| template.render().unwrap()),
+            Engine::new("md-tmpl", $inputs.map(|$input| $md).collect(), |params| params.render().unwrap()),
+            Engine::new("minijinja", $inputs.map(|$input| $context).collect(), move |context| $jinja.get_template(stringify!($id)).unwrap().render(context.clone()).unwrap()),
         ]
     }};
 }

@@ -57,6 +57,8 @@ fn compare(workload: &str, mut engines: Vec<Engine<'_>>) {
     let mut rounds = vec![vec![0.0; engines.len()]; ROUNDS];
     for (round, times) in rounds.iter_mut().enumerate() {
         for at in (0..engines.len()).map(|turn| (turn + round) % engines.len()) {
+            // Untimed, so that no engine pays for what the one before it left in the caches.
+            (engines[at].time)(inputs::COUNT);
             times[at] = (engines[at].time)(batches[at]).as_nanos() as f64 / batches[at] as f64;
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use prompt_core::program::Program;
-use prompt_core::types::{Field, Type};
+use prompt_core::types::Type;
 use prompt_core::workflow::Library;
 
 use crate::{Code, Diagnostic, Level, Memory};
@@ -26,8 +26,8 @@ pub struct Options {
 pub struct BuiltIn {
     /// Its source files.
     pub files: Memory,
-    /// The variables of each prompt, by id.
-    pub signatures: HashMap<String, Vec<Field>>,
+    /// Its prompts, by id.
+    pub programs: HashMap<String, &'static Program>,
 }
 
 /// A compiled set.

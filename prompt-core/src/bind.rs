@@ -71,8 +71,28 @@ impl Binder {
         values: impl IntoIterator<Item = (K, V)>,
         path: &Path<'_>,
     ) -> Vec<Value<'a>> {
-        let mut slots: Vec<Option<Value<'a>>> = fields.iter().map(|_| None).collect();
-        for (likely, (key, value)) in values.into_iter().enumerate() {
+        // Callers mostly give every value, in order, so those that do come that way skip the search.
+        let mut values = values.into_iter().peekable();
+        let mut arranged: Vec<Value<'a>> = Vec::with_capacity(fields.len());
+        for field in fields {
+            let Some((_, value)) = values.next_if(|(key, _)| key.as_ref() == field.name) else { break };
+            arranged.push(value.into());
+        }
+        if arranged.len() < fields.len() || values.peek().is_some() {
+            arranged = self.search(fields, arranged, values, path);
+        }
+        for (value, field) in arranged.iter_mut().zip(fields) {
+            self.fit(value, &field.ty, &Path::Field(path, &field.name));
+        }
+        arranged
+    }
+
+    /// Puts each of `values` in its field's place, after the `first` that are in theirs already.
+    fn search<'a, K: AsRef<str>, V: Into<Value<'a>>>(&mut self, fields: &[Field], first: Vec<Value<'a>>, values: impl Iterator<Item = (K, V)>, path: &Path<'_>) -> Vec<Value<'a>> {
+        let placed = first.len();
+        let mut slots: Vec<Option<Value<'a>>> = first.into_iter().map(Some).collect();
+        slots.resize(fields.len(), None);
+        for (likely, (key, value)) in (placed..).zip(values) {
             let key = key.as_ref();
             let name = || Path::Field(path, key).to_string();
             match find(fields, key, likely) {
@@ -86,23 +106,25 @@ impl Binder {
                 }
             }
         }
-        let fill = |(slot, field): (Option<Value<'a>>, &Field)| {
-            let mut value = slot.unwrap_or_default();
-            self.fit(&mut value, &field.ty, &Path::Field(path, &field.name));
-            value
-        };
-        slots.into_iter().zip(fields).map(fill).collect()
+        slots.into_iter().map(Option::unwrap_or_default).collect()
     }
 
+    #[inline]
     fn fit(&mut self, value: &mut Value<'_>, ty: &Type, path: &Path<'_>) {
+        match (ty, &*value) {
+            (Type::Str | Type::Untrusted | Type::String | Type::Display, Value::Text(_)) | (Type::Bool, Value::Bool(_)) => {}
+            (Type::Int(int), Value::Int(number)) if fits(*int, *number) => {}
+            _ => self.refit(value, ty, path),
+        }
+    }
+
+    fn refit(&mut self, value: &mut Value<'_>, ty: &Type, path: &Path<'_>) {
         match (ty.required(), &mut *value) {
             (_, Value::None) if ty.is_optional() => {}
             (_, Value::None) => {
                 self.problems.push(Problem::Missing { name: path.to_string(), expected: ty.to_string() })
             }
-            (Type::Str | Type::Untrusted | Type::String | Type::Display, Value::Text(_))
-            | (Type::Bool, Value::Bool(_)) => {}
-            (Type::Int(int), Value::Int(number)) if fits(*int, *number) => {}
+            (inner, _) if ty.is_optional() => self.fit(value, inner, path),
             (Type::Enum(named), Value::Text(text)) if named.values.iter().any(|each| each == text) => {}
             (Type::List(item), Value::List(items)) => {
                 for (index, each) in items.iter_mut().enumerate() {
@@ -153,6 +175,7 @@ fn find(fields: &[Field], key: &str, likely: usize) -> Option<usize> {
     position(bare).or_else(|| position(&names::normalize(key)))
 }
 
+#[inline]
 fn fits(int: IntType, number: i128) -> bool {
     number >= int.min() && (number < 0 || number.unsigned_abs() <= int.max())
 }

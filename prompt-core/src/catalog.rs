@@ -111,7 +111,11 @@ impl Catalog {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn variant(&self) -> Result<Variant, Error> {
+        if self.edition.is_none() && self.model.is_none() {
+            return Ok(Variant::default());
+        }
         Variant::named(self.edition.as_deref(), self.model.as_deref(), self.set.editions, self.set.models)
     }
 

@@ -38,6 +38,7 @@ pub struct Entry {
 
 impl Entry {
     /// The prompt's program, decoded on first use.
+    #[inline]
     pub fn program(&self) -> &'static Program {
         let set = self.set;
         let slots = set.decoded.get_or_init(|| (0..set.count).map(|_| OnceLock::new()).collect());

@@ -55,7 +55,8 @@ fn likely_size(value: &Value<'_>) -> usize {
     const PER_ITEM: usize = 64;
     match value {
         Value::List(items) => items.len() * PER_ITEM,
-        other => other.scalar().room(),
+        Value::Text(text) => text.len(),
+        _ => PER_ITEM / 4,
     }
 }
 
@@ -72,7 +73,11 @@ impl<'v> Machine<'v, '_> {
             match node {
                 Node::Text(from, to) => self.out.text(*from, *to),
                 Node::Print(expr) => {
-                    self.scope.print(expr, &mut self.out);
+                    match self.scope.place(expr) {
+                        Value::Text(text) => self.out.push(text),
+                        Value::Int(number @ 0..=0xFFFF_FFFF) => self.out.unsigned(*number as u64),
+                        _ => self.scope.print(expr, &mut self.out),
+                    }
                     edges.value(start, self.out.position());
                 }
                 Node::If(branches, otherwise) => {
@@ -124,11 +129,19 @@ struct Scope<'v> {
 
 impl<'v> Scope<'v> {
     /// A stored value. Lists and structs are never computed, so this reaches all of them.
+    #[inline]
     fn place(&self, expr: &'v Expr) -> &'v Value<'v> {
         let found = match expr {
-            Expr::Const(value) => Some(value),
             Expr::Variable(index) => self.variables.get(*index),
             Expr::Item(depth) => self.loops.get(*depth).and_then(|(items, index)| items.get(*index)),
+            _ => self.inner_place(expr),
+        };
+        found.unwrap_or(&Value::None)
+    }
+
+    fn inner_place(&self, expr: &'v Expr) -> Option<&'v Value<'v>> {
+        match expr {
+            Expr::Const(value) => Some(value),
             Expr::Field(base, index, _) => match self.place(base) {
                 Value::Map(fields) => fields.get(*index).map(|(_, value)| value),
                 _ => None,
@@ -138,8 +151,7 @@ impl<'v> Scope<'v> {
                 present => Some(present),
             },
             _ => None,
-        };
-        found.unwrap_or(&Value::None)
+        }
     }
 
     fn value(&self, expr: &'v Expr) -> Cow<'v, Value<'v>> {

@@ -4,6 +4,7 @@
 //! total: an absent optional prints nothing, has no items, and has absent fields.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use crate::filters::Filter;
 use crate::scalar::Comparison;
@@ -104,6 +105,27 @@ impl Program {
         find(variant.edition).or_else(|| find(0)).unwrap_or(&EMPTY)
     }
 
+    /// The names of the variables that `body` reads.
+    pub fn variables_in(&self, body: &Body) -> BTreeSet<&str> {
+        let (mut nodes, mut exprs): (Vec<&Node>, Vec<&Expr>) = (body.nodes.iter().collect(), Vec::new());
+        while let Some(node) = nodes.pop() {
+            nodes.extend(node.children().into_iter().flatten());
+            match node {
+                Node::Print(expr) | Node::For(expr, ..) => exprs.push(expr),
+                Node::If(branches, _) => exprs.extend(branches.iter().map(|(test, _)| test)),
+                _ => {}
+            }
+        }
+        let mut names = BTreeSet::new();
+        while let Some(expr) = exprs.pop() {
+            exprs.extend(expr.operands());
+            if let Expr::Variable(index) = expr {
+                names.insert(self.variables[*index].name.as_str());
+            }
+        }
+        names
+    }
+
     /// The fixed text with which every rendering of `body` begins.
     pub fn static_prefix(&self, body: &Body) -> String {
         let mut prefix = String::new();
@@ -155,6 +177,18 @@ impl Node {
     /// Whether this node, or one anywhere inside it, passes `test`.
     pub fn holds(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         test(self) || self.children().into_iter().flatten().any(|child| child.holds(test))
+    }
+}
+
+impl Expr {
+    /// The expressions directly inside this one.
+    pub fn operands(&self) -> Vec<&Self> {
+        match self {
+            Self::Const(_) | Self::Variable(_) | Self::Item(_) | Self::Loop(..) => Vec::new(),
+            Self::Field(a, ..) | Self::Length(a) | Self::Join(a, _) | Self::Json(a) | Self::Filter(a, _) | Self::Defined(a) | Self::Not(a) => vec![a],
+            Self::Default(a, b) | Self::Compare(a, _, b) | Self::In(a, b) => vec![a, b],
+            Self::All(parts) | Self::Any(parts) => parts.iter().collect(),
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub enum Type {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IntType(pub(crate) usize);
 
-const INTEGERS: [(&str, i128, u128); 12] = [
+static INTEGERS: [(&str, i128, u128); 12] = [
     ("i64", i64::MIN as i128, i64::MAX as u128),
     ("usize", 0, usize::MAX as u128),
     ("i8", i8::MIN as i128, i8::MAX as u128),
@@ -52,10 +52,12 @@ impl IntType {
         INTEGERS[self.0].0
     }
 
+    #[inline]
     pub fn min(self) -> i128 {
         INTEGERS[self.0].1
     }
 
+    #[inline]
     pub fn max(self) -> u128 {
         INTEGERS[self.0].2
     }

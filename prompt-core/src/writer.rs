@@ -9,6 +9,9 @@ use std::mem::take;
 use crate::filters::Filter;
 use crate::scalar::Scalar;
 
+const DIGITS: &str = "\
+    00010203040506070809101112131415161718192021222324252627282930313233343536373839404142434445464748495051525354555657585960616263646566676869707172737475767778798081828384858687888990919293949596979899";
+
 #[derive(Debug)]
 pub struct Writer<'t> {
     pub(crate) buffer: String,
@@ -75,9 +78,47 @@ impl<'t> Writer<'t> {
         }
     }
 
-    #[inline]
+    /// Most numbers in prompts are short, and copies of a fixed width need no call to `memcpy`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unsigned(&mut self, number: u64) {
-        self.push(itoa::Buffer::new().format(number));
+        if number >= 1_000_000 || self.spare() < 6 {
+            self.buffer = long_number(take(&mut self.buffer), number);
+            return;
+        }
+        let number = number as u32;
+        if number < 100 {
+            return self.first_digits(number);
+        }
+        if number < 10_000 {
+            self.first_digits(number / 100);
+        } else {
+            self.first_digits(number / 10_000);
+            self.digits(number / 100 % 100);
+        }
+        self.digits(number % 100);
+    }
+
+    /// Two characters of `DIGITS`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn digits(&mut self, pair: u32) {
+        self.push_pair(pair as usize * 2);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_pair(&mut self, at: usize) {
+        // The caller has made sure of the room. Saying so again leaves no growth path to compile.
+        if let Some(pair) = DIGITS.get(at..at + 2).filter(|_| self.spare() >= 2) {
+            self.buffer.push_str(pair);
+        }
+    }
+
+    /// Writes two characters and takes one back if need be, which costs less than a branch that
+    /// the processor cannot predict.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn first_digits(&mut self, pair: u32) {
+        let is_single = usize::from(pair < 10);
+        self.push_pair(pair as usize * 2 + is_single);
+        self.buffer.truncate(self.buffer.len() - is_single);
     }
 
     #[inline]
@@ -128,9 +169,29 @@ impl<'t> Writer<'t> {
     }
 }
 
+#[inline(never)]
+fn long_number(mut buffer: String, number: u64) -> String {
+    buffer.push_str(itoa::Buffer::new().format(number));
+    buffer
+}
+
 #[cold]
 #[inline(never)]
 fn grow(mut buffer: String, text: &str) -> String {
     buffer.push_str(text);
     buffer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Writer;
+
+    #[test]
+    fn numbers_print_as_rust_prints_them() {
+        for number in (-1_100..12_000).chain(999_000..1_001_000).chain([99_999, 100_000, i64::MIN, i64::MAX]) {
+            let mut out = Writer::new(String::with_capacity(number.unsigned_abs() as usize % 16), "");
+            out.signed(number);
+            assert_eq!(out.finish(), number.to_string());
+        }
+    }
 }

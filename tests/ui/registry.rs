@@ -4,5 +4,5 @@ mod prompts {
 
 fn main() {
     // A broken prompt still has its struct, so this adds no error.
-    let _ = prompts::Plan { topic: "Q1", budget: "3" }.render();
+    let _ = prompts::Plan { topic: "Q1", budget: "3", input_text: "" }.render();
 }

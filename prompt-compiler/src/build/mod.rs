@@ -101,6 +101,11 @@ impl<'b, 's> Builder<'b, 's> {
         program.variables = signature.fields;
         if self.session.report.errors == errors && !plan.broken {
             self.check_contracts(plan, &program, &editions, &variants);
+            for edition in &editions {
+                for body in program.bodies.iter().filter(|body| body.edition == edition.number) {
+                    signature::report_dropped(self.session, &program, body, edition.document.body);
+                }
+            }
         }
         let broken = plan.broken || self.config.broken || self.session.report.errors > errors;
         if broken {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use prompt_core::names;
+use prompt_core::program::{Body, Program, Variant};
 use prompt_core::types::Field;
 
 use crate::compose::Variables;
@@ -14,6 +15,7 @@ use crate::frontend::{Kind, Plan};
 use crate::lower::Signature;
 use crate::report::{Problem, Report};
 use crate::session::Session;
+use crate::source::Span;
 use crate::syntax::Node;
 use crate::{Code, infer, naming};
 
@@ -44,10 +46,10 @@ pub(super) fn declared(
             );
         }
     }
-    if let Some(fields) =
-        session.options.built_in.as_ref().and_then(|built_in| built_in.signatures.get(&plan.id))
+    if let Some(built) =
+        session.options.built_in.as_ref().and_then(|built_in| built_in.programs.get(&plan.id))
     {
-        all = as_built(all, fields, plan, config);
+        all = as_built(all, &built.variables, plan, config);
         variables.declared_at.get_or_insert(plan.span);
     }
     for declaration in all {
@@ -93,6 +95,20 @@ fn as_built(
     let mut all: Vec<Declaration> = fields.iter().map(built).collect();
     all.extend(declared.into_iter().map(|declaration| Declaration { ty: None, ..declaration }));
     all
+}
+
+/// Reports the variables that an override's edition drops. A file that was cut short usually drops
+/// some, and another edition's use of them must not hide that.
+pub(super) fn report_dropped(session: &mut Session<'_>, program: &Program, body: &Body, file: Span) {
+    let Some(built) = session.options.built_in.as_ref().and_then(|built_in| built_in.programs.get(&program.id)) else {
+        return;
+    };
+    let used = program.variables_in(body);
+    let original = built.body(Variant { edition: body.edition, model: body.model.unwrap_or(0) });
+    for name in built.variables_in(original).difference(&used) {
+        let help = "finish saving the file, or use the variable as the built-in prompt does";
+        session.report.raise(Code::UnusedVariable, file.at(0..0), format!("this override drops `{name}`"), help);
+    }
 }
 
 /// Reports names that are undeclared or unused, and gives each remaining variable its type.

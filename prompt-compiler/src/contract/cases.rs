@@ -127,19 +127,5 @@ impl<'p> Conditions<'_, 'p> {
 }
 
 fn is_same_in_every_iteration(expr: &Expr) -> bool {
-    match expr {
-        Expr::Const(_) | Expr::Variable(_) => true,
-        Expr::Item(_) | Expr::Loop(..) => false,
-        Expr::Field(a, ..)
-        | Expr::Length(a)
-        | Expr::Join(a, _)
-        | Expr::Json(a)
-        | Expr::Filter(a, _)
-        | Expr::Defined(a)
-        | Expr::Not(a) => is_same_in_every_iteration(a),
-        Expr::Default(a, b) | Expr::Compare(a, _, b) | Expr::In(a, b) => {
-            is_same_in_every_iteration(a) && is_same_in_every_iteration(b)
-        }
-        Expr::All(parts) | Expr::Any(parts) => parts.iter().all(is_same_in_every_iteration),
-    }
+    !matches!(expr, Expr::Item(_) | Expr::Loop(..)) && expr.operands().into_iter().all(is_same_in_every_iteration)
 }

@@ -17,12 +17,21 @@ fn text_type(tainted: bool) -> &'static Type {
     if tainted { &Type::Untrusted } else { &Type::Str }
 }
 
+fn filtered(expr: Expr, filter: Filter<String>) -> Expr {
+    match expr {
+        Expr::Filter(inner, filters) => Expr::Filter(inner, [filters, vec![filter]].concat()),
+        other => Expr::Filter(Box::new(other), vec![filter]),
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn filter(&mut self, input: &syntax::Expr, call: &FilterCall) -> Option<Typed> {
         let value = self.expr(input)?;
         let boxed = Box::new(value.expr.clone());
         let (expr, ty) = match (&call.kind, &value.ty) {
             (FilterKind::Default(fallback), _) => return self.default(value, input.span, fallback),
+            // Text that is being written can be quoted in place.
+            (FilterKind::Json, _) if matches!(*boxed, Expr::Filter(..) | Expr::Join(..)) => (filtered(*boxed, Filter::Quote), &Type::Str),
             (FilterKind::Json, _) => (Expr::Json(boxed), &Type::Str),
             (FilterKind::Length, ty) if ty.is_text() || matches!(ty, Type::List(_)) => {
                 self.require_present(&value, input.span);
@@ -53,15 +62,12 @@ impl Lowerer<'_> {
             }
             (FilterKind::Text(filter), _) => {
                 self.printable(&value, input.span)?;
-                let (inner, mut filters) = match *boxed {
-                    Expr::Filter(inner, filters) => (inner, filters),
-                    other => (Box::new(other), Vec::new()),
-                };
+                
                 // What was escaped is untrusted again once another filter has changed it.
                 let tainted = value.is_tainted() || self.reads_untrusted(input);
-                filters.push(filter.clone());
+                
                 (
-                    Expr::Filter(inner, filters),
+                    filtered(*boxed, filter.clone()),
                     text_type(tainted && !matches!(filter, Filter::Xml | Filter::Fence(_))),
                 )
             }

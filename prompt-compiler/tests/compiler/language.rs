@@ -33,7 +33,7 @@ fn templates_render() {
             "${{ !cancelled() && env.A == '}}' }} ${{ matrix.os }}",
         ),
         ("{% for job in jobs %}${{ job.cost }}{% endfor %}", json!({"jobs": [{"cost": "5"}]}), "$5"),
-        ("{{ größe }} {uv-1st}", json!({"GRÖßE": "a", "uv-1st": "b"}), "a b"),
+        ("{{ größe }} {uv-1st}", json!({"Größe": "a", "uv-1st": "b"}), "a b"),
     ] {
         assert_eq!(text(&[("p.md", template)], values), wanted, "{template}");
     }

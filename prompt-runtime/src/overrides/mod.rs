@@ -66,9 +66,8 @@ pub struct ReloadDiagnostic {
 
 #[doc(hidden)]
 pub fn overrides(catalog: Catalog, files: &[(&str, &str)], folder: &Path) -> Overrides {
-    let signatures =
-        catalog.programs().map(|program| (program.id.clone(), program.variables.clone())).collect();
-    let built_in = Arc::new(BuiltIn { files: files.iter().copied().collect(), signatures });
+    let programs = catalog.programs().map(|program| (program.id.clone(), program)).collect();
+    let built_in = Arc::new(BuiltIn { files: files.iter().copied().collect(), programs });
     Overrides {
         catalog,
         disk: Disk::at(folder),
@@ -114,13 +113,12 @@ impl Overrides {
     }
 
     fn take(&self, compiled: impl Iterator<Item = Program>) -> Vec<String> {
-        let embedded: HashMap<&str, &Program> =
-            self.catalog.programs().map(|program| (program.id.as_str(), program)).collect();
+        
         let same = |a: &Program, b: &Program| a.bodies == b.bodies && a.text == b.text;
         let mut programs = self.programs.write().unwrap_or_else(PoisonError::into_inner);
         let mut changed = Vec::new();
         for program in compiled {
-            let Some(original) = embedded.get(program.id.as_str()) else { continue };
+            let Some(original) = self.built_in.programs.get(&program.id) else { continue };
             if !same(&program, programs.get(&program.id).map_or(original, |current| current)) {
                 changed.push(program.id.clone());
                 if same(&program, original) {
