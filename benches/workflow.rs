@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use criterion::{BatchSize, Criterion};
 use prompt_compiler::{Memory, Options};
-use prompt_runtime::workflow::{Engine, FileStore, MemoryStore, Plan, Store, Workflows, json};
+use prompt_runtime::workflow::{Engine, FileStore, MemoryStore, PlanRequest, Store, Workflows, json};
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -34,7 +34,7 @@ fn main() {
 
         let memory = Arc::new(MemoryStore::new());
         let engine = Engine::new(workflows.clone(), memory.clone());
-        engine.plan(Plan::new("w").run_id("r")).unwrap();
+        engine.plan(PlanRequest::new("w").run_id("r")).unwrap();
         (0..steps - 1).for_each(|id| drop(engine.next("w", "r", &id.to_string(), &snapshot).unwrap()));
         let before_last = memory.load("w__r").unwrap().unwrap().bytes;
 

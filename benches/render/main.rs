@@ -55,10 +55,14 @@ fn compare(workload: &str, mut engines: Vec<Engine<'_>>) {
     };
     let batches: Vec<usize> = engines.iter().map(batch).collect();
     let mut rounds = vec![vec![0.0; engines.len()]; ROUNDS];
-    for (round, times) in rounds.iter_mut().enumerate() {
-        for at in (0..engines.len()).map(|turn| (turn + round) % engines.len()) {
+    let mut random = inputs::Random::new();
+    let mut order: Vec<usize> = (0..engines.len()).collect();
+    for times in &mut rounds {
+        // A new order each round, so that no engine always follows the same one.
+        order.sort_by_cached_key(|_| random.below(usize::MAX));
+        for &at in &order {
             // Untimed, so that no engine pays for what the one before it left in the caches.
-            (engines[at].time)(inputs::COUNT);
+            (engines[at].time)(inputs::COUNT * 4);
             times[at] = (engines[at].time)(batches[at]).as_nanos() as f64 / batches[at] as f64;
         }
     }

@@ -219,8 +219,10 @@ pub fn parse() -> (Cli, Vec<(String, String)>) {
     let (mut rest, mut values): (Vec<OsString>, Vec<(String, String)>) = (Vec::new(), Vec::new());
     let mut arguments = std::env::args_os();
     while let Some(argument) = arguments.next() {
-        let Some(flag) =
-            argument.to_str().and_then(|text| text.strip_prefix("--")).filter(|flag| flag.starts_with("uv-"))
+        let Some(flag) = argument
+            .to_str()
+            .and_then(|text| text.strip_prefix("--"))
+            .filter(|flag| flag.starts_with(prompt_core::names::VARIABLE_PREFIX))
         else {
             rest.push(argument);
             continue;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use prompt_compiler::{CONFIG_FILE, Disk, Options, Prompt, REGISTRY_FILE};
 use prompt_core::bind::Extra;
+use prompt_core::names::STDIN;
 use prompt_core::program::{Program, Variant, position};
 use prompt_core::{ErrorKind, Value, names};
 use prompt_runtime::request;
@@ -13,8 +14,6 @@ use serde_json::Value as Json;
 use crate::arguments::{Render, RenderFormat};
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
-
-const STDIN: &str = "input_text";
 
 type Values = Vec<(String, Json)>;
 

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::sync::Mutex;
 
-use prompt_runtime::workflow::{Engine, FileStore, Http, Server, Workflows};
+use prompt_runtime::workflow::{Engine, FileStore, HttpOptions, Server, Workflows};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
@@ -35,8 +35,8 @@ pub fn run(arguments: Serve) -> Outcome {
     let server = Server::new(engine)
         .with_programs(set.compiled.prompts.into_iter().map(|prompt| prompt.program).collect());
     let Some(address) = arguments.http else { return Ok(server.serve_stdio()?) };
-    let http = arguments.token.into_iter().fold(Http::new(address), Http::token);
-    server.serve_http(arguments.allow_host.into_iter().fold(http, Http::allow_host)).map_err(|cause| {
+    let http = arguments.token.into_iter().fold(HttpOptions::new(address), HttpOptions::token);
+    server.serve_http(arguments.allow_host.into_iter().fold(http, HttpOptions::allow_host)).map_err(|cause| {
         match cause.kind() {
             std::io::ErrorKind::InvalidInput => format!("{cause}; set PROMPTC_TOKEN").into(),
             _ => format!("cannot serve on {address}: {cause}").into(),

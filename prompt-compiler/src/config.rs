@@ -10,7 +10,8 @@ use crate::contract::Contract;
 use crate::data::{self, Data, Reader};
 use crate::declare::{Declaration, Declarer, NamedTypes};
 use crate::glob::Glob;
-use crate::naming::{self, Namespace};
+use crate::namespace::Namespace;
+use crate::naming;
 use crate::session::{Read, Session};
 use crate::source::Span;
 use crate::syntax::Whitespace;
@@ -194,10 +195,8 @@ fn globs(reader: &mut Reader<'_>, data: &Data, key: &str) -> Vec<Glob> {
 fn lints(reader: &mut Reader<'_>, data: &Data) -> Vec<(Code, Level)> {
     let mut levels = Vec::new();
     for entry in reader.map_at(data, "lints") {
-        let code = Code::lint(&entry.key).map_err(|cause| {
-            let (message, help) = cause.split_once("; ").unwrap_or((&cause, "remove this line"));
-            reader.raise(entry.key_span, message, help);
-        });
+        let code = Code::find_lint(&entry.key)
+            .map_err(|(message, help)| reader.raise(entry.key_span, message, help));
         let level =
             choice(reader, Some(&entry.value), "lint level", &["allow", "warn", "deny"]).map(|level| {
                 match level {
@@ -217,7 +216,10 @@ fn derives(reader: &mut Reader<'_>, data: &Data) -> Vec<String> {
     }
     let mut derives: Vec<String> = Vec::new();
     for (path, span) in reader.texts_at(data, "derive") {
-        if !path.strip_prefix("::").unwrap_or(path).split("::").all(naming::is_identifier) {
+        let parts: Vec<&str> = path.strip_prefix("::").unwrap_or(path).split("::").collect();
+        // The back end knows the standard derives by their short names.
+        let path = if let ["std" | "core", .., name] = parts[..] { name } else { path };
+        if !parts.iter().all(|part| naming::is_identifier(part)) {
             reader.raise(
                 span,
                 format!("`{path}` is not the path of a derive"),

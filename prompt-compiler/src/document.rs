@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use crate::config::Config;
 use crate::data::{Data, Reader};
-use crate::files::{self, Files as _};
-use crate::report::Problem;
+use crate::files;
 use crate::session::Session;
 use crate::source::Span;
 use crate::syntax::{self, Node};
@@ -40,6 +39,7 @@ impl Session<'_> {
             );
         }
         let (mut frontmatter, body) = frontmatter::split(&text, file, &mut self.report);
+        frontmatter::report_slips(&frontmatter, &mut self.report);
         let path = self.sources.path(file).to_owned();
         if let Some(built_in) = self.built_in_frontmatter(&path, &text, &frontmatter, body) {
             frontmatter = built_in;
@@ -77,34 +77,6 @@ impl Session<'_> {
             nodes,
             damaged: self.report.errors > errors,
         })
-    }
-
-    /// An override replaces a body only, so that it cannot loosen the declarations or the contract.
-    fn built_in_frontmatter(&mut self, path: &str, text: &str, own: &Data, body: Span) -> Option<Data> {
-        let original = String::from_utf8(self.options.built_in.as_ref()?.files.read(path).ok()?).ok()?;
-        if original == text {
-            return None;
-        }
-        let file = self.sources.add(path, original.as_str().into());
-        let (built_in, built_in_body) = frontmatter::split(&original, file, &mut self.report);
-        if text[body.range()].trim().is_empty() && !original[built_in_body.range()].trim().is_empty() {
-            self.report.raise(
-                Code::MissingFile,
-                body,
-                "this override has no text",
-                "finish saving it, or delete it to use the built-in prompt",
-            );
-        }
-        if !own.entries().is_empty() && own.spelt() != built_in.spelt() {
-            let problem = Problem::new(
-                Code::Frontmatter,
-                own.span,
-                "an override's frontmatter has no effect",
-                "rebuild to change it",
-            );
-            self.report.add(problem.as_warning());
-        }
-        Some(built_in)
     }
 }
 

@@ -157,3 +157,17 @@ pub(crate) fn below<'p>(root: &str, path: &'p str) -> Option<&'p str> {
     let rest = if root.is_empty() { path } else { path.strip_prefix(root)?.strip_prefix('/')? };
     (rest != ".." && !rest.starts_with("../") && !is_absolute(rest)).then_some(rest)
 }
+
+pub(crate) const EXTENSIONS: [&str; 4] = ["md", "j2", "jinja", "hbs"];
+
+/// `path` without its template extensions, if it has any.
+pub(crate) fn stem(path: &str) -> Option<&str> {
+    let mut stem = path;
+    while let Some((rest, _)) = stem
+        .rsplit_once('.')
+        .filter(|(_, last)| EXTENSIONS.iter().any(|known| last.eq_ignore_ascii_case(known)))
+    {
+        stem = rest;
+    }
+    (stem.len() < path.len()).then_some(stem)
+}

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use prompt_core::{Role, names};
+
 use crate::Code;
 use crate::data::{self, Data, Entry, Kind};
 use crate::report::{Problem, Report};
@@ -48,6 +50,25 @@ pub(crate) fn split(text: &str, file: Span, report: &mut Report) -> (Data, Span)
         help,
     );
     (none, file.at(text.len()..text.len()))
+}
+
+/// Other tools have keys of their own, so a misspelling of ours would otherwise be ignored unseen.
+pub(crate) fn report_slips(frontmatter: &Data, report: &mut Report) {
+    for entry in frontmatter.entries().iter().filter(|entry| !INTERPRETED.contains(&entry.key.as_str())) {
+        let (what, written, span, near) = match entry.value.text().filter(|_| entry.key == "role") {
+            Some(role) => {
+                let near = names::closest_within(role, Role::ALL.map(Role::as_str), 1);
+                ("role", role, entry.value.span, near.filter(|near| !near.eq_ignore_ascii_case(role)))
+            }
+            None => {
+                ("key", entry.key.as_str(), entry.key_span, names::closest_within(&entry.key, INTERPRETED, 1))
+            }
+        };
+        if let Some(near) = near {
+            let message = format!("the {what} `{written}` has no effect");
+            report.raise(Code::LooseFrontmatter, span, message, format!("did you mean `{near}`?"));
+        }
+    }
 }
 
 fn lines(text: &str, offset: usize) -> impl Iterator<Item = (usize, &str)> {

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use prompt_core::scalar::Comparison::{Ge, Gt, Le, Lt};
 use prompt_core::types::{Field, IntType, StructType, Type};
 use prompt_core::{Value, limits};
 
@@ -22,10 +23,12 @@ pub(crate) fn types(
         .iter()
         .map(|declaration| Shape { declared: declaration.ty.clone(), ..Shape::default() })
         .collect();
-    let mut inference = Inference { shapes, loops: Vec::new(), compared: Vec::new(), report };
+    let mut inference =
+        Inference { shapes, loops: Vec::new(), compared: Vec::new(), ordered: Vec::new(), report };
     if declarations.iter().any(|declaration| declaration.ty.is_none()) {
         trees.iter().for_each(|nodes| inference.nodes(nodes));
         inference.share_between_compared();
+        inference.make_ordered_numeric();
     }
     (0..declarations.len())
         .map(|at| (inference.ty(at), inference.shapes[at].because.filter(|_| declarations[at].ty.is_none())))
@@ -60,6 +63,8 @@ struct Inference<'r> {
     loops: Vec<Option<usize>>,
     /// Pairs that must be alike. With `true`, the second is what the first is looked for in.
     compared: Vec<(usize, usize, bool)>,
+    /// Pairs compared by size.
+    ordered: Vec<(usize, usize, Span)>,
     report: &'r mut Report,
 }
 
@@ -183,7 +188,12 @@ impl Inference<'_> {
             ExprKind::Compare(left, _, right) | ExprKind::In(left, right) => {
                 let is_search = matches!(expr.kind, ExprKind::In(..));
                 match (self.expr(left, Use::Valued), self.expr(right, Use::Valued)) {
-                    (Some(a), Some(b)) => self.compared.push((a, b, is_search)),
+                    (Some(a), Some(b)) => {
+                        self.compared.push((a, b, is_search));
+                        if matches!(expr.kind, ExprKind::Compare(_, Lt | Le | Gt | Ge, _)) {
+                            self.ordered.push((a, b, expr.span));
+                        }
+                    }
                     (Some(at), None) => self.suggest(at, evident_type(right), expr.span),
                     (None, Some(at)) if !is_search => self.suggest(at, evident_type(left), expr.span),
                     // Only a list can hold a number.
@@ -230,6 +240,19 @@ impl Inference<'_> {
                 }
             }
         }
+    }
+
+    /// As text, `round < limit` would find "10" less than "9", so two untyped sides are numbers.
+    fn make_ordered_numeric(&mut self) {
+        for (a, b, span) in std::mem::take(&mut self.ordered) {
+            if [a, b]
+                .iter()
+                .all(|at| self.shapes[*at].declared.is_none() && self.shapes[*at].scalar.is_none())
+            {
+                self.suggest(a, Some(Type::Int(IntType::I64)), span);
+            }
+        }
+        self.share_between_compared();
     }
 
     fn ty(&self, at: usize) -> Type {

@@ -1,69 +1,22 @@
-//! Rust names for ids, variables and values, and the check that no two types share one.
+//! Rust names for ids, variables and values.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use prompt_core::names;
 use prompt_core::types::Type;
 
-use crate::Code;
-use crate::report::{Problem, Report};
-use crate::source::Span;
-
-const RESERVED: [&str; 4] = ["Self", "StepId", "Edition", "Model"];
+/// `ALL` is here because each struct is also a variant of `StepId`.
+pub(crate) const RESERVED: [&str; 5] = ["Self", "StepId", "Edition", "Model", "ALL"];
 
 fn is_keyword(name: &str) -> bool {
-    matches!(
-        name,
-        "abstract"
-            | "as"
-            | "async"
-            | "await"
-            | "become"
-            | "box"
-            | "break"
-            | "const"
-            | "continue"
-            | "do"
-            | "dyn"
-            | "else"
-            | "enum"
-            | "extern"
-            | "false"
-            | "final"
-            | "fn"
-            | "for"
-            | "gen"
-            | "if"
-            | "impl"
-            | "in"
-            | "let"
-            | "loop"
-            | "macro"
-            | "match"
-            | "mod"
-            | "move"
-            | "mut"
-            | "override"
-            | "priv"
-            | "pub"
-            | "ref"
-            | "return"
-            | "static"
-            | "struct"
-            | "trait"
-            | "true"
-            | "try"
-            | "type"
-            | "typeof"
-            | "unsafe"
-            | "unsized"
-            | "use"
-            | "virtual"
-            | "where"
-            | "while"
-            | "yield"
-    )
+    const KEYWORDS: &[&str] = &[
+        "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
+        "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop",
+        "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return", "static",
+        "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use", "virtual", "where",
+        "while", "yield",
+    ];
+    KEYWORDS.binary_search(&name).is_ok()
 }
 
 pub(crate) fn pascal(name: &str) -> String {
@@ -102,7 +55,7 @@ pub(crate) fn struct_name(id: &str) -> String {
 pub(crate) fn variant_name(value: &str) -> String {
     match pascal(value) {
         name if !starts_identifier(&name) => format!("V{name}"),
-        name if name == "Self" => "Self_".to_owned(),
+        name if name == "Self" || name == "ALL" => format!("{name}_"),
         name => name,
     }
 }
@@ -158,50 +111,5 @@ pub(crate) fn type_name(ty: &Type) -> &str {
         Type::Struct(named) => &named.name,
         Type::Enum(named) => &named.name,
         _ => "",
-    }
-}
-
-/// The names taken in one Rust namespace.
-#[derive(Default)]
-pub(crate) struct Namespace(HashMap<String, (String, Span)>);
-
-impl Namespace {
-    /// Takes the type name `name` for `owner`. Returns whether it was free.
-    pub fn claim_type(&mut self, name: &str, owner: &str, span: Span, report: &mut Report) -> bool {
-        if RESERVED.contains(&name) {
-            report.raise(
-                Code::NameCollision,
-                span,
-                format!("{owner} would be called `{name}`, which every set generates"),
-                "choose another name",
-            );
-            return false;
-        }
-        self.claim(
-            name,
-            owner,
-            span,
-            "give a prompt another name under `[rename]` in prompts.toml, as `\"<id>\" = \"NewName\"`",
-            report,
-        )
-    }
-
-    /// Takes the enum variant for `value`. Returns whether it was free.
-    pub fn claim_variant(&mut self, value: &str, span: Span, report: &mut Report) -> bool {
-        self.claim(&variant_name(value), &format!("`{value}`"), span, "remove or respell one of them", report)
-    }
-
-    pub fn claim(&mut self, name: &str, owner: &str, span: Span, help: &str, report: &mut Report) -> bool {
-        let Some((first_owner, first)) = self.0.get(name) else {
-            return self.0.insert(name.to_owned(), (owner.to_owned(), span)).is_none();
-        };
-        let problem = Problem::new(
-            Code::NameCollision,
-            span,
-            format!("{owner} and {first_owner} would both be called `{name}`"),
-            help,
-        );
-        report.add(problem.see(*first, format!("{first_owner} is here")));
-        false
     }
 }

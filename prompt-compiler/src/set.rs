@@ -6,8 +6,10 @@ use prompt_core::limits;
 
 use crate::build::Builder;
 use crate::config::{Config, Named};
-use crate::frontend::{self, Found, Plan, folder, registry, workflow};
-use crate::naming::{self, Namespace};
+use crate::frontend::{self, Found, folder, registry, workflow};
+use crate::namespace::Namespace;
+use crate::naming;
+use crate::plan::Plan;
 use crate::session::{Read, Session};
 use crate::{Code, Compilation, REGISTRY_FILE, files};
 

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::program::Program;
 use crate::scalar::AsScalar;
 use crate::types::{Field, IntType, Type};
-use crate::{Error, Problem, Value, names};
+use crate::{Error, Value, ValueProblem, names};
 
 /// What to do with a value that the prompt has no use for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ impl fmt::Display for Path<'_> {
 
 struct Binder {
     extra: Extra,
-    problems: Vec<Problem>,
+    problems: Vec<ValueProblem>,
 }
 
 impl Binder {
@@ -88,7 +88,13 @@ impl Binder {
     }
 
     /// Puts each of `values` in its field's place, after the `first` that are in theirs already.
-    fn search<'a, K: AsRef<str>, V: Into<Value<'a>>>(&mut self, fields: &[Field], first: Vec<Value<'a>>, values: impl Iterator<Item = (K, V)>, path: &Path<'_>) -> Vec<Value<'a>> {
+    fn search<'a, K: AsRef<str>, V: Into<Value<'a>>>(
+        &mut self,
+        fields: &[Field],
+        first: Vec<Value<'a>>,
+        values: impl Iterator<Item = (K, V)>,
+        path: &Path<'_>,
+    ) -> Vec<Value<'a>> {
         let placed = first.len();
         let mut slots: Vec<Option<Value<'a>>> = first.into_iter().map(Some).collect();
         slots.resize(fields.len(), None);
@@ -97,12 +103,12 @@ impl Binder {
             let name = || Path::Field(path, key).to_string();
             match find(fields, key, likely) {
                 Some(index) if slots[index].is_none() => slots[index] = Some(value.into()),
-                Some(_) => self.problems.push(Problem::Duplicate { name: name() }),
+                Some(_) => self.problems.push(ValueProblem::Duplicate { name: name() }),
                 None if self.extra == Extra::Ignore => {}
                 None => {
                     let near = names::closest(&names::normalize(key), fields.iter().map(|f| f.name.as_str()));
                     self.problems
-                        .push(Problem::Unknown { name: name(), suggestion: near.map(str::to_owned) });
+                        .push(ValueProblem::Unknown { name: name(), suggestion: near.map(str::to_owned) });
                 }
             }
         }
@@ -112,7 +118,8 @@ impl Binder {
     #[inline]
     fn fit(&mut self, value: &mut Value<'_>, ty: &Type, path: &Path<'_>) {
         match (ty, &*value) {
-            (Type::Str | Type::Untrusted | Type::String | Type::Display, Value::Text(_)) | (Type::Bool, Value::Bool(_)) => {}
+            (Type::Str | Type::Untrusted | Type::String | Type::Display, Value::Text(_))
+            | (Type::Bool, Value::Bool(_)) => {}
             (Type::Int(int), Value::Int(number)) if fits(*int, *number) => {}
             _ => self.refit(value, ty, path),
         }
@@ -122,7 +129,7 @@ impl Binder {
         match (ty.required(), &mut *value) {
             (_, Value::None) if ty.is_optional() => {}
             (_, Value::None) => {
-                self.problems.push(Problem::Missing { name: path.to_string(), expected: ty.to_string() })
+                self.problems.push(ValueProblem::Missing { name: path.to_string(), expected: ty.to_string() })
             }
             (inner, _) if ty.is_optional() => self.fit(value, inner, path),
             (Type::Enum(named), Value::Text(text)) if named.values.iter().any(|each| each == text) => {}
@@ -139,7 +146,7 @@ impl Binder {
                         Type::Enum(named) => format!("enum({})", named.values.join("|")),
                         _ => ty.to_string(),
                     };
-                    self.problems.push(Problem::Mistyped {
+                    self.problems.push(ValueProblem::Mistyped {
                         name: path.to_string(),
                         expected,
                         found: describe(value),
@@ -167,7 +174,7 @@ impl Binder {
 }
 
 fn find(fields: &[Field], key: &str, likely: usize) -> Option<usize> {
-    let bare = key.strip_prefix("uv-").unwrap_or(key);
+    let bare = key.strip_prefix(names::VARIABLE_PREFIX).unwrap_or(key);
     if fields.get(likely).is_some_and(|field| field.name == bare) {
         return Some(likely);
     }

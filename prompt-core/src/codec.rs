@@ -187,7 +187,7 @@ macro_rules! enums {
 }
 
 enums! {
-    Value<'static> { None, Bool(a), Int(a), BigInt(a), F32(a), F64(a), Text(a), List(a), Map(a) }
+    Value<'static> { None, Bool(a), Int(a), U128(a), F32(a), F64(a), Text(a), List(a), Map(a) }
     Type { Str, Untrusted, String, Display, Bool, Int(a), F32, F64, List(a), Optional(a), Struct(a), Enum(a) }
     Role { System, User, Assistant }
     Node { Text(a, b), Print(a), If(a, b), For(a, b, c), Filter(a, b), Trim(a), Message(a, b), Suffix(a), Cache }

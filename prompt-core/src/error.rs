@@ -5,7 +5,7 @@ use std::fmt;
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    problems: Vec<Problem>,
+    problems: Vec<ValueProblem>,
 }
 
 /// The sort of an [`Error`].
@@ -25,7 +25,7 @@ pub enum ErrorKind {
 /// What is wrong with one value. Each `name` is a path, such as `items[2].title`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Problem {
+pub enum ValueProblem {
     /// The prompt needs a value that was not given.
     #[non_exhaustive]
     Missing {
@@ -65,7 +65,7 @@ impl Error {
         Self { kind, message, problems: Vec::new() }
     }
 
-    pub(crate) fn values(id: &str, problems: Vec<Problem>) -> Self {
+    pub(crate) fn values(id: &str, problems: Vec<ValueProblem>) -> Self {
         Self { problems, ..Self::new(ErrorKind::InvalidValues, format!("cannot render `{id}`:")) }
     }
 
@@ -75,7 +75,7 @@ impl Error {
     }
 
     /// Every missing, unknown and mistyped value.
-    pub fn problems(&self) -> &[Problem] {
+    pub fn problems(&self) -> &[ValueProblem] {
         &self.problems
     }
 }
@@ -89,7 +89,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-impl fmt::Display for Problem {
+impl fmt::Display for ValueProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing { name, expected } => write!(f, "`{name}` is missing; it takes `{expected}`"),

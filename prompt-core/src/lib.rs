@@ -41,7 +41,7 @@ pub mod workflow;
 pub mod writer;
 
 pub use catalog::{Catalog, NO_VALUES};
-pub use error::{Error, ErrorKind, Problem};
+pub use error::{Error, ErrorKind, ValueProblem};
 pub use info::{Info, Variable};
 pub use message::{Message, Role};
 pub use scalar::Displayable;

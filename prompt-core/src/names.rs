@@ -1,20 +1,27 @@
 //! How names are spelt and compared.
 
+/// What a registry puts before a variable's name.
+pub const VARIABLE_PREFIX: &str = "uv-";
+/// The variable that standard input fills.
+pub const STDIN: &str = "input_text";
+
 /// The words of a name, split at punctuation and at changes of case.
 pub fn words(name: &str) -> Vec<&str> {
     let mut words = Vec::new();
     for part in name.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation()) {
         let mut start = 0;
-        let mut previous = ' ';
-        let mut chars = part.char_indices().peekable();
-        while let Some((at, current)) = chars.next() {
+        let (mut previous, mut after_lowercase) = (' ', false);
+        for (at, current) in part.char_indices() {
             if at > 0 && current.is_uppercase() {
-                let starts_word = chars.peek().is_some_and(|(_, next)| next.is_lowercase());
-                if starts_word || previous.is_lowercase() {
+                let rest = &part[at + current.len_utf8()..];
+                let ends_plural = previous.is_uppercase()
+                    && rest.strip_prefix('s').is_some_and(|after| !after.starts_with(char::is_lowercase));
+                if after_lowercase || (rest.starts_with(char::is_lowercase) && !ends_plural) {
                     words.push(&part[start..at]);
                     start = at;
                 }
             }
+            after_lowercase = current.is_lowercase() || (after_lowercase && current.is_numeric());
             previous = current;
         }
         if !part.is_empty() {
@@ -26,7 +33,7 @@ pub fn words(name: &str) -> Vec<&str> {
 
 /// The one spelling of a variable or field: snake case, without a leading `uv-`.
 pub fn normalize(name: &str) -> String {
-    let name = name.strip_prefix("uv-").unwrap_or(name);
+    let name = name.strip_prefix(VARIABLE_PREFIX).unwrap_or(name);
     if is_plain_snake_case(name.as_bytes()) {
         return name.to_owned();
     }
@@ -131,6 +138,10 @@ mod tests {
             assert_eq!(normalize(name), "issue_number");
         }
         assert_eq!(normalize("HTTPServer2Url"), "http_server2_url");
+        assert_eq!(normalize("userIDs"), "user_ids");
+        assert_eq!(normalize("URLsToVisit"), "urls_to_visit");
+        assert_eq!(normalize("top3URL"), "top3_url");
+        assert_eq!(normalize("S3URL"), "s3url");
         assert_eq!(normalize("uv_index"), "uv_index");
         assert_eq!(normalize("GrößeMax"), "größe_max");
     }

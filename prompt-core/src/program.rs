@@ -185,7 +185,13 @@ impl Expr {
     pub fn operands(&self) -> Vec<&Self> {
         match self {
             Self::Const(_) | Self::Variable(_) | Self::Item(_) | Self::Loop(..) => Vec::new(),
-            Self::Field(a, ..) | Self::Length(a) | Self::Join(a, _) | Self::Json(a) | Self::Filter(a, _) | Self::Defined(a) | Self::Not(a) => vec![a],
+            Self::Field(a, ..)
+            | Self::Length(a)
+            | Self::Join(a, _)
+            | Self::Json(a)
+            | Self::Filter(a, _)
+            | Self::Defined(a)
+            | Self::Not(a) => vec![a],
             Self::Default(a, b) | Self::Compare(a, _, b) | Self::In(a, b) => vec![a, b],
             Self::All(parts) | Self::Any(parts) => parts.iter().collect(),
         }

@@ -27,7 +27,7 @@ pub enum Scalar<'a> {
     None,
     Bool(bool),
     Int(i128),
-    BigInt(u128),
+    U128(u128),
     F32(f32),
     F64(f64),
     Text(&'a str),
@@ -54,7 +54,7 @@ impl Scalar<'_> {
             Self::F32(number) => number != 0.0,
             Self::F64(number) => number != 0.0,
             Self::Text(text) => !text.is_empty(),
-            Self::BigInt(_) | Self::Shown(_) => true,
+            Self::U128(_) | Self::Shown(_) => true,
         }
     }
 
@@ -101,9 +101,9 @@ impl Scalar<'_> {
             (Self::None, Scalar::None) => Some(Ordering::Equal),
             (Self::Bool(a), Scalar::Bool(b)) => Some(a.cmp(&b)),
             (Self::Int(a), Scalar::Int(b)) => Some(a.cmp(&b)),
-            (Self::BigInt(a), Scalar::BigInt(b)) => Some(a.cmp(&b)),
-            (Self::BigInt(_), Scalar::Int(_)) => Some(Ordering::Greater),
-            (Self::Int(_), Scalar::BigInt(_)) => Some(Ordering::Less),
+            (Self::U128(a), Scalar::U128(b)) => Some(a.cmp(&b)),
+            (Self::U128(_), Scalar::Int(_)) => Some(Ordering::Greater),
+            (Self::Int(_), Scalar::U128(_)) => Some(Ordering::Less),
             (Self::Text(a), Scalar::Text(b)) => Some(a.cmp(b)),
             // At the narrower precision, so that an `f32` of 0.1 equals the literal 0.1.
             (Self::F32(a), Scalar::F64(b)) => a.partial_cmp(&(b as f32)),
@@ -116,7 +116,7 @@ impl Scalar<'_> {
     pub(crate) fn float(self) -> Option<f64> {
         match self {
             Self::Int(number) => Some(number as f64),
-            Self::BigInt(number) => Some(number as f64),
+            Self::U128(number) => Some(number as f64),
             Self::F32(number) => Some(number.into()),
             Self::F64(number) => Some(number),
             _ => None,
@@ -129,7 +129,7 @@ impl Scalar<'_> {
         match self {
             Self::None => 0,
             Self::Bool(_) => 5,
-            Self::Int(_) | Self::BigInt(_) => 40,
+            Self::Int(_) | Self::U128(_) => 40,
             Self::Text(text) => text.len(),
             Self::Shown(_) => 128,
             // `Display` never uses an exponent, so extreme floats are long.
@@ -159,7 +159,7 @@ macro_rules! scalars {
 
 scalars! {
     u8, u16, u32, u64, usize, i8, i16, i32, i64, i128, isize: n => Scalar::Int(*n as _);
-    u128: n => i128::try_from(*n).map_or(Scalar::BigInt(*n), Scalar::Int);
+    u128: n => i128::try_from(*n).map_or(Scalar::U128(*n), Scalar::Int);
     bool: flag => Scalar::Bool(*flag);
     f32: n => Scalar::F32(*n);
     f64: n => Scalar::F64(*n);
@@ -168,7 +168,7 @@ scalars! {
     Value<'_>: value => match value {
         Value::Bool(flag) => Scalar::Bool(*flag),
         Value::Int(number) => Scalar::Int(*number),
-        Value::BigInt(number) => Scalar::BigInt(*number),
+        Value::U128(number) => Scalar::U128(*number),
         Value::F32(number) => Scalar::F32(*number),
         Value::F64(number) => Scalar::F64(*number),
         Value::Text(text) => Scalar::Text(text),

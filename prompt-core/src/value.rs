@@ -18,7 +18,7 @@ pub enum Value<'a> {
     /// An integer.
     Int(i128),
     /// An integer above `i128::MAX`.
-    BigInt(u128),
+    U128(u128),
     /// A single-precision number, which prints with fewer digits than the same `f64`.
     F32(f32),
     /// A double-precision number.
@@ -113,7 +113,7 @@ macro_rules! copied {
 }
 
 copied!(u8, u16, u32, u64, usize, i8, i16, i32, i64, i128, isize => Self::Int);
-copied!(u128 => |n: u128| i128::try_from(n).map_or(Self::BigInt(n), Self::Int));
+copied!(u128 => |n: u128| i128::try_from(n).map_or(Self::U128(n), Self::Int));
 copied!(bool => Self::Bool);
 copied!(f32 => Self::F32);
 copied!(f64 => Self::F64);
@@ -129,7 +129,7 @@ conversions! {
         Value::None => Self::None,
         Value::Bool(flag) => Self::Bool(*flag),
         Value::Int(number) => Self::Int(*number),
-        Value::BigInt(number) => Self::BigInt(*number),
+        Value::U128(number) => Self::U128(*number),
         Value::F32(number) => Self::F32(*number),
         Value::F64(number) => Self::F64(*number),
         Value::Text(text) => Self::Text(Cow::Borrowed(text)),

@@ -71,7 +71,7 @@ impl ParamType {
             (self, value),
             (Self::Any, _)
                 | (Self::String, Value::Text(_))
-                | (Self::Integer | Self::Number, Value::Int(_) | Value::BigInt(_))
+                | (Self::Integer | Self::Number, Value::Int(_) | Value::U128(_))
                 | (Self::Number, Value::F32(_) | Value::F64(_))
                 | (Self::Boolean, Value::Bool(_))
                 | (Self::Array, Value::List(_))

@@ -138,7 +138,7 @@ impl<'t> Writer<'t> {
                 Ok(number) => self.signed(number),
                 Err(_) => self.push(itoa::Buffer::new().format(number)),
             },
-            Scalar::BigInt(number) => self.push(itoa::Buffer::new().format(number)),
+            Scalar::U128(number) => self.push(itoa::Buffer::new().format(number)),
             Scalar::F32(number) => self.show(&number),
             Scalar::F64(number) => self.show(&number),
             Scalar::Shown(value) => self.show(value),
@@ -188,7 +188,8 @@ mod tests {
 
     #[test]
     fn numbers_print_as_rust_prints_them() {
-        for number in (-1_100..12_000).chain(999_000..1_001_000).chain([99_999, 100_000, i64::MIN, i64::MAX]) {
+        for number in (-1_100..12_000).chain(999_000..1_001_000).chain([99_999, 100_000, i64::MIN, i64::MAX])
+        {
             let mut out = Writer::new(String::with_capacity(number.unsigned_abs() as usize % 16), "");
             out.signed(number);
             assert_eq!(out.finish(), number.to_string());

@@ -36,10 +36,10 @@ pub mod __v1;
 
 pub use marker::MarkerDetector;
 #[cfg(feature = "reload")]
-pub use overrides::{Overrides, Reload, ReloadDiagnostic};
+pub use overrides::{Overrides, ReloadDiagnostic, ReloadReport};
 pub use prompt::{Prompt, View};
 pub use prompt_core::{
-    Catalog, Displayable, Error, ErrorKind, Info, Message, NO_VALUES, Problem, Role, Value, Variable,
+    Catalog, Displayable, Error, ErrorKind, Info, Message, NO_VALUES, Role, Value, ValueProblem, Variable,
 };
 #[cfg(feature = "workflow")]
 #[doc(inline)]

@@ -4,7 +4,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use prompt_core::workflow::Workflow;
 
 use crate::run::Run;
-use crate::{Error, ErrorKind, Json, Plan, Progress, Revision, Store, Stored, Workflows, transition};
+use crate::{
+    Error, ErrorKind, Json, PlanRequest, Progress, Revision, Store, StoredRun, Workflows, transition,
+};
 
 const LONGEST_RUN_ID: usize = 128;
 /// A write is lost only to another that succeeds, so this many in a row means a faulty store.
@@ -28,8 +30,8 @@ impl Engine {
     }
 
     /// Starts or resumes a run, and returns the instruction that it waits for.
-    pub fn plan(&self, plan: impl Into<Plan>) -> Result<Progress, Error> {
-        let plan: Plan = plan.into();
+    pub fn plan(&self, plan: impl Into<PlanRequest>) -> Result<Progress, Error> {
+        let plan: PlanRequest = plan.into();
         let workflow = self.workflows.get(&plan.workflow)?;
         let run_id = plan
             .run_id
@@ -123,7 +125,7 @@ impl Engine {
         Ok((run, stored.revision))
     }
 
-    fn load(&self, name: &str) -> Result<Option<Stored>, Error> {
+    fn load(&self, name: &str) -> Result<Option<StoredRun>, Error> {
         self.store
             .load(name)
             .map_err(|cause| Error::new(ErrorKind::Store, format!("cannot read the run `{name}`: {cause}")))

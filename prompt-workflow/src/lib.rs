@@ -18,11 +18,11 @@ pub use engine::Engine;
 pub use error::{Error, ErrorKind};
 pub use instruction::{Instruction, Progress};
 #[cfg(feature = "mcp")]
-pub use mcp::{Http, Server};
-pub use request::{Params, Plan};
+pub use mcp::{HttpOptions, Server};
+pub use request::{Params, PlanRequest};
 /// Any JSON: `serde_json::Value`.
 pub use serde_json::Value as Json;
 #[doc(no_inline)]
 pub use serde_json::json;
-pub use store::{FileStore, MemoryStore, Revision, Store, Stored};
+pub use store::{FileStore, MemoryStore, Revision, Store, StoredRun};
 pub use workflows::{DriverPrompt, WorkflowInfo, Workflows};

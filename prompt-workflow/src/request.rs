@@ -11,14 +11,14 @@ pub trait Params {
 
 /// A request to start or resume a run. A generated `…Params` struct converts to one.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct PlanRequest {
     pub(crate) workflow: String,
     pub(crate) params: Json,
     pub(crate) run_id: Option<String>,
     pub(crate) start_fresh: bool,
 }
 
-impl Plan {
+impl PlanRequest {
     /// A new run of `workflow`, with no parameters and a generated id.
     pub fn new(workflow: impl Into<String>) -> Self {
         Self { workflow: workflow.into(), params: Json::Null, run_id: None, start_fresh: true }
@@ -43,7 +43,7 @@ impl Plan {
     }
 }
 
-impl<P: Params> From<P> for Plan {
+impl<P: Params> From<P> for PlanRequest {
     fn from(params: P) -> Self {
         Self::new(P::WORKFLOW).params(params.into_json())
     }

@@ -3,7 +3,7 @@ use std::{fs, io};
 
 use prompt_compiler::{Compilation, Memory, Options};
 use prompt_runtime::workflow::{
-    Engine, ErrorKind, FileStore, MemoryStore, Plan, Revision, Store, Stored, Workflows, json,
+    Engine, ErrorKind, FileStore, MemoryStore, PlanRequest, Revision, Store, StoredRun, Workflows, json,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -20,15 +20,16 @@ fn engine(yaml: &str, store: impl Store + 'static) -> Engine {
     Engine::new(Workflows::new(compile(yaml).library), store)
 }
 
-fn small_run() -> Plan {
-    Plan::new("w").params(json!({"key": "K"})).run_id("r")
+fn small_run() -> PlanRequest {
+    PlanRequest::new("w").params(json!({"key": "K"})).run_id("r")
 }
 
 #[test]
 fn a_typed_run_goes_to_its_end() {
     let engine = Engine::new(triage::workflows(), MemoryStore::new());
-    let first =
-        engine.plan(Plan::from(triage::TriageIssueParams { issue: 4, similar: None }).run_id("r")).unwrap();
+    let first = engine
+        .plan(PlanRequest::from(triage::TriageIssueParams { issue: 4, similar: None }).run_id("r"))
+        .unwrap();
     assert_eq!(first.instruction.unwrap().input, json!({"version": "stable"}));
     let next = |step: &str, result| {
         engine
@@ -63,7 +64,7 @@ fn a_version_1_run_file_opens() {
     fs::write(dir.path().join("w__r.json"), include_str!("../fixtures/runs/version-1.json")).unwrap();
     let engine = engine(SMALL, FileStore::new(dir.path()));
     assert_eq!(
-        engine.plan(Plan::new("w").resume("r")).unwrap().instruction.unwrap().input,
+        engine.plan(PlanRequest::new("w").resume("r")).unwrap().instruction.unwrap().input,
         json!({"text": "K: Crash"})
     );
     assert!(engine.next("w", "r", "say", &json!({})).unwrap().done);
@@ -101,7 +102,7 @@ fn damage_and_change_are_errors_that_harm_nothing() {
 fn a_step_that_is_not_stored_is_not_acknowledged() {
     struct Full(Arc<MemoryStore>);
     impl Store for Full {
-        fn load(&self, name: &str) -> io::Result<Option<Stored>> {
+        fn load(&self, name: &str) -> io::Result<Option<StoredRun>> {
             self.0.load(name)
         }
         fn save(&self, _: &str, _: Option<Revision>, _: &[u8]) -> io::Result<bool> {
@@ -112,7 +113,7 @@ fn a_step_that_is_not_stored_is_not_acknowledged() {
     let before = engine(SMALL, store.clone()).plan(small_run()).unwrap();
     let full = engine(SMALL, Full(store));
     assert_eq!(full.next("w", "r", "fetch", &json!({})).unwrap_err().kind(), ErrorKind::Store);
-    assert_eq!(full.plan(Plan::new("w").resume("r")).unwrap(), before);
+    assert_eq!(full.plan(PlanRequest::new("w").resume("r")).unwrap(), before);
 }
 
 proptest! {
@@ -135,7 +136,7 @@ proptest! {
         prop_assert_eq!(has_cycle, wanted.len() < 8);
         if !has_cycle {
             let engine = engine(&yaml, MemoryStore::new());
-            let mut progress = engine.plan(Plan::new("w").run_id("r")).unwrap();
+            let mut progress = engine.plan(PlanRequest::new("w").run_id("r")).unwrap();
             for id in wanted {
                 let instruction = progress.instruction.unwrap();
                 prop_assert_eq!((&instruction.step_id, instruction.unresolved.len()), (&id.to_string(), 0));

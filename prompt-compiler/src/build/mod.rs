@@ -1,5 +1,6 @@
 //! Takes one prompt from its plan to its program: compose, infer, lower, check.
 
+mod contracts;
 mod signature;
 
 use std::rc::Rc;
@@ -9,17 +10,16 @@ use prompt_core::{Role, names};
 
 use crate::compose::{Composer, Fixed, Includes, Variables};
 use crate::config::Config;
-use crate::contract::{Contract, Subject};
 use crate::data::{Data, Reader};
 use crate::document::Document;
-use crate::frontend::{Kind, Plan};
 use crate::lower::Lowerer;
-use crate::naming::{self, Namespace};
-use crate::report::Problem;
+use crate::namespace::Namespace;
+use crate::naming;
+use crate::plan::{Kind, Plan};
 use crate::session::Session;
 use crate::source::Span;
 use crate::syntax::Node;
-use crate::{Code, Composed, Prompt, canonical, files, schema, structure};
+use crate::{Code, Composed, Prompt, canonical, files, overriding, schema, structure};
 
 pub(crate) struct Builder<'b, 's> {
     session: &'b mut Session<'s>,
@@ -99,11 +99,16 @@ impl<'b, 's> Builder<'b, 's> {
 
         let mut variants = self.lower(plan, &editions, &signature, &mut program, front);
         program.variables = signature.fields;
-        if self.session.report.errors == errors && !plan.broken {
-            self.check_contracts(plan, &program, &editions, &variants);
+        let is_sound = self.session.report.errors == errors && !plan.broken;
+        let contracts = self.own_contracts(&editions);
+        // A mistyped variable leaves the text whole, so it need not hide a broken contract.
+        if !variables.incomplete && !plan.broken {
+            self.check_contracts(plan, &program, &contracts, &editions, &variants);
+        }
+        if is_sound {
             for edition in &editions {
                 for body in program.bodies.iter().filter(|body| body.edition == edition.number) {
-                    signature::report_dropped(self.session, &program, body, edition.document.body);
+                    overriding::report_dropped(self.session, &program, body, edition.document.body);
                 }
             }
         }
@@ -239,51 +244,5 @@ impl<'b, 's> Builder<'b, 's> {
         }
         program.text = lowerer.text.into();
         variants
-    }
-
-    /// An edition answers to its own contract, that of the prompt's own file, and the set's.
-    fn check_contracts(
-        &mut self,
-        plan: &Plan,
-        program: &Program,
-        editions: &[Edition],
-        variants: &[Composed],
-    ) {
-        let read = |edition: &Edition| {
-            Some((
-                edition.number,
-                Contract::read(&mut self.reader(), edition.document.frontmatter.get("contract")?),
-            ))
-        };
-        let own: Vec<(usize, Contract)> = editions.iter().filter_map(read).collect();
-        let config = self.config;
-        let shared: Vec<&Contract> = config
-            .contracts
-            .iter()
-            .filter(|(glob, ..)| plan.kind != Kind::UnknownIds && glob.matches(&plan.id))
-            .map(|(.., contract)| contract)
-            .collect();
-        for (body, variant) in program.bodies.iter().zip(variants) {
-            let applying = own
-                .iter()
-                .filter(|(number, _)| *number == 0 || *number == body.edition)
-                .map(|(_, contract)| contract);
-            let subject = Subject { program, nodes: &body.nodes, tokenizer: &config.tokenizer };
-            for breach in applying.chain(shared.iter().copied()).flat_map(|contract| contract.check(&subject))
-            {
-                let Some(edition) = editions.iter().find(|edition| edition.number == body.edition) else {
-                    continue;
-                };
-                let start = edition.document.body.start as usize;
-                let message = format!("`{}` {}", variant.label(&plan.id), breach.message);
-                let problem = Problem::new(
-                    breach.code,
-                    edition.document.body.at(start..start + 1),
-                    message,
-                    breach.help,
-                );
-                self.session.report.add(problem.see(breach.clause, "the contract says so here"));
-            }
-        }
     }
 }

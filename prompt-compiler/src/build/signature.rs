@@ -4,20 +4,17 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use prompt_core::names;
-use prompt_core::program::{Body, Program, Variant};
-use prompt_core::types::Field;
 
 use crate::compose::Variables;
 use crate::config::Config;
 use crate::declare::{Declaration, Declarer, Origin};
 use crate::document::Document;
-use crate::frontend::{Kind, Plan};
 use crate::lower::Signature;
+use crate::plan::{Kind, Plan};
 use crate::report::{Problem, Report};
 use crate::session::Session;
-use crate::source::Span;
 use crate::syntax::Node;
-use crate::{Code, infer, naming};
+use crate::{Code, infer, naming, overriding};
 
 /// The declarations of the registry and of every edition's frontmatter, as one table.
 pub(super) fn declared(
@@ -46,10 +43,8 @@ pub(super) fn declared(
             );
         }
     }
-    if let Some(built) =
-        session.options.built_in.as_ref().and_then(|built_in| built_in.programs.get(&plan.id))
-    {
-        all = as_built(all, &built.variables, plan, config);
+    if let Some(built) = session.built_in_program(&plan.id) {
+        all = overriding::as_built(all, &built.variables, plan, config);
         variables.declared_at.get_or_insert(plan.span);
     }
     for declaration in all {
@@ -74,41 +69,6 @@ pub(super) fn declared(
         }
     }
     variables
-}
-
-/// For an override: exactly the fields that the binary's struct has.
-fn as_built(
-    mut declared: Vec<Declaration>,
-    fields: &[Field],
-    plan: &Plan,
-    config: &Config,
-) -> Vec<Declaration> {
-    declared.retain(|declaration| {
-        config.bind.contains(&declaration.name) || fields.iter().any(|field| field.name == declaration.name)
-    });
-    let built = |field: &Field| {
-        let original = declared.iter().find(|declaration| declaration.name == field.name);
-        let unwritten =
-            Declaration { origin: Origin::BuiltIn, ..Declaration::new(field.name.clone(), plan.span) };
-        Declaration { ty: Some(field.ty.clone()), ..original.cloned().unwrap_or(unwritten) }
-    };
-    let mut all: Vec<Declaration> = fields.iter().map(built).collect();
-    all.extend(declared.into_iter().map(|declaration| Declaration { ty: None, ..declaration }));
-    all
-}
-
-/// Reports the variables that an override's edition drops. A file that was cut short usually drops
-/// some, and another edition's use of them must not hide that.
-pub(super) fn report_dropped(session: &mut Session<'_>, program: &Program, body: &Body, file: Span) {
-    let Some(built) = session.options.built_in.as_ref().and_then(|built_in| built_in.programs.get(&program.id)) else {
-        return;
-    };
-    let used = program.variables_in(body);
-    let original = built.body(Variant { edition: body.edition, model: body.model.unwrap_or(0) });
-    for name in built.variables_in(original).difference(&used) {
-        let help = "finish saving the file, or use the variable as the built-in prompt does";
-        session.report.raise(Code::UnusedVariable, file.at(0..0), format!("this override drops `{name}`"), help);
-    }
 }
 
 /// Reports names that are undeclared or unused, and gives each remaining variable its type.

@@ -7,7 +7,6 @@ use prompt_core::limits;
 
 use crate::config::Config;
 use crate::document::Document;
-use crate::frontend::folder::EXTENSIONS;
 use crate::report::Problem;
 use crate::session::Session;
 use crate::source::Span;
@@ -134,11 +133,9 @@ fn locate(session: &mut Session<'_>, config: &Config, tag: &Include) -> String {
     let mut guesses = vec![path.clone()];
     if tag.guess_name {
         let stems = [name.to_owned(), format!("_{name}")];
-        guesses.extend(
-            stems.iter().flat_map(|stem| {
-                EXTENSIONS.map(|extension| files::join(dir, &format!("{stem}.{extension}")))
-            }),
-        );
+        guesses.extend(stems.iter().flat_map(|stem| {
+            files::EXTENSIONS.map(|extension| files::join(dir, &format!("{stem}.{extension}")))
+        }));
     }
     guesses.iter().find_map(|guess| session.find(guess)).unwrap_or(path)
 }

@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::data::Data;
 use crate::declare::Declaration;
 use crate::document::Document;
-use crate::frontend::Kind;
+use crate::plan::Kind;
 use crate::report::Problem;
 use crate::session::Session;
 use crate::source::Span;

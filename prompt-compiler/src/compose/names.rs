@@ -1,5 +1,6 @@
 //! What each name in a template refers to.
 
+use prompt_core::names::{STDIN, VARIABLE_PREFIX};
 use prompt_core::program::LoopValue;
 use prompt_core::{Value, names};
 
@@ -7,12 +8,11 @@ use super::Composer;
 use crate::Code;
 use crate::data::Data;
 use crate::declare::{Declaration, Origin, literal_of};
-use crate::frontend::Kind;
+use crate::plan::Kind;
 use crate::report::Problem;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, FilterCall, FilterKind, Node};
 
-const STDIN: &str = "input_text";
 const LOOP_VALUES: [(&str, LoopValue); 5] = [
     ("index", LoopValue::Index),
     ("index0", LoopValue::Index0),
@@ -123,8 +123,9 @@ impl Composer<'_, '_> {
             return self.variable(written, span);
         }
         let name = names::normalize(written);
-        let is_global =
-            written.starts_with("uv-") || matches!(written, "STEP_ID" | "STEP_NAME") || name.is_empty();
+        let is_global = written.starts_with(VARIABLE_PREFIX)
+            || matches!(written, "STEP_ID" | "STEP_NAME")
+            || name.is_empty();
         match (self.item(&name), self.context(0)) {
             (Some(depth), _) => ExprKind::Item(depth),
             (None, Some(depth)) if !is_global => {
@@ -222,7 +223,7 @@ impl Composer<'_, '_> {
             .variables
             .position(&name)
             .is_some_and(|index| self.variables.all[index].declaration.origin == Origin::Custom);
-        if written.starts_with("uv-")
+        if written.starts_with(VARIABLE_PREFIX)
             || is_custom
             || (written == STDIN && matches!(self.fixed.kind, Kind::Step { .. }))
         {

@@ -127,5 +127,6 @@ impl<'p> Conditions<'_, 'p> {
 }
 
 fn is_same_in_every_iteration(expr: &Expr) -> bool {
-    !matches!(expr, Expr::Item(_) | Expr::Loop(..)) && expr.operands().into_iter().all(is_same_in_every_iteration)
+    !matches!(expr, Expr::Item(_) | Expr::Loop(..))
+        && expr.operands().into_iter().all(is_same_in_every_iteration)
 }

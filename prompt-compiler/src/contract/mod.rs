@@ -94,7 +94,8 @@ impl Contract {
                 }
             }
         }
-        let sizes: [(&str, fn(usize) -> Clause); 3] = [
+        type SizeClause = fn(usize) -> Clause;
+        let sizes: [(&str, SizeClause); 3] = [
             ("min_chars", Clause::MinChars),
             ("max_chars", Clause::MaxChars),
             ("max_tokens", Clause::MaxTokens),

@@ -38,8 +38,9 @@ pub(super) fn ends<S: Scanner>(
     Some(ends.into_iter().map(|(state, _)| state).collect())
 }
 
-/// Each with whether a message has been written.
-type States<S> = BTreeSet<(<S as Scanner>::State, bool)>;
+/// With whether a message has been written.
+type State<S> = (<S as Scanner>::State, bool);
+type States<S> = BTreeSet<State<S>>;
 
 struct Walk<'w, S: Scanner> {
     scanner: &'w mut S,
@@ -48,7 +49,7 @@ struct Walk<'w, S: Scanner> {
     /// The enclosing blocks' filters that change letters, outermost first.
     filters: Vec<Filter<String>>,
     /// Where one pass of a loop's body leads from each state. Without this, nested loops would double the work.
-    iterations: BTreeMap<(*const Node, (S::State, bool)), States<S>>,
+    iterations: BTreeMap<(*const Node, State<S>), States<S>>,
 }
 
 impl<S: Scanner> Walk<'_, S> {

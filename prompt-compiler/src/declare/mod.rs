@@ -11,7 +11,8 @@ use prompt_core::{Value, limits};
 
 use crate::Code;
 use crate::data::{Data, Entry, Kind, Reader};
-use crate::naming::{self, Namespace};
+use crate::namespace::Namespace;
+use crate::naming;
 use crate::report::{Problem, Report};
 use crate::source::Span;
 

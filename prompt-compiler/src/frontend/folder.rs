@@ -5,24 +5,11 @@ use std::collections::{HashMap, HashSet};
 use prompt_core::limits;
 
 use super::{Found, Kind, Plan};
-use crate::config::Config;
+use crate::Code;
+use crate::config::{Config, Named};
+use crate::files::{self, stem};
 use crate::report::Problem;
 use crate::session::Session;
-use crate::{Code, files};
-
-pub(crate) const EXTENSIONS: [&str; 4] = ["md", "j2", "jinja", "hbs"];
-
-/// `path` without its template extensions, if it has any.
-pub(crate) fn stem(path: &str) -> Option<&str> {
-    let mut stem = path;
-    while let Some((rest, _)) = stem
-        .rsplit_once('.')
-        .filter(|(_, last)| EXTENSIONS.iter().any(|known| last.eq_ignore_ascii_case(known)))
-    {
-        stem = rest;
-    }
-    (stem.len() < path.len()).then_some(stem)
-}
 
 pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     let relative = |path: &'_ str| files::below(&config.root, path).unwrap_or(path).to_owned();
@@ -33,13 +20,23 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     // Drivers and the fallback have been read by now, and are no prompts.
     let taken: HashSet<String> = session.read.iter().map(|(path, _)| path.clone()).collect();
     let mut paths = session.walk(&config.root, &|dir| is_hidden(dir) || config.excludes(&relative(dir)));
+    // Choosing `plan.md` chooses its editions too.
+    let is_chosen = |path: &str| {
+        let of_chosen = |(name, _): &Named| {
+            let stem = stem(path)?;
+            let base = stem.strip_suffix(name.as_str())?.strip_suffix('.')?;
+            Some(config.chooses(&format!("{base}{}", &path[stem.len()..])))
+        };
+        config.chooses(path)
+            || (!config.excludes(path) && config.editions.iter().filter_map(of_chosen).any(|chosen| chosen))
+    };
     paths.retain(|path| {
         let is_readme = files::split(path).1.eq_ignore_ascii_case("README.md");
         stem(path).is_some()
             && !is_hidden(path)
             && !is_readme
             && !taken.contains(path)
-            && config.chooses(&relative(path))
+            && is_chosen(&relative(path))
     });
     let ids: Vec<String> = paths.iter().map(|path| relative(stem(path).unwrap_or(path))).collect();
     let all_ids: HashSet<&str> =

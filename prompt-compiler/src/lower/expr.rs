@@ -60,7 +60,7 @@ pub(super) fn folded(expr: Expr) -> Expr {
 fn literal_type(value: &Value<'_>) -> Option<Type> {
     Some(match value {
         Value::Bool(_) => Type::Bool,
-        Value::Int(_) | Value::BigInt(_) => Type::Int(IntType::I64),
+        Value::Int(_) | Value::U128(_) => Type::Int(IntType::I64),
         Value::F32(_) | Value::F64(_) => Type::F64,
         Value::Text(_) => Type::Str,
         Value::List(items) => {

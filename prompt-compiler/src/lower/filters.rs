@@ -31,7 +31,9 @@ impl Lowerer<'_> {
         let (expr, ty) = match (&call.kind, &value.ty) {
             (FilterKind::Default(fallback), _) => return self.default(value, input.span, fallback),
             // Text that is being written can be quoted in place.
-            (FilterKind::Json, _) if matches!(*boxed, Expr::Filter(..) | Expr::Join(..)) => (filtered(*boxed, Filter::Quote), &Type::Str),
+            (FilterKind::Json, _) if matches!(*boxed, Expr::Filter(..) | Expr::Join(..)) => {
+                (filtered(*boxed, Filter::Quote), &Type::Str)
+            }
             (FilterKind::Json, _) => (Expr::Json(boxed), &Type::Str),
             (FilterKind::Length, ty) if ty.is_text() || matches!(ty, Type::List(_)) => {
                 self.require_present(&value, input.span);
@@ -62,10 +64,10 @@ impl Lowerer<'_> {
             }
             (FilterKind::Text(filter), _) => {
                 self.printable(&value, input.span)?;
-                
+
                 // What was escaped is untrusted again once another filter has changed it.
                 let tainted = value.is_tainted() || self.reads_untrusted(input);
-                
+
                 (
                     filtered(*boxed, filter.clone()),
                     text_type(tainted && !matches!(filter, Filter::Xml | Filter::Fence(_))),

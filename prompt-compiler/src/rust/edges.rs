@@ -23,7 +23,7 @@ impl Reach<'_> {
             Some(inner @ Node::Trim(_)) => self.is_solid(inner),
             _ => nodes.is_empty(),
         };
-        !matches!(nodes, [Node::Print(_)])
-            && !(is_firm(nodes.first(), str::trim_start) && is_firm(nodes.last(), str::trim_end))
+        let has_firm_ends = is_firm(nodes.first(), str::trim_start) && is_firm(nodes.last(), str::trim_end);
+        !has_firm_ends && !matches!(nodes, [Node::Print(_)])
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn literal(value: &Value<'_>, ty: Option<&Type>) -> String {
         (Value::Text(text), _) => format!("{text:?}"),
         (Value::Int(number), Some(Type::Int(int))) => format!("({number}{})", int.name()),
         (Value::Int(number), _) => format!("({number}i128)"),
-        (Value::BigInt(number), _) => format!("{number}u128"),
+        (Value::U128(number), _) => format!("{number}u128"),
         (Value::F32(number), _) => float((*number).into(), format!("{number:?}"), "f32"),
         (Value::F64(number), _) => float(*number, format!("{number:?}"), "f64"),
         (Value::List(items), _) => {

@@ -1,5 +1,7 @@
 //! Cuts a template into text and tags.
 
+use prompt_core::names::VARIABLE_PREFIX;
+
 use super::tokens::{self, Cursor, Kind, LITERAL_HELP, Parsed, Token, error, unsupported};
 use super::{Include, Node, Opener, Tag, handlebars, jinja};
 use crate::report::Report;
@@ -128,12 +130,14 @@ impl<'s> Scanner<'s, '_> {
             [b'%', ..] => self.statement(at),
             [b'#', b' ' | b'\t' | b'\n' | b'-', ..] => self.comment(at),
             _ => {
-                let digit_led = rest
-                    .strip_prefix("{uv-")
-                    .map(|name| 4 + name.bytes().take_while(u8::is_ascii_digit).count());
-                let from = digit_led.unwrap_or(1);
-                let end = from + tokens::name_length(&rest[from..]);
-                if end > digit_led.map_or(1, |_| 4) && rest[end..].starts_with('}') {
+                // After the prefix, a name may start with digits.
+                let (name, digits) = match rest[1..].strip_prefix(VARIABLE_PREFIX) {
+                    Some(name) => (name, name.bytes().take_while(u8::is_ascii_digit).count()),
+                    None => (&rest[1..], 0),
+                };
+                let length = digits + tokens::name_length(&name[digits..]);
+                let end = rest.len() - name.len() + length;
+                if length > 0 && rest[end..].starts_with('}') {
                     let node = Node::Brace(self.span.at(at..at + end + 1));
                     return self.push(at..at + end + 1, Tag::Leaf(node), false, [Marker::None; 2]);
                 }
@@ -144,9 +148,9 @@ impl<'s> Scanner<'s, '_> {
 
     fn is_handlebars(&mut self) -> bool {
         let body = &self.source[self.span.range()];
-        *self
-            .handlebars
-            .get_or_insert_with(|| ["{{#", "{{>", "{{!", "{{~"].iter().any(|sign| body.contains(sign)))
+        *self.handlebars.get_or_insert_with(|| {
+            ["{{#", "{{>", "{{!", "{{~"].iter().any(|sign| body.contains(sign)) && !body.contains("{%")
+        })
     }
 
     fn unclosed(&mut self, at: usize, opener: &str, closer: &str) {

@@ -53,6 +53,29 @@ fn frontmatter_keeps_spelling_and_survives_other_tools_keys() {
 }
 
 #[test]
+fn a_slip_in_one_of_our_keys_is_named() {
+    for line in ["varaibles: [a]", "contracts: {min_chars: 9}", "outputSchema: a.json", "role: sytem"] {
+        assert_eq!(codes(&[("p.md", &format!("---\n{line}\n---\nHi"))]), ["loose-frontmatter"], "{line}");
+    }
+    assert_eq!(codes(&[("p.md", "---\nrole: Reviewer\ncontext: fork\n---\nHi")]), [""; 0]);
+}
+
+#[test]
+fn including_a_prompt_includes_its_editions() {
+    let config = "include = ['plan.md']\nexclude = ['*.long.md']\neditions = ['brief', 'long']";
+    let set = compile(&[
+        ("prompts.toml", config),
+        ("plan.md", "a"),
+        ("plan.brief.md", "b"),
+        ("plan.long.md", "c"),
+        ("q.brief.md", "d"),
+    ]);
+    let files: Vec<_> =
+        set.prompts.iter().flat_map(|prompt| &prompt.variants).map(|variant| &*variant.file).collect();
+    assert_eq!(files, ["plan.md", "plan.brief.md"]);
+}
+
+#[test]
 fn quoted_yaml_may_be_indented_as_libyaml_writes_it() {
     let yaml =
         "steps:\n- id: a\n  call: t\n  input_template:\n    x: 'one\n\n'\n    y: \"two\n  é {{nope}}\"\n";
@@ -62,6 +85,12 @@ fn quoted_yaml_may_be_indented_as_libyaml_writes_it() {
         set.library.workflows[0].steps[0].input.written().to_json(),
         r#"{"x":"one\n","y":"two é {{nope}}"}"#
     );
+}
+
+#[test]
+fn a_workflows_id_has_no_fields() {
+    let yaml = "steps:\n- {id: a, call: t, input_template: '{{workflow}} {{workflow.id}}'}";
+    assert_eq!(codes(&[("workflows/w.yml", yaml)]), ["type-mismatch"]);
 }
 
 #[test]

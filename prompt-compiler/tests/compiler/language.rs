@@ -27,6 +27,7 @@ fn templates_render() {
         ),
         ("{{!-- }} --}}\\{{a}} {{a}}", json!({"a": "1"}), "{{a}} 1"),
         ("C:\\{{ a }}", json!({"a": "d"}), "C:\\d"),
+        ("{% raw %}{{#if}}{% endraw %} C:\\{{ a }}", json!({"a": "d"}), "{{#if}} C:\\d"),
         (
             "${{ !cancelled() && env.A == '}}' }} ${{ matrix.os }}",
             json!({}),
@@ -46,6 +47,9 @@ fn types_are_inferred_from_uses() {
         ("{% if a %}{{ a }}{% endif %}", "str"),
         ("{% if a is defined %}{{ a }}{% endif %}", "str?"),
         ("{% if a > b and b > 1 %}x{% endif %}", "i64"),
+        ("{% if a < b %}x{% endif %}", "i64"),
+        ("{% if a < b and b > 'm' %}x{% endif %}", "str"),
+        ("{% if a == b %}x{% endif %}", "str"),
         ("{% if a > 0.5 %}x{% endif %}", "f64"),
         ("{% if a %}{{ a.b }}{% endif %}", "{b: str}?"),
         (
@@ -106,6 +110,16 @@ fn a_partials_mistake_is_reported_once_and_breaks_only_its_users() {
     ]);
     assert_eq!(found(&set), ["syntax _x.md:1:3"]);
     assert_eq!(set.prompts.iter().map(|prompt| set.errors_in(prompt).count()).collect::<Vec<_>>(), [1, 1, 0]);
+}
+
+#[test]
+fn a_mistyped_variable_does_not_hide_a_broken_contract() {
+    let head = "---\nvariables: [topic]\ncontract: {require: [Rules]}\n---\n";
+    assert_eq!(
+        codes(&[("p.md", &format!("{head}On {{{{ topci }}}}"))]),
+        ["broken-contract", "undeclared-variable"]
+    );
+    assert_eq!(codes(&[("p.md", &format!("{head}{{% include '_rules.md' %}}"))]), ["missing-file"]);
 }
 
 #[test]

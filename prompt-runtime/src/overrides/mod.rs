@@ -38,7 +38,7 @@ pub struct Overrides {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 #[must_use = "a refused file is otherwise unnoticed"]
-pub struct Reload {
+pub struct ReloadReport {
     /// The ids of the prompts whose text this call changed.
     pub changed: Vec<String>,
     /// What is wrong with the folder now. A prompt with an error keeps its last good text.
@@ -82,10 +82,10 @@ impl Overrides {
     ///
     /// With nothing changed it only compares files, so it can run before every request. After a
     /// change it blocks for 50 ms, and leaves files that are still being written to the next call.
-    pub fn reload(&self) -> Reload {
+    pub fn reload(&self) -> ReloadReport {
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last.as_ref().map(|(_, diagnostics)| diagnostics.clone()).unwrap_or_default();
-        let unchanged = Reload { changed: Vec::new(), diagnostics: known };
+        let unchanged = ReloadReport { changed: Vec::new(), diagnostics: known };
         if last.as_ref().is_some_and(|(snapshot, _)| snapshot.is_current(&self.disk)) {
             return unchanged;
         }
@@ -109,11 +109,10 @@ impl Overrides {
         let changed =
             self.take(set.prompts.into_iter().filter(|prompt| !prompt.broken).map(|prompt| prompt.program));
         *last = Some((snapshot, diagnostics.clone()));
-        Reload { changed, diagnostics }
+        ReloadReport { changed, diagnostics }
     }
 
     fn take(&self, compiled: impl Iterator<Item = Program>) -> Vec<String> {
-        
         let same = |a: &Program, b: &Program| a.bodies == b.bodies && a.text == b.text;
         let mut programs = self.programs.write().unwrap_or_else(PoisonError::into_inner);
         let mut changed = Vec::new();

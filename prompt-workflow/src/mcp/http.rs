@@ -19,13 +19,13 @@ use super::{Handler, MOST_REQUEST_BYTES};
 /// A request's `Host`, and its `Origin` if it has one, must name loopback, the address itself or
 /// an allowed host. There is no TLS: put a proxy in front for that.
 #[derive(Clone)]
-pub struct Http {
+pub struct HttpOptions {
     address: SocketAddr,
     token: Option<String>,
     hosts: Vec<String>,
 }
 
-impl Http {
+impl HttpOptions {
     /// Listens on `address`. Any but a loopback address also needs a [`token`](Self::token).
     pub fn new(address: SocketAddr) -> Self {
         Self { address, token: None, hosts: Vec::new() }
@@ -102,9 +102,9 @@ async fn authorize(State(token): State<Option<String>>, request: Request, next: 
 }
 
 /// Leaves out the token.
-impl std::fmt::Debug for Http {
+impl std::fmt::Debug for HttpOptions {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Http")
+        f.debug_struct("HttpOptions")
             .field("address", &self.address)
             .field("hosts", &self.hosts)
             .finish_non_exhaustive()

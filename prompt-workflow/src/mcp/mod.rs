@@ -18,7 +18,7 @@ use rmcp::service::RequestContext;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt as _};
 
-pub use self::http::Http;
+pub use self::http::HttpOptions;
 use crate::Engine;
 
 /// Room for the largest snapshot, with its escapes and its envelope.
@@ -74,7 +74,7 @@ impl Server {
     }
 
     /// Serves streamable HTTP at `/mcp`, until the process ends.
-    pub fn serve_http(self, http: Http) -> io::Result<()> {
+    pub fn serve_http(self, http: HttpOptions) -> io::Result<()> {
         block_on(http.serve(self.0))
     }
 }

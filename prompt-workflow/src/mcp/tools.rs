@@ -3,7 +3,7 @@
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::json;
 
-use crate::{Engine, Json, Plan};
+use crate::{Engine, Json, PlanRequest};
 
 /// A name, a JSON type (empty for any), whether it is required, and a description.
 type Argument = (&'static str, &'static str, bool, &'static str);
@@ -101,8 +101,8 @@ const TOOLS: [Definition; 6] = [
 ];
 
 fn plan(engine: &Engine, given: &Arguments) -> Outcome {
-    let plan =
-        Plan::new(given.required("workflow")).params(given.0.get("params").cloned().unwrap_or_default());
+    let plan = PlanRequest::new(given.required("workflow"))
+        .params(given.0.get("params").cloned().unwrap_or_default());
     let plan = match (given.text("run_id"), given.0.get("start_fresh").and_then(Json::as_bool)) {
         (Some(run_id), Some(false)) => plan.resume(run_id),
         (None, Some(false)) => return Err("`start_fresh: false` needs the `run_id` to resume".into()),

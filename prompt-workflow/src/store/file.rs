@@ -3,7 +3,7 @@ use std::hash::{DefaultHasher, Hasher as _};
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 
-use super::{Revision, Store, Stored};
+use super::{Revision, Store, StoredRun};
 
 /// Keeps each run as `<folder>/<workflow>__<run_id>.json`. Several processes may share the folder.
 ///
@@ -53,13 +53,13 @@ impl FileStore {
 }
 
 impl Store for FileStore {
-    fn load(&self, name: &str) -> io::Result<Option<Stored>> {
+    fn load(&self, name: &str) -> io::Result<Option<StoredRun>> {
         match fs::read(self.path(name)?) {
             Ok(bytes) => {
                 // Revisions are never stored, so the hash need not be the same between releases.
                 let mut hasher = DefaultHasher::new();
                 hasher.write(&bytes);
-                Ok(Some(Stored::new(bytes, Revision(hasher.finish()))))
+                Ok(Some(StoredRun::new(bytes, Revision(hasher.finish()))))
             }
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(self.in_folder(cause)),

@@ -2,11 +2,11 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Revision, Store, Stored};
+use super::{Revision, Store, StoredRun};
 
 /// Keeps runs until it is dropped.
 #[derive(Debug, Default)]
-pub struct MemoryStore(Mutex<HashMap<String, Stored>>);
+pub struct MemoryStore(Mutex<HashMap<String, StoredRun>>);
 
 impl MemoryStore {
     /// An empty store.
@@ -16,7 +16,7 @@ impl MemoryStore {
 }
 
 impl Store for MemoryStore {
-    fn load(&self, name: &str) -> io::Result<Option<Stored>> {
+    fn load(&self, name: &str) -> io::Result<Option<StoredRun>> {
         Ok(self.0.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned())
     }
 
@@ -26,7 +26,7 @@ impl Store for MemoryStore {
         if is_unchanged {
             runs.insert(
                 name.to_owned(),
-                Stored::new(bytes.to_vec(), Revision(expected.map_or(0, |old| old.0 + 1))),
+                StoredRun::new(bytes.to_vec(), Revision(expected.map_or(0, |old| old.0 + 1))),
             );
         }
         Ok(is_unchanged)

@@ -14,14 +14,14 @@ pub struct Revision(pub u64);
 /// A run as a store has it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Stored {
+pub struct StoredRun {
     /// The run, as JSON.
     pub bytes: Vec<u8>,
     /// What [`Store::save`] must be given to replace it.
     pub revision: Revision,
 }
 
-impl Stored {
+impl StoredRun {
     /// For implementations of [`Store::load`].
     pub fn new(bytes: Vec<u8>, revision: Revision) -> Self {
         Self { bytes, revision }
@@ -32,7 +32,7 @@ impl Stored {
 /// `UPDATE … WHERE name = ? AND revision = ?`, or an `INSERT` that may conflict.
 pub trait Store: Send + Sync {
     /// The run called `name`, if there is one.
-    fn load(&self, name: &str) -> io::Result<Option<Stored>>;
+    fn load(&self, name: &str) -> io::Result<Option<StoredRun>>;
 
     /// Writes `bytes` only if the run is still at `expected`, where `None` means that it does not
     /// exist. Returns whether it did. A write must be atomic, and durable before this returns.
@@ -40,7 +40,7 @@ pub trait Store: Send + Sync {
 }
 
 impl<S: Store + ?Sized> Store for Arc<S> {
-    fn load(&self, name: &str) -> io::Result<Option<Stored>> {
+    fn load(&self, name: &str) -> io::Result<Option<StoredRun>> {
         S::load(self, name)
     }
 

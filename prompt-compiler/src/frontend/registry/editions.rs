@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Located, Registry};
 use crate::config::Named;
 use crate::files;
-use crate::frontend::{self, folder};
+use crate::frontend;
 
 /// The `<name>` of `f_<name>.md`.
 pub(super) fn name_of(path: &str) -> Option<&str> {
@@ -27,7 +27,7 @@ impl Registry<'_, '_> {
             let dir = files::split(&step.path).0;
             // `f_brief.md` beside `a.md` and `b.md` would belong to neither.
             let by_prefix = name_of(&step.path).is_some() || steps_in.get(dir) == Some(&1);
-            let stem = folder::stem(&step.path).unwrap_or(&step.path);
+            let stem = files::stem(&step.path).unwrap_or(&step.path);
             let prefixed = |name: &str| files::join(dir, &format!("f_{name}.md"));
             let suffixed = |name: &str| format!("{stem}.{name}.md");
 

@@ -105,6 +105,12 @@ fn captures_used<'d>(drafts: &'d [Draft], report: &mut Report) -> Vec<Use<'d>> {
     for (step, draft) in drafts.iter().enumerate() {
         for reference in &draft.references {
             match reference.path[0].as_str() {
+                "workflow" if reference.path.len() > 1 => report.raise(
+                    Code::TypeMismatch,
+                    reference.span,
+                    "`workflow` is the workflow's id, which has no fields",
+                    "write `{{ workflow }}`",
+                ),
                 "params" | "workflow" => {}
                 name if producers.contains_key(name) => uses.push(Use { step, name, span: reference.span }),
                 name if reported.insert(name) => {

@@ -8,7 +8,8 @@ use prompt_core::workflow::{Param, ParamType};
 use super::Draft;
 use crate::Code;
 use crate::data::{Data, Entry, Reader};
-use crate::naming::{self, Namespace};
+use crate::namespace::Namespace;
+use crate::naming;
 use crate::report::Problem;
 use crate::source::Span;
 

@@ -1,0 +1,56 @@
+//! Which contracts each variant of a prompt answers to.
+
+use prompt_core::program::Program;
+
+use super::{Builder, Edition};
+use crate::Composed;
+use crate::contract::{Contract, Subject};
+use crate::plan::{Kind, Plan};
+use crate::report::Problem;
+
+impl Builder<'_, '_> {
+    /// The contracts in the editions' frontmatter, each with its edition's number.
+    pub(super) fn own_contracts(&mut self, editions: &[Edition]) -> Vec<(usize, Contract)> {
+        let read = |edition: &Edition| {
+            let written = edition.document.frontmatter.get("contract")?;
+            Some((edition.number, Contract::read(&mut self.reader(), written)))
+        };
+        editions.iter().filter_map(read).collect()
+    }
+
+    /// An edition answers to its own contract, that of the prompt's own file, and the set's.
+    pub(super) fn check_contracts(
+        &mut self,
+        plan: &Plan,
+        program: &Program,
+        own: &[(usize, Contract)],
+        editions: &[Edition],
+        variants: &[Composed],
+    ) {
+        let config = self.config;
+        let shared: Vec<&Contract> = config
+            .contracts
+            .iter()
+            .filter(|(glob, ..)| plan.kind != Kind::UnknownIds && glob.matches(&plan.id))
+            .map(|(.., contract)| contract)
+            .collect();
+        for (body, variant) in program.bodies.iter().zip(variants) {
+            let Some(edition) = editions.iter().find(|edition| edition.number == body.edition) else {
+                continue;
+            };
+            let start = edition.document.body.start as usize;
+            let span = edition.document.body.at(start..start + 1);
+            let applying = own
+                .iter()
+                .filter(|(number, _)| *number == 0 || *number == body.edition)
+                .map(|(_, contract)| contract);
+            let subject = Subject { program, nodes: &body.nodes, tokenizer: &config.tokenizer };
+            for breach in applying.chain(shared.iter().copied()).flat_map(|contract| contract.check(&subject))
+            {
+                let message = format!("`{}` {}", variant.label(&plan.id), breach.message);
+                let problem = Problem::new(breach.code, span, message, breach.help);
+                self.session.report.add(problem.see(breach.clause, "the contract says so here"));
+            }
+        }
+    }
+}
