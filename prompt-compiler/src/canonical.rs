@@ -10,10 +10,9 @@ use prompt_core::program::{Expr, LoopValue, Node};
 use prompt_core::scalar::Comparison;
 use prompt_core::types::Field;
 use prompt_core::workflow::Workflow;
-use sha2::{Digest as _, Sha256};
 
 pub(crate) fn fingerprint(text: &str) -> String {
-    let digest: [u8; 32] = Sha256::digest(text).into();
+    let digest: [u8; 32] = hmac_sha256::Hash::hash(text.as_bytes());
     let (halves, _) = digest.as_chunks::<16>();
     format!("sha256:{:032x}{:032x}", u128::from_be_bytes(halves[0]), u128::from_be_bytes(halves[1]))
 }

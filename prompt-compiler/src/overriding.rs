@@ -1,5 +1,7 @@
 //! What differs when the files are overrides of a set that a binary already holds.
 
+use std::collections::HashSet;
+
 use prompt_core::program::{Body, Program, Variant};
 use prompt_core::types::Field;
 
@@ -75,9 +77,9 @@ pub(crate) fn report_dropped(session: &mut Session<'_>, program: &Program, body:
     let Some(built) = session.built_in_program(&program.id) else {
         return;
     };
-    let used = program.variables_in(body);
+    let used: HashSet<&str> = program.variables_in(body).into_iter().collect();
     let original = built.body(Variant { edition: body.edition, model: body.model.unwrap_or(0) });
-    for name in built.variables_in(original).difference(&used) {
+    for name in built.variables_in(original).into_iter().filter(|name| !used.contains(name)) {
         let help = "finish saving the file, or use the variable as the built-in prompt does";
         session.report.raise(
             Code::UnusedVariable,

@@ -65,6 +65,11 @@ pub fn closest_within<'c>(
     candidates: impl IntoIterator<Item = &'c str>,
     edits: usize,
 ) -> Option<&'c str> {
+    nearest(name, &mut candidates.into_iter(), edits)
+}
+
+// Not generic, so that it is compiled once for its many callers.
+fn nearest<'c>(name: &str, candidates: &mut dyn Iterator<Item = &'c str>, edits: usize) -> Option<&'c str> {
     const LONGEST_COMPARED: usize = 200;
     let letters = |text: &str| -> Vec<char> {
         let kept = text.chars().filter(|c| !matches!(c, '_' | '-'));
@@ -72,7 +77,6 @@ pub fn closest_within<'c>(
     };
     let wanted = letters(name);
     candidates
-        .into_iter()
         .filter_map(|candidate| {
             let offered = letters(candidate);
             let near = wanted.len().abs_diff(offered.len()) <= edits;
@@ -103,9 +107,12 @@ fn distance(a: &[char], b: &[char]) -> usize {
 
 /// The first few `names` as "`a`, `b`, `c`".
 pub fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
+    first_few(&mut names.into_iter())
+}
+
+fn first_few(names: &mut dyn Iterator<Item = &str>) -> String {
     const SHOWN: usize = 16;
-    let mut names = names.into_iter();
-    let mut shown: Vec<String> = names.by_ref().take(SHOWN).map(|n| format!("`{n}`")).collect();
+    let mut shown: Vec<String> = names.take(SHOWN).map(|n| format!("`{n}`")).collect();
     if names.next().is_some() {
         shown.push("…".to_owned());
     }

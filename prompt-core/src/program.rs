@@ -4,7 +4,6 @@
 //! total: an absent optional prints nothing, has no items, and has absent fields.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use crate::filters::Filter;
 use crate::scalar::Comparison;
@@ -105,8 +104,8 @@ impl Program {
         find(variant.edition).or_else(|| find(0)).unwrap_or(&EMPTY)
     }
 
-    /// The names of the variables that `body` reads.
-    pub fn variables_in(&self, body: &Body) -> BTreeSet<&str> {
+    /// The names of the variables that `body` reads, in the order of the fields.
+    pub fn variables_in(&self, body: &Body) -> Vec<&str> {
         let (mut nodes, mut exprs): (Vec<&Node>, Vec<&Expr>) = (body.nodes.iter().collect(), Vec::new());
         while let Some(node) = nodes.pop() {
             nodes.extend(node.children().into_iter().flatten());
@@ -116,14 +115,18 @@ impl Program {
                 _ => {}
             }
         }
-        let mut names = BTreeSet::new();
+        let mut is_read = vec![false; self.variables.len()];
         while let Some(expr) = exprs.pop() {
             exprs.extend(expr.operands());
             if let Expr::Variable(index) = expr {
-                names.insert(self.variables[*index].name.as_str());
+                is_read[*index] = true;
             }
         }
-        names
+        self.variables
+            .iter()
+            .zip(is_read)
+            .filter_map(|(field, is_read)| is_read.then_some(field.name.as_str()))
+            .collect()
     }
 
     /// The fixed text with which every rendering of `body` begins.

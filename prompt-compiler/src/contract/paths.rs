@@ -1,7 +1,8 @@
 //! Runs a scanner down every path at once. Paths that leave it in the same state merge, so the
 //! cost follows the number of states, and not the number of paths.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use prompt_core::Value;
 use prompt_core::chat::SEPARATOR;
@@ -16,7 +17,7 @@ pub(super) const VALUE: &str = "\u{FDD0}";
 const MOST_STATES: usize = 4096;
 
 pub(super) trait Scanner {
-    type State: Clone + Ord + Default;
+    type State: Clone + Eq + Hash + Default;
 
     fn feed(&mut self, state: &Self::State, text: &str) -> Self::State;
 }
@@ -31,16 +32,16 @@ pub(super) fn ends<S: Scanner>(
     scanner: &mut S,
     subject: &Subject<'_>,
     case: &Case<'_>,
-) -> Option<BTreeSet<S::State>> {
+) -> Option<HashSet<S::State>> {
     let mut walk =
-        Walk { scanner, text: &subject.program.text, case, filters: Vec::new(), iterations: BTreeMap::new() };
-    let ends = walk.nodes(subject.nodes, BTreeSet::from([Default::default()]))?;
+        Walk { scanner, text: &subject.program.text, case, filters: Vec::new(), iterations: HashMap::new() };
+    let ends = walk.nodes(subject.nodes, HashSet::from([Default::default()]))?;
     Some(ends.into_iter().map(|(state, _)| state).collect())
 }
 
 /// With whether a message has been written.
 type State<S> = (<S as Scanner>::State, bool);
-type States<S> = BTreeSet<State<S>>;
+type States<S> = HashSet<State<S>>;
 
 struct Walk<'w, S: Scanner> {
     scanner: &'w mut S,
@@ -49,7 +50,7 @@ struct Walk<'w, S: Scanner> {
     /// The enclosing blocks' filters that change letters, outermost first.
     filters: Vec<Filter<String>>,
     /// Where one pass of a loop's body leads from each state. Without this, nested loops would double the work.
-    iterations: BTreeMap<(*const Node, State<S>), States<S>>,
+    iterations: HashMap<(*const Node, State<S>), States<S>>,
 }
 
 impl<S: Scanner> Walk<'_, S> {
@@ -71,7 +72,7 @@ impl<S: Scanner> Walk<'_, S> {
             Node::Text(from, to) => self.feed(&states, &self.text[*from..*to]),
             Node::Print(expr) => self.print(expr, &states),
             Node::If(branches, otherwise) => {
-                let mut ends = BTreeSet::new();
+                let mut ends = HashSet::new();
                 for body in self.case.open(branches, otherwise) {
                     ends.extend(self.nodes(body, states.clone())?);
                 }
@@ -79,11 +80,8 @@ impl<S: Scanner> Walk<'_, S> {
             }
             Node::For(list, body, otherwise) => {
                 let has_items = self.case.decides(list);
-                let mut ends = if has_items == Some(false) {
-                    BTreeSet::new()
-                } else {
-                    self.repeat(node, body, &states)?
-                };
+                let mut ends =
+                    if has_items == Some(false) { HashSet::new() } else { self.repeat(node, body, &states)? };
                 if has_items != Some(true) {
                     ends.extend(self.nodes(otherwise, states)?);
                 }
@@ -138,12 +136,11 @@ impl<S: Scanner> Walk<'_, S> {
 
     /// The states after one or more passes of `body`.
     fn repeat(&mut self, node: &Node, body: &[Node], states: &States<S>) -> Option<States<S>> {
-        let (mut ends, mut pending): (States<S>, Vec<_>) =
-            (BTreeSet::new(), states.iter().cloned().collect());
+        let (mut ends, mut pending): (States<S>, Vec<_>) = (HashSet::new(), states.iter().cloned().collect());
         while let Some(state) = pending.pop() {
             let key = (std::ptr::from_ref(node), state.clone());
             if !self.iterations.contains_key(&key) {
-                let next = self.nodes(body, BTreeSet::from([state]))?;
+                let next = self.nodes(body, HashSet::from([state]))?;
                 self.iterations.insert(key.clone(), next);
             }
             pending.extend(self.iterations[&key].iter().filter(|next| ends.insert((*next).clone())).cloned());

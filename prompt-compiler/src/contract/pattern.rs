@@ -3,7 +3,7 @@
 //! Following every path needs a matcher that can stop and resume, which `regex` does not offer.
 //! Its parser supplies the syntax; this is a Thompson automaton over that, made deterministic as it goes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
@@ -84,8 +84,8 @@ impl Pattern {
     }
 
     /// The steps that `state` reaches without taking a character, when `next` comes next.
-    fn reachable(&self, state: &Matching, next: Option<char>) -> BTreeSet<usize> {
-        let (mut reached, mut pending) = (BTreeSet::new(), [&state.steps[..], &[self.start]].concat());
+    fn reachable(&self, state: &Matching, next: Option<char>) -> HashSet<usize> {
+        let (mut reached, mut pending) = (HashSet::new(), [&state.steps[..], &[self.start]].concat());
         while let Some(at) = pending.pop() {
             match &self.steps[at] {
                 _ if !reached.insert(at) => {}
@@ -116,10 +116,10 @@ impl Pattern {
             _ if c.is_ascii() => 'a',
             _ => 'é',
         };
-        Matching {
-            steps: reached.into_iter().filter_map(take).collect::<BTreeSet<usize>>().into_iter().collect(),
-            previous: Some(previous),
-        }
+        let mut steps: Vec<usize> = reached.into_iter().filter_map(take).collect();
+        steps.sort_unstable();
+        steps.dedup();
+        Matching { steps, previous: Some(previous) }
     }
 
     pub fn matcher(&self) -> Matcher<'_> {
@@ -156,7 +156,7 @@ fn looks(look: Look, before: Option<char>, after: Option<char>) -> bool {
     }
 }
 
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Matching {
     steps: Vec<usize>,
     previous: Option<char>,

@@ -4,7 +4,7 @@ use super::paths::Scanner;
 
 pub(super) struct Sections<'s>(Vec<&'s str>);
 
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Reading {
     found: usize,
     fence: Fence,
@@ -13,7 +13,7 @@ pub(super) struct Reading {
 }
 
 /// The open code fence, as its character and length.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Fence(Option<(char, usize)>);
 
 impl Fence {

@@ -2,7 +2,7 @@
 //! asks for that nor writes it. Indenting such lines changes no value, since folding drops the spaces.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 /// How the parser names the fault.
 pub(super) const FAULT: &str = "invalid indentation in quoted scalar";
@@ -11,14 +11,14 @@ pub(super) struct Indented<'t> {
     original: &'t str,
     pub text: Cow<'t, str>,
     /// Spaces to add, by offset in the original.
-    wanted: BTreeMap<usize, usize>,
+    wanted: HashMap<usize, usize>,
     /// For each insertion: where it ends in `text`, and where it is in the original.
     ends: Vec<(usize, usize)>,
 }
 
 impl<'t> Indented<'t> {
     pub fn new(original: &'t str) -> Self {
-        Self { original, text: original.into(), wanted: BTreeMap::new(), ends: Vec::new() }
+        Self { original, text: original.into(), wanted: HashMap::new(), ends: Vec::new() }
     }
 
     /// Indents the string that opens at `quote`, and every closing quote that stands alone.
@@ -41,9 +41,11 @@ impl<'t> Indented<'t> {
         }
         let (mut text, mut copied) = (String::new(), 0);
         self.ends.clear();
-        for (&at, &spaces) in &self.wanted {
+        let mut places: Vec<usize> = self.wanted.keys().copied().collect();
+        places.sort_unstable();
+        for at in places {
             text += &self.original[copied..at];
-            text += &" ".repeat(spaces);
+            text += &" ".repeat(self.wanted[&at]);
             self.ends.push((text.len(), at));
             copied = at;
         }
