@@ -72,10 +72,10 @@ def show(case: str, ours: float, theirs: float) -> None:
 
 def main(cases: list[str]) -> None:
     if {"cold", "generated"} & set(cases):
-        askama = cold_build("askama")
-        for case, engine in [("cold", "ours"), ("generated", "generated")]:
-            if case in cases:
-                show(f"cold debug build, {engine}", cold_build(engine), askama)
+        engines = [engine for case, engine in [("cold", "ours"), ("generated", "generated")] if case in cases]
+        rounds = [{engine: cold_build(engine) for engine in ["askama", *engines]} for _ in range(3)]
+        for engine in engines:
+            show(f"cold debug build, {engine}", *(statistics.median(each[name] for each in rounds) for name in [engine, "askama"]))
     if {"check", "cli"} & set(cases):
         ours, askama = (after_edit(crate(engine, 1000, 1), ["check"], 3).cpu for engine in ["ours", "askama"])
         show("cargo check after an edit, 1,000 prompts", ours, askama)

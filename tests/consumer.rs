@@ -24,8 +24,9 @@ fn every_file_triggers_a_rebuild_and_none_is_needed_to_run() {
         assert_eq!(user.cargo("run"), wanted, "after editing {file}");
     }
     std::fs::remove_dir_all(user.path("set")).unwrap();
-    assert_eq!(std::process::Command::new(user.binary()).output().unwrap().stdout, b"A B C\n\nD");
-    let (binary, folder) = (std::fs::read(user.binary()).unwrap(), user.path("set").display().to_string());
+    assert_eq!(std::process::Command::new(user.binary("debug")).output().unwrap().stdout, b"A B C\n\nD");
+    let (binary, folder) =
+        (std::fs::read(user.binary("debug")).unwrap(), user.path("set").display().to_string());
     assert!(!binary.windows(folder.len()).any(|window| window == folder.as_bytes()));
 }
 
@@ -55,4 +56,25 @@ fn generated_code_is_clean_under_strict_lints() {
     user.cargo("clippy");
     user.cargo("doc");
     assert!(!user.cargo("test").contains("running 1"));
+}
+
+#[test]
+fn a_release_binary_holds_each_reachable_text_once() {
+    let user = Consumer::with_features("sizes", "prompt-runtime", &[]);
+    let text = |name: &str| {
+        format!("A passage that only the prompt called {name} has. ").repeat(3)
+            + "It ends here, far past what a compiler would inline."
+    };
+    for name in ["used", "unused"] {
+        user.write(&format!("set/{name}.md"), &format!("{} {{{{ a }}}}", text(name)));
+    }
+    for (calls, unused_copies) in
+        [("", 0), (r#"println!("{:?}", set::catalog().render(&a, [("a", "b")]));"#, 1)]
+    {
+        let main = r#"let a = std::env::args().count().to_string(); let p = set::Used { a: &a }; println!("{p} {} {:?}", p.render(), p.info());"#;
+        user.write("src/main.rs", &format!(r#"use prompt_runtime::Prompt; mod set {{ prompt_runtime::prompts!("set"); }} fn main() {{ {main} {calls} }}"#));
+        user.cargo("build --release");
+        let binary = String::from_utf8_lossy(&std::fs::read(user.binary("release")).unwrap()).into_owned();
+        assert_eq!(["used", "unused"].map(|name| binary.matches(&text(name)).count()), [1, unused_copies]);
+    }
 }

@@ -1,4 +1,4 @@
-//! Seeded inputs that differ from render to render, so that no branch predictor learns them.
+//! Seeded inputs that differ from render to render, since repeating one input flatters an engine.
 
 use std::ops::Range;
 

@@ -120,7 +120,10 @@ impl Catalog {
     }
 
     fn index(&self, id: &str) -> Result<usize, usize> {
-        self.entries.binary_search_by(|entry| entry.id.cmp(id))
+        self.entries.binary_search_by(|entry| {
+            // Most ids differ in their first byte, which spares a call to `memcmp`.
+            entry.id.bytes().next().cmp(&id.bytes().next()).then_with(|| entry.id.cmp(id))
+        })
     }
 
     fn entry(&self, id: &str) -> Result<&'static Entry, Error> {
@@ -134,5 +137,19 @@ impl Catalog {
 impl std::fmt::Debug for Catalog {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_list().entries(self.ids()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::codec::Codec as _;
+
+    #[test]
+    fn a_call_decodes_only_the_prompt_that_it_needs() {
+        static SET: Set = Set::new(&[], &[], 2);
+        let entry = |index, id, code| &*Box::leak(Box::new(Entry { set: &SET, index, id, text: "", code }));
+        let entries = vec![entry(0, "a", "would panic"), entry(1, "b", Program::default().encode().leak())];
+        assert_eq!(Catalog::new(&SET, entries.leak(), None).render("b", NO_VALUES), Ok(String::new()));
     }
 }

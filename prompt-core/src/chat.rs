@@ -50,7 +50,7 @@ impl<'m> Chat<'m> {
     }
 
     #[inline]
-    pub fn open(&mut self, out: &mut Writer<'_>) {
+    pub fn open(&mut self, out: &mut Writer) {
         out.separate(self.count, SEPARATOR);
         self.start = out.position();
     }
@@ -82,7 +82,7 @@ impl<'m> Chat<'m> {
     }
 
     /// Moves what was written since `start` to the end of the last `user` message, or into a new one.
-    pub fn suffix(&mut self, out: &mut Writer<'_>, start: usize) {
+    pub fn suffix(&mut self, out: &mut Writer, start: usize) {
         if out.position() == start {
             return;
         }

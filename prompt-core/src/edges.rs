@@ -13,7 +13,7 @@ pub struct Edges {
 
 impl Edges {
     #[inline]
-    pub fn open(out: &Writer<'_>) -> Self {
+    pub fn open(out: &Writer) -> Self {
         let start = out.position();
         Self { start, first: usize::MAX, last: start }
     }
@@ -29,24 +29,19 @@ impl Edges {
 
     /// Trims both ends, and returns how many bytes left the front.
     #[inline]
-    pub fn close(self, out: &mut Writer<'_>) -> usize {
+    pub fn close(self, out: &mut Writer) -> usize {
         let bytes = out.buffer.as_bytes();
         let solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
         let front = self.first == self.start || solid(bytes.get(self.start));
         let back = self.last == bytes.len() || solid(bytes.last());
-        if front && back {
-            return 0;
-        }
-        let removed;
-        (out.buffer, removed) = self.trim(std::mem::take(&mut out.buffer));
-        removed
+        if front && back { 0 } else { self.trim(&mut out.buffer) }
     }
 
-    fn trim(self, mut out: String) -> (String, usize) {
-        out.truncate(out.len() - self.loose_back(&out));
-        let front = self.loose_front(&out);
+    fn trim(self, out: &mut String) -> usize {
+        out.truncate(out.len() - self.loose_back(out));
+        let front = self.loose_front(out);
         out.drain(self.start..self.start + front);
-        (out, front)
+        front
     }
 
     fn loose_front(self, out: &str) -> usize {
@@ -58,7 +53,7 @@ impl Edges {
     }
 
     /// Filters this stretch, and tells `outer` which part of the result it may not trim.
-    pub fn filter<S: AsRef<str>>(self, out: &mut Writer<'_>, filters: &[Filter<S>], outer: &mut Self) {
+    pub fn filter<S: AsRef<str>>(self, out: &mut Writer, filters: &[Filter<S>], outer: &mut Self) {
         let (front, back) = (self.loose_front(&out.buffer), self.loose_back(&out.buffer));
         let has_value = self.first != usize::MAX;
         let most_front = if self.start + front == self.first { front } else { usize::MAX };

@@ -22,11 +22,11 @@ impl Program {
     }
 
     fn run(&self, variant: Variant, arguments: &Arguments<'_>, marks: Option<&mut Marks>) -> String {
-        let mut out = Writer::new(String::new(), &self.text);
+        let mut out = Writer::new(String::new());
         out.reserve(self.text.len() + arguments.0.iter().map(likely_size).sum::<usize>());
         let mut edges = Edges::open(&out);
         let scope = Scope { variables: &arguments.0, loops: Vec::new() };
-        let mut machine = Machine { scope, out, chat: Chat::new(marks) };
+        let mut machine = Machine { scope, text: &self.text, out, chat: Chat::new(marks) };
         machine.nodes(&self.body(variant).nodes, &mut edges);
         machine.out.finish()
     }
@@ -62,7 +62,8 @@ fn likely_size(value: &Value<'_>) -> usize {
 
 struct Machine<'v, 'm> {
     scope: Scope<'v>,
-    out: Writer<'v>,
+    text: &'v str,
+    out: Writer,
     chat: Chat<'m>,
 }
 
@@ -71,7 +72,7 @@ impl<'v> Machine<'v, '_> {
         for node in nodes {
             let start = self.out.position();
             match node {
-                Node::Text(from, to) => self.out.text(*from, *to),
+                Node::Text(from, to) => self.out.text(self.text, *from, *to),
                 Node::Print(expr) => {
                     match self.scope.place(expr) {
                         Value::Text(text) => self.out.push(text),
@@ -139,6 +140,7 @@ impl<'v> Scope<'v> {
         found.unwrap_or(&Value::None)
     }
 
+    #[inline(never)]
     fn inner_place(&self, expr: &'v Expr) -> Option<&'v Value<'v>> {
         match expr {
             Expr::Const(value) => Some(value),
@@ -179,7 +181,7 @@ impl<'v> Scope<'v> {
                 other => other.scalar().length().into(),
             },
             Expr::Join(..) | Expr::Json(_) | Expr::Filter(..) => {
-                let mut text = Writer::new(String::new(), "");
+                let mut text = Writer::new(String::new());
                 self.print(expr, &mut text);
                 text.finish().into()
             }
@@ -202,7 +204,12 @@ impl<'v> Scope<'v> {
         })
     }
 
+    #[inline]
     fn test(&self, expr: &'v Expr) -> bool {
+        if let Value::Bool(flag) = self.place(expr) { *flag } else { self.is_true(expr) }
+    }
+
+    fn is_true(&self, expr: &'v Expr) -> bool {
         match &*self.value(expr) {
             Value::List(items) => !items.is_empty(),
             Value::Map(_) => true,
@@ -210,7 +217,7 @@ impl<'v> Scope<'v> {
         }
     }
 
-    fn print(&self, expr: &'v Expr, out: &mut Writer<'_>) {
+    fn print(&self, expr: &'v Expr, out: &mut Writer) {
         match expr {
             Expr::Variable(_) | Expr::Item(_) | Expr::Field(..) => out.print(self.place(expr).scalar()),
             Expr::Join(list, separator) => {

@@ -63,12 +63,12 @@ impl<'a> Value<'a> {
 
     /// This value as compact JSON.
     pub fn to_json(&self) -> String {
-        let mut out = Writer::new(String::new(), "");
+        let mut out = Writer::new(String::new());
         self.write_json(&mut out);
         out.finish()
     }
 
-    pub(crate) fn write_json(&self, out: &mut Writer<'_>) {
+    pub(crate) fn write_json(&self, out: &mut Writer) {
         match self {
             Self::List(items) => {
                 out.push("[");
@@ -96,6 +96,7 @@ impl<'a> Value<'a> {
 macro_rules! conversions {
     ($($source:ty, $value:ident => $result:expr;)*) => {$(
         impl<'a> From<$source> for Value<'a> {
+            #[inline]
             fn from($value: $source) -> Self {
                 $result
             }
@@ -133,9 +134,20 @@ conversions! {
         Value::F32(number) => Self::F32(*number),
         Value::F64(number) => Self::F64(*number),
         Value::Text(text) => Self::Text(Cow::Borrowed(text)),
-        Value::List(items) => items.iter().collect(),
-        Value::Map(fields) => Self::map(fields.iter().map(|(k, v)| (k.as_ref(), v))),
+        Value::List(items) => borrowed_list(items),
+        Value::Map(fields) => borrowed_map(fields),
     };
+}
+
+// The recursion is kept here, so that converting a scalar can be inlined.
+#[inline(never)]
+fn borrowed_list<'a>(items: &'a [Value<'_>]) -> Value<'a> {
+    items.iter().collect()
+}
+
+#[inline(never)]
+fn borrowed_map<'a>(fields: &'a [(Cow<'_, str>, Value<'_>)]) -> Value<'a> {
+    Value::map(fields.iter().map(|(name, value)| (name.as_ref(), value)))
 }
 
 impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {

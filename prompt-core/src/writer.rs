@@ -1,28 +1,40 @@
 //! The output buffer that both back ends write through.
-//!
-//! It owns its `String`, and its slow paths take and return that `String` by value. The address of
-//! the buffer's header then never escapes, so the optimiser keeps the length in a register.
 
 use std::fmt::{self, Write as _};
-use std::mem::take;
+use std::hint::select_unpredictable;
+use std::mem::{ManuallyDrop, take};
 
 use crate::filters::Filter;
 use crate::scalar::Scalar;
 
-const DIGITS: &str = "\
-    00010203040506070809101112131415161718192021222324252627282930313233343536373839404142434445464748495051525354555657585960616263646566676869707172737475767778798081828384858687888990919293949596979899";
+/// `000` to `999`, and padding so that four bytes can be read from any digit.
+const TRIPLES: &str = {
+    const BYTES: [u8; 3003] = {
+        let (mut bytes, mut at) = ([b'0'; 3003], 0);
+        while at < 3000 {
+            bytes[at] += (at / 3 / [100, 10, 1][at % 3] % 10) as u8;
+            at += 1;
+        }
+        bytes
+    };
+    match std::str::from_utf8(&BYTES) {
+        Ok(text) => text,
+        Err(_) => unreachable!(),
+    }
+};
 
+/// Every writer must end in `finish`.
 #[derive(Debug)]
-pub struct Writer<'t> {
-    pub(crate) buffer: String,
-    text: &'t str,
+pub struct Writer {
+    /// A destructor would give each write an unwinding path, which slows release builds.
+    pub(crate) buffer: ManuallyDrop<String>,
 }
 
-impl<'t> Writer<'t> {
-    /// Appends to `buffer`, taking fixed pieces from `text`.
+impl Writer {
+    /// Appends to `buffer`.
     #[inline]
-    pub fn new(buffer: String, text: &'t str) -> Self {
-        Self { buffer, text }
+    pub fn new(buffer: String) -> Self {
+        Self { buffer: ManuallyDrop::new(buffer) }
     }
 
     #[inline]
@@ -35,13 +47,13 @@ impl<'t> Writer<'t> {
     #[inline]
     pub fn reserve(&mut self, size: usize) {
         if self.is_unallocated() {
-            self.buffer = String::with_capacity(size);
+            *self = Self::new(String::with_capacity(size));
         }
     }
 
     #[inline]
     pub fn finish(self) -> String {
-        self.buffer
+        ManuallyDrop::into_inner(self.buffer)
     }
 
     #[inline]
@@ -54,20 +66,15 @@ impl<'t> Writer<'t> {
         self.buffer.capacity() - self.buffer.len()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn push(&mut self, text: &str) {
-        // Checking first lets the optimiser drop the growth path from `push_str`.
-        if text.len() <= self.spare() {
-            self.buffer.push_str(text);
-        } else {
-            self.buffer = grow(take(&mut self.buffer), text);
-        }
+        self.buffer.push_str(text);
     }
 
-    /// Writes a piece of the fixed text.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn text(&mut self, from: usize, to: usize) {
-        self.push(&self.text[from..to]);
+    /// Writes a piece of a prompt's fixed text.
+    #[inline]
+    pub fn text(&mut self, text: &str, from: usize, to: usize) {
+        self.push(&text[from..to]);
     }
 
     /// Writes `separator` before every item but the first.
@@ -82,43 +89,31 @@ impl<'t> Writer<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unsigned(&mut self, number: u64) {
         if number >= 1_000_000 || self.spare() < 6 {
-            self.buffer = long_number(take(&mut self.buffer), number);
-            return;
+            return self.long_number(number);
         }
-        let number = number as u32;
-        if number < 100 {
-            return self.first_digits(number);
+        let (thousands, units) = (number as u32 / 1000, number as u32 % 1000);
+        let first = select_unpredictable(thousands == 0, units, thousands) as usize;
+        let zeros = usize::from(first < 100) + usize::from(first < 10);
+        // Writing too much and taking some back costs less than a branch on the number's length.
+        let end = self.position() + 3 - zeros;
+        self.digits(first * 3 + zeros, 4);
+        self.buffer.truncate(end);
+        if thousands != 0 {
+            self.digits(units as usize * 3, 3);
         }
-        if number < 10_000 {
-            self.first_digits(number / 100);
-        } else {
-            self.first_digits(number / 10_000);
-            self.digits(number / 100 % 100);
-        }
-        self.digits(number % 100);
-    }
-
-    /// Two characters of `DIGITS`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn digits(&mut self, pair: u32) {
-        self.push_pair(pair as usize * 2);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_pair(&mut self, at: usize) {
+    fn digits(&mut self, at: usize, count: usize) {
         // The caller has made sure of the room. Saying so again leaves no growth path to compile.
-        if let Some(pair) = DIGITS.get(at..at + 2).filter(|_| self.spare() >= 2) {
-            self.buffer.push_str(pair);
+        if let Some(digits) = TRIPLES.get(at..at + count).filter(|_| self.spare() >= count) {
+            self.push(digits);
         }
     }
 
-    /// Writes two characters and takes one back if need be, which costs less than a branch that
-    /// the processor cannot predict.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn first_digits(&mut self, pair: u32) {
-        let is_single = usize::from(pair < 10);
-        self.push_pair(pair as usize * 2 + is_single);
-        self.buffer.truncate(self.buffer.len() - is_single);
+    #[inline(never)]
+    fn long_number(&mut self, number: u64) {
+        self.push(itoa::Buffer::new().format(number));
     }
 
     #[inline]
@@ -146,8 +141,11 @@ impl<'t> Writer<'t> {
     }
 
     fn show(&mut self, value: &dyn fmt::Display) {
+        // Owned here, the buffer is freed if the user's `Display` panics.
+        let mut buffer: String = take(&mut self.buffer);
         // A `String` never refuses a write, and `Display` may fail only when its writer does.
-        let _ = write!(self.buffer, "{value}");
+        let _ = write!(buffer, "{value}");
+        *self = Self::new(buffer);
     }
 
     pub fn json(&mut self, value: Scalar<'_>) {
@@ -169,19 +167,6 @@ impl<'t> Writer<'t> {
     }
 }
 
-#[inline(never)]
-fn long_number(mut buffer: String, number: u64) -> String {
-    buffer.push_str(itoa::Buffer::new().format(number));
-    buffer
-}
-
-#[cold]
-#[inline(never)]
-fn grow(mut buffer: String, text: &str) -> String {
-    buffer.push_str(text);
-    buffer
-}
-
 #[cfg(test)]
 mod tests {
     use super::Writer;
@@ -190,7 +175,7 @@ mod tests {
     fn numbers_print_as_rust_prints_them() {
         for number in (-1_100..12_000).chain(999_000..1_001_000).chain([99_999, 100_000, i64::MIN, i64::MAX])
         {
-            let mut out = Writer::new(String::with_capacity(number.unsigned_abs() as usize % 16), "");
+            let mut out = Writer::new(String::with_capacity(number.unsigned_abs() as usize % 16));
             out.signed(number);
             assert_eq!(out.finish(), number.to_string());
         }

@@ -83,7 +83,13 @@ pub fn scalar(value: &impl AsScalar) -> Scalar<'_> {
 
 #[inline]
 pub fn sum(sizes: &[usize]) -> usize {
-    sizes.iter().sum()
+    // A plain loop leaves the optimiser less to do in each prompt than an iterator does.
+    let (mut total, mut at) = (0, 0);
+    while at < sizes.len() {
+        total += sizes[at];
+        at += 1;
+    }
+    total
 }
 
 pub fn json_room(value: Scalar<'_>) -> usize {

@@ -13,9 +13,13 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 impl Consumer {
     /// `dependency` is the name under which it depends on `prompt-runtime`.
     pub fn new(name: &'static str, dependency: &str) -> Self {
+        Self::with_features(name, dependency, &["reload", "workflow"])
+    }
+
+    pub fn with_features(name: &'static str, dependency: &str, features: &[&str]) -> Self {
         let consumer = Self { dir: tempfile::tempdir().unwrap(), name };
         let runtime = format!(
-            "{{ package = 'prompt-runtime', path = '{ROOT}/prompt-runtime', features = ['reload', 'workflow'] }}"
+            "{{ package = 'prompt-runtime', path = '{ROOT}/prompt-runtime', features = {features:?} }}"
         );
         let manifest = format!(
             "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n{dependency} = {runtime}"
@@ -38,14 +42,18 @@ impl Consumer {
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("consumer")
     }
 
-    pub fn binary(&self) -> PathBuf {
-        self.target().join("debug").join(format!("{}{}", self.name, std::env::consts::EXE_SUFFIX))
+    pub fn binary(&self, profile: &str) -> PathBuf {
+        self.target().join(profile).join(format!("{}{}", self.name, std::env::consts::EXE_SUFFIX))
     }
 
     /// Runs cargo, which must succeed without a warning, and returns its standard output.
     pub fn cargo(&self, command: &str) -> String {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([command, "--quiet"]).current_dir(self.dir.path()).env("CARGO_TARGET_DIR", self.target());
+        cargo
+            .args(command.split(' '))
+            .arg("--quiet")
+            .current_dir(self.dir.path())
+            .env("CARGO_TARGET_DIR", self.target());
         let Output { status, stdout, stderr } = cargo.output().unwrap();
         let stdout = String::from_utf8(stdout).unwrap();
         assert!(status.success() && stderr.is_empty(), "{stdout}{}", String::from_utf8_lossy(&stderr));

@@ -74,7 +74,7 @@ impl<'p> BodyWriter<'p> {
             self.out.push_str("{ let from = out.position();");
         }
         match node {
-            Node::Text(from, to) => emit!(self.out, "out.text({from}, {to});\n"),
+            Node::Text(from, to) => emit!(self.out, "out.text(text, {from}, {to});\n"),
             Node::Print(expr) => self.scope.print(expr, &mut self.out),
             Node::If(branches, otherwise) => {
                 self.branches(branches, otherwise, |writer, body| writer.nodes(body, exposure))

@@ -136,9 +136,7 @@ impl<'p> Scope<'p> {
             Expr::Join(..) | Expr::Json(_) | Expr::Filter(..) => {
                 let mut statements = String::new();
                 self.print(expr, &mut statements);
-                format!(
-                    "{{ let mut out = __p::Writer::new(__p::String::new(), \"\"); {statements} out.finish() }}"
-                )
+                format!("{{ let mut out = __p::Writer::new(__p::String::new()); {statements} out.finish() }}")
             }
             _ => match self.place(expr) {
                 Some(place) => return place.scalar(),

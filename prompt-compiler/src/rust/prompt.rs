@@ -92,7 +92,7 @@ fn write_method(out: &mut String, index: usize, program: &Program) {
     emit!(
         *out,
         "fn __write(&self, buffer: __p::String, {}: __p::Variant, {}: __p::Marking<'_>) -> __p::String {{
-            let mut out = __p::Writer::new(buffer, __PROMPT_{index}.text);\n{} out.finish() }}\n",
+            let text = __PROMPT_{index}.text; let mut out = __p::Writer::new(buffer);\n{} out.finish() }}\n",
         if program.bodies.len() > 1 { "variant" } else { "_" },
         if writer.uses_marks { "marks" } else { "_" },
         writer.out,
