@@ -15,7 +15,7 @@ use crate::source::Span;
 pub(crate) fn parse(text: &str, file: Span, code: Code, report: &mut Report) -> Option<Data> {
     let mut parser = Parser { text, file, code, problems: Vec::new() };
     let data = parser.load(text).and_then(|raw| parser.value(raw, 0));
-    let data = data.map_err(|problem| report.add(*problem)).ok();
+    let data = data.map_err(|problem| report.add(super::pasted::cause(*problem, text, file))).ok();
     parser.problems.into_iter().for_each(|problem| report.add(problem));
     data
 }

@@ -1,6 +1,7 @@
 //! YAML, JSON and TOML as one tree that keeps order, spelling and positions.
 
 pub(crate) mod json;
+mod pasted;
 mod quoted;
 pub(crate) mod toml;
 pub(crate) mod yaml;

@@ -30,7 +30,7 @@ pub(crate) fn parse(source: &str, span: Span, code: Code, report: &mut Report) -
             })
         }
     };
-    data.map_err(|problem| report.add(problem)).ok()
+    data.map_err(|problem| report.add(super::pasted::cause(problem, source, span))).ok()
 }
 
 struct Converter<'s> {

@@ -23,7 +23,10 @@ pub(crate) fn parse(source: &str, span: Span, code: Code, aliased: &mut usize) -
             }
             result => {
                 *aliased = count;
-                return result;
+                return result.map_err(|mut problems| {
+                    problems[0] = super::pasted::cause(problems[0].clone(), source, span);
+                    problems
+                });
             }
         }
     }

@@ -88,6 +88,23 @@ fn quoted_yaml_may_be_indented_as_libyaml_writes_it() {
 }
 
 #[test]
+fn what_pasting_leaves_behind_is_named() {
+    let workflow = "driver_version: v\nsteps: [{id: a, call: t}]";
+    for (file, text, cause, line) in [
+        ("steps_registry.json", "```json\n{}\n```", "code fence", 1),
+        ("steps_registry.json", "{\n\"steps\":\u{A0}{}}", "no-break space", 2),
+        ("prompts.toml", "\n```\nroot = '.'\n```", "code fence", 2),
+        ("prompts.toml", "root =\u{A0}'.'", "no-break space", 1),
+        ("prompts.yml", "versions:\n  v:\u{A0}a.md\n  w: b.md", "no-break space", 2),
+    ] {
+        let other = if file == "prompts.yml" { ("workflows/w.yml", workflow) } else { ("p.md", "Hi") };
+        let set = compile(&[(file, text), other]);
+        let [only] = &set.diagnostics[..] else { panic!("{:?}", found(&set)) };
+        assert!(only.message.contains(cause) && only.place.line == line, "{only:?}");
+    }
+}
+
+#[test]
 fn a_workflows_id_has_no_fields() {
     let yaml = "steps:\n- {id: a, call: t, input_template: '{{workflow}} {{workflow.id}}'}";
     assert_eq!(codes(&[("workflows/w.yml", yaml)]), ["type-mismatch"]);

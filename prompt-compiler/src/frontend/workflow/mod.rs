@@ -30,6 +30,14 @@ pub(crate) struct Found {
     pub places: Vec<Span>,
 }
 
+/// The names of the drivers, whether or not their files could be read.
+#[derive(Default)]
+struct Versions {
+    names: Vec<String>,
+    /// The index has an error, so any name may be in it.
+    are_unknown: bool,
+}
+
 /// A step whose `deps` are not yet resolved.
 struct Draft {
     step: Step,
@@ -66,12 +74,14 @@ fn parse(session: &mut Session<'_>, file: Span) -> Option<Data> {
 }
 
 /// The drivers that could be read, and the names of all.
-fn drivers(session: &mut Session<'_>, config: &Config) -> (Vec<Driver>, Vec<String>) {
+fn drivers(session: &mut Session<'_>, config: &Config) -> (Vec<Driver>, Versions) {
     let index = ["prompts.yml", "prompts.yaml"]
         .into_iter()
         .find_map(|name| session.find(&files::join(&config.root, name)).filter(|_| !config.excludes(name)));
-    let Some(Read::Text(file)) = index.map(|path| session.read(&path)) else { return Default::default() };
-    let Some(data) = parse(session, file) else { return Default::default() };
+    let Some(index) = index else { return Default::default() };
+    let unknown = (Vec::new(), Versions { names: Vec::new(), are_unknown: true });
+    let Read::Text(file) = session.read(&index) else { return unknown };
+    let Some(data) = parse(session, file) else { return unknown };
     let mut reader = Reader { report: &mut session.report, code: Code::Workflow };
     if data.get("versions").is_none() {
         reader.raise(
@@ -79,6 +89,7 @@ fn drivers(session: &mut Session<'_>, config: &Config) -> (Vec<Driver>, Vec<Stri
             "there is no `versions` map",
             "map each driver version to its file, or `exclude` this file in prompts.toml",
         );
+        return unknown;
     }
     let entries = reader.map_at(&data, "versions");
     let paths: Vec<_> =
@@ -92,10 +103,10 @@ fn drivers(session: &mut Session<'_>, config: &Config) -> (Vec<Driver>, Vec<Stri
             drivers.push(Driver { version: entry.key.clone(), hash: canonical::fingerprint(&text), text });
         }
     }
-    (drivers, entries.iter().map(|entry| entry.key.clone()).collect())
+    (drivers, Versions { names: entries.iter().map(|entry| entry.key.clone()).collect(), are_unknown: false })
 }
 
-fn read(session: &mut Session<'_>, id: &str, file: Span, data: &Data, versions: &[String]) -> Workflow {
+fn read(session: &mut Session<'_>, id: &str, file: Span, data: &Data, versions: &Versions) -> Workflow {
     let mut reader = Reader { report: &mut session.report, code: Code::Workflow };
     let top = reader.correct_keys(data, &TOP_KEYS);
     let mut text = |key: &str| reader.text_at(&top, key).map(str::to_owned);
@@ -120,7 +131,7 @@ fn read(session: &mut Session<'_>, id: &str, file: Span, data: &Data, versions: 
     let mut drafts: Vec<Draft> = items.iter().filter_map(|item| draft(session, item, versions)).collect();
 
     let fetches_driver = drafts.iter().any(|draft| calls_driver(&draft.step.call));
-    let wants_bootstrap = !versions.is_empty() && !fetches_driver;
+    let wants_bootstrap = !versions.names.is_empty() && !fetches_driver;
     if wants_bootstrap || workflow.driver_version.is_some() {
         let version = workflow.driver_version.get_or_insert_with(|| DEFAULT_DRIVER.to_owned());
         let span = top.get("driver_version").map_or(file.at(0..0), |data| data.span);
@@ -154,20 +165,20 @@ fn calls_driver(call: &str) -> bool {
     call == DRIVER_TOOL || call == DRIVER_TOOL.replace('.', "_")
 }
 
-fn check_version(session: &mut Session<'_>, version: &str, span: Span, versions: &[String]) {
-    if !versions.iter().any(|known| known == version) {
-        let help = match versions {
+fn check_version(session: &mut Session<'_>, version: &str, span: Span, versions: &Versions) {
+    if !versions.are_unknown && !versions.names.iter().any(|known| known == version) {
+        let help = match versions.names[..] {
             [] => "add a prompts.yml whose `versions` maps it to a file".to_owned(),
             _ => format!(
                 "choose a version from prompts.yml: {}",
-                names::hint(version, versions.iter().map(String::as_str))
+                names::hint(version, versions.names.iter().map(String::as_str))
             ),
         };
         session.report.raise(Code::Workflow, span, format!("unknown driver version `{version}`"), help);
     }
 }
 
-fn draft(session: &mut Session<'_>, item: &Data, versions: &[String]) -> Option<Draft> {
+fn draft(session: &mut Session<'_>, item: &Data, versions: &Versions) -> Option<Draft> {
     let mut reader = Reader { report: &mut session.report, code: Code::Workflow };
     reader.map(item, "a step")?;
     let item = &reader.correct_keys(item, &STEP_KEYS);
@@ -191,7 +202,7 @@ fn draft(session: &mut Session<'_>, item: &Data, versions: &[String]) -> Option<
     let template = item.get("input_template");
     let fixed_version = template
         .and_then(|input| input.get("version"))
-        .filter(|_| calls_driver(&call) && !versions.is_empty());
+        .filter(|_| calls_driver(&call) && !versions.names.is_empty());
     if let Some((version, span)) =
         fixed_version.and_then(|data| Some((data.text().filter(|text| !text.contains("{{"))?, data.span)))
     {
