@@ -26,6 +26,8 @@ pub struct Options {
 pub struct BuiltIn {
     /// Its source files.
     pub files: Memory,
+    /// Its editions, whose positions the binary's `Edition` relies on.
+    pub editions: &'static [&'static str],
     /// Its prompts, by id.
     pub programs: HashMap<String, &'static Program>,
 }

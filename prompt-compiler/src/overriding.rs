@@ -50,6 +50,27 @@ impl Session<'_> {
     }
 }
 
+/// Reports the files that no struct could ever render, as when a name is misspelt.
+pub(crate) fn report_unmatched(session: &mut Session<'_>, plans: &[Plan]) {
+    let Some(built_in) = &session.options.built_in else { return };
+    let mut ids: Vec<&str> = built_in.programs.keys().map(String::as_str).collect();
+    ids.sort_unstable();
+    for plan in plans {
+        if !built_in.programs.contains_key(&plan.id) {
+            let help = session.report.hint(&plan.id, ids.iter().copied());
+            let message = format!("there is no built-in prompt `{}` to override", plan.id);
+            session.report.raise(Code::OrphanFile, plan.span, message, help);
+        }
+        for (name, file) in
+            plan.editions.iter().filter(|(name, _)| !built_in.editions.contains(&name.as_str()))
+        {
+            let help = session.report.hint(name, built_in.editions.iter().copied());
+            let message = format!("there is no built-in edition `{name}` to override");
+            session.report.raise(Code::OrphanFile, file.at(0..0), message, help);
+        }
+    }
+}
+
 /// Exactly the fields that the binary's struct has.
 pub(crate) fn as_built(
     mut declared: Vec<Declaration>,

@@ -11,7 +11,7 @@ use crate::namespace::Namespace;
 use crate::naming;
 use crate::plan::Plan;
 use crate::session::{Read, Session};
-use crate::{Code, Compilation, REGISTRY_FILE, files};
+use crate::{Code, Compilation, REGISTRY_FILE, files, overriding};
 
 pub(crate) fn compile(mut session: Session<'_>) -> Compilation {
     let config = Config::read(&mut session);
@@ -27,6 +27,8 @@ pub(crate) fn compile(mut session: Session<'_>) -> Compilation {
     claim_shared_types(&mut session, &config, &mut types, &mut set);
     let (found, workflows) = find(&mut session, &config);
     set.editions = editions(&mut session, &config, &found);
+
+    overriding::report_unmatched(&mut session, &found.plans);
 
     let mut builder = Builder::new(&mut session, &config, &set.editions, &mut types);
     set.prompts = found.plans.iter().map(|plan| builder.prompt(plan)).collect();
@@ -105,6 +107,9 @@ fn claim_shared_types(
 
 /// `default`, then the editions that the set lists, then those that only files name.
 fn editions(session: &mut Session<'_>, config: &Config, found: &Found) -> Vec<String> {
+    if let Some(built_in) = &session.options.built_in {
+        return built_in.editions.iter().map(|name| (*name).to_owned()).collect();
+    }
     let default: Named = ("default".to_owned(), session.span_of_path(crate::CONFIG_FILE));
     let of_files = found.plans.iter().flat_map(|plan| &plan.editions);
     let (mut seen, mut variants) = (HashSet::new(), Namespace::default());

@@ -106,6 +106,11 @@ impl Catalog {
     }
 
     #[doc(hidden)]
+    pub fn edition_names(&self) -> &'static [&'static str] {
+        self.set.editions
+    }
+
+    #[doc(hidden)]
     pub fn owns(&self, entry: &Entry) -> bool {
         std::ptr::eq(self.set, entry.set)
     }

@@ -51,6 +51,23 @@ fn an_override_cannot_escape_the_contract() {
 }
 
 #[test]
+fn a_file_that_overrides_nothing_is_reported() {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("wroker.md"), "Mine").unwrap();
+    let report = coordination::overrides(dir.path()).reload();
+    assert!(
+        report.changed.is_empty() && report.diagnostics[0].to_string().contains("did you mean `worker`?")
+    );
+
+    let step = dir.path().join("prompts/steps/initial/issue");
+    fs::create_dir_all(&step).unwrap();
+    fs::write(step.join("f_default_new.md"), "New {{ issue_number }}").unwrap();
+    let report = iterator::overrides(dir.path()).reload();
+    assert_eq!(report.diagnostics.iter().map(|each| each.code).collect::<Vec<_>>(), ["orphan-file"]);
+    assert!(report.changed.is_empty());
+}
+
+#[test]
 fn a_partial_alone_can_be_overridden() {
     let dir = tempfile::tempdir().unwrap();
     fs::write(dir.path().join("_protocol.md"), "Ask first.").unwrap();

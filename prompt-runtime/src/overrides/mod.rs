@@ -67,7 +67,11 @@ pub struct ReloadDiagnostic {
 #[doc(hidden)]
 pub fn overrides(catalog: Catalog, files: &[(&str, &str)], folder: &Path) -> Overrides {
     let programs = catalog.programs().map(|program| (program.id.clone(), program)).collect();
-    let built_in = Arc::new(BuiltIn { files: files.iter().copied().collect(), programs });
+    let built_in = Arc::new(BuiltIn {
+        files: files.iter().copied().collect(),
+        editions: catalog.edition_names(),
+        programs,
+    });
     Overrides {
         catalog,
         disk: Disk::at(folder),
