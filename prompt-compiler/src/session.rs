@@ -119,8 +119,10 @@ impl<'s> Session<'s> {
                 Read::Absent => {
                     let (dir, name) = files::split(path);
                     let beside = self.list(dir);
-                    let help = match self.report.closest(name, beside.iter().map(|entry| entry.name.as_str()))
-                    {
+                    let asking = files::split(self.sources.path(named_at)).1;
+                    let others =
+                        beside.iter().map(|entry| entry.name.as_str()).filter(|other| *other != asking);
+                    let help = match self.report.closest(name, others) {
                         Some(near) => format!("create it, or did you mean `{near}`?"),
                         None => "create the file, or correct the path".to_owned(),
                     };

@@ -91,3 +91,13 @@ fn a_marker_is_found_at_any_chunk_boundaries() {
         }
     }
 }
+
+#[test]
+fn derived_serde_spells_names_as_the_catalog_does() {
+    mod set {
+        prompt_runtime::prompts!("tests/fixtures/serde");
+    }
+    let task = set::Task { level: set::TaskLevel::VeryHigh, self_: "me" };
+    assert_eq!(serde_json::to_string(&task).unwrap(), r#"{"level":"very-high","self":"me"}"#);
+    assert_eq!(set::catalog().render_serde("task", &task).unwrap(), task.render());
+}

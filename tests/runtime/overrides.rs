@@ -47,6 +47,11 @@ fn an_override_cannot_escape_the_contract() {
     let handle = coding::overrides(dir.path());
     let codes: Vec<_> = handle.reload().diagnostics.iter().map(|each| each.code).collect();
     assert!(codes.contains(&"broken-contract") && codes.contains(&"unescaped-untrusted"), "{codes:?}");
+    let shown: String = handle.reload().diagnostics.iter().map(ToString::to_string).collect();
+    assert!(
+        shown.contains("<built-in>/prompts.toml") && !shown.contains("<built-in>/system.md:1:1: broken"),
+        "{shown}"
+    );
     assert!(!handle.is_overridden("system") && !handle.is_overridden("task"));
 }
 

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
-use prompt_compiler::{Compilation, Options};
+use prompt_compiler::{Compilation, Options, Prompt};
+use prompt_core::types::Type;
 use similar::TextDiff;
 
 use crate::output::{self, Failure, Outcome};
@@ -14,7 +15,14 @@ use crate::set::Set;
 
 pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
     let (old, new) = (open(old)?, open(new)?);
-    let (before, after) = (texts(&old.compiled), texts(&new.compiled));
+    let (mut before, mut after) = (texts(&old.compiled), texts(&new.compiled));
+    let mut new_variables = variables(&new.compiled);
+    for (key, old_ones) in variables(&old.compiled) {
+        if let Some(new_ones) = new_variables.remove(&key) {
+            before.insert(key.clone(), old_ones);
+            after.insert(key, new_ones);
+        }
+    }
     let broken: BTreeSet<&str> = [&old, &new]
         .iter()
         .flat_map(|set| &set.compiled.prompts)
@@ -92,6 +100,28 @@ fn texts(set: &Compilation) -> BTreeMap<(String, String), String> {
             .map(|each| ((String::new(), format!("driver {}", each.version)), each.text.clone())),
     );
     texts
+}
+
+/// Each prompt's variables and their fields, a line each and sorted.
+fn variables(set: &Compilation) -> BTreeMap<(String, String), String> {
+    fn describe(path: &str, ty: &Type, lines: &mut BTreeSet<String>) {
+        match ty {
+            Type::Optional(inner) => describe(&format!("{path}?"), inner, lines),
+            Type::List(item) => describe(&format!("{path}[]"), item, lines),
+            Type::Struct(named) => named
+                .fields
+                .iter()
+                .for_each(|field| describe(&format!("{path}.{}", field.name), &field.ty, lines)),
+            Type::Enum(named) => _ = lines.insert(format!("{path}: enum({})\n", named.values.join("|"))),
+            scalar => _ = lines.insert(format!("{path}: {scalar}\n")),
+        }
+    }
+    let of_prompt = |prompt: &Prompt| {
+        let (id, mut lines) = (&prompt.program.id, BTreeSet::new());
+        prompt.program.variables.iter().for_each(|field| describe(&field.name, &field.ty, &mut lines));
+        ((id.clone(), format!("{id} (variables)")), lines.into_iter().collect())
+    };
+    set.prompts.iter().map(of_prompt).collect()
 }
 
 fn coloured(diff: &str) -> String {

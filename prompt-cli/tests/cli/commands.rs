@@ -101,6 +101,16 @@ fn diff_shows_every_prompt_that_a_partial_changed() {
 }
 
 #[test]
+fn diff_shows_a_type_that_changed() {
+    let prompt = |ty: &str| format!("---\nvariables: {{runs: [{{log: {ty}}}]}}\n---\n{{{{ runs | json }}}}");
+    let dir = folder(&[("a/p.md", &prompt("untrusted")), ("b/p.md", &prompt("str"))]);
+    assert_eq!(
+        run(&dir, "diff a b").1,
+        "changed p (variables)\n@@ -1 +1 @@\n-runs[].log: untrusted\n+runs[].log: str\n\n1 changed\n"
+    );
+}
+
+#[test]
 fn stats_and_graph() {
     let dir = folder(&[
         ("p.md", "# One two\n{{ a }}!"),

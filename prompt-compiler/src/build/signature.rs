@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use prompt_core::names;
+use prompt_core::types::Type;
 
 use crate::compose::Variables;
 use crate::config::Config;
@@ -109,7 +110,8 @@ pub(super) fn settle(
         }
         declaration
     };
-    let declarations: Vec<Declaration> = variables.all.iter().map(complete).collect();
+    let mut declarations: Vec<Declaration> = variables.all.iter().map(complete).collect();
+    keep_untrusted(report, config, variables, &mut declarations);
     let mut signature = Signature::default();
     for ((variable, declaration), (ty, because)) in
         variables.all.iter().zip(&declarations).zip(infer::types(&declarations, trees, report))
@@ -128,8 +130,54 @@ pub(super) fn settle(
             ));
         }
     }
+    report_text_like_placeholders(report, variables, &signature);
+    signature
+}
+
+/// A partial's declarations play no part, except that including it must not launder untrusted text.
+fn keep_untrusted(
+    report: &mut Report,
+    config: &Config,
+    variables: &Variables,
+    declarations: &mut [Declaration],
+) {
+    let is_untrusted = |ty: &Type| ty.holds(&|ty| *ty == Type::Untrusted);
+    let mut partials: Vec<&Rc<Document>> = variables.declaring_partials.values().collect();
+    partials.sort_by_key(|partial| partial.body);
+    for written in partials.into_iter().filter_map(|partial| partial.frontmatter.get("variables")) {
+        let declared = Declarer::new(report, Code::Frontmatter, &mut config.named_types.borrow_mut())
+            .declarations(written);
+        for theirs in declared {
+            let Some((ty, index)) = theirs.ty.filter(is_untrusted).zip(variables.position(&theirs.name))
+            else {
+                continue;
+            };
+            let ours = &mut declarations[index];
+            let own_type = ours.ty.get_or_insert_with(|| ty.clone());
+            if own_type.required().to_string() != ty.required().to_string() {
+                let message =
+                    format!("`{}` is a `{own_type}` here, but a partial declares it as `{ty}`", theirs.name);
+                let problem =
+                    Problem::new(Code::TypeMismatch, ours.span, message, "give it the partial's type");
+                report.add(problem.see(theirs.span, "the partial declares it here"));
+            }
+        }
+    }
+}
+
+fn report_text_like_placeholders(report: &mut Report, variables: &Variables, signature: &Signature) {
+    let field = |name: &str| Some(&signature.fields[signature.slots[variables.position(name)?]?]);
+    for (name, span, chain) in &variables.actions {
+        if field(name).is_some_and(|field| matches!(field.ty.required(), Type::Struct(_))) {
+            let message = format!(
+                "`{name}` is a variable, but after `$` this is a GitHub Actions expression, which is text"
+            );
+            let help = format!("declare `{name}` to fill it in, or put it in `{{% raw %}}` if it is text");
+            report.add(Problem::new(Code::SingleBrace, *span, message, help).through(chain));
+        }
+    }
     for (name, span, chain) in &variables.single_braces {
-        if variables.position(name).is_some_and(|index| signature.slots[index].is_some()) {
+        if field(name).is_some() {
             let help =
                 format!("write `{{{{ {name} }}}}` to fill it in, or put it in `{{% raw %}}` if it is text");
             report.add(
@@ -143,7 +191,6 @@ pub(super) fn settle(
             );
         }
     }
-    signature
 }
 
 /// Returns the declared names that the undeclared ones misspell.

@@ -4,6 +4,7 @@ mod includes;
 mod names;
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use prompt_core::limits;
 
@@ -34,6 +35,10 @@ pub(crate) struct Variables {
     pub undeclared: Vec<Mention>,
     mentioned: HashSet<(u32, String)>,
     pub single_braces: Vec<Mention>,
+    /// GitHub Actions expressions that stay text, by their context.
+    pub actions: Vec<Mention>,
+    /// The included files that declare variables, by their body.
+    pub declaring_partials: HashMap<Span, Rc<Document>>,
     /// Some text could not be read, so a variable may be used after all.
     pub incomplete: bool,
     /// The paths of the files that the prompt is made of.
@@ -167,7 +172,10 @@ impl<'c, 's> Composer<'c, 's> {
             Node::Print(expr) => Node::Print(self.expr(expr)),
             Node::Brace(span) => self.brace(*span),
             Node::Actions(_, context, expr) if self.declares(context) => Node::Print(self.expr(expr)),
-            Node::Actions(span, ..) => Node::Text(*span),
+            Node::Actions(span, context, _) => {
+                self.variables.actions.push((context.clone(), *span, self.chain.clone()));
+                Node::Text(*span)
+            }
             Node::If(branches, otherwise) => Node::If(
                 branches.iter().map(|(test, body)| (self.expr(test), self.block(body))).collect(),
                 self.block(otherwise),
@@ -183,6 +191,9 @@ impl<'c, 's> Composer<'c, 's> {
             Node::Message(span, role, body) => Node::Message(*span, *role, self.block(body)),
             Node::Include(tag) => {
                 let partial = self.includes.partials.get(&tag.span)?.clone();
+                if partial.frontmatter.get("variables").is_some() {
+                    self.variables.declaring_partials.insert(partial.body, partial.clone());
+                }
                 self.chain.push(tag.span);
                 let body = self.nodes(&partial.nodes);
                 self.chain.pop();

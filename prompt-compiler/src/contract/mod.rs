@@ -206,7 +206,7 @@ fn search<S: Scanner + Search>(
     let broken = ends.iter().filter(|end| scanner.found(end) != required).count();
     let paths = if broken < ends.len() { " on some paths" } else { "" };
     let (verb, help) = if required {
-        ("lacks", "add it, outside any condition, loop or `limit`")
+        ("lacks", "add it, with the same line breaks, outside any condition, loop or `limit`")
     } else {
         ("holds the forbidden", "remove it from the prompt, its partials or the suffix")
     };

@@ -108,6 +108,11 @@ pub(crate) fn literal_of(value: &Value<'static>, ty: &Type) -> Option<Value<'sta
     coerce(value.clone(), ty).filter(|_| writable)
 }
 
+fn built_in_type(name: &str) -> Option<Type> {
+    let integers = IntType::all().map(|int| (int.name(), Type::Int(int)));
+    SCALARS.into_iter().chain(integers).find(|(known, _)| *known == name).map(|(_, ty)| ty)
+}
+
 /// The types that `[structs]` and `[enums]` name.
 #[derive(Default)]
 pub(crate) struct NamedTypes {
@@ -243,8 +248,13 @@ impl<'d> Declarer<'d> {
             declaration.default = data.get("default").map(|default| (default.spelt(), default.span));
         } else if !data.is_null() {
             // A slip in one key turns a declaration into a struct, whose errors would mislead.
-            let meant_as_declaration =
-                data.get("type").is_some() && data.entries().iter().any(|entry| entry.value.flag().is_some());
+            let is_slip = |entry: &Entry| {
+                let is_prose = entry.value.text().is_some_and(|text| !self.may_spell_type(text));
+                entry.value.flag().is_some()
+                    || (is_prose
+                        && DECLARATION_KEYS.iter().any(|key| *key != "type" && key.starts_with(&entry.key)))
+            };
+            let meant_as_declaration = data.get("type").is_some() && data.entries().iter().any(is_slip);
             if meant_as_declaration {
                 self.reader.only_keys(data, &DECLARATION_KEYS, "declaration key");
             } else {
@@ -252,6 +262,14 @@ impl<'d> Declarer<'d> {
             }
         }
         Some(declaration)
+    }
+
+    fn may_spell_type(&self, text: &str) -> bool {
+        let name = text.trim_end_matches('?');
+        name.contains(['[', '{', '('])
+            || built_in_type(name).is_some()
+            || self.named.ready.contains_key(name)
+            || self.named.waiting.contains_key(name)
     }
 
     fn ty(&mut self, data: &Data, depth: usize) -> Option<Type> {
@@ -322,8 +340,7 @@ impl<'d> Declarer<'d> {
     }
 
     fn named_type(&mut self, name: &str, span: Span, depth: usize) -> Option<Type> {
-        let integers = IntType::all().map(|int| (int.name(), Type::Int(int)));
-        if let Some((_, ty)) = SCALARS.into_iter().chain(integers).find(|(known, _)| *known == name) {
+        if let Some(ty) = built_in_type(name) {
             return Some(ty);
         }
         if let Some(ready) = self.named.ready.get(name) {

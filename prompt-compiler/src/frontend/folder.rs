@@ -10,6 +10,7 @@ use crate::config::{Config, Named};
 use crate::files::{self, stem};
 use crate::report::Problem;
 use crate::session::Session;
+use crate::source::Span;
 
 pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     let relative = |path: &'_ str| files::below(&config.root, path).unwrap_or(path).to_owned();
@@ -64,6 +65,7 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
         match positions.get(id.as_str()) {
             Some(first) => same_id(session, id, whole, plans[*first].span),
             None => {
+                report_misspelt_edition(session, config, id, &all_ids, whole);
                 positions.insert(id, plans.len());
                 plans.push(Plan::new(id.clone(), whole, file, Kind::Folder));
             }
@@ -96,7 +98,22 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     Found { plans, ..Found::default() }
 }
 
-fn same_id(session: &mut Session<'_>, id: &str, later: crate::source::Span, first: crate::source::Span) {
+fn report_misspelt_edition(
+    session: &mut Session<'_>,
+    config: &Config,
+    id: &str,
+    all_ids: &HashSet<&str>,
+    span: Span,
+) {
+    let Some((base, name)) = id.rsplit_once('.').filter(|(base, _)| all_ids.contains(base)) else { return };
+    let editions = config.editions.iter().map(|(known, _)| known.as_str());
+    if let Some(near) = session.report.closest(name, editions).filter(|near| *near != name) {
+        let message = format!("`{name}` is no edition, so this file is a prompt of its own");
+        session.report.raise(Code::OrphanFile, span, message, format!("did you mean `{base}.{near}`?"));
+    }
+}
+
+fn same_id(session: &mut Session<'_>, id: &str, later: Span, first: Span) {
     let problem = Problem::new(
         Code::NameCollision,
         later,

@@ -213,6 +213,13 @@ impl Lowerer<'_> {
             Type::List(_) => {
                 self.mismatch(value, span, "printed", "loop over it, or use `| join(\", \")` or `| json`")
             }
+            Type::Struct(ref named) if matches!(self.sources.text(span), "this" | ".") => {
+                let name = named.fields.first().map_or("name", |field| &field.name);
+                let help = format!(
+                    "inside `#each`, a bare `{name}` is a field of the item; for the prompt's own variable, write `../{name}`"
+                );
+                self.mismatch(value, span, "printed", &help)
+            }
             Type::Struct(_) => {
                 self.mismatch(value, span, "printed", "print one of its fields, or use `| json`")
             }

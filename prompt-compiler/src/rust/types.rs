@@ -6,6 +6,15 @@ use prompt_core::types::{Field, Type};
 use super::{Generator, code, doc, emit};
 use crate::naming::{field_name, variant_name};
 
+const ON_EVERY_ENUM: [&str; 6] = ["Debug", "Clone", "Copy", "PartialEq", "Eq", "Hash"];
+
+/// Where serde is derived, makes it spell a variant or field as the set, `json` and the catalog do.
+fn serde_name(derives: &[&str], name: &str) -> String {
+    let has_serde =
+        derives.iter().any(|path| matches!(path.rsplit("::").next(), Some("Serialize" | "Deserialize")));
+    if has_serde { format!("#[serde(rename = {name:?})]") } else { String::new() }
+}
+
 fn borrows(ty: &Type) -> bool {
     ty.holds(&|ty| matches!(ty, Type::Str | Type::Untrusted | Type::Display | Type::List(_)))
 }
@@ -72,7 +81,7 @@ impl Generator<'_> {
                     .derives
                     .iter()
                     .map(String::as_str)
-                    .filter(|path| path.contains("::") || path.ends_with("Ord"))
+                    .filter(|path| !ON_EVERY_ENUM.contains(path) && *path != "Default")
                     .collect();
                 enumeration(out, name, "A choice that prompts take.", "InvalidValues", values, &extra);
                 emit!(
@@ -129,6 +138,9 @@ impl Generator<'_> {
                 }
                 None => format!("Fills in `{}`.", field.name),
             };
+            if rust_name != field.name {
+                out.push_str(&serde_name(&derived, &field.name));
+            }
             emit!(
                 *out,
                 "{} pub {rust_name}: {},\n",
@@ -178,7 +190,7 @@ pub(super) fn enumeration<'v>(
     let (mut variants, mut all, mut texts, mut names) =
         (String::new(), String::new(), String::new(), String::new());
     for (variant, text) in values {
-        emit!(variants, "{} {variant},\n", doc(None, &code(text)));
+        emit!(variants, "{}{} {variant},\n", doc(None, &code(text)), serde_name(derives, text));
         emit!(all, "Self::{variant}, ");
         emit!(texts, "{text:?}, ");
         emit!(names, "{variant} ");

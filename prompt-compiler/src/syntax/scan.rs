@@ -67,7 +67,8 @@ pub(super) fn scan(source: &str, span: Span, handlebars: bool, report: &mut Repo
     let mut scanner = Scanner {
         source,
         span,
-        handlebars: handlebars.then_some(true),
+        is_hbs_file: handlebars,
+        looks_like_handlebars: None,
         text_start: start,
         pieces: Vec::new(),
         absent: Vec::new(),
@@ -84,8 +85,9 @@ pub(super) fn scan(source: &str, span: Span, handlebars: bool, report: &mut Repo
 struct Scanner<'s, 'r> {
     source: &'s str,
     span: Span,
-    /// Whether the file is in Handlebars, once that had to be decided.
-    handlebars: Option<bool>,
+    is_hbs_file: bool,
+    /// Decided when it first matters.
+    looks_like_handlebars: Option<bool>,
     text_start: usize,
     pieces: Vec<Piece>,
     /// Closers known not to occur again, so that many unclosed tags cost one search.
@@ -120,7 +122,7 @@ impl<'s> Scanner<'s, '_> {
     fn opener(&mut self, at: usize) -> usize {
         let (before, rest) = self.source.split_at(at);
         match &rest.as_bytes()[1..] {
-            [b'{', ..] if before.ends_with('\\') && at > self.text_start && self.is_handlebars() => {
+            [b'{', ..] if before.ends_with('\\') && at > self.text_start && self.is_escape(before) => {
                 // Handlebars drops one backslash; if there was only one, the braces are text.
                 self.push(at - 1..at, Tag::Nothing, false, [Marker::None; 2]);
                 if before.ends_with("\\\\") { self.braces(at) } else { at + 2 }
@@ -146,11 +148,19 @@ impl<'s> Scanner<'s, '_> {
         }
     }
 
-    fn is_handlebars(&mut self) -> bool {
+    /// Whether the backslash that ends `before` is Handlebars' escape, and not part of a Windows path.
+    fn is_escape(&mut self, before: &str) -> bool {
+        if self.is_hbs_file {
+            return true;
+        }
+        let follows_name = before
+            .trim_end_matches('\\')
+            .ends_with(|c: char| c.is_alphanumeric() || matches!(c, ':' | '}' | '%' | '.'));
         let body = &self.source[self.span.range()];
-        *self.handlebars.get_or_insert_with(|| {
-            ["{{#", "{{>", "{{!", "{{~"].iter().any(|sign| body.contains(sign)) && !body.contains("{%")
-        })
+        !follows_name
+            && *self.looks_like_handlebars.get_or_insert_with(|| {
+                ["{{#", "{{>", "{{!", "{{~"].iter().any(|sign| body.contains(sign)) && !body.contains("{%")
+            })
     }
 
     fn unclosed(&mut self, at: usize, opener: &str, closer: &str) {

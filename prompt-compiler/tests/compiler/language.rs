@@ -25,7 +25,8 @@ fn templates_render() {
             json!({"a": ["1", "2"], "b": "-"}),
             "1-2- 2",
         ),
-        ("{{!-- }} --}}\\{{a}} {{a}}", json!({"a": "1"}), "{{a}} 1"),
+        ("{{!-- }} --}} \\{{a}} {{a}}", json!({"a": "1"}), "{{a}} 1"),
+        ("{{! c }}C:\\Users\\{{a}}\\{{a}}", json!({"a": "1"}), "C:\\Users\\1\\1"),
         ("C:\\{{ a }}", json!({"a": "d"}), "C:\\d"),
         ("{% raw %}{{#if}}{% endraw %} C:\\{{ a }}", json!({"a": "d"}), "{{#if}} C:\\d"),
         (
@@ -120,6 +121,32 @@ fn a_mistyped_variable_does_not_hide_a_broken_contract() {
         ["broken-contract", "undeclared-variable"]
     );
     assert_eq!(codes(&[("p.md", &format!("{head}{{% include '_rules.md' %}}"))]), ["missing-file"]);
+}
+
+#[test]
+fn a_partial_keeps_what_it_declares_untrusted() {
+    let with = |head: &str| {
+        let partial = "---\nvariables: {log: untrusted}\n---\n{{ log }}";
+        codes(&[("p.md", &format!("{head}{{% include '_p.md' %}}")), ("_p.md", partial)])
+    };
+    assert_eq!(with(""), ["unescaped-untrusted"]);
+    assert_eq!(with("---\nvariables: [log]\n---\n"), ["unescaped-untrusted"]);
+    assert_eq!(with("---\nvariables: {log: str}\n---\n"), ["type-mismatch"]);
+}
+
+#[test]
+fn likely_slips_get_the_right_advice() {
+    for (file, text, code, advice) in [
+        ("q.md", "{{ job.name }} costs ${{ job.cost }}", "single-brace", "declare `job`"),
+        ("q.md", "{{#each files}}{{this}} in {{repo}}{{/each}}", "type-mismatch", "`../repo`"),
+        ("q.md", "---\nvariables: {c: {type: str, desc: hi}}\n---\n{{ c }}", "frontmatter", "`description`"),
+        ("plan.md", "{% include '_plan.md' %}", "missing-file", "create the file"),
+        ("p.breif.md", "Hi", "orphan-file", "`p.brief`"),
+    ] {
+        let set = compile(&[("p.md", "Hi"), ("prompts.toml", "editions = ['brief']"), (file, text)]);
+        let [only] = &set.diagnostics[..] else { panic!("{text}: {:?}", found(&set)) };
+        assert!(only.code.as_str() == code && only.help.contains(advice), "{only:?}");
+    }
 }
 
 #[test]

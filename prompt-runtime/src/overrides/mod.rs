@@ -53,7 +53,7 @@ pub struct ReloadDiagnostic {
     pub is_error: bool,
     /// Its code, such as `undeclared-variable`.
     pub code: &'static str,
-    /// The file, relative to the folder.
+    /// The file, relative to the folder. It may be a built-in one that includes an override.
     pub file: String,
     /// From 1.
     pub line: usize,
@@ -109,7 +109,7 @@ impl Overrides {
         let relevant =
             set.diagnostics.iter().filter(|each| each.is_error || snapshot.overrides(&each.place.file));
         let diagnostics: Vec<ReloadDiagnostic> =
-            relevant.map(|each| ReloadDiagnostic::new(each, &self.disk.shown())).collect();
+            relevant.map(|each| ReloadDiagnostic::new(each, &self.disk.shown(), &snapshot)).collect();
         let changed =
             self.take(set.prompts.into_iter().filter(|prompt| !prompt.broken).map(|prompt| prompt.program));
         *last = Some((snapshot, diagnostics.clone()));
@@ -166,7 +166,12 @@ impl fmt::Debug for Overrides {
 }
 
 impl ReloadDiagnostic {
-    fn new(diagnostic: &Diagnostic, base: &str) -> Self {
+    fn new(diagnostic: &Diagnostic, base: &str, snapshot: &Snapshot) -> Self {
+        let mut shown = diagnostic.clone();
+        let related = shown.related.iter_mut().map(|(place, _)| place);
+        for place in related.chain(&mut shown.included_from).chain([&mut shown.place]) {
+            place.file = place.path(if snapshot.overrides(&place.file) { base } else { "<built-in>" });
+        }
         let Diagnostic { is_error, code, place, message, .. } = diagnostic.clone();
         Self {
             is_error,
@@ -175,7 +180,7 @@ impl ReloadDiagnostic {
             line: place.line,
             column: place.column,
             message,
-            rendered: diagnostic.render(base, false),
+            rendered: shown.render("", false),
         }
     }
 }
