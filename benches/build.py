@@ -13,6 +13,7 @@ sys.dont_write_bytecode = True
 from measure import ROOT, Cost, promptc, run
 
 WORK = ROOT / "target/build-bench"
+REBUILDS = 5
 NAMES = ["topic", "goal", "owner", "notes", "deadline"]
 RUNTIME = f'prompt-runtime = {{ path = "{ROOT}/prompt-runtime"'
 DEPENDENCIES = {"ours": RUNTIME + " }", "generated": RUNTIME + ", default-features = false }", "askama": 'askama = "0.16.1"'}
@@ -24,9 +25,9 @@ def template(number: int) -> str:
     return "".join(f"Part {number}.{at}: {' '.join(words[at * 80:][:80])} {{{{ {name} }}}}.\n\n" for at, name in enumerate(NAMES)).strip()
 
 
-def crate(engine: str, count: int, reached: int | None = None) -> Path:
+def crate(engine: str, count: int, reached: int | None = None, name: str | None = None) -> Path:
     """A binary of `count` prompts that renders the first `reached` of them."""
-    folder = WORK / engine
+    folder = WORK / (name or engine)
     for part in ["src", "templates"]:
         shutil.rmtree(folder / part, ignore_errors=True)
         (folder / part).mkdir(parents=True)
@@ -51,13 +52,14 @@ def crate(engine: str, count: int, reached: int | None = None) -> Path:
     return folder
 
 
-def after_edit(folder: Path, command: list[str], repeats: int) -> Cost:
-    run(["cargo", *command, "--quiet"], folder)
-    costs = []
-    for edit in range(repeats):
+def after_edit(folders: list[Path], command: list[str]) -> list[Cost]:
+    """Each crate's median cost of a rebuild. They take turns, so that a slow spell falls on all."""
+    def rebuild(folder: Path, edit: int) -> Cost:
         (folder / "templates/p0.md").write_text(f"{template(0)} Edit {edit}.")
-        costs.append(run(["cargo", *command, "--quiet"], folder))
-    return sorted(costs, key=lambda cost: cost.cpu)[repeats // 2]
+        return run(["cargo", *command, "--quiet"], folder)
+
+    _first, *rounds = [[rebuild(folder, edit) for folder in folders] for edit in range(1 + REBUILDS)]
+    return [sorted(costs, key=lambda cost: cost.cpu)[REBUILDS // 2] for costs in zip(*rounds)]
 
 
 def cold_build(engine: str) -> float:
@@ -77,16 +79,16 @@ def main(cases: list[str]) -> None:
         for engine in engines:
             show(f"cold debug build, {engine}", *(statistics.median(each[name] for each in rounds) for name in [engine, "askama"]))
     if {"check", "cli"} & set(cases):
-        ours, askama = (after_edit(crate(engine, 1000, 1), ["check"], 3).cpu for engine in ["ours", "askama"])
+        ours, askama = (cost.cpu for cost in after_edit([crate("ours", 1000, 1), crate("askama", 1000, 1)], ["check"]))
         show("cargo check after an edit, 1,000 prompts", ours, askama)
         if "cli" in cases:
             command = [promptc(), "check", "--format", "json", "templates"]
             show("promptc check, 1,000 prompts", statistics.median(run(command, WORK / "ours").cpu for _ in range(5)), askama)
     if "release" in cases:
-        show("release build, 100 prompts", *(after_edit(crate(engine, 100), ["build", "--release"], 3).cpu for engine in ["ours", "askama"]))
+        show("release build, 100 prompts", *(cost.cpu for cost in after_edit([crate("ours", 100), crate("askama", 100)], ["build", "--release"])))
     if "growth" in cases:
-        small, large = (after_edit(crate("ours", count, 1), ["check"], repeats) for count, repeats in [(1000, 3), (10_000, 1)])
-        print(f"1,000 to 10,000 prompts: time x{large.cpu / small.cpu:.1f}, peak memory x{large.mebibytes / small.mebibytes:.1f}")
+        small, large = after_edit([crate("ours", 1000, 1), crate("ours", 10_000, 1, "large")], ["check"])
+        print(f"1,000 to 10,000 prompts: time x{large.cpu / small.cpu:.1f} ({large.cpu:.1f} s), peak memory x{large.mebibytes / small.mebibytes:.1f} ({large.mebibytes:.0f} MiB)")
 
 
 if __name__ == "__main__":
