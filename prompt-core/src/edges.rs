@@ -29,7 +29,7 @@ impl Edges {
 
     /// Trims both ends, and returns how many bytes left the front.
     #[inline]
-    pub fn close(self, out: &mut Writer) -> usize {
+    pub fn close(&self, out: &mut Writer) -> usize {
         let bytes = out.buffer.as_bytes();
         let solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
         let front = self.first == self.start || solid(bytes.get(self.start));
@@ -37,7 +37,7 @@ impl Edges {
         if front && back { 0 } else { self.trim(&mut out.buffer) }
     }
 
-    fn trim(self, out: &mut String) -> usize {
+    fn trim(&self, out: &mut String) -> usize {
         out.truncate(out.len() - self.loose_back(out));
         let front = self.loose_front(out);
         out.drain(self.start..self.start + front);

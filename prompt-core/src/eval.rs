@@ -98,7 +98,9 @@ impl<'v> Machine<'v, '_> {
                 }
                 Node::Filter(filters, body) => self.stretch(body).filter(&mut self.out, filters, edges),
                 Node::Trim(body) => {
-                    let removed = self.stretch(body).close(&mut self.out);
+                    let mut inner = Edges::open(&self.out);
+                    self.nodes(body, &mut inner);
+                    let removed = inner.close(&mut self.out);
                     self.chat.trimmed(start, removed, self.out.position());
                     edges.value(start, self.out.position());
                 }

@@ -134,20 +134,20 @@ conversions! {
         Value::F32(number) => Self::F32(*number),
         Value::F64(number) => Self::F64(*number),
         Value::Text(text) => Self::Text(Cow::Borrowed(text)),
-        Value::List(items) => borrowed_list(items),
-        Value::Map(fields) => borrowed_map(fields),
+        Value::List(items) => Self::List(borrowed_list(items)),
+        Value::Map(fields) => Self::Map(borrowed_map(fields)),
     };
 }
 
 // The recursion is kept here, so that converting a scalar can be inlined.
 #[inline(never)]
-fn borrowed_list<'a>(items: &'a [Value<'_>]) -> Value<'a> {
-    items.iter().collect()
+fn borrowed_list<'a>(items: &'a [Value<'_>]) -> Vec<Value<'a>> {
+    items.iter().map(Value::from).collect()
 }
 
 #[inline(never)]
-fn borrowed_map<'a>(fields: &'a [(Cow<'_, str>, Value<'_>)]) -> Value<'a> {
-    Value::map(fields.iter().map(|(name, value)| (name.as_ref(), value)))
+fn borrowed_map<'a>(fields: &'a [(Cow<'_, str>, Value<'_>)]) -> Vec<(Cow<'a, str>, Value<'a>)> {
+    fields.iter().map(|(name, value)| (name.as_ref().into(), value.into())).collect()
 }
 
 impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
