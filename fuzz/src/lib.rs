@@ -12,7 +12,11 @@ use prompt_core::types::Type;
 pub fn exercise(files: &[(&str, &[u8])]) {
     let set = prompt_compiler::compile(&files.iter().copied().collect::<Memory>(), &Options::default());
     set.diagnostics.iter().for_each(|diagnostic| assert!(!diagnostic.render("set", false).is_empty()));
-    syn::parse_file(&rust::generate(&set, Features { reload: true, workflow: true })).unwrap();
+    let code = rust::generate(&set, Features { reload: true, workflow: true });
+    // Parsing is slow, so only a sample of the inputs that fail to compile get it.
+    if !set.has_errors() || code.len() % 8 == 0 {
+        syn::parse_file(&code).unwrap();
+    }
     for program in set.prompts.iter().filter(|prompt| !prompt.broken).map(|prompt| &prompt.program) {
         assert_eq!(Program::decode(&program.encode()).unwrap().encode(), program.encode());
         let arguments = program.bind(program.variables.iter().map(|field| (&field.name, sample(&field.ty))), Extra::Refuse).unwrap();
