@@ -244,6 +244,9 @@ impl Inference<'_> {
 
     /// As text, `round < limit` would find "10" less than "9", so two untyped sides are numbers.
     fn make_ordered_numeric(&mut self) {
+        if self.ordered.is_empty() {
+            return;
+        }
         for (a, b, span) in std::mem::take(&mut self.ordered) {
             if [a, b]
                 .iter()

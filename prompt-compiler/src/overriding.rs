@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use prompt_core::program::{Body, Program, Variant};
+use prompt_core::program::{Program, Variant};
 use prompt_core::types::Field;
 
 use crate::config::Config;
@@ -94,19 +94,17 @@ pub(crate) fn as_built(
 
 /// Reports the variables that an override's edition drops. A file that was cut short usually drops
 /// some, and another edition's use of them must not hide that.
-pub(crate) fn report_dropped(session: &mut Session<'_>, program: &Program, body: &Body, file: Span) {
+pub(crate) fn report_dropped(session: &mut Session<'_>, program: &Program, edition: usize, file: Span) {
     let Some(built) = session.built_in_program(&program.id) else {
         return;
     };
-    let used: HashSet<&str> = program.variables_in(body).into_iter().collect();
-    let original = built.body(Variant { edition: body.edition, model: body.model.unwrap_or(0) });
-    for name in built.variables_in(original).into_iter().filter(|name| !used.contains(name)) {
-        let help = "finish saving the file, or use the variable as the built-in prompt does";
-        session.report.raise(
-            Code::UnusedVariable,
-            file.at(0..0),
-            format!("this override drops `{name}`"),
-            help,
-        );
+    let help = "finish saving the file, or use the variable as the built-in prompt does";
+    for body in program.bodies.iter().filter(|body| body.edition == edition) {
+        let used: HashSet<&str> = program.variables_in(body).into_iter().collect();
+        let original = built.body(Variant { edition, model: body.model.unwrap_or(0) });
+        for name in built.variables_in(original).into_iter().filter(|name| !used.contains(name)) {
+            let message = format!("this override drops `{name}`");
+            session.report.raise(Code::UnusedVariable, file.at(0..0), message, help);
+        }
     }
 }

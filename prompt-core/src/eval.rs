@@ -98,6 +98,7 @@ impl<'v> Machine<'v, '_> {
                 }
                 Node::Filter(filters, body) => self.stretch(body).filter(&mut self.out, filters, edges),
                 Node::Trim(body) => {
+                    // Every render comes here, and copying the edges out of `stretch` shows in a profile.
                     let mut inner = Edges::open(&self.out);
                     self.nodes(body, &mut inner);
                     let removed = inner.close(&mut self.out);

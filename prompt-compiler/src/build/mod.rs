@@ -107,9 +107,7 @@ impl<'b, 's> Builder<'b, 's> {
         }
         if is_sound {
             for edition in &editions {
-                for body in program.bodies.iter().filter(|body| body.edition == edition.number) {
-                    overriding::report_dropped(self.session, &program, body, edition.document.body);
-                }
+                overriding::report_dropped(self.session, &program, edition.number, edition.document.body);
             }
         }
         let broken = plan.broken || self.config.broken || self.session.report.errors > errors;

@@ -41,7 +41,6 @@ fn attempt(
 ) -> Result<Data, Vec<Problem>> {
     let mut builder = Builder {
         events: Parser::new_from_str(&indented.text),
-        text: &indented.text,
         indented,
         span,
         code,
@@ -62,7 +61,6 @@ type Parsed<T> = Result<T, Box<Problem>>;
 
 struct Builder<'t> {
     events: Parser<'t, StrInput<'t>>,
-    text: &'t str,
     indented: &'t Indented<'t>,
     span: Span,
     code: Code,
@@ -98,11 +96,14 @@ impl<'t> Builder<'t> {
     fn offset(&mut self, marker: Marker) -> usize {
         let (chars, bytes) = self.cursor;
         let bytes = if marker.index() >= chars {
-            let ahead = self.text[bytes..].char_indices().nth(marker.index() - chars);
+            let ahead = self.indented.text[bytes..].char_indices().nth(marker.index() - chars);
             let Some((ahead, _)) = ahead else { return self.span.end as usize };
             bytes + ahead
         } else {
-            self.text[..bytes].char_indices().nth_back(chars - marker.index() - 1).map_or(0, |(at, _)| at)
+            self.indented.text[..bytes]
+                .char_indices()
+                .nth_back(chars - marker.index() - 1)
+                .map_or(0, |(at, _)| at)
         };
         self.cursor = (marker.index(), bytes);
         self.span.start as usize + self.indented.original_offset(bytes)

@@ -6,7 +6,7 @@ use prompt_core::limits;
 
 use super::{Found, Kind, Plan};
 use crate::Code;
-use crate::config::{Config, Named};
+use crate::config::Config;
 use crate::files::{self, stem};
 use crate::report::Problem;
 use crate::session::Session;
@@ -21,15 +21,18 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     // Drivers and the fallback have been read by now, and are no prompts.
     let taken: HashSet<String> = session.read.iter().map(|(path, _)| path.clone()).collect();
     let mut paths = session.walk(&config.root, &|dir| is_hidden(dir) || config.excludes(&relative(dir)));
+    let split_edition = |id: &'_ str| {
+        let (base, name) = id.rsplit_once('.')?;
+        config.editions.iter().any(|(known, _)| known == name).then(|| (base.to_owned(), name.to_owned()))
+    };
+    let own_file = |edition: &str| {
+        let stem = stem(edition)?;
+        Some(split_edition(stem)?.0 + &edition[stem.len()..])
+    };
     // Choosing `plan.md` chooses its editions too.
     let is_chosen = |path: &str| {
-        let of_chosen = |(name, _): &Named| {
-            let stem = stem(path)?;
-            let base = stem.strip_suffix(name.as_str())?.strip_suffix('.')?;
-            Some(config.chooses(&format!("{base}{}", &path[stem.len()..])))
-        };
         config.chooses(path)
-            || (!config.excludes(path) && config.editions.iter().filter_map(of_chosen).any(|chosen| chosen))
+            || (!config.excludes(path) && own_file(path).is_some_and(|own| config.chooses(&own)))
     };
     paths.retain(|path| {
         let is_readme = files::split(path).1.eq_ignore_ascii_case("README.md");
@@ -42,10 +45,6 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     let ids: Vec<String> = paths.iter().map(|path| relative(stem(path).unwrap_or(path))).collect();
     let all_ids: HashSet<&str> =
         if config.editions.is_empty() { HashSet::new() } else { ids.iter().map(String::as_str).collect() };
-    let split_edition = |id: &'_ str| {
-        let (base, name) = id.rsplit_once('.')?;
-        config.editions.iter().any(|(known, _)| known == name).then(|| (base.to_owned(), name.to_owned()))
-    };
     let edition_of = |id: &str| {
         split_edition(id).filter(|(base, _)| all_ids.contains(base.as_str()) && split_edition(base).is_none())
     };

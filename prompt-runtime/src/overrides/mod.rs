@@ -172,14 +172,13 @@ impl ReloadDiagnostic {
         for place in related.chain(&mut shown.included_from).chain([&mut shown.place]) {
             place.file = place.path(if snapshot.overrides(&place.file) { base } else { "<built-in>" });
         }
-        let Diagnostic { is_error, code, place, message, .. } = diagnostic.clone();
         Self {
-            is_error,
-            code: code.as_str(),
-            file: place.file,
-            line: place.line,
-            column: place.column,
-            message,
+            is_error: diagnostic.is_error,
+            code: diagnostic.code.as_str(),
+            file: diagnostic.place.file.clone(),
+            line: diagnostic.place.line,
+            column: diagnostic.place.column,
+            message: diagnostic.message.clone(),
             rendered: shown.render("", false),
         }
     }
