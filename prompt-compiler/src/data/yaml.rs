@@ -15,30 +15,26 @@ use crate::source::Span;
 pub(crate) fn parse(source: &str, span: Span, code: Code, aliased: &mut usize) -> Result<Data, Vec<Problem>> {
     const REPAIRS: usize = 16;
     let mut text = Indented::new(&source[span.range()]);
-    for _ in 0..REPAIRS {
-        let mut count = *aliased;
-        match attempt(&text, span, code, &mut count) {
-            Err(problems) if problems[0].message.ends_with(quoted::FAULT) => {
-                text.repair((problems[0].span.start - span.start) as usize)
+    let (before, mut repairs) = (*aliased, 0..REPAIRS);
+    loop {
+        *aliased = before;
+        match attempt(&text, span, code, aliased) {
+            Ok((data, duplicates)) => return if duplicates.is_empty() { Ok(data) } else { Err(duplicates) },
+            Err(problem) if problem.message.ends_with(quoted::FAULT) && repairs.next().is_some() => {
+                text.repair((problem.span.start - span.start) as usize)
             }
-            result => {
-                *aliased = count;
-                return result.map_err(|mut problems| {
-                    problems[0] = super::pasted::cause(problems[0].clone(), source, span);
-                    problems
-                });
-            }
+            Err(problem) => return Err(vec![super::pasted::cause(*problem, source, span)]),
         }
     }
-    attempt(&text, span, code, aliased)
 }
 
+/// The document, and the keys that it has twice.
 fn attempt(
     indented: &Indented<'_>,
     span: Span,
     code: Code,
     aliased: &mut usize,
-) -> Result<Data, Vec<Problem>> {
+) -> Parsed<(Data, Vec<Problem>)> {
     let mut builder = Builder {
         events: Parser::new_from_str(&indented.text),
         indented,
@@ -50,11 +46,7 @@ fn attempt(
         anchored: 0,
         problems: Vec::new(),
     };
-    match builder.document() {
-        Ok(data) if builder.problems.is_empty() => Ok(data),
-        Ok(_) => Err(builder.problems),
-        Err(problem) => Err(vec![*problem]),
-    }
+    Ok((builder.document()?, builder.problems))
 }
 
 type Parsed<T> = Result<T, Box<Problem>>;

@@ -105,6 +105,12 @@ fn what_pasting_leaves_behind_is_named() {
 }
 
 #[test]
+fn a_no_break_space_in_a_value_is_not_blamed_for_a_duplicate_key() {
+    let set = compile(&[("workflows/w.yml", "name: 'a:\u{A0}b'\nname: c\nsteps: [{id: a, call: t}]")]);
+    assert_eq!(found(&set), ["workflow workflows/w.yml:2:1"]);
+}
+
+#[test]
 fn a_workflows_id_has_no_fields() {
     let yaml = "steps:\n- {id: a, call: t, input_template: '{{workflow}} {{workflow.id}}'}";
     assert_eq!(codes(&[("workflows/w.yml", yaml)]), ["type-mismatch"]);
