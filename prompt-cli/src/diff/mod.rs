@@ -13,12 +13,17 @@ use similar::TextDiff;
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
 
+/// A prompt's id, and the label of one thing about it.
+type Key = (String, String);
+
 pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
     let (old, new) = (open(old)?, open(new)?);
     let (mut before, mut after) = (texts(&old.compiled), texts(&new.compiled));
-    let mut new_variables = variables(&new.compiled);
-    for (key, old_ones) in variables(&old.compiled) {
-        if let Some(new_ones) = new_variables.remove(&key) {
+    // A prompt that comes or goes is shown by its text alone.
+    let details = |set: &Compilation| variables(set).chain(roles(set)).collect::<BTreeMap<Key, String>>();
+    let mut new_details = details(&new.compiled);
+    for (key, old_ones) in details(&old.compiled) {
+        if let Some(new_ones) = new_details.remove(&key) {
             before.insert(key.clone(), old_ones);
             after.insert(key, new_ones);
         }
@@ -29,7 +34,7 @@ pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
         .filter(|each| each.broken)
         .map(|each| each.program.id.as_str())
         .collect();
-    let keys: BTreeSet<&(String, String)> =
+    let keys: BTreeSet<&Key> =
         before.keys().chain(after.keys()).filter(|(id, _)| !broken.contains(id.as_str())).collect();
     let (mut report, mut counts) = (String::new(), BTreeMap::new());
     for key @ (_, label) in keys {
@@ -70,8 +75,8 @@ fn open(side: &str) -> Outcome<Set> {
     }
 }
 
-/// Everything that a model could see, by prompt id and label.
-fn texts(set: &Compilation) -> BTreeMap<(String, String), String> {
+/// Everything that a model could see.
+fn texts(set: &Compilation) -> BTreeMap<Key, String> {
     let mut texts = BTreeMap::new();
     for prompt in set.prompts.iter().chain(&set.fallback) {
         let id = &prompt.program.id;
@@ -102,8 +107,18 @@ fn texts(set: &Compilation) -> BTreeMap<(String, String), String> {
     texts
 }
 
+/// The role of each variant that is one message. Message tags show in the text.
+fn roles(set: &Compilation) -> impl Iterator<Item = (Key, String)> {
+    set.prompts.iter().flat_map(|prompt| {
+        let id = &prompt.program.id;
+        prompt.variants.iter().zip(&prompt.program.bodies).filter_map(|(variant, body)| {
+            Some(((id.clone(), format!("{} (role)", variant.label(id))), body.role?.to_string()))
+        })
+    })
+}
+
 /// Each prompt's variables and their fields, a line each and sorted.
-fn variables(set: &Compilation) -> BTreeMap<(String, String), String> {
+fn variables(set: &Compilation) -> impl Iterator<Item = (Key, String)> {
     fn describe(path: &str, ty: &Type, lines: &mut BTreeSet<String>) {
         match ty {
             Type::Optional(inner) => describe(&format!("{path}?"), inner, lines),
@@ -121,7 +136,7 @@ fn variables(set: &Compilation) -> BTreeMap<(String, String), String> {
         prompt.program.variables.iter().for_each(|field| describe(&field.name, &field.ty, &mut lines));
         ((id.clone(), format!("{id} (variables)")), lines.into_iter().collect())
     };
-    set.prompts.iter().map(of_prompt).collect()
+    set.prompts.iter().map(of_prompt)
 }
 
 fn coloured(diff: &str) -> String {

@@ -111,6 +111,12 @@ fn diff_shows_a_type_that_changed() {
 }
 
 #[test]
+fn diff_shows_a_role_that_changed() {
+    let dir = folder(&[("a/p.md", "Hi"), ("b/p.md", "---\nrole: system\n---\nHi")]);
+    assert_eq!(run(&dir, "diff a b").1, "changed p (role)\n@@ -1 +1 @@\n-user\n+system\n\n1 changed\n");
+}
+
+#[test]
 fn stats_and_graph() {
     let dir = folder(&[
         ("p.md", "# One two\n{{ a }}!"),
