@@ -10,7 +10,8 @@ use proptest::test_runner::TestRunner;
 
 const PROMPTS: usize = 150;
 const CONFIG: &str = "[lints]\nunused-variable = 'allow'\n[enums]\nMode = ['a', 'b-c']\n\
-    [structs.Row]\nt = 'str'\nn = 'u64'\no = 'String?'\ntags = {type = '[str]', default = ['d']}";
+    [structs.Row]\nt = 'str'\nn = 'u64'\no = 'String?'\ntags = {type = '[str]', default = ['d']}\n\
+    owned = {type = '[String]', default = ['e', 'f']}";
 const VARIABLES: &str = "variables: {s: str, o: 'str?', b: bool, n: i32, big: u128, f: f32, d: display, m: Mode, rows: [Row], r: 'Row?', xs: '[i64?]?'}";
 
 fn body() -> impl Strategy<Value = String> {
@@ -42,6 +43,7 @@ fn body() -> impl Strategy<Value = String> {
         "{{ xs | json }}",
         "{{ r.o | default(n) }}",
         "{{ r.tags | join(' ') }}",
+        "{{ r.owned | join(' ') }}{% for x in r.owned %}{{ x }}{% endfor %}",
         "{{ s | length }}",
         "{{ n < 0 }}",
         "{% if r %}{{ r.n }}{% endif %}",
@@ -109,10 +111,10 @@ fn main() {
     let mut state = 7_u64;
     let mut pick = |n: usize| { state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407); (state >> 33) as usize % n };
     let texts = ["", " ", "a", "\n a\n", "É<\"`\nlong enough to be cut\n", "\u{2003}x"];
-    let mut compared = 0;
+    let (owned, mut compared) = (["g".to_owned()], 0);
     for _ in 0..60 {
         let rows: Vec<Row> = (0..pick(3)).map(|_| Row {
-            t: texts[pick(6)], n: u64::MAX >> pick(64), o: texts.get(pick(8)).map(|text| text.to_string()), tags: texts.get(..pick(9)),
+            t: texts[pick(6)], n: u64::MAX >> pick(64), o: texts.get(pick(8)).map(|text| text.to_string()), tags: texts.get(..pick(9)), owned: owned.get(..pick(3)),
         }).collect();
         let (s, o, b, m) = (texts[pick(6)], texts.get(pick(8)).copied(), pick(2) == 0, Mode::ALL[pick(2)]);
         let (n, big, f) = ([0, 7, -100, i32::MIN][pick(4)], [0, 9, u128::MAX][pick(3)], [0.0, 0.1, -1e30, f32::NAN][pick(4)]);

@@ -13,6 +13,7 @@ pub use std::path::Path;
 pub use std::result::Result;
 pub use std::str::FromStr;
 pub use std::string::String;
+pub use std::sync::LazyLock;
 
 pub use prompt_core::chat::Chat;
 pub use prompt_core::edges::Edges;

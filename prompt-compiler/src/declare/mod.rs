@@ -81,7 +81,7 @@ impl Declaration {
         let default = self.default.as_ref().and_then(|(value, span)| {
             let fitted = literal_of(value, ty.required());
             if fitted.is_none() {
-                let help = "change the default or the type; a default is text, a number, a boolean or a list of those (use `[str]`, not `[String]`)";
+                let help = "change the default or the type; a default is text, a number, a boolean or a list of those";
                 report.raise(Code::TypeMismatch, *span, format!("the default of `{}` is not a `{}`", self.name, ty.required()), help);
             }
             fitted
@@ -101,7 +101,7 @@ impl Declaration {
 pub(crate) fn literal_of(value: &Value<'static>, ty: &Type) -> Option<Value<'static>> {
     let writable = match (ty, value) {
         (Type::List(item), Value::List(items)) => {
-            items.is_empty() || (item.is_scalar() && !matches!(**item, Type::String | Type::Optional(_)))
+            items.is_empty() || (item.is_scalar() && !item.is_optional())
         }
         _ => ty.is_scalar(),
     };

@@ -49,6 +49,14 @@ pub(super) fn literal(value: &Value<'_>, ty: Option<&Type>) -> String {
         (Value::U128(number), _) => format!("{number}u128"),
         (Value::F32(number), _) => float((*number).into(), format!("{number:?}"), "f32"),
         (Value::F64(number), _) => float(*number, format!("{number:?}"), "f64"),
+        // A `String` cannot be a constant.
+        (Value::List(items), Some(Type::List(item))) if **item == Type::String && !items.is_empty() => {
+            format!(
+                "{{ static LIST: __p::LazyLock<[__p::String; {}]> = __p::LazyLock::new(|| [{}].map(__p::String::from)); &LIST[..] }}",
+                items.len(),
+                items.iter().map(|each| literal(each, None)).collect::<Vec<String>>().join(", ")
+            )
+        }
         (Value::List(items), _) => {
             let item = if let Some(Type::List(item)) = ty { Some(&**item) } else { None };
             let items: Vec<String> = items.iter().map(|each| literal(each, item)).collect();
