@@ -34,6 +34,10 @@ pub(super) fn operand(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
             Kind::String if bracket => cursor.next().unquoted()?,
             Kind::Number => cursor.next().text.to_owned(),
             Kind::Name if !bracket || cursor.last.start > expr.span.end => cursor.next().text.to_owned(),
+            _ if bracket && cursor.peek().text == ":" => {
+                let fix = "to shorten text, write `| limit(2000)`; otherwise cut the value in Rust";
+                return Err(unsupported(cursor.peek().span, "slices are not supported", fix));
+            }
             _ if bracket => {
                 return Err(unsupported(
                     cursor.peek().span,
@@ -45,6 +49,9 @@ pub(super) fn operand(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
         };
         if bracket {
             cursor.expect("]")?;
+        } else if let Some(filter) = filter_for(&name).filter(|_| cursor.peek().text == "(") {
+            let message = format!("calls such as `.{name}()` are not supported");
+            return Err(error(cursor.last, message, format!("use the filter: `| {filter}`")));
         }
         expr = expr.wrap(cursor.last, |base| ExprKind::Field(base, name));
     }
@@ -73,6 +80,16 @@ fn root(cursor: &mut Cursor<'_, '_>) -> Parsed<ExprKind> {
     }
     if cursor.peek().text == "." && cursor.second().kind == Kind::End && cursor.eat(".") {
         return Ok(ExprKind::Context(up));
+    }
+    let dialect = match cursor.peek().text {
+        "." => Some("Go's"),
+        "$" => Some("Go's or Semantic Kernel's"),
+        _ => None,
+    };
+    if let Some(dialect) = dialect.filter(|_| cursor.second().kind == Kind::Name) {
+        let (sign, name) = (cursor.next().text, cursor.next().text);
+        let message = format!("`{sign}{name}` is {dialect} spelling of a name, which is not supported");
+        return Err(unsupported(start.to(cursor.last), message, &format!("write `{name}`")));
     }
     let explicit = cursor.eat("./") || up > 0;
     Ok(match cursor.take(Kind::Name, "a name")?.text {
@@ -126,6 +143,19 @@ fn list(cursor: &mut Cursor<'_, '_>) -> Parsed<Value<'static>> {
     Ok(Value::List(items))
 }
 
+/// Our filter for what Jinja, Tera or Python calls `name`.
+fn filter_for(name: &str) -> Option<&'static str> {
+    match name {
+        "e" | "escape" | "escape_xml" => Some("xml"),
+        "d" => Some("default"),
+        "count" | "len" | "size" => Some("length"),
+        "strip" => Some("trim"),
+        "truncate" => Some("limit"),
+        "json_encode" | "to_json" => Some("json"),
+        _ => FILTERS.into_iter().find(|known| *known == name),
+    }
+}
+
 /// One filter with its argument. `safe` gives nothing, since it does nothing.
 pub(super) fn filter(cursor: &mut Cursor<'_, '_>) -> Parsed<Option<FilterCall>> {
     let name = cursor.take(Kind::Name, "a filter")?;
@@ -133,7 +163,7 @@ pub(super) fn filter(cursor: &mut Cursor<'_, '_>) -> Parsed<Option<FilterCall>> 
         return Err(error(
             name.span,
             format!("unknown filter `{}`", name.text),
-            names::hint(name.text, FILTERS.into_iter()),
+            names::hint(filter_for(name.text).unwrap_or(name.text), FILTERS.into_iter()),
         ));
     }
     let mut argument = None;

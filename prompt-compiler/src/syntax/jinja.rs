@@ -54,6 +54,10 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
             cursor.expect("in")?;
             Tag::Open(Opener::For(Some(names::normalize(name.text)), expression(cursor)?), "for")
         }
+        "include" if cursor.peek().kind == Kind::Name => {
+            let fix = "includes are read at build time: put the path in quotes, and choose between paths with `{% if %}`";
+            return Err(error(cursor.peek().span, "a computed path in `include` is not supported", fix));
+        }
         "include" => {
             let path = cursor.take(Kind::String, "a path in quotes")?.unquoted()?;
             Tag::Leaf(Node::Include(Include { span, path, guess_name: false }))

@@ -141,6 +141,12 @@ fn likely_slips_get_the_right_advice() {
         ("q.md", "{{#each files}}{{this}} in {{repo}}{{/each}}", "type-mismatch", "`../repo`"),
         ("q.md", "---\nvariables: {c: {type: str, desc: hi}}\n---\n{{ c }}", "frontmatter", "`description`"),
         ("plan.md", "{% include '_plan.md' %}", "missing-file", "create the file"),
+        ("q.md", "{{.project}}", "syntax", "write `project`"),
+        ("q.md", "{{ $input }}", "syntax", "write `input`"),
+        ("q.md", "{{ log[:500] }}", "syntax", "limit"),
+        ("q.md", "{{ a | e }}", "syntax", "mean `xml`"),
+        ("q.md", "{{ a.strip() }}", "syntax", "`| trim`"),
+        ("q.md", "{% include policy %}", "syntax", "build time"),
         ("p.breif.md", "Hi", "orphan-file", "`p.brief`"),
     ] {
         let set = compile(&[("p.md", "Hi"), ("prompts.toml", "editions = ['brief']"), (file, text)]);
