@@ -157,6 +157,15 @@ impl Config {
             && !self.excludes(path)
     }
 
+    /// `path` without its extensions, if those are a template's or `include` spells out the last.
+    pub fn stem<'p>(&self, path: &'p str) -> Option<&'p str> {
+        files::stem(path).or_else(|| {
+            let (rest, extension) = path.rsplit_once('.')?;
+            let is_named = self.include.iter().any(|glob| glob.names_extension(extension));
+            is_named.then(|| files::stem(rest).unwrap_or(rest))
+        })
+    }
+
     pub fn excludes(&self, path: &str) -> bool {
         self.exclude.iter().any(|glob| glob.matches(path))
     }

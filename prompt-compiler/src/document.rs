@@ -57,7 +57,9 @@ impl Session<'_> {
                 &text,
                 body,
                 config.whitespace,
-                path.to_ascii_lowercase().ends_with(".hbs"),
+                [".hbs", ".handlebars"]
+                    .iter()
+                    .any(|extension| path.to_ascii_lowercase().ends_with(extension)),
                 &mut self.report,
             )
         };

@@ -48,6 +48,12 @@ impl Glob {
     pub fn names(&self, name: &str) -> bool {
         self.0.iter().flatten().any(|part| part == name)
     }
+
+    /// Whether the glob spells out `extension`, as it must to choose a file that is no template by its name.
+    pub fn names_extension(&self, extension: &str) -> bool {
+        let mut spelt = self.0.iter().filter_map(|pattern| pattern.last()?.rsplit_once('.'));
+        spelt.any(|(_, own)| own.eq_ignore_ascii_case(extension))
+    }
 }
 
 /// Matches in one pass, going back only to the latest star.

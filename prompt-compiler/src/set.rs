@@ -54,7 +54,8 @@ pub(crate) fn compile(mut session: Session<'_>) -> Compilation {
         && session.report.errors == 0
     {
         let span = config.root_span.unwrap_or_else(|| session.span_of_path(""));
-        let help = "add a `.md` file, or check the path, and `root`, `include` and `exclude` in prompts.toml";
+        let help = "add a `.md` file, or check the path, and `root`, `include` and `exclude` in prompts.toml\n\
+            for other files, spell out their extension: `include = [\"*.txt\"]`";
         session.report.raise(Code::MissingFile, span, "the set has no prompts or workflows", help);
     }
     set.files = session

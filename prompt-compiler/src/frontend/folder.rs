@@ -7,7 +7,7 @@ use prompt_core::limits;
 use super::{Found, Kind, Plan};
 use crate::Code;
 use crate::config::Config;
-use crate::files::{self, stem};
+use crate::files;
 use crate::report::Problem;
 use crate::session::Session;
 use crate::source::Span;
@@ -26,7 +26,7 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
         config.editions.iter().any(|(known, _)| known == name).then(|| (base.to_owned(), name.to_owned()))
     };
     let own_file = |edition: &str| {
-        let stem = stem(edition)?;
+        let stem = config.stem(edition)?;
         Some(split_edition(stem)?.0 + &edition[stem.len()..])
     };
     // Choosing `plan.md` chooses its editions too.
@@ -36,13 +36,13 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     };
     paths.retain(|path| {
         let is_readme = files::split(path).1.eq_ignore_ascii_case("README.md");
-        stem(path).is_some()
+        config.stem(path).is_some()
             && !is_hidden(path)
             && !is_readme
             && !taken.contains(path)
             && is_chosen(&relative(path))
     });
-    let ids: Vec<String> = paths.iter().map(|path| relative(stem(path).unwrap_or(path))).collect();
+    let ids: Vec<String> = paths.iter().map(|path| relative(config.stem(path).unwrap_or(path))).collect();
     let all_ids: HashSet<&str> =
         if config.editions.is_empty() { HashSet::new() } else { ids.iter().map(String::as_str).collect() };
     let edition_of = |id: &str| {

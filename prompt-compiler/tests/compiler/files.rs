@@ -76,6 +76,22 @@ fn including_a_prompt_includes_its_editions() {
 }
 
 #[test]
+fn a_glob_that_spells_out_an_extension_chooses_those_files() {
+    let chosen = |include: &str| {
+        let config = format!("include = ['{include}']\neditions = ['brief']");
+        let names = ["a.md", "d/b.TXT", "d/b.brief.TXT", "c.md.jinja2", "e.json", "_f.txt"];
+        let set = compile(&[&names.map(|name| (name, "Hi"))[..], &[("prompts.toml", &config)]].concat());
+        set.prompts
+            .iter()
+            .map(|prompt| format!("{} {}", prompt.program.id, prompt.variants.len()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(chosen("*.{txt,jinja2}"), ["c 1", "d/b 2"]);
+    assert_eq!(chosen("d/b.txt"), ["d/b 2"]);
+    assert_eq!(chosen("*.*"), ["a 1"]);
+}
+
+#[test]
 fn quoted_yaml_may_be_indented_as_libyaml_writes_it() {
     let yaml =
         "steps:\n- id: a\n  call: t\n  input_template:\n    x: 'one\n\n'\n    y: \"two\n  é {{nope}}\"\n";
