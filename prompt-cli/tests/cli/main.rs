@@ -3,6 +3,7 @@
 mod commands;
 mod durability;
 mod http;
+mod stdio;
 
 use std::io::Write;
 use std::path::Path;

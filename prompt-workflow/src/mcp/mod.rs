@@ -2,6 +2,7 @@
 
 mod http;
 mod prompts;
+mod stdio;
 mod tools;
 
 use std::io;
@@ -15,7 +16,6 @@ use rmcp::model::{
     ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt as _};
 
 pub use self::http::HttpOptions;
@@ -61,11 +61,7 @@ impl Server {
     /// Serves one client on standard input and output, until it disconnects.
     pub fn serve_stdio(self) -> io::Result<()> {
         block_on(async {
-            let (input, output) = rmcp::transport::stdio();
-            // Far above the snapshot limit, so that a client past that gets a tool error and not silence.
-            let transport =
-                AsyncRwTransport::new_server(input, output).with_max_line_length(MOST_REQUEST_BYTES * 8);
-            match self.0.serve(transport).await {
+            match self.0.serve(stdio::Stdio::open()?).await {
                 Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
                 Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(cause) => Err(io::Error::other(cause)),
@@ -86,7 +82,7 @@ fn block_on(work: impl Future<Output = io::Result<()>>) -> io::Result<()> {
         .max_blocking_threads(STORE_THREADS)
         .build()?;
     let result = runtime.block_on(work);
-    // A read of standard input cannot be cancelled, and waiting for it could last for ever.
+    // A write to standard output cannot be cancelled, and waiting for it could last for ever.
     runtime.shutdown_background();
     result
 }
