@@ -21,7 +21,11 @@ pub(crate) fn types(
 ) -> Vec<(Type, Option<Span>)> {
     let shapes = declarations
         .iter()
-        .map(|declaration| Shape { declared: declaration.ty.clone(), ..Shape::default() })
+        .map(|declaration| Shape {
+            declared: declaration.ty.clone(),
+            of_default: declaration.type_of_default(),
+            ..Shape::default()
+        })
         .collect();
     let mut inference =
         Inference { shapes, loops: Vec::new(), compared: Vec::new(), ordered: Vec::new(), report };
@@ -39,6 +43,7 @@ pub(crate) fn types(
 #[derive(Default)]
 struct Shape {
     declared: Option<Type>,
+    of_default: Option<Type>,
     depth: usize,
     because: Option<Span>,
     tested: bool,
@@ -267,7 +272,8 @@ impl Inference<'_> {
         let is_list = shape
             .item
             .filter(|item| shape.fields.iter().all(|(name, field)| name == "length" || field > item));
-        let ty = match (is_list, &shape.scalar) {
+        let scalar = shape.scalar.as_ref().or(shape.of_default.as_ref().filter(|_| shape.tested));
+        let ty = match (is_list, scalar) {
             (Some(item), _) => Type::List(Box::new(self.ty(item))),
             _ if !shape.fields.is_empty() => {
                 let fields = shape

@@ -170,6 +170,12 @@ impl Binder {
             let values = self.arrange(fields, given.drain(..), path);
             given.extend(fields.iter().map(|field| Cow::Owned(field.name.clone())).zip(values));
         }
+        // A variable's default is in the program, but `json` prints a struct without reading its fields.
+        for ((_, value), field) in given.iter_mut().zip(fields) {
+            if let (Value::None, Some(default)) = (&*value, &field.default) {
+                *value = default.clone();
+            }
+        }
     }
 }
 
@@ -192,6 +198,7 @@ fn convert(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
     let text = match value {
         Value::List(_) | Value::Map(_) => return None,
         Value::Text(text) => Cow::Borrowed(text.as_ref()),
+        _ if is_rounded(value) && !matches!(ty, Type::F32 | Type::F64 | Type::Display) => return None,
         Value::F32(_) | Value::F64(_) if !value.scalar().float()?.is_finite() => {
             value.scalar().float()?.to_string().into()
         }
@@ -211,11 +218,17 @@ fn convert(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
     }
 }
 
+/// JSON gives a whole number past 64 bits as a float, whose last digits are not the ones written.
+fn is_rounded(value: &Value<'_>) -> bool {
+    matches!(value, Value::F64(number) if number.is_finite() && number.abs() > (1_u64 << f64::MANTISSA_DIGITS) as f64)
+}
+
 fn describe(value: &Value<'_>) -> String {
     const SHOWN: usize = 40;
     match value {
         Value::List(_) => "a list".to_owned(),
         Value::Map(_) => "a struct".to_owned(),
+        _ if is_rounded(value) => "a rounded number; give one this large as text".to_owned(),
         Value::Text(text) if text.chars().nth(SHOWN).is_some() => {
             format!("{:?}…", text.chars().take(SHOWN).collect::<String>())
         }

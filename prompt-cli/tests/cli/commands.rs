@@ -117,6 +117,19 @@ fn diff_shows_a_role_that_changed() {
 }
 
 #[test]
+fn a_number_that_json_rounded_is_refused() {
+    let digits = "123456789012345678901234567890";
+    let (bare, quoted) = (format!(r#"{{"n": {digits}}}"#), format!(r#"{{"n": "{digits}"}}"#));
+    let dir = folder(&[
+        ("p.md", "---\nvariables: {n: u128}\n---\n{{ n }}"),
+        ("a.json", &bare),
+        ("b.json", &quoted),
+    ]);
+    assert!(run(&dir, "render . p --vars a.json").2.contains("rounded"));
+    assert_eq!(run(&dir, "render . p --vars b.json").1, digits);
+}
+
+#[test]
 fn stats_and_graph() {
     let dir = folder(&[
         ("p.md", "# One two\n{{ a }}!"),

@@ -1,8 +1,7 @@
 //! What each name in a template refers to.
 
-use prompt_core::names::{STDIN, VARIABLE_PREFIX};
+use prompt_core::names::{self, STDIN, VARIABLE_PREFIX};
 use prompt_core::program::LoopValue;
-use prompt_core::{Value, names};
 
 use super::Composer;
 use crate::Code;
@@ -201,7 +200,7 @@ impl Composer<'_, '_> {
         let value = match declared.or_else(|| self.config.types.get(name)?.ty.as_ref()) {
             Some(ty) => literal_of(&data.spelt(), ty.required()),
             None if data.is_map() => None,
-            None => Some(data.flag().map_or_else(|| data.spelt(), Value::Bool)),
+            None => Some(data.flag_or_integer().unwrap_or_else(|| data.spelt())),
         };
         value.map(ExprKind::Literal).unwrap_or_else(|| {
             let help = "give text, a number, a boolean or a list of those, of the variable's type";

@@ -97,6 +97,16 @@ impl Data {
         })
     }
 
+    /// An unquoted boolean or whole number, which as text would be true even when `false` or `0`.
+    pub fn flag_or_integer(&self) -> Option<Value<'static>> {
+        let text = self.text()?;
+        Some(self.typed()).filter(|value| match value {
+            Value::Bool(_) => true,
+            Value::Int(number) => i64::try_from(*number).is_ok() && number.to_string() == text,
+            _ => false,
+        })
+    }
+
     fn convert(&self, scalar: &dyn Fn(&Self) -> Value<'static>) -> Value<'static> {
         match &self.kind {
             Kind::Scalar(..) => scalar(self),

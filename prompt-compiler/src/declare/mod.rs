@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use prompt_core::bind::coerce;
 use prompt_core::types::{EnumType, Field, IntType, StructType, Type};
-use prompt_core::{Value, limits};
+use prompt_core::{Value, limits, names};
 
 use crate::Code;
 use crate::data::{Data, Entry, Kind, Reader};
@@ -36,7 +36,7 @@ pub(crate) struct Declaration {
     pub span: Span,
     pub ty: Option<Type>,
     pub optional: bool,
-    pub default: Option<(Value<'static>, Span)>,
+    pub default: Option<Data>,
     pub description: Option<String>,
     pub volatile: bool,
     pub origin: Origin,
@@ -76,15 +76,22 @@ impl Declaration {
         self.volatile |= other.volatile;
     }
 
+    /// The type that the default is written as, where taking it for text would change a test.
+    pub fn type_of_default(&self) -> Option<Type> {
+        let value = self.default.as_ref()?.flag_or_integer()?;
+        Some(if matches!(value, Value::Bool(_)) { Type::Bool } else { Type::Int(IntType::I64) })
+    }
+
     /// The field, where `ty` is its declared or inferred type.
     pub fn field(&self, ty: Type, report: &mut Report) -> Field {
-        let default = self.default.as_ref().and_then(|(value, span)| {
-            let fitted = literal_of(value, ty.required());
-            if fitted.is_none() {
+        let default = self.default.as_ref().map(|written| {
+            let value = written.flag().filter(|_| *ty.required() == Type::Bool).map_or_else(|| written.spelt(), Value::Bool);
+            literal_of(&value, ty.required()).unwrap_or_else(|| {
                 let help = "change the default or the type; a default is text, a number, a boolean or a list of those";
-                report.raise(Code::TypeMismatch, *span, format!("the default of `{}` is not a `{}`", self.name, ty.required()), help);
-            }
-            fitted
+                report.raise(Code::TypeMismatch, written.span, format!("the default of `{}` is not a `{}`", self.name, ty.required()), help);
+                // It still guards the variable's uses, so that one slip gives one error.
+                Value::None
+            })
         });
         let ty = if self.optional || self.default.is_some() { ty.optional() } else { ty };
         Field {
@@ -245,14 +252,19 @@ impl<'d> Declarer<'d> {
             declaration.optional = self.reader.flag_at(data, "optional").unwrap_or(false);
             declaration.volatile = self.reader.flag_at(data, "volatile").unwrap_or(false);
             declaration.description = self.reader.text_at(data, "description").map(str::to_owned);
-            declaration.default = data.get("default").map(|default| (default.spelt(), default.span));
+            declaration.default = data.get("default").cloned();
+            // `default: null` gives no value, but lets it be absent.
+            declaration.optional |= data.entries().iter().any(|entry| entry.key == "default");
         } else if !data.is_null() {
             // A slip in one key turns a declaration into a struct, whose errors would mislead.
             let is_slip = |entry: &Entry| {
                 let is_prose = entry.value.text().is_some_and(|text| !self.may_spell_type(text));
-                entry.value.flag().is_some()
-                    || (is_prose
-                        && DECLARATION_KEYS.iter().any(|key| *key != "type" && key.starts_with(&entry.key)))
+                let keys = || DECLARATION_KEYS.into_iter().filter(|key| *key != "type");
+                let is_near = || {
+                    keys().any(|key| key.starts_with(&entry.key))
+                        || names::closest(&entry.key, keys()).is_some()
+                };
+                entry.value.flag().is_some() || (is_prose && is_near())
             };
             let meant_as_declaration = data.get("type").is_some() && data.entries().iter().any(is_slip);
             if meant_as_declaration {
@@ -296,10 +308,8 @@ impl<'d> Declarer<'d> {
 
     fn structure(&mut self, data: &Data, depth: usize) -> Type {
         let members = self.members(data, depth + 1);
-        let fields = members
-            .iter()
-            .map(|member| member.field(member.ty.clone().unwrap_or(Type::Str), self.reader.report))
-            .collect();
+        let ty = |member: &Declaration| member.ty.clone().or(member.type_of_default()).unwrap_or(Type::Str);
+        let fields = members.iter().map(|member| member.field(ty(member), self.reader.report)).collect();
         Type::Struct(Arc::new(StructType { name: String::new(), shared: false, fields }))
     }
 

@@ -1,9 +1,10 @@
 //! The types of filters. Untrusted text stays `untrusted` through all but those that escape it.
 
-use prompt_core::Value;
-use prompt_core::filters::Filter;
+use prompt_core::filters::{Filter, room};
 use prompt_core::program::Expr;
+use prompt_core::scalar::Scalar;
 use prompt_core::types::Type;
+use prompt_core::{Value, limits};
 
 use super::Lowerer;
 use super::expr::{COUNT, Typed, folded};
@@ -21,6 +22,23 @@ fn filtered(expr: Expr, filter: Filter<String>) -> Expr {
     match expr {
         Expr::Filter(inner, filters) => Expr::Filter(inner, [filters, vec![filter]].concat()),
         other => Expr::Filter(Box::new(other), vec![filter]),
+    }
+}
+
+/// The most bytes that folding `expr` takes. Each `json` in a chain can double a literal.
+fn folding_room(expr: &Expr) -> usize {
+    let (Expr::Filter(input, _) | Expr::Json(input) | Expr::Join(input, _)) = expr else { return 0 };
+    match (expr, &**input) {
+        (Expr::Filter(_, filters), Expr::Const(Value::Text(text))) => {
+            room(filters, text.len(), Scalar::Text(text))
+        }
+        (Expr::Json(_), Expr::Const(Value::Text(text))) => {
+            room(&[Filter::<&str>::Quote], text.len(), Scalar::Text(text))
+        }
+        (Expr::Join(_, separator), Expr::Const(Value::List(items))) => {
+            items.len().saturating_mul(separator.len())
+        }
+        _ => 0,
     }
 }
 
@@ -74,6 +92,18 @@ impl Lowerer<'_> {
                 )
             }
         };
+        self.folded_bytes = self.folded_bytes.saturating_add(folding_room(&expr));
+        if self.folded_bytes > limits::COMPOSED_BYTES {
+            let message = "filters on literals make this prompt too large";
+            let first = *self.folded_too_much.get_or_insert(call.span);
+            self.raise(Problem::new(
+                Code::Limit,
+                first,
+                message,
+                "use fewer filters, or pass the text as a value",
+            ));
+            return None;
+        }
         Some(value.part(folded(expr), ty))
     }
 

@@ -56,6 +56,9 @@ pub(crate) struct Lowerer<'l> {
     in_escaping_block: Option<bool>,
     progress: Progress,
     volatile_uses: Vec<(Span, Progress, Vec<Span>)>,
+    /// What filters on literals have taken so far, and the one with which that passed the limit.
+    folded_bytes: usize,
+    folded_too_much: Option<Span>,
 }
 
 impl<'l> Lowerer<'l> {
@@ -79,6 +82,8 @@ impl<'l> Lowerer<'l> {
             in_escaping_block: None,
             progress: Progress::default(),
             volatile_uses: Vec::new(),
+            folded_bytes: 0,
+            folded_too_much: None,
         }
     }
 

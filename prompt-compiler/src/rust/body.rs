@@ -268,7 +268,17 @@ fn json(place: &Place, code: &mut String) {
                     "out.push({:?});",
                     format!("{}\"{}\":", if at > 0 { "," } else { "" }, field.name)
                 );
-                json(&place.field(field), code);
+                let value = place.field(field);
+                if let Some(default) = &field.default {
+                    emit!(
+                        *code,
+                        "if {}.is_none() {{ out.push({:?}); }} else {{",
+                        value.code,
+                        default.to_json()
+                    );
+                }
+                json(&value, code);
+                code.push_str(if field.default.is_some() { "}\n" } else { "" });
             }
             code.push_str("out.push(\"}\");\n");
         }

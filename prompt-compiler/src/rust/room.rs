@@ -54,6 +54,7 @@ impl Room {
             Type::Struct(named) => {
                 for field in &named.fields {
                     self.fixed += field.name.len() + "\"\":,".len();
+                    self.fixed += field.default.as_ref().map_or(0, |default| default.to_json().len());
                     self.json(&place.field(field));
                 }
             }

@@ -68,6 +68,32 @@ fn types_are_inferred_from_uses() {
 }
 
 #[test]
+fn a_default_of_false_or_zero_tests_as_false() {
+    for (head, name, wanted) in [
+        ("variables: {a: {default: false}}", "a", "false no"),
+        ("variables: {a: {default: False}}", "a", "false no"),
+        ("variables: {a: {default: 0}}", "a", "0 no"),
+        ("variables: {a: {default: '0'}}", "a", "0 yes"),
+        ("variables: {a: {default: 00}}", "a", "00 yes"),
+        ("variables: {s: {fields: {a: {default: 0}}}}", "s.a", "0 no"),
+        ("a: 0", "a", "0 no"),
+    ] {
+        let body = format!("{{{{ {name} }}}} {{% if {name} %}}yes{{% else %}}no{{% endif %}}");
+        let files = [("p.md", &*format!("---\n{head}\n---\n{body}")), ("prompts.toml", "bind = ['a']")];
+        assert_eq!(text(&files, json!({"s": {}})), wanted, "{head}");
+    }
+}
+
+#[test]
+fn defaults_hold_wherever_a_value_is_absent() {
+    let with = |variables: &str, body: &str| format!("---\nvariables: {variables}\n---\n{body}");
+    let nested = with("{s: {fields: {a: {default: x}}}}", "{{ s | json }}");
+    assert_eq!(text(&[("p.md", &nested)], json!({"s": {}})), r#"{"a":"x"}"#);
+    assert_eq!(text(&[("p.md", &with("{a: {default: null}}", "{{ a is none }}"))], json!({})), "true");
+    assert_eq!(codes(&[("p.md", &with("{a: {type: u8, default: x}}", "{{ a }}"))]), ["type-mismatch"]);
+}
+
+#[test]
 fn each_mistake_is_one_error() {
     let declared = "---\nvariables: {n: u32, o: 'str?', xs: [{a: 'u8?', u: untrusted}], d: display}\n---\n";
     for (body, wanted) in [
@@ -140,6 +166,12 @@ fn likely_slips_get_the_right_advice() {
         ("q.md", "{{ job.name }} costs ${{ job.cost }}", "single-brace", "declare `job`"),
         ("q.md", "{{#each files}}{{this}} in {{repo}}{{/each}}", "type-mismatch", "`../repo`"),
         ("q.md", "---\nvariables: {c: {type: str, desc: hi}}\n---\n{{ c }}", "frontmatter", "`description`"),
+        (
+            "q.md",
+            "---\nvariables: {c: {type: str, descripton: hi}}\n---\n{{ c }}",
+            "frontmatter",
+            "`description`",
+        ),
         ("plan.md", "{% include '_plan.md' %}", "missing-file", "create the file"),
         ("q.md", "{{.project}}", "syntax", "write `project`"),
         ("q.md", "{{ $input }}", "syntax", "write `input`"),

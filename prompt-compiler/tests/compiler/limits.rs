@@ -45,6 +45,8 @@ fn doubling_is_refused_before_it_is_expanded() {
     ]);
     assert_eq!(owned(&files), ["limit"]);
 
+    assert_eq!(codes(&[("p.md", &format!("{{{{ '\"'{} }}}}", "|json".repeat(60)))]), ["limit"]);
+
     let aliases: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
     assert_eq!(codes(&[("p.md", &format!("---\na0: &a0 x\n{aliases}---\n"))]), ["limit"]);
 
