@@ -20,7 +20,11 @@ pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
     let (old, new) = (open(old)?, open(new)?);
     let (mut before, mut after) = (texts(&old.compiled), texts(&new.compiled));
     // A prompt that comes or goes is shown by its text alone.
-    let details = |set: &Compilation| variables(set).chain(roles(set)).collect::<BTreeMap<Key, String>>();
+    let details = |set: &Compilation| {
+        let model =
+            set.models.first().map(|name| ((String::new(), "default model".to_owned()), name.clone()));
+        variables(set).chain(roles(set)).chain(model).collect::<BTreeMap<Key, String>>()
+    };
     let mut new_details = details(&new.compiled);
     for (key, old_ones) in details(&old.compiled) {
         if let Some(new_ones) = new_details.remove(&key) {
@@ -53,6 +57,7 @@ pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
         report +=
             &format!("{change} {label}\n{}\n", coloured(&diff.unified_diff().context_radius(2).to_string()));
     }
+    counts.extend((!broken.is_empty()).then_some(("with errors, not compared", broken.len())));
     let summary: Vec<String> = counts.iter().map(|(change, count)| format!("{count} {change}")).collect();
     output::print(&format!(
         "{report}{}\n",

@@ -117,6 +117,20 @@ fn diff_shows_a_role_that_changed() {
 }
 
 #[test]
+fn diff_never_says_no_changes_of_a_new_default_model_or_a_broken_prompt() {
+    let text = "{% if model == 'x' %}X{% endif %}";
+    let dir = folder(&[
+        ("a/p.md", text),
+        ("a/prompts.toml", "models = ['x', 'y']"),
+        ("b/p.md", text),
+        ("b/prompts.toml", "models = ['y', 'x']"),
+        ("c/p.md", "{{"),
+    ]);
+    assert_eq!(run(&dir, "diff a b").1, "changed default model\n@@ -1 +1 @@\n-x\n+y\n\n1 changed\n");
+    assert_eq!(run(&dir, "diff a c").1, "1 with errors, not compared\n");
+}
+
+#[test]
 fn a_number_that_json_rounded_is_refused() {
     let digits = "123456789012345678901234567890";
     let (bare, quoted) = (format!(r#"{{"n": {digits}}}"#), format!(r#"{{"n": "{digits}"}}"#));
