@@ -76,6 +76,7 @@ impl Config {
             }
             Read::Absent | Read::Failed => None,
         };
+        session.report.is_closed = data.is_none() && session.report.errors > 0;
         let data = data.unwrap_or_else(|| Data::empty_map(session.span_of_path(CONFIG_FILE)));
         let reader = &mut Reader { report: &mut session.report, code: Code::Config };
         reader.only_keys(&data, &OPTIONS, "option");

@@ -154,12 +154,16 @@ fn key_by_key(text: &str, span: Span, report: &mut Report) -> Vec<Entry> {
                 help,
             );
         } else {
-            report.raise(
-                Code::LooseFrontmatter,
-                key_span,
-                format!("`{key}` is read as text ({})", problem.message),
-                problem.help,
-            );
+            let message = format!("`{key}` is read as text ({})", problem.message);
+            let mut problem = Problem::new(Code::LooseFrontmatter, key_span, message, problem.help);
+            // Where the closing line is missing, a later Markdown rule stands in for it.
+            let mut later = lines(&text[chunk.range()], pair[0]).skip(1);
+            if let Some((at, line)) = later.find(|(_, line)| !line.starts_with([' ', '\t', '\n', '-'])) {
+                let part =
+                    "this is part of it, and will not reach the model; to end the frontmatter, write `---`";
+                problem = problem.see(span.at(at..at + line.len()), part);
+            }
+            report.add(problem);
         }
     }
     entries

@@ -71,6 +71,8 @@ pub(crate) struct Report {
     pub prompt: Option<String>,
     /// How many errors were raised, repeats included.
     pub errors: usize,
+    /// The options are unreadable, so whatever is found without them may be no problem at all.
+    pub is_closed: bool,
     wide_searches: usize,
 }
 
@@ -95,6 +97,9 @@ impl Report {
             Level::Allow => return,
             Level::Warn => {}
             Level::Deny => self.errors += 1,
+        }
+        if self.is_closed {
+            return;
         }
         let related = std::mem::take(&mut problem.related);
         let index = *self

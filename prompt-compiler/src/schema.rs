@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use prompt_core::{Value, limits};
+use prompt_core::{Value, limits, names};
 
 use crate::data::{self, Data, Entry, Kind};
 use crate::report::{Problem, Report};
@@ -16,6 +16,7 @@ const NAMED_SCHEMAS: [&str; 6] =
     ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
 /// Keywords whose value is data, where `$ref` means nothing.
 const DATA: [&str; 4] = ["const", "enum", "default", "examples"];
+const TYPES: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const MOST_NODES: usize = 100_000;
 
 /// The schema in the file at `path`, or the part of it called `name`, as JSON that stands alone.
@@ -73,7 +74,6 @@ pub(crate) fn embed(
 
 /// A schema written in a workflow, as JSON. It may refer only to parts of itself.
 pub(crate) fn inline(schema: &Data, report: &mut Report) -> String {
-    const TYPES: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
     if !schema.is_map() && schema.flag().is_none() {
         report.raise(
             Code::Workflow,
@@ -97,15 +97,7 @@ pub(crate) fn inline(schema: &Data, report: &mut Report) -> String {
                         "refer to a part of this schema, as `#/$defs/name`",
                     );
                 }
-                ("type", Some(name)) if !TYPES.contains(&name) => {
-                    let help = report.hint(name, TYPES.into_iter());
-                    report.raise(
-                        Code::Schema,
-                        value.span,
-                        format!("unknown JSON Schema type `{name}`"),
-                        help,
-                    );
-                }
+                ("type", Some(name)) if !TYPES.contains(&name) => report.add(unknown_type(name, value.span)),
                 ("required" | "enum", _) if !matches!(value.kind, Kind::List(_)) => {
                     report.raise(
                         Code::Schema,
@@ -123,6 +115,11 @@ pub(crate) fn inline(schema: &Data, report: &mut Report) -> String {
         }
     }
     schema.typed().to_json()
+}
+
+fn unknown_type(name: &str, span: Span) -> Problem {
+    let help = names::hint(name, TYPES.into_iter());
+    Problem::new(Code::Schema, span, format!("unknown JSON Schema type `{name}`"), help)
 }
 
 /// A file's path, and a JSON pointer into it.
@@ -173,6 +170,12 @@ impl Resolver<'_, '_> {
             );
             return None;
         };
+        if !schema.is_map() && schema.flag().is_none() {
+            let message = format!("`{path}#{pointer}` is not a schema");
+            let problem = Problem::new(Code::Schema, span, message, "refer to a JSON object");
+            self.session.report.add(problem.see(schema.span, "it is this"));
+            return None;
+        }
         self.open.push(target.clone());
         let value = self.schema(schema, path, depth);
         self.open.pop();
@@ -260,6 +263,13 @@ impl Resolver<'_, '_> {
                     files::join(files::split(path).0, &percent_decoded(file))
                 };
                 self.expand(&(file, pointer.to_owned()), value.span, depth)
+            }
+            // Providers have dialects, such as Gemini's capitals, so only a slip is refused.
+            ("type", Some(name))
+                if names::closest(name, TYPES).is_some_and(|near| !near.eq_ignore_ascii_case(name)) =>
+            {
+                self.session.report.add(unknown_type(name, value.span));
+                None
             }
             // Only checked, since what is used is inlined.
             ("$defs" | "definitions", _) if self.open.len() > 1 => Some(Value::None),

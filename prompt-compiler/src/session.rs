@@ -112,6 +112,8 @@ impl<'s> Session<'s> {
             let help =
                 "move the file into the set, or set `root` in prompts.toml to a folder that holds both";
             Problem::new(Code::OutsideRoot, named_at, format!("`{path}` is outside the set"), help)
+        } else if self.is_folder(path) {
+            Problem::new(Code::MissingFile, named_at, format!("`{path}` is a folder"), "name a file in it")
         } else {
             match self.read(path) {
                 Read::Text(span) => return Some(span),
@@ -132,6 +134,12 @@ impl<'s> Session<'s> {
         };
         self.report.add(problem.through(chain));
         None
+    }
+
+    fn is_folder(&mut self, path: &str) -> bool {
+        let (dir, name) = files::split(path);
+        let entries = self.list(dir);
+        entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).is_ok_and(|at| entries[at].is_dir)
     }
 
     /// What `dir` holds, sorted by name. A folder that is not there holds nothing.

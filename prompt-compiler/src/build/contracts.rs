@@ -1,5 +1,7 @@
 //! Which contracts each variant of a prompt answers to.
 
+use std::ops::Range;
+
 use prompt_core::program::Program;
 
 use super::{Builder, Edition};
@@ -7,6 +9,7 @@ use crate::Composed;
 use crate::contract::{Contract, Subject};
 use crate::plan::{Kind, Plan};
 use crate::report::Problem;
+use crate::source::Span;
 
 impl Builder<'_, '_> {
     /// The contracts in the editions' frontmatter, each with its edition's number.
@@ -16,6 +19,14 @@ impl Builder<'_, '_> {
             Some((edition.number, Contract::read(&mut self.reader(), written)))
         };
         editions.iter().filter_map(read).collect()
+    }
+
+    /// Where `range` of the program's text was written.
+    fn source_of(&self, range: Range<usize>) -> Option<Span> {
+        self.pieces.iter().find_map(|(piece, from)| {
+            let start = piece.start as usize + range.start.checked_sub(*from)?;
+            piece.range().contains(&start).then(|| piece.at(start..start + range.len()))
+        })
     }
 
     /// An edition answers to its own contract, that of the prompt's own file, and the set's.
@@ -48,7 +59,10 @@ impl Builder<'_, '_> {
             for breach in applying.chain(shared.iter().copied()).flat_map(|contract| contract.check(&subject))
             {
                 let message = format!("`{}` {}", variant.label(&plan.id), breach.message);
-                let problem = Problem::new(breach.code, span, message, breach.help);
+                let mut problem = Problem::new(breach.code, span, message, breach.help);
+                if let Some(found) = breach.found.and_then(|range| self.source_of(range)) {
+                    problem = problem.see(found, "the forbidden text is here");
+                }
                 self.session.report.add(problem.see(breach.clause, "the contract says so here"));
             }
         }

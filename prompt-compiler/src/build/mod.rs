@@ -3,6 +3,7 @@
 mod contracts;
 mod signature;
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use prompt_core::program::{Body, Program};
@@ -28,6 +29,8 @@ pub(crate) struct Builder<'b, 's> {
     types: &'b mut Namespace,
     includes: Includes,
     suffix: Option<Rc<Document>>,
+    /// Where each piece of source lies in the text of the prompt being built.
+    pieces: HashMap<Span, usize>,
 }
 
 /// One file of a prompt, with its partials and the suffix in place.
@@ -49,7 +52,15 @@ impl<'b, 's> Builder<'b, 's> {
         types: &'b mut Namespace,
     ) -> Self {
         let suffix = config.suffix.as_ref().map(|(text, span)| session.inline_document(text, *span, config));
-        Self { session, config, editions, types, includes: Includes::default(), suffix }
+        Self {
+            session,
+            config,
+            editions,
+            types,
+            includes: Includes::default(),
+            suffix,
+            pieces: HashMap::new(),
+        }
     }
 
     fn reader(&mut self) -> Reader<'_> {
@@ -240,7 +251,7 @@ impl<'b, 's> Builder<'b, 's> {
                 });
             }
         }
-        program.text = lowerer.text.into();
+        (program.text, self.pieces) = (lowerer.text.into(), lowerer.pieces);
         variants
     }
 }

@@ -7,6 +7,8 @@ mod phrase;
 mod sections;
 pub(crate) mod size;
 
+use std::ops::Range;
+
 use prompt_core::program::{Node, Program};
 
 use self::cases::Case;
@@ -56,11 +58,13 @@ pub(crate) struct Breach {
     pub message: String,
     pub help: String,
     pub clause: Span,
+    /// What is forbidden, as a range of the program's text, if it lies within one line.
+    pub found: Option<Range<usize>>,
 }
 
 impl Breach {
     fn new(clause: Span, message: String, help: &str) -> Self {
-        Self { code: Code::BrokenContract, message, help: help.to_owned(), clause }
+        Self { code: Code::BrokenContract, message, help: help.to_owned(), clause, found: None }
     }
 }
 
@@ -211,11 +215,10 @@ fn search<S: Scanner + Search>(
         ("holds the forbidden", "remove it from the prompt, its partials or the suffix")
     };
     (broken > 0).then(|| {
-        Breach::new(
-            span,
-            format!("{verb} {}{paths}", if required { what } else { what.trim_start_matches("a ") }),
-            help,
-        )
+        let what = if required { what } else { what.trim_start_matches("a ") };
+        let found =
+            (!required).then(|| paths::locate(scanner, &subject.program.text, subject.nodes)).flatten();
+        Breach { found, ..Breach::new(span, format!("{verb} {what}{paths}"), help) }
     })
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::ops::Range;
 
 use prompt_core::Value;
 use prompt_core::chat::SEPARATOR;
@@ -37,6 +38,33 @@ pub(super) fn ends<S: Scanner>(
         Walk { scanner, text: &subject.program.text, case, filters: Vec::new(), iterations: HashMap::new() };
     let ends = walk.nodes(subject.nodes, HashSet::from([Default::default()]))?;
     Some(ends.into_iter().map(|(state, _)| state).collect())
+}
+
+/// Where in `text` one line of `nodes` has what is sought all by itself.
+pub(super) fn locate<S: Search>(scanner: &mut S, text: &str, nodes: &[Node]) -> Option<Range<usize>> {
+    nodes.iter().find_map(|node| match *node {
+        Node::Text(mut from, to) => text[from..to].split_inclusive('\n').find_map(|line| {
+            let at = from;
+            from += line.len();
+            shortest_match(scanner, line).map(|found| at + found.start..at + found.end)
+        }),
+        _ => node.children().into_iter().find_map(|nodes| locate(scanner, text, nodes)),
+    })
+}
+
+/// A scanner says only whether there is a match, so this narrows the line from both ends.
+fn shortest_match<S: Search>(scanner: &mut S, line: &str) -> Option<Range<usize>> {
+    const LONGEST_LINE: usize = 16 << 10;
+    let mut has = |text: &str| {
+        let state = scanner.feed(&S::State::default(), text);
+        scanner.found(&state)
+    };
+    (line.len() <= LONGEST_LINE && has(line)).then(|| {
+        let cuts: Vec<usize> = line.char_indices().map(|(at, _)| at).chain([line.len()]).collect();
+        let last = cuts.partition_point(|end| !has(&line[..*end])).min(cuts.len() - 1);
+        let first = cuts[..last].partition_point(|start| has(&line[*start..cuts[last]])).saturating_sub(1);
+        cuts[first]..cuts[last]
+    })
 }
 
 /// With whether a message has been written.

@@ -47,7 +47,7 @@ pub(crate) struct Lowerer<'l> {
     /// The fixed text of every body so far.
     pub text: String,
     /// Where each piece of source went in `text`, so that variants share it.
-    pieces: HashMap<Span, usize>,
+    pub pieces: HashMap<Span, usize>,
     loops: Vec<Option<Typed>>,
     chain: Vec<Span>,
     /// The optionals that the enclosing tests show to be present.

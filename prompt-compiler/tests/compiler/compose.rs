@@ -32,6 +32,20 @@ fn contracts_hold_on_every_path() {
 }
 
 #[test]
+fn forbidden_text_is_shown_where_it_was_written() {
+    for contract in ["forbid = ['TODO']", "forbid_patterns = ['(?i)\\btodo\\b']"] {
+        let set = compile(&[
+            ("prompts.toml", &format!("models = ['a', 'b']\n[contracts.p]\n{contract}")),
+            ("p.md", "Hi {{ x }}\n{% if model == 'b' %}{% include '_q.md' %}{% endif %}"),
+            ("_q.md", "One\n\nsé TODO two"),
+        ]);
+        let [only] = &set.diagnostics[..] else { panic!("{:?}", set.diagnostics) };
+        let (place, _) = &only.related[0];
+        assert_eq!((&*place.file, place.line, place.column), ("_q.md", 3, 4), "{contract}");
+    }
+}
+
+#[test]
 fn contracts_do_not_enumerate_paths() {
     let conditions: String = (0..200).map(|n| format!("{{% if c{n} %}}# line {n}{{% endif %}}")).collect();
     let loops = format!("{}x{}", "{% for x in xs %}a".repeat(50), "{% endfor %}".repeat(50));

@@ -127,6 +127,26 @@ fn a_no_break_space_in_a_value_is_not_blamed_for_a_duplicate_key() {
 }
 
 #[test]
+fn options_that_do_not_parse_are_the_only_error() {
+    assert_eq!(codes(&[("prompts.toml", "verbatim = true\nroot = ."), ("p.md", "{{ a: 1 }}")]), ["config"]);
+}
+
+#[test]
+fn text_that_unclosed_frontmatter_swallows_is_shown() {
+    let set = compile(&[("p.md", "---\ntitle: x\n\n# Task\nDo it.\n\n---\nMore")]);
+    assert_eq!(set.diagnostics[0].related[0].0.line, 4);
+}
+
+#[test]
+fn a_step_key_from_another_tool_is_refused() {
+    let with = |key: &str| codes(&[("workflows/w.yml", &format!("steps: [{{id: a, call: t, {key}: x}}]"))]);
+    assert_eq!(
+        ["depends_on", "input", "when", "notes"].map(with),
+        [&["workflow"][..], &["workflow"], &["workflow"], &[]]
+    );
+}
+
+#[test]
 fn a_workflows_id_has_no_fields() {
     let yaml = "steps:\n- {id: a, call: t, input_template: '{{workflow}} {{workflow.id}}'}";
     assert_eq!(codes(&[("workflows/w.yml", yaml)]), ["type-mismatch"]);

@@ -43,6 +43,34 @@ fn climpt_registries_in_both_spellings() {
 }
 
 #[test]
+fn an_adaptation_holds_in_every_edition() {
+    let set = compile(&[
+        (
+            "steps_registry.json",
+            r#"{"editions": ["brief", "long"], "steps": {"p": {"c1": "a", "c2": "b", "c3": "c", "adaptation": "x"}}}"#,
+        ),
+        ("prompts/a/b/c/f_default_x.md", "1"),
+        ("prompts/a/b/c/f_brief_x.md", "2"),
+        ("prompts/a/b/c/f_long.md", "3"),
+    ]);
+    assert_eq!(found(&set), [""; 0]);
+    assert_eq!(set.prompts[0].variants.iter().map(|variant| &*variant.template).collect::<String>(), "123");
+}
+
+#[test]
+fn a_path_that_names_no_file_is_reported_at_its_step() {
+    for (path, wanted) in
+        [("", "registry steps_registry.json:1:12"), ("d", "missing-file steps_registry.json:1:26")]
+    {
+        let registry = format!(r#"{{"steps": {{"p": {{"path": "{path}"}}}}}}"#);
+        assert_eq!(
+            found(&compile(&[("steps_registry.json", &registry), ("prompts/d/p.md", "Hi")])),
+            [wanted]
+        );
+    }
+}
+
+#[test]
 fn json_slips_are_named() {
     for (registry, word) in [
         ("{\n// note\n}", "comments"),
@@ -85,4 +113,7 @@ fn schemas_are_embedded_with_references_resolved() {
         r##"{"items":{"$ref":"#/$defs/recursive1"},"$defs":{"recursive1":{"items":{"$ref":"#/$defs/recursive1"}}}}"##
     );
     assert_eq!(found(&with(r#"{"reply": {"$ref": "b.json#/$defs/m"}}"#)), ["schema schemas/a.json:1:20"]);
+    assert_eq!(found(&with(r#"{"reply": {"type": "strng"}}"#)), ["schema schemas/a.json:1:20"]);
+    assert_eq!(found(&with(r#"{"reply": "object"}"#)).len(), 1);
+    assert_eq!(schema(r#"{"reply": {"type": "STRING"}}"#), r#"{"type":"STRING"}"#);
 }

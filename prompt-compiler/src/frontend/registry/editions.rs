@@ -33,7 +33,9 @@ impl Registry<'_, '_> {
 
             let mut candidates: Vec<(String, String)> = Vec::new();
             for (name, _) in listed {
-                let path = by_prefix.then(|| self.session.find(&prefixed(name))).flatten();
+                let adapted = step.adaptation.as_ref().map(|adaptation| format!("{name}_{adaptation}"));
+                let mut names = adapted.iter().chain([name]).filter(|_| by_prefix);
+                let path = names.find_map(|name| self.session.find(&prefixed(name)));
                 candidates.extend(
                     path.or_else(|| self.session.find(&suffixed(name))).map(|path| (name.clone(), path)),
                 );

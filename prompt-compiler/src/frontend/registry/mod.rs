@@ -70,6 +70,7 @@ struct Located {
     plan: Plan,
     path: String,
     edition: String,
+    adaptation: Option<String>,
 }
 
 pub(crate) fn find(session: &mut Session<'_>, config: &Config, file: Span, fallback: Option<Span>) -> Found {
@@ -207,13 +208,15 @@ impl Registry<'_, '_> {
         plan.output_schema = self.output_schema(step);
         plan.broken |= self.session.report.errors > errors;
         self.session.report.prompt = None;
-        Some(Located { plan, path, edition: edition.to_owned() })
+        let adaptation = step.get("adaptation").and_then(Data::text).map(str::to_owned);
+        Some(Located { plan, path, edition: edition.to_owned(), adaptation })
     }
 
     /// The path of a step's file, and the place that names it.
     fn locate(&mut self, entry: &Entry, edition: &str) -> Option<(String, Span)> {
         let step = &entry.value;
-        if let Some(path) = step.entry("path").or(step.entry("promptPath")) {
+        let written = |key: &str| step.entry(key).filter(|path| !matches!(path.value.text(), Some("" | ".")));
+        if let Some(path) = written("path").or(written("promptPath")) {
             let written = self.reader().text(&path.value, &path.key)?;
             return Some((files::join(&self.base, written), path.value.span));
         }

@@ -20,6 +20,13 @@ const TOP_KEYS: [&str; 9] =
     ["steps", "params", "driver_version", "name", "description", "summary", "version", "id", "workflow"];
 const STEP_KEYS: [&str; 8] =
     ["id", "call", "deps", "input_template", "capture_as", "success_schema", "rationale", "name"];
+/// How other tools spell what changes a run. Ignored like other unknown keys, they would change it unseen.
+const FOREIGN_STEP_KEYS: [(&[&str], &str); 4] = [
+    (&["depends_on", "dependsOn", "depends", "dependencies", "needs", "after"], "did you mean `deps`?"),
+    (&["input", "inputs", "args", "arguments", "with"], "did you mean `input_template`?"),
+    (&["capture", "register", "save_as"], "did you mean `capture_as`?"),
+    (&["when", "if", "foreach", "for_each"], "every step runs exactly once; remove the key"),
+];
 const BOOTSTRAP: &str = "__driver_bootstrap";
 const ANNOUNCE: &str = "__driver_announce";
 
@@ -182,6 +189,12 @@ fn draft(session: &mut Session<'_>, item: &Data, versions: &Versions) -> Option<
     let mut reader = Reader { report: &mut session.report, code: Code::Workflow };
     reader.map(item, "a step")?;
     let item = &reader.correct_keys(item, &STEP_KEYS);
+    for entry in item.entries() {
+        if let Some((_, help)) = FOREIGN_STEP_KEYS.iter().find(|(keys, _)| keys.contains(&entry.key.as_str()))
+        {
+            reader.raise(entry.key_span, format!("a step has no key `{}`", entry.key), *help);
+        }
+    }
     for key in
         ["id", "call"].into_iter().filter(|key| item.get(key).is_none_or(|data| data.text() == Some("")))
     {
