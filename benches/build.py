@@ -13,10 +13,12 @@ sys.dont_write_bytecode = True
 from measure import ROOT, Cost, promptc, run
 
 WORK = ROOT / "target/build-bench"
-REBUILDS = 5
+ROUNDS = 5
 NAMES = ["topic", "goal", "owner", "notes", "deadline"]
 RUNTIME = f'prompt-runtime = {{ path = "{ROOT}/prompt-runtime"'
 DEPENDENCIES = {"ours": RUNTIME + " }", "generated": RUNTIME + ", default-features = false }", "askama": 'askama = "0.16.1"'}
+# Cargo builds a path dependency incrementally, which it never does for askama's crates, or for ours from git.
+AS_PUBLISHED = '[profile.dev.package."*"]\nincremental = false'
 
 
 def template(number: int) -> str:
@@ -31,7 +33,7 @@ def crate(engine: str, count: int, reached: int | None = None, name: str | None 
     for part in ["src", "templates"]:
         shutil.rmtree(folder / part, ignore_errors=True)
         (folder / part).mkdir(parents=True)
-    (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2024"\n[workspace]\n[dependencies]\n{DEPENDENCIES[engine]}\n')
+    (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2024"\n[workspace]\n[dependencies]\n{DEPENDENCIES[engine]}\n{AS_PUBLISHED}\n')
     shutil.copy(ROOT / "Cargo.lock", folder)
     for number in range(count):
         (folder / f"templates/p{number}.md").write_text(template(number))
@@ -58,8 +60,8 @@ def after_edit(folders: list[Path], command: list[str]) -> list[Cost]:
         (folder / "templates/p0.md").write_text(f"{template(0)} Edit {edit}.")
         return run(["cargo", *command, "--quiet"], folder)
 
-    _first, *rounds = [[rebuild(folder, edit) for folder in folders] for edit in range(1 + REBUILDS)]
-    return [sorted(costs, key=lambda cost: cost.cpu)[REBUILDS // 2] for costs in zip(*rounds)]
+    _first, *rounds = [[rebuild(folder, edit) for folder in folders] for edit in range(1 + ROUNDS)]
+    return [sorted(costs, key=lambda cost: cost.cpu)[ROUNDS // 2] for costs in zip(*rounds)]
 
 
 def cold_build(engine: str) -> float:
@@ -75,7 +77,7 @@ def show(case: str, ours: float, theirs: float) -> None:
 def main(cases: list[str]) -> None:
     if {"cold", "generated"} & set(cases):
         engines = [engine for case, engine in [("cold", "ours"), ("generated", "generated")] if case in cases]
-        rounds = [{engine: cold_build(engine) for engine in ["askama", *engines]} for _ in range(3)]
+        rounds = [{engine: cold_build(engine) for engine in ["askama", *engines]} for _ in range(ROUNDS)]
         for engine in engines:
             show(f"cold debug build, {engine}", *(statistics.median(each[name] for each in rounds) for name in [engine, "askama"]))
     if {"check", "cli"} & set(cases):
