@@ -207,7 +207,11 @@ impl<'l> Lowerer<'l> {
             );
             self.raise(self.with_origin(problem, &value));
         }
-        Some(match value.expr {
+        let printed = match value.expr {
+            Expr::Const(fixed @ (Value::Int(_) | Value::Bool(_))) => Expr::Const(fixed.to_json().into()),
+            expr => expr,
+        };
+        Some(match printed {
             // A literal's own whitespace is deliberate, so one that has any at its ends stays a value.
             Expr::Const(Value::Text(text)) if !text.is_empty() && text.trim() == text => {
                 self.progress.fixed_bytes += text.len();

@@ -71,6 +71,16 @@ fn fingerprints_cover_the_composed_text_and_nothing_else() {
 }
 
 #[test]
+fn bound_numbers_and_booleans_are_fixed_text() {
+    let set = compile(&[
+        ("p.md", "---\nn: 3\nb: true\n---\n{{ n }} {{ b }} {{ x }}"),
+        ("prompts.toml", "bind = ['n', 'b']"),
+    ]);
+    let program = &set.prompts[0].program;
+    assert_eq!(program.static_prefix(&program.bodies[0]), "3 true");
+}
+
+#[test]
 fn the_suffix_joins_the_last_user_message() {
     let body = "{% for t in turns %}{% message 'user' %} {{ t }} {% endmessage %}{% message 'assistant' %}ok{% endmessage %}{% endfor %}";
     let files = [("p.md", body), ("prompts.toml", "suffix = 'End.'")];
