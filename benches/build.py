@@ -85,7 +85,7 @@ def main(cases: list[str]) -> None:
         show("cargo check after an edit, 1,000 prompts", ours, askama)
         if "cli" in cases:
             command = [promptc(), "check", "--format", "json", "templates"]
-            show("promptc check, 1,000 prompts", statistics.median(run(command, WORK / "ours").cpu for _ in range(5)), askama)
+            show("promptc check, 1,000 prompts", statistics.median(run(command, WORK / "ours").cpu for _ in range(ROUNDS)), askama)
     if "release" in cases:
         show("release build, 100 prompts", *(cost.cpu for cost in after_edit([crate("ours", 100), crate("askama", 100)], ["build", "--release"])))
     if "growth" in cases:

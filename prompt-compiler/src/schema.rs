@@ -74,7 +74,7 @@ pub(crate) fn embed(
 
 /// A schema written in a workflow, as JSON. It may refer only to parts of itself.
 pub(crate) fn inline(schema: &Data, report: &mut Report) -> String {
-    if !schema.is_map() && schema.flag().is_none() {
+    if !is_schema(schema) {
         report.raise(
             Code::Workflow,
             schema.span,
@@ -115,6 +115,10 @@ pub(crate) fn inline(schema: &Data, report: &mut Report) -> String {
         }
     }
     schema.typed().to_json()
+}
+
+fn is_schema(data: &Data) -> bool {
+    data.is_map() || data.flag().is_some()
 }
 
 fn unknown_type(name: &str, span: Span) -> Problem {
@@ -170,7 +174,7 @@ impl Resolver<'_, '_> {
             );
             return None;
         };
-        if !schema.is_map() && schema.flag().is_none() {
+        if !is_schema(schema) {
             let message = format!("`{path}#{pointer}` is not a schema");
             let problem = Problem::new(Code::Schema, span, message, "refer to a JSON object");
             self.session.report.add(problem.see(schema.span, "it is this"));

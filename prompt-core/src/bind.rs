@@ -143,7 +143,7 @@ impl Binder {
                 Some(converted) => *value = converted,
                 None => {
                     let expected = match wanted {
-                        Type::Enum(named) => format!("enum({})", named.values.join("|")),
+                        Type::Enum(named) => named.to_string(),
                         _ => ty.to_string(),
                     };
                     self.problems.push(ValueProblem::Mistyped {

@@ -134,6 +134,13 @@ impl Type {
     }
 }
 
+/// By its values, whether or not it has a name.
+impl fmt::Display for EnumType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "enum({})", self.values.join("|"))
+    }
+}
+
 /// The type as a declaration spells it.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -150,7 +157,7 @@ impl fmt::Display for Type {
             Self::Optional(inner) => write!(f, "{inner}?"),
             Self::Struct(named) if named.shared => f.write_str(&named.name),
             Self::Enum(named) if named.shared => f.write_str(&named.name),
-            Self::Enum(named) => write!(f, "enum({})", named.values.join("|")),
+            Self::Enum(named) => write!(f, "{named}"),
             Self::Struct(named) => {
                 let fields: Vec<String> =
                     named.fields.iter().map(|field| format!("{}: {}", field.name, field.ty)).collect();

@@ -132,7 +132,7 @@ fn variables(set: &Compilation) -> impl Iterator<Item = (Key, String)> {
                 .fields
                 .iter()
                 .for_each(|field| describe(&format!("{path}.{}", field.name), &field.ty, lines)),
-            Type::Enum(named) => _ = lines.insert(format!("{path}: enum({})\n", named.values.join("|"))),
+            Type::Enum(named) => _ = lines.insert(format!("{path}: {named}\n")),
             scalar => _ = lines.insert(format!("{path}: {scalar}\n")),
         }
     }

@@ -7,9 +7,18 @@ use prompt_core::program::Program;
 use super::{Builder, Edition};
 use crate::Composed;
 use crate::contract::{Contract, Subject};
+use crate::lower::Pieces;
 use crate::plan::{Kind, Plan};
 use crate::report::Problem;
 use crate::source::Span;
+
+/// Where `range` of the program's text was written.
+fn source_of(range: Range<usize>, pieces: &Pieces) -> Option<Span> {
+    pieces.iter().find_map(|(piece, from)| {
+        let start = piece.start as usize + range.start.checked_sub(*from)?;
+        piece.range().contains(&start).then(|| piece.at(start..start + range.len()))
+    })
+}
 
 impl Builder<'_, '_> {
     /// The contracts in the editions' frontmatter, each with its edition's number.
@@ -21,14 +30,6 @@ impl Builder<'_, '_> {
         editions.iter().filter_map(read).collect()
     }
 
-    /// Where `range` of the program's text was written.
-    fn source_of(&self, range: Range<usize>) -> Option<Span> {
-        self.pieces.iter().find_map(|(piece, from)| {
-            let start = piece.start as usize + range.start.checked_sub(*from)?;
-            piece.range().contains(&start).then(|| piece.at(start..start + range.len()))
-        })
-    }
-
     /// An edition answers to its own contract, that of the prompt's own file, and the set's.
     pub(super) fn check_contracts(
         &mut self,
@@ -37,6 +38,7 @@ impl Builder<'_, '_> {
         own: &[(usize, Contract)],
         editions: &[Edition],
         variants: &[Composed],
+        pieces: &Pieces,
     ) {
         let config = self.config;
         let shared: Vec<&Contract> = config
@@ -60,7 +62,7 @@ impl Builder<'_, '_> {
             {
                 let message = format!("`{}` {}", variant.label(&plan.id), breach.message);
                 let mut problem = Problem::new(breach.code, span, message, breach.help);
-                if let Some(found) = breach.found.and_then(|range| self.source_of(range)) {
+                if let Some(found) = breach.found.and_then(|range| source_of(range, pieces)) {
                     problem = problem.see(found, "the forbidden text is here");
                 }
                 self.session.report.add(problem.see(breach.clause, "the contract says so here"));

@@ -3,7 +3,6 @@
 mod contracts;
 mod signature;
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use prompt_core::program::{Body, Program};
@@ -13,7 +12,7 @@ use crate::compose::{Composer, Fixed, Includes, Variables};
 use crate::config::Config;
 use crate::data::{Data, Reader};
 use crate::document::Document;
-use crate::lower::Lowerer;
+use crate::lower::{Lowerer, Pieces};
 use crate::namespace::Namespace;
 use crate::naming;
 use crate::plan::{Kind, Plan};
@@ -29,8 +28,6 @@ pub(crate) struct Builder<'b, 's> {
     types: &'b mut Namespace,
     includes: Includes,
     suffix: Option<Rc<Document>>,
-    /// Where each piece of source lies in the text of the prompt being built.
-    pieces: HashMap<Span, usize>,
 }
 
 /// One file of a prompt, with its partials and the suffix in place.
@@ -52,15 +49,7 @@ impl<'b, 's> Builder<'b, 's> {
         types: &'b mut Namespace,
     ) -> Self {
         let suffix = config.suffix.as_ref().map(|(text, span)| session.inline_document(text, *span, config));
-        Self {
-            session,
-            config,
-            editions,
-            types,
-            includes: Includes::default(),
-            suffix,
-            pieces: HashMap::new(),
-        }
+        Self { session, config, editions, types, includes: Includes::default(), suffix }
     }
 
     fn reader(&mut self) -> Reader<'_> {
@@ -108,13 +97,13 @@ impl<'b, 's> Builder<'b, 's> {
         let collides =
             plan.kind != Kind::UnknownIds && !self.claim_names(plan, &struct_name, &signature.fields);
 
-        let mut variants = self.lower(plan, &editions, &signature, &mut program, front);
+        let (mut variants, pieces) = self.lower(plan, &editions, &signature, &mut program, front);
         program.variables = signature.fields;
         let is_sound = self.session.report.errors == errors && !plan.broken;
         let contracts = self.own_contracts(&editions);
         // A mistyped variable leaves the text whole, so it need not hide a broken contract.
         if !variables.incomplete && !plan.broken {
-            self.check_contracts(plan, &program, &contracts, &editions, &variants);
+            self.check_contracts(plan, &program, &contracts, &editions, &variants, &pieces);
         }
         if is_sound {
             for edition in &editions {
@@ -212,7 +201,7 @@ impl<'b, 's> Builder<'b, 's> {
         signature: &crate::lower::Signature,
         program: &mut Program,
         own: &Data,
-    ) -> Vec<Composed> {
+    ) -> (Vec<Composed>, Pieces) {
         let mut lowerer =
             Lowerer::new(&self.session.sources, &mut self.session.report, signature, &self.config.models);
         let mut variants = Vec::new();
@@ -251,7 +240,7 @@ impl<'b, 's> Builder<'b, 's> {
                 });
             }
         }
-        (program.text, self.pieces) = (lowerer.text.into(), lowerer.pieces);
-        variants
+        program.text = lowerer.text.into();
+        (variants, lowerer.pieces)
     }
 }

@@ -31,6 +31,9 @@ pub(crate) struct Signature {
     pub origins: Vec<(Span, bool)>,
 }
 
+/// Where each piece of source went in a program's text, so that variants share it.
+pub(crate) type Pieces = HashMap<Span, usize>;
+
 /// How far a body has got, for the `volatile-prefix` lint.
 #[derive(Clone, Copy, Default)]
 struct Progress {
@@ -46,8 +49,7 @@ pub(crate) struct Lowerer<'l> {
     model: usize,
     /// The fixed text of every body so far.
     pub text: String,
-    /// Where each piece of source went in `text`, so that variants share it.
-    pub pieces: HashMap<Span, usize>,
+    pub pieces: Pieces,
     loops: Vec<Option<Typed>>,
     chain: Vec<Span>,
     /// The optionals that the enclosing tests show to be present.
