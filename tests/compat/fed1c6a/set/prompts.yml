@@ -1,0 +1,2 @@
+versions:
+  stable: drivers/stable.md
