@@ -3,10 +3,10 @@
 use prompt_compiler::rust::{self, Features};
 use prompt_compiler::{Memory, Options};
 use prompt_core::Value;
-use prompt_core::bind::Extra;
+use prompt_core::eval::bind::Extra;
 use prompt_core::codec::Codec as _;
 use prompt_core::program::{Program, Variant};
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
 
 /// Compiles, prints every diagnostic, generates Rust that must parse, and renders what is sound.
 pub fn exercise(files: &[(&str, &[u8])]) {

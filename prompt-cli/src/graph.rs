@@ -5,7 +5,7 @@ use std::path::Path;
 
 use prompt_compiler::Transition;
 use prompt_core::names;
-use prompt_core::workflow::Workflow;
+use prompt_core::program::workflow::Workflow;
 
 use crate::output::{self, Outcome};
 use crate::set::Set;

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal as _, Read as _};
 use std::path::Path;
 
 use prompt_compiler::{CONFIG_FILE, Disk, Options, Prompt, REGISTRY_FILE};
-use prompt_core::bind::Extra;
+use prompt_core::eval::bind::Extra;
 use prompt_core::names::STDIN;
 use prompt_core::program::{Program, Variant, position};
 use prompt_core::{ErrorKind, Value, names};

@@ -6,10 +6,10 @@ use std::fmt::Write as _;
 
 use prompt_core::Value;
 use prompt_core::filters::Filter;
+use prompt_core::program::types::Field;
+use prompt_core::program::workflow::Workflow;
 use prompt_core::program::{Expr, LoopValue, Node};
-use prompt_core::scalar::Comparison;
-use prompt_core::types::Field;
-use prompt_core::workflow::Workflow;
+use prompt_core::value::scalar::Comparison;
 
 pub(crate) fn fingerprint(text: &str) -> String {
     let digest: [u8; 32] = hmac_sha256::Hash::hash(text.as_bytes());

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use prompt_core::program::Program;
-use prompt_core::types::Type;
-use prompt_core::workflow::Library;
+use prompt_core::program::types::Type;
+use prompt_core::program::workflow::Library;
 
 use crate::{Code, Diagnostic, Level, Memory};
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use prompt_core::names;
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
 
 use crate::contract::Contract;
 use crate::data::{self, Data, Reader};

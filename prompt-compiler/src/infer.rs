@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use prompt_core::scalar::Comparison::{Ge, Gt, Le, Lt};
-use prompt_core::types::{Field, IntType, StructType, Type};
+use prompt_core::program::types::{Field, IntType, StructType, Type};
+use prompt_core::value::scalar::Comparison::{Ge, Gt, Le, Lt};
 use prompt_core::{Value, limits};
 
 use crate::declare::Declaration;

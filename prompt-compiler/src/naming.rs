@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use prompt_core::names;
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
 
 /// `ALL` is here because each struct is also a variant of `StepId`.
 pub(crate) const RESERVED: [&str; 5] = ["Self", "StepId", "Edition", "Model", "ALL"];

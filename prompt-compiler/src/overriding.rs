@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use prompt_core::program::types::Field;
 use prompt_core::program::{Program, Variant};
-use prompt_core::types::Field;
 
 use crate::config::Config;
 use crate::data::Data;

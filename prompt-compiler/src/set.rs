@@ -97,7 +97,7 @@ fn claim_shared_types(
 ) {
     for (ty, span) in &config.shared_types {
         let mut all = vec![ty];
-        if let prompt_core::types::Type::Struct(named) = ty {
+        if let prompt_core::program::types::Type::Struct(named) = ty {
             named.fields.iter().for_each(|field| naming::own_types(&field.ty, &mut all));
         }
         let owner = format!("the type `{}`", naming::type_name(ty));

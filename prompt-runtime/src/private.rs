@@ -15,13 +15,13 @@ pub use std::str::FromStr;
 pub use std::string::String;
 pub use std::sync::LazyLock;
 
-pub use prompt_core::chat::Chat;
-pub use prompt_core::edges::Edges;
-pub use prompt_core::embedded::{Entry, Set};
+pub use prompt_core::catalog::embedded::{Entry, Set};
 pub use prompt_core::filters::room as filter_room;
+pub use prompt_core::output::chat::Chat;
+pub use prompt_core::output::edges::Edges;
+pub use prompt_core::output::writer::Writer;
 pub use prompt_core::program::{Variant, position};
-pub use prompt_core::scalar::{AsScalar, Comparison, Scalar, maybe};
-pub use prompt_core::writer::Writer;
+pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
 #[cfg(all(feature = "macros", not(feature = "reload"), not(feature = "workflow")))]
 pub use prompt_macros::plain as expand;
 #[cfg(all(feature = "macros", feature = "reload", feature = "workflow"))]
@@ -41,7 +41,7 @@ pub use crate::overrides::{
 pub use crate::{Catalog, Displayable, Error, ErrorKind, Prompt, Role, Value, View};
 
 pub type Filter = prompt_core::filters::Filter<&'static str>;
-pub type Marking<'m> = Option<&'m mut prompt_core::chat::Marks>;
+pub type Marking<'m> = Option<&'m mut prompt_core::output::chat::Marks>;
 
 /// A set's `Edition` or `Model`.
 pub trait Choice: Copy {

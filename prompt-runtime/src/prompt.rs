@@ -1,8 +1,8 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use prompt_core::chat::Marks;
-use prompt_core::embedded::Entry;
+use prompt_core::catalog::embedded::Entry;
+use prompt_core::output::chat::Marks;
 use prompt_core::program::Variant;
 use prompt_core::{Info, Message, Value};
 

@@ -1,7 +1,7 @@
 use std::hash::{BuildHasher as _, RandomState};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use prompt_core::workflow::Workflow;
+use prompt_core::program::workflow::Workflow;
 
 use crate::run::Run;
 use crate::{

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use prompt_core::limits;
-use prompt_core::workflow::{Input, Part, Placeholder, Workflow};
+use prompt_core::program::workflow::{Input, Part, Placeholder, Workflow};
 use serde::Serialize;
 
 use crate::Json;

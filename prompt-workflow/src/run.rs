@@ -1,6 +1,6 @@
 //! The stored form of a run. Users keep these files, so every released format must go on opening.
 
-use prompt_core::workflow::Workflow;
+use prompt_core::program::workflow::Workflow;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 

@@ -1,6 +1,6 @@
 //! `plan` and `next` as pure functions of a run. Storing the result is the engine's job.
 
-use prompt_core::workflow::{Step, Workflow};
+use prompt_core::program::workflow::{Step, Workflow};
 use prompt_core::{limits, names};
 use serde_json::value::{RawValue, to_raw_value};
 

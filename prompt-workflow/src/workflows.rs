@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use prompt_core::codec::Codec as _;
 use prompt_core::names;
-use prompt_core::workflow::{DEFAULT_DRIVER, Library, Workflow};
+use prompt_core::program::workflow::{DEFAULT_DRIVER, Library, Workflow};
 use serde::Serialize;
 use serde_json::json;
 

@@ -5,7 +5,7 @@
 use std::fs;
 
 use prompt_compiler::{Memory, Options};
-use prompt_core::bind::Extra;
+use prompt_core::eval::bind::Extra;
 use prompt_core::program::Variant;
 use prompt_runtime::workflow::{Engine, FileStore, PlanRequest, json};
 use serde_json::Value as Json;

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use prompt_compiler::{Compilation, Options, Prompt};
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
 use similar::TextDiff;
 
 use crate::output::{self, Failure, Outcome};

@@ -179,7 +179,12 @@ impl<'b, 's> Builder<'b, 's> {
         Edition { number, document: document.clone(), body, suffix, tests_model, has_messages }
     }
 
-    fn claim_names(&mut self, plan: &Plan, struct_name: &str, fields: &[prompt_core::types::Field]) -> bool {
+    fn claim_names(
+        &mut self,
+        plan: &Plan,
+        struct_name: &str,
+        fields: &[prompt_core::program::types::Field],
+    ) -> bool {
         let report = &mut self.session.report;
         let mut own = Vec::new();
         fields.iter().for_each(|field| naming::own_types(&field.ty, &mut own));

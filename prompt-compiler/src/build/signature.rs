@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use prompt_core::names;
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
 
 use crate::compose::Variables;
 use crate::config::Config;

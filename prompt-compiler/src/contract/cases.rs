@@ -1,9 +1,9 @@
 //! Conditions that a template tests more than once, and so cannot differ along one path.
 
 use prompt_core::Value;
+use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, Node};
-use prompt_core::scalar::{AsScalar, Comparison};
-use prompt_core::types::Type;
+use prompt_core::value::scalar::{AsScalar, Comparison};
 
 use super::Subject;
 

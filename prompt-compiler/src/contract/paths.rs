@@ -6,8 +6,8 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use prompt_core::Value;
-use prompt_core::chat::SEPARATOR;
 use prompt_core::filters::Filter;
+use prompt_core::output::chat::SEPARATOR;
 use prompt_core::program::{Expr, Node};
 
 use super::Subject;

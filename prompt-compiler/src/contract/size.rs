@@ -1,8 +1,8 @@
 //! The size of a template's own text, on its longest or shortest path.
 
 use prompt_core::Value;
-use prompt_core::chat::SEPARATOR;
 use prompt_core::filters::Filter;
+use prompt_core::output::chat::SEPARATOR;
 use prompt_core::program::{Body, Expr, Node, Program};
 
 use super::Subject;

@@ -5,8 +5,8 @@ mod spelling;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use prompt_core::bind::coerce;
-use prompt_core::types::{EnumType, Field, IntType, StructType, Type};
+use prompt_core::eval::bind::coerce;
+use prompt_core::program::types::{EnumType, Field, IntType, StructType, Type};
 use prompt_core::{Value, limits, names};
 
 use crate::Code;

@@ -1,6 +1,6 @@
 //! Types written as strings, such as `[{id: u32, tags: [str]?}]`.
 
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
 
 use super::Declarer;
 use crate::data::{Data, Kind};

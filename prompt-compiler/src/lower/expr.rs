@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use prompt_core::Value;
+use prompt_core::program::types::{EnumType, Field, IntType, Type};
 use prompt_core::program::{Expr, LoopValue};
-use prompt_core::types::{EnumType, Field, IntType, Type};
 
 use super::{Lowerer, guards};
 use crate::Code;

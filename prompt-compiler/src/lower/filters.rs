@@ -2,8 +2,8 @@
 
 use prompt_core::filters::{Filter, room};
 use prompt_core::program::Expr;
-use prompt_core::scalar::Scalar;
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
+use prompt_core::value::scalar::Scalar;
 use prompt_core::{Value, limits};
 
 use super::Lowerer;

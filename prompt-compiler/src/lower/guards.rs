@@ -2,8 +2,8 @@
 
 use prompt_core::Value;
 use prompt_core::program::Expr;
-use prompt_core::scalar::Comparison;
-use prompt_core::types::Type;
+use prompt_core::program::types::Type;
+use prompt_core::value::scalar::Comparison;
 
 use super::Lowerer;
 use super::expr::{Typed, folded};

@@ -6,10 +6,10 @@ mod guards;
 
 use std::collections::{HashMap, HashSet};
 
-use prompt_core::chat::SEPARATOR;
 use prompt_core::filters::Filter;
+use prompt_core::output::chat::SEPARATOR;
+use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Expr, Node};
-use prompt_core::types::{Field, Type};
 use prompt_core::{Role, Value};
 
 use self::expr::Typed;

@@ -1,8 +1,8 @@
 //! The statements that write a prompt's text.
 
 use prompt_core::filters::Filter;
+use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, Node, Program};
-use prompt_core::types::Type;
 
 use super::edges::Reach;
 use super::emit;

@@ -1,8 +1,8 @@
 //! Expressions as Rust. They call the same leaf functions as the evaluator.
 
 use prompt_core::Value;
+use prompt_core::program::types::{Field, IntType, Type};
 use prompt_core::program::{Expr, LoopValue};
-use prompt_core::types::{Field, IntType, Type};
 
 use super::types::literal;
 use crate::naming::field_name;

@@ -1,9 +1,9 @@
 //! The statements that size the output, so that rendering allocates once.
 
-use prompt_core::chat::SEPARATOR;
 use prompt_core::filters::Filter;
+use prompt_core::output::chat::SEPARATOR;
+use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, Node};
-use prompt_core::types::Type;
 
 use super::body::{BodyWriter, filter_list};
 use super::emit;

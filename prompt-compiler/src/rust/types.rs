@@ -1,7 +1,7 @@
 //! Structs and enums.
 
 use prompt_core::Value;
-use prompt_core::types::{Field, Type};
+use prompt_core::program::types::{Field, Type};
 
 use super::{Generator, code, doc, emit};
 use crate::naming::{field_name, variant_name};

@@ -2,7 +2,7 @@
 
 use prompt_core::codec::Codec as _;
 use prompt_core::names;
-use prompt_core::workflow::{ParamType, Workflow};
+use prompt_core::program::workflow::{ParamType, Workflow};
 
 use super::{Generator, code, doc, emit};
 use crate::naming::field_name;

@@ -1,7 +1,7 @@
 //! Handlebars' blocks and helpers.
 
 use prompt_core::names;
-use prompt_core::scalar::Comparison;
+use prompt_core::value::scalar::Comparison;
 
 use super::expression::operand;
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};

@@ -1,6 +1,6 @@
 //! Jinja's statements and operators.
 
-use prompt_core::scalar::Comparison;
+use prompt_core::value::scalar::Comparison;
 use prompt_core::{Role, Value, names};
 
 use super::expression::{filter, operand};

@@ -9,7 +9,7 @@ mod tokens;
 mod whitespace;
 
 use prompt_core::program::LoopValue;
-use prompt_core::scalar::Comparison;
+use prompt_core::value::scalar::Comparison;
 use prompt_core::{Role, Value};
 
 use crate::report::Report;

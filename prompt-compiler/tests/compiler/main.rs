@@ -9,7 +9,7 @@ mod properties;
 mod registry;
 
 use prompt_compiler::{Compilation, Memory, Options};
-use prompt_core::bind::Extra;
+use prompt_core::eval::bind::Extra;
 use prompt_core::program::Variant;
 use prompt_core::{Message, Value};
 use proptest::test_runner::{Config, RngSeed};

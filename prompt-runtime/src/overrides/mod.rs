@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use prompt_compiler::{BuiltIn, Diagnostic, Disk, Options};
-use prompt_core::bind::{Arguments, Extra};
+use prompt_core::eval::bind::{Arguments, Extra};
 use prompt_core::program::{Program, Variant};
 
 use self::overlay::{Overlay, Snapshot};

@@ -1,8 +1,8 @@
 //! A set's prompts as MCP prompts.
 
-use prompt_core::bind::Extra;
+use prompt_core::eval::bind::Extra;
+use prompt_core::program::types::Field;
 use prompt_core::program::{Program, Variant, position};
-use prompt_core::types::Field;
 use prompt_core::{Error, ErrorKind};
 use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMessage, Role};
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
-use prompt_core::workflow::Step;
+use prompt_core::program::workflow::Step;
 
 use super::Draft;
 use crate::Code;

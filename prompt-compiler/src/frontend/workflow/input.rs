@@ -1,7 +1,7 @@
 //! The placeholders in a step's `input_template`.
 
 use prompt_core::Value;
-use prompt_core::workflow::{Input, Part, Placeholder};
+use prompt_core::program::workflow::{Input, Part, Placeholder};
 
 use crate::Code;
 use crate::data::{Data, Kind};

@@ -6,7 +6,7 @@ mod params;
 
 use std::collections::HashMap;
 
-use prompt_core::workflow::{DEFAULT_DRIVER, DRIVER_TOOL, Driver, Input, Library, Step, Workflow};
+use prompt_core::program::workflow::{DEFAULT_DRIVER, DRIVER_TOOL, Driver, Input, Library, Step, Workflow};
 use prompt_core::{Value, names};
 
 use crate::config::Config;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use prompt_core::names;
-use prompt_core::workflow::{Param, ParamType};
+use prompt_core::program::workflow::{Param, ParamType};
 
 use super::Draft;
 use crate::Code;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::program::Program;
-use crate::scalar::AsScalar;
-use crate::types::{Field, IntType, Type};
+use crate::program::types::{Field, IntType, Type};
+use crate::value::scalar::AsScalar;
 use crate::{Error, Value, ValueProblem, names};
 
 /// What to do with a value that the prompt has no use for.

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use std::mem::{ManuallyDrop, take};
 
 use crate::filters::Filter;
-use crate::scalar::Scalar;
+use crate::value::scalar::Scalar;
 
 /// `000` to `999`, and padding so that four bytes can be read from any digit.
 const TRIPLES: &str = {

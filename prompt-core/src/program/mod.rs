@@ -3,11 +3,14 @@
 //! Partials, the suffix, models and whitespace modes are already resolved. Every operation is
 //! total: an absent optional prints nothing, has no items, and has absent fields.
 
+pub mod types;
+pub mod workflow;
+
 use std::borrow::Cow;
 
 use crate::filters::Filter;
-use crate::scalar::Comparison;
-use crate::types::Field;
+use crate::program::types::Field;
+use crate::value::scalar::Comparison;
 use crate::{Error, ErrorKind, Role, Value, names};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -153,7 +156,7 @@ impl Program {
             }
             Node::Message(role, inner) => {
                 if std::mem::replace(after_message, true) {
-                    prefix.push_str(crate::chat::SEPARATOR);
+                    prefix.push_str(crate::output::chat::SEPARATOR);
                 }
                 self.extend_prefix(inner, prefix, after_message) && !(suffix_floats && *role == Role::User)
             }

@@ -1,13 +1,15 @@
 //! Runs a program on run-time values.
 
+pub mod bind;
+
 use std::borrow::Cow;
 
-use crate::bind::Arguments;
-use crate::chat::{Chat, Marks};
-use crate::edges::Edges;
+use crate::eval::bind::Arguments;
+use crate::output::chat::{Chat, Marks};
+use crate::output::edges::Edges;
+use crate::output::writer::Writer;
 use crate::program::{Expr, LoopValue, Node, Program, Variant};
-use crate::scalar::{AsScalar, Comparison};
-use crate::writer::Writer;
+use crate::value::scalar::{AsScalar, Comparison};
 use crate::{Message, Value};
 
 impl Program {

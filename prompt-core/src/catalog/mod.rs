@@ -1,7 +1,13 @@
-use crate::bind::Extra;
-use crate::embedded::{Entry, Set};
+//! The prompts that a binary holds, by id.
+
+pub mod embedded;
+mod info;
+
+pub use self::info::{Info, Variable};
+use crate::catalog::embedded::{Entry, Set};
+use crate::eval::bind::Extra;
 use crate::program::{Program, Variant, position};
-use crate::{Error, ErrorKind, Info, Message, Value, names};
+use crate::{Error, ErrorKind, Message, Value, names};
 
 /// The values for a prompt that has no variables.
 pub const NO_VALUES: [(&str, &str); 0] = [];

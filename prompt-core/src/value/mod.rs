@@ -1,7 +1,13 @@
+//! Values known only at run time.
+
+#[cfg(feature = "json")]
+mod json;
+pub mod scalar;
+
 use std::borrow::Cow;
 
-use crate::scalar::AsScalar;
-use crate::writer::Writer;
+use crate::output::writer::Writer;
+use crate::value::scalar::AsScalar;
 
 /// A value known only at run time, for [`Catalog`](crate::Catalog) and for frontmatter.
 ///

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::writer::Writer;
+use crate::output::writer::Writer;
 use crate::{Message, Role};
 
 pub const SEPARATOR: &str = "\n\n";

@@ -8,10 +8,10 @@ use std::fmt::Write as _;
 use std::sync::Arc;
 
 use crate::filters::Filter;
+use crate::program::types::{EnumType, Field, IntType, StructType, Type};
+use crate::program::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
 use crate::program::{Body, Expr, LoopValue, Node, Program};
-use crate::scalar::Comparison;
-use crate::types::{EnumType, Field, IntType, StructType, Type};
-use crate::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
+use crate::value::scalar::Comparison;
 use crate::{Role, Value};
 
 pub trait Codec: Sized {

@@ -1,6 +1,6 @@
 //! Text filters. Each rewrites the end of the output in place, so none needs a buffer of its own.
 
-use crate::scalar::Scalar;
+use crate::value::scalar::Scalar;
 
 pub const TRUNCATED: &str = "[truncated]";
 const SHORTEST_FENCE: usize = 3;

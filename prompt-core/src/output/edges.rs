@@ -1,7 +1,7 @@
 //! Trimming that stops at any byte that came from a value.
 
 use crate::filters::{Filter, leading_space};
-use crate::writer::Writer;
+use crate::output::writer::Writer;
 
 /// Where a stretch of output began, and where its first and last value bytes lie.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 use crate::Value;
-use crate::embedded::Entry;
+use crate::catalog::embedded::Entry;
+use crate::program::types::Field;
 use crate::program::{Program, Variant};
-use crate::types::Field;
 
 /// What the compiler knew about a prompt, for one edition and model.
 #[derive(Clone, Copy)]
