@@ -1,6 +1,6 @@
 //! `promptc generate`.
 
-use prompt_compiler::rust::{self, Features};
+use prompt_compiler::codegen::{self, Features};
 
 use crate::arguments::{Feature, Generate};
 use crate::output::Outcome;
@@ -23,8 +23,8 @@ pub fn run(arguments: &Generate) -> Outcome {
         #[allow(unused, unreachable_code, unreachable_pub, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         #[rustfmt::skip] mod generated {{ use {}::{} as __p; {} }}",
         arguments.runtime,
-        rust::PRIVATE_MODULE,
-        rust::generate(&set.compiled, features),
+        codegen::PRIVATE_MODULE,
+        codegen::generate(&set.compiled, features),
     );
     let code = format!("{HEADER}{}", prettyplease::unparse(&syn::parse_file(&module)?));
 

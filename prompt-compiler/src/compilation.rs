@@ -7,7 +7,10 @@ use prompt_core::program::Program;
 use prompt_core::program::types::Type;
 use prompt_core::program::workflow::Library;
 
-use crate::{Code, Diagnostic, Level, Memory};
+use crate::Memory;
+use crate::diagnostics::Code;
+use crate::diagnostics::Diagnostic;
+use crate::diagnostics::Level;
 
 /// How to compile. Everything that affects the output lives in `prompts.toml` instead.
 #[derive(Clone, Debug, Default)]

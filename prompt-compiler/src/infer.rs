@@ -8,10 +8,10 @@ use prompt_core::program::types::{Field, IntType, StructType, Type};
 use prompt_core::value::scalar::Comparison::{Ge, Gt, Le, Lt};
 use prompt_core::{Value, limits};
 
-use crate::declare::Declaration;
-use crate::report::{Problem, Report};
+use crate::diagnostics::{Problem, Report};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, FilterKind, Node};
+use crate::types::Declaration;
 
 /// Each variable's type and, where that was inferred, the use that decided it.
 pub(crate) fn types(

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use prompt_core::{Value, limits, names};
 
-use crate::data::{self, Data, Entry, Kind};
-use crate::report::{Problem, Report};
-use crate::session::Session;
+use crate::diagnostics::Code;
+use crate::diagnostics::{Problem, Report};
+use crate::formats::{self, Data, Entry, Kind};
+use crate::loader::Session;
 use crate::source::Span;
-use crate::{Code, files};
+use crate::source::files;
 
 /// Keywords whose value maps names of the user's choosing to schemas.
 const NAMED_SCHEMAS: [&str; 6] =
@@ -145,7 +146,7 @@ impl Resolver<'_, '_> {
         let session = &mut *self.session;
         let file = session.require(self.root, path, named_at, &[])?;
         let parsed = session.schemas.entry(file.file).or_insert_with(|| {
-            data::json::parse(&session.sources.whole(file), file, Code::Schema, &mut session.report)
+            formats::json::parse(&session.sources.whole(file), file, Code::Schema, &mut session.report)
                 .map(Rc::new)
         });
         session.report.errors += usize::from(parsed.is_none());

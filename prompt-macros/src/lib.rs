@@ -4,7 +4,7 @@ mod location;
 
 use proc_macro::TokenStream;
 use proc_macro2::{Span, TokenTree};
-use prompt_compiler::rust::{self, Features};
+use prompt_compiler::codegen::{self, Features};
 use prompt_compiler::{Diagnostic, Options};
 use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
@@ -43,9 +43,9 @@ fn expand_set(runtime: &TokenTree, path: &LitStr, features: Features) -> syn::Re
     let location = Location::of(&path.value()).map_err(fail)?;
     let set = prompt_compiler::compile(&location.disk, &Options::default());
 
-    let code = rust::generate(&set, features) + &location.tracking(&set);
+    let code = codegen::generate(&set, features) + &location.tracking(&set);
 
-    let private = format_ident!("{}", rust::PRIVATE_MODULE);
+    let private = format_ident!("{}", codegen::PRIVATE_MODULE);
     let base = location.disk.shown();
     let diagnostics = set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span()));
     let mut tokens: TokenStream = quote!(use #runtime::#private as __p; #(#diagnostics)*).into();

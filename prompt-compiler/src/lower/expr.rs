@@ -7,8 +7,8 @@ use prompt_core::program::types::{EnumType, Field, IntType, Type};
 use prompt_core::program::{Expr, LoopValue};
 
 use super::{Lowerer, guards};
-use crate::Code;
-use crate::report::Problem;
+use crate::diagnostics::Code;
+use crate::diagnostics::Problem;
 use crate::source::Span;
 use crate::syntax::{self, ExprKind};
 

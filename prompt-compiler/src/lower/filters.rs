@@ -8,11 +8,11 @@ use prompt_core::{Value, limits};
 
 use super::Lowerer;
 use super::expr::{COUNT, Typed, folded};
-use crate::Code;
-use crate::declare::literal_of;
-use crate::report::Problem;
+use crate::diagnostics::Code;
+use crate::diagnostics::Problem;
 use crate::source::Span;
 use crate::syntax::{self, FilterCall, FilterKind};
+use crate::types::literal_of;
 
 fn text_type(tainted: bool) -> &'static Type {
     if tainted { &Type::Untrusted } else { &Type::Str }

@@ -7,8 +7,8 @@ use prompt_core::value::scalar::Comparison;
 
 use super::Lowerer;
 use super::expr::{Typed, folded};
-use crate::Code;
-use crate::report::Problem;
+use crate::diagnostics::Code;
+use crate::diagnostics::Problem;
 use crate::source::Span;
 use crate::syntax::{self, ExprKind};
 

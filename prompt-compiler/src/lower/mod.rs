@@ -13,8 +13,8 @@ use prompt_core::program::{Expr, Node};
 use prompt_core::{Role, Value};
 
 use self::expr::Typed;
-use crate::Code;
-use crate::report::{Problem, Report};
+use crate::diagnostics::Code;
+use crate::diagnostics::{Problem, Report};
 use crate::source::{Sources, Span};
 use crate::syntax::{self, ExprKind};
 

@@ -5,7 +5,7 @@ use prompt_core::limits;
 use super::scan::Piece;
 use super::tokens::{error, unsupported};
 use super::{Expr, Loop, Node, Opener, Tag};
-use crate::report::{Problem, Report};
+use crate::diagnostics::{Problem, Report};
 use crate::source::Span;
 
 struct Block {

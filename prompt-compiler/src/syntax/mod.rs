@@ -12,7 +12,7 @@ use prompt_core::program::LoopValue;
 use prompt_core::value::scalar::Comparison;
 use prompt_core::{Role, Value};
 
-use crate::report::Report;
+use crate::diagnostics::Report;
 use crate::source::Span;
 
 pub(crate) use whitespace::Whitespace;

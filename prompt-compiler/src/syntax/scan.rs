@@ -4,7 +4,7 @@ use prompt_core::names::VARIABLE_PREFIX;
 
 use super::tokens::{self, Cursor, Kind, LITERAL_HELP, Parsed, Token, error, unsupported};
 use super::{Include, Node, Opener, Tag, handlebars, jinja};
-use crate::report::Report;
+use crate::diagnostics::Report;
 use crate::source::Span;
 
 const ACTIONS_CONTEXTS: [&str; 12] = [

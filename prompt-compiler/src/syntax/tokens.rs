@@ -2,8 +2,8 @@
 
 use prompt_core::limits;
 
-use crate::Code;
-use crate::report::Problem;
+use crate::diagnostics::Code;
+use crate::diagnostics::Problem;
 use crate::source::Span;
 
 pub(super) const LITERAL_HELP: &str = "if this is literal text, put it between `{% raw %}` and `{% endraw %}`, or set `verbatim: true` in the frontmatter";

@@ -1,0 +1,3 @@
+//! Rules that a well-typed prompt can still break.
+
+pub(crate) mod structure;

@@ -1,0 +1,266 @@
+//! `prompts.toml`.
+
+pub(crate) mod glob;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use prompt_core::names;
+use prompt_core::program::types::Type;
+
+use crate::CONFIG_FILE;
+use crate::Tokenizer;
+use crate::config::glob::Glob;
+use crate::contracts::Contract;
+use crate::diagnostics::Code;
+use crate::diagnostics::Level;
+use crate::formats::{self, Data, Reader};
+use crate::loader::{Read, Session};
+use crate::naming;
+use crate::naming::namespace::Namespace;
+use crate::source::Span;
+use crate::source::files;
+use crate::syntax::Whitespace;
+use crate::types::{Declaration, Declarer, NamedTypes};
+
+/// The keys of `prompts.toml`.
+pub const OPTIONS: [&str; 19] = [
+    "root",
+    "include",
+    "exclude",
+    "verbatim",
+    "whitespace",
+    "editions",
+    "models",
+    "suffix",
+    "completion_marker",
+    "fallback",
+    "bind",
+    "derive",
+    "types",
+    "structs",
+    "enums",
+    "tokenizer",
+    "rename",
+    "lints",
+    "contracts",
+];
+
+/// Text from the file, with its place.
+pub(crate) type Named = (String, Span);
+
+#[derive(Default)]
+pub(crate) struct Config {
+    pub root: String,
+    pub root_span: Option<Span>,
+    pub include: Vec<Glob>,
+    pub exclude: Vec<Glob>,
+    pub verbatim: Vec<Glob>,
+    pub whitespace: Whitespace,
+    pub editions: Vec<Named>,
+    pub models: Vec<String>,
+    pub suffix: Option<Named>,
+    pub completion_marker: Option<String>,
+    pub fallback: Option<Named>,
+    pub bind: Vec<String>,
+    pub derives: Vec<String>,
+    pub types: HashMap<String, Declaration>,
+    pub named_types: RefCell<NamedTypes>,
+    pub shared_types: Vec<(Type, Span)>,
+    pub tokenizer: String,
+    /// From a prompt's id to its struct's name and the place of the id.
+    pub rename: HashMap<String, Named>,
+    pub contracts: Vec<(Glob, Named, Contract)>,
+    pub broken: bool,
+}
+
+impl Config {
+    pub fn read(session: &mut Session<'_>) -> Self {
+        let data = match session.read(CONFIG_FILE) {
+            Read::Text(file) => {
+                formats::toml::parse(&session.sources.whole(file), file, Code::Config, &mut session.report)
+            }
+            Read::Absent | Read::Failed => None,
+        };
+        session.report.is_closed = data.is_none() && session.report.errors > 0;
+        let data = data.unwrap_or_else(|| Data::empty_map(session.span_of_path(CONFIG_FILE)));
+        let reader = &mut Reader { report: &mut session.report, code: Code::Config };
+        reader.only_keys(&data, &OPTIONS, "option");
+        reader.report.levels = lints(reader, &data);
+        let mut config = Self::simple_options(reader, &data);
+        config.read_types(reader, &data);
+        for entry in reader.map_at(&data, "contracts") {
+            let glob = glob(reader, &entry.key, entry.key_span);
+            let contract = Contract::read(reader, &entry.value);
+            config.contracts.extend(glob.map(|glob| (glob, (entry.key.clone(), entry.key_span), contract)));
+        }
+        config.broken = session.report.errors > 0;
+        session.report.levels.extend(&session.options.levels);
+        config
+    }
+
+    fn simple_options(reader: &mut Reader<'_>, data: &Data) -> Self {
+        let mut named = |key: &str| {
+            reader.text_at(data, key).zip(data.get(key)).map(|(text, data)| (text.to_owned(), data.span))
+        };
+        let (root, suffix, fallback, marker) =
+            (named("root"), named("suffix"), named("fallback"), named("completion_marker"));
+        if let Some((_, span)) = marker.as_ref().filter(|(marker, _)| marker.is_empty()) {
+            reader.raise(*span, "`completion_marker` is empty", "give the text that ends a reply");
+        }
+        let mut variants = Namespace::default();
+        let models = reader.texts_at(data, "models");
+        let models =
+            models.into_iter().filter(|(name, span)| variants.claim_variant(name, *span, reader.report));
+        Self {
+            models: models.map(|(name, _)| name.to_owned()).collect(),
+            root: root.as_ref().map(|(root, _)| files::join("", root)).unwrap_or_default(),
+            root_span: root.map(|(_, span)| span),
+            include: globs(reader, data, "include"),
+            exclude: globs(reader, data, "exclude"),
+            verbatim: match data.get("verbatim").and_then(Data::flag) {
+                Some(all) => Glob::new("**").into_iter().filter(|_| all).collect(),
+                None => globs(reader, data, "verbatim"),
+            },
+            whitespace: match choice(
+                reader,
+                data.get("whitespace"),
+                "whitespace mode",
+                &["lines", "keep", "trim"],
+            ) {
+                Some("keep") => Whitespace::Keep,
+                Some("trim") => Whitespace::Trim,
+                _ => Whitespace::Lines,
+            },
+            editions: reader
+                .texts_at(data, "editions")
+                .into_iter()
+                .map(|(name, span)| (name.to_owned(), span))
+                .collect(),
+            suffix,
+            completion_marker: marker.map(|(marker, _)| marker).filter(|marker| !marker.is_empty()),
+            fallback,
+            bind: reader.texts_at(data, "bind").into_iter().map(|(name, _)| names::normalize(name)).collect(),
+            derives: derives(reader, data),
+            tokenizer: choice(reader, data.get("tokenizer"), "tokenizer", &Tokenizer::ENCODINGS)
+                .unwrap_or(Tokenizer::ENCODINGS[0])
+                .to_owned(),
+            rename: renames(reader, data),
+            ..Self::default()
+        }
+    }
+
+    fn read_types(&mut self, reader: &mut Reader<'_>, data: &Data) {
+        let (structs, enums) = (reader.map_at(data, "structs"), reader.map_at(data, "enums"));
+        let mut declarer = Declarer::new(reader.report, Code::Config, self.named_types.get_mut());
+        self.shared_types = declarer.define(structs, enums);
+        let types = data.get("types").map(|types| declarer.declarations(types)).unwrap_or_default();
+        self.types = types.into_iter().map(|declaration| (declaration.name.clone(), declaration)).collect();
+    }
+
+    /// Whether `include` and `exclude` choose `path`, which is relative to the root.
+    pub fn chooses(&self, path: &str) -> bool {
+        (self.include.is_empty() || self.include.iter().any(|glob| glob.matches(path)))
+            && !self.excludes(path)
+    }
+
+    /// `path` without its extensions, if those are a template's or `include` spells out the last.
+    pub fn stem<'p>(&self, path: &'p str) -> Option<&'p str> {
+        files::stem(path).or_else(|| {
+            let (rest, extension) = path.rsplit_once('.')?;
+            let is_named = self.include.iter().any(|glob| glob.names_extension(extension));
+            is_named.then(|| files::stem(rest).unwrap_or(rest))
+        })
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        self.exclude.iter().any(|glob| glob.matches(path))
+    }
+}
+
+fn choice(
+    reader: &mut Reader<'_>,
+    data: Option<&Data>,
+    what: &str,
+    known: &[&'static str],
+) -> Option<&'static str> {
+    let text = reader.text(data?, what)?;
+    let found = known.iter().copied().find(|each| *each == text);
+    if found.is_none() {
+        reader.raise(
+            data?.span,
+            format!("unknown {what} `{text}`"),
+            names::hint(text, known.iter().copied()),
+        );
+    }
+    found
+}
+
+fn glob(reader: &mut Reader<'_>, pattern: &str, span: Span) -> Option<Glob> {
+    Glob::new(pattern)
+        .map_err(|cause| {
+            reader.raise(span, format!("invalid glob: {cause}"), "a glob looks like `agents/**/*.md`")
+        })
+        .ok()
+}
+
+fn globs(reader: &mut Reader<'_>, data: &Data, key: &str) -> Vec<Glob> {
+    reader.texts_at(data, key).into_iter().filter_map(|(pattern, span)| glob(reader, pattern, span)).collect()
+}
+
+fn lints(reader: &mut Reader<'_>, data: &Data) -> Vec<(Code, Level)> {
+    let mut levels = Vec::new();
+    for entry in reader.map_at(data, "lints") {
+        let code = Code::find_lint(&entry.key)
+            .map_err(|(message, help)| reader.raise(entry.key_span, message, help));
+        let level =
+            choice(reader, Some(&entry.value), "lint level", &["allow", "warn", "deny"]).map(|level| {
+                match level {
+                    "allow" => Level::Allow,
+                    "warn" => Level::Warn,
+                    _ => Level::Deny,
+                }
+            });
+        levels.extend(code.ok().zip(level));
+    }
+    levels
+}
+
+fn derives(reader: &mut Reader<'_>, data: &Data) -> Vec<String> {
+    if data.get("derive").is_none() {
+        return vec!["Debug".to_owned(), "Clone".to_owned()];
+    }
+    let mut derives: Vec<String> = Vec::new();
+    for (path, span) in reader.texts_at(data, "derive") {
+        let parts: Vec<&str> = path.strip_prefix("::").unwrap_or(path).split("::").collect();
+        // The back end knows the standard derives by their short names.
+        let path = if let ["std" | "core", .., name] = parts[..] { name } else { path };
+        if !parts.iter().all(|part| naming::is_identifier(part)) {
+            reader.raise(
+                span,
+                format!("`{path}` is not the path of a derive"),
+                "write it like `PartialEq` or `serde::Serialize`",
+            );
+        } else if !derives.iter().any(|known| known == path) {
+            derives.push(path.to_owned());
+        }
+    }
+    derives
+}
+
+fn renames(reader: &mut Reader<'_>, data: &Data) -> HashMap<String, Named> {
+    let mut renames = HashMap::new();
+    for entry in reader.map_at(data, "rename") {
+        match entry.value.text() {
+            Some(name) if naming::is_type_name(name) => {
+                drop(renames.insert(entry.key.clone(), (name.to_owned(), entry.key_span)))
+            }
+            _ => reader.raise(
+                entry.value.span,
+                "this cannot name a struct",
+                "write `\"the.id\" = \"PascalCase\"`, with the id in quotes",
+            ),
+        }
+    }
+    renames
+}

@@ -1,0 +1,176 @@
+//! Compiles a whole set: its options, its frontends, and each prompt that they find.
+
+mod contracts;
+pub(crate) mod overrides;
+mod prompt;
+mod signature;
+
+use std::collections::HashSet;
+
+use prompt_core::limits;
+
+use crate::Compilation;
+use crate::REGISTRY_FILE;
+use crate::config::{Config, Named};
+use crate::diagnostics::Code;
+use crate::discover::plan::Plan;
+use crate::discover::{self, Found, folder, registry};
+use crate::driver::prompt::Builder;
+use crate::loader::{Read, Session};
+use crate::naming;
+use crate::naming::namespace::Namespace;
+use crate::source::files;
+use crate::workflow;
+
+pub(crate) fn compile(mut session: Session<'_>) -> Compilation {
+    let config = Config::read(&mut session);
+    let mut types = Namespace::default();
+    let mut set = Compilation {
+        models: config.models.clone(),
+        tokenizer: config.tokenizer.clone(),
+        root: config.root.clone(),
+        completion_marker: config.completion_marker.clone(),
+        derives: config.derives.clone(),
+        ..Compilation::default()
+    };
+    claim_shared_types(&mut session, &config, &mut types, &mut set);
+    let (found, workflows) = find(&mut session, &config);
+    set.editions = editions(&mut session, &config, &found);
+
+    overrides::report_unmatched(&mut session, &found.plans);
+
+    let mut builder = Builder::new(&mut session, &config, &set.editions, &mut types);
+    set.prompts = found.plans.iter().map(|plan| builder.prompt(plan)).collect();
+    set.fallback = found.fallback.map(|file| builder.prompt(&Plan::for_unknown_ids(file)));
+
+    for (id, span) in workflows.library.workflows.iter().map(|workflow| &workflow.id).zip(workflows.places) {
+        let name = naming::struct_name(&format!("{id} params"));
+        let free = types.claim_type(
+            &name,
+            &format!("the parameters of the workflow `{id}`"),
+            span,
+            &mut session.report,
+        );
+        set.parameter_structs.push(free.then_some(name));
+    }
+    (set.library, set.transitions) = (workflows.library, found.transitions);
+    if session.options.only_file.is_none() && !set.prompts.is_empty() {
+        check_references(&mut session, &config, &set);
+    }
+    if set.prompts.is_empty()
+        && set.library == Default::default()
+        && set.transitions.is_empty()
+        && session.report.errors == 0
+    {
+        let span = config.root_span.unwrap_or_else(|| session.span_of_path(""));
+        let help = "add a `.md` file, or check the path, and `root`, `include` and `exclude` in prompts.toml\n\
+            for other files, spell out their extension: `include = [\"*.txt\"]`";
+        session.report.raise(Code::MissingFile, span, "the set has no prompts or workflows", help);
+    }
+    set.files = session
+        .read
+        .iter()
+        .map(|(path, span)| (path.clone(), span.map(|span| session.sources.whole(span))))
+        .collect();
+    set.diagnostics = session.report.finish(&session.sources);
+    set
+}
+
+fn find(session: &mut Session<'_>, config: &Config) -> (Found, workflow::Found) {
+    let registry = session.read(&files::join(&config.root, REGISTRY_FILE));
+    if let Some(path) = &session.options.only_file {
+        return (discover::single_file(session, config, path), workflow::Found::default());
+    }
+    let fallback = config
+        .fallback
+        .as_ref()
+        .and_then(|(path, span)| session.require(&config.root, &files::join(&config.root, path), *span, &[]));
+    let workflows = workflow::find(session, config);
+    let mut found = match registry {
+        Read::Text(file) => registry::find(session, config, file, fallback),
+        Read::Absent => folder::find(session, config),
+        Read::Failed => Found::default(),
+    };
+    if found.plans.len() > limits::PROMPTS {
+        discover::too_many(session, found.plans[limits::PROMPTS].span);
+        found.plans.clear();
+    }
+    (Found { fallback, ..found }, workflows)
+}
+
+fn claim_shared_types(
+    session: &mut Session<'_>,
+    config: &Config,
+    types: &mut Namespace,
+    set: &mut Compilation,
+) {
+    for (ty, span) in &config.shared_types {
+        let mut all = vec![ty];
+        if let prompt_core::program::types::Type::Struct(named) = ty {
+            named.fields.iter().for_each(|field| naming::own_types(&field.ty, &mut all));
+        }
+        let owner = format!("the type `{}`", naming::type_name(ty));
+        all.retain(|ty| types.claim_type(naming::type_name(ty), &owner, *span, &mut session.report));
+        set.shared_types.extend(all.into_iter().cloned());
+    }
+}
+
+/// `default`, then the editions that the set lists, then those that only files name.
+fn editions(session: &mut Session<'_>, config: &Config, found: &Found) -> Vec<String> {
+    if let Some(built_in) = &session.options.built_in {
+        return built_in.editions.iter().map(|name| (*name).to_owned()).collect();
+    }
+    let default: Named = ("default".to_owned(), session.span_of_path(crate::CONFIG_FILE));
+    let of_files = found.plans.iter().flat_map(|plan| &plan.editions);
+    let (mut seen, mut variants) = (HashSet::new(), Namespace::default());
+    let all = [&default].into_iter().chain(&config.editions).chain(&found.editions).chain(of_files);
+    all.filter(|(name, span)| seen.insert(name) && variants.claim_variant(name, *span, &mut session.report))
+        .map(|(name, _)| name.clone())
+        .collect()
+}
+
+/// Options that name nothing would otherwise do nothing, unnoticed.
+fn check_references(session: &mut Session<'_>, config: &Config, set: &Compilation) {
+    let report = &mut session.report;
+    let ids = set.prompts.iter().map(|prompt| prompt.program.id.as_str());
+    let known: HashSet<&str> = if config.rename.is_empty() { HashSet::new() } else { ids.clone().collect() };
+    let renamed =
+        config.rename.iter().filter(|(id, _)| !known.contains(id.as_str())).map(|(id, (_, span))| (id, span));
+    let contracted = config
+        .contracts
+        .iter()
+        .filter(|(glob, ..)| !ids.clone().any(|id| glob.matches(id)))
+        .map(|(_, (glob, span), _)| (glob, span));
+    for (id, span) in renamed.chain(contracted) {
+        let help = report.hint(id, ids.clone());
+        report.raise(Code::Config, *span, format!("`{id}` matches no prompt's id"), help);
+    }
+    if config.types.is_empty() {
+        return;
+    }
+    let variables = set
+        .prompts
+        .iter()
+        .chain(&set.fallback)
+        .flat_map(|prompt| &prompt.program.variables)
+        .map(|field| field.name.as_str());
+    let (typed, untyped): (Vec<&str>, Vec<&str>) =
+        variables.partition(|name| config.types.contains_key(*name));
+    let typed: HashSet<&str> = typed.into_iter().collect();
+    for declaration in config
+        .types
+        .values()
+        .filter(|declaration| declaration.name.len() > 4 && !typed.contains(declaration.name.as_str()))
+    {
+        if let Some(near) =
+            prompt_core::names::closest_within(&declaration.name, untyped.iter().copied().take(10_000), 1)
+        {
+            report.raise(
+                Code::Config,
+                declaration.span,
+                format!("no prompt has a variable `{}`", declaration.name),
+                format!("did you mean `{near}`?"),
+            );
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Which variables a prompt has, and whether its declarations and placeholders agree.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use prompt_core::names;
+use prompt_core::program::types::Type;
+
+use crate::config::Config;
+use crate::diagnostics::Code;
+use crate::diagnostics::{Problem, Report};
+use crate::discover::plan::{Kind, Plan};
+use crate::driver::overrides;
+use crate::expand::document::Document;
+use crate::infer;
+use crate::loader::Session;
+use crate::lower::Signature;
+use crate::naming;
+use crate::resolve::Variables;
+use crate::syntax::Node;
+use crate::types::{Declaration, Declarer, Origin};
+
+/// The declarations of the registry and of every edition's frontmatter, as one table.
+pub(super) fn declared(
+    session: &mut Session<'_>,
+    config: &Config,
+    plan: &Plan,
+    documents: &[(usize, Rc<Document>)],
+) -> Variables {
+    let mut variables = Variables::default();
+    let mut all = plan.declarations.clone().unwrap_or_default();
+    variables.declared_at = plan.declarations.as_ref().map(|_| plan.span);
+    let mut named = config.named_types.borrow_mut();
+    for (_, document) in documents {
+        let mut declarer = Declarer::new(&mut session.report, Code::Frontmatter, &mut named);
+        if let Some(entry) = document.frontmatter.entry("variables") {
+            all.extend(declarer.declarations(&entry.value));
+            variables.declared_at.get_or_insert(entry.key_span);
+        }
+        if let Some(list) = document.frontmatter.get("customVariables").filter(|_| plan.kind != Kind::Folder)
+        {
+            all.extend(
+                declarer
+                    .declarations(list)
+                    .into_iter()
+                    .map(|declaration| Declaration { origin: Origin::Custom, ..declaration }),
+            );
+        }
+    }
+    if let Some(built) = session.built_in_program(&plan.id) {
+        all = overrides::as_built(all, &built.variables, plan, config);
+        variables.declared_at.get_or_insert(plan.span);
+    }
+    for declaration in all {
+        let Some(first) =
+            variables.position(&declaration.name).map(|index| &mut variables.all[index].declaration)
+        else {
+            variables.add(declaration, true);
+            continue;
+        };
+        if let Some((ours, theirs)) =
+            first.ty.as_ref().zip(declaration.ty.as_ref()).filter(|(a, b)| a.to_string() != b.to_string())
+        {
+            let message = format!("`{}` is declared as `{theirs}` here, and as `{ours}` before", first.name);
+            session.report.add(
+                Problem::new(Code::TypeMismatch, declaration.span, message, "give the type once")
+                    .see(first.span, "first declared here"),
+            );
+        }
+        first.complete(&declaration);
+        if declaration.origin == Origin::Custom {
+            first.origin = Origin::Custom;
+        }
+    }
+    variables
+}
+
+/// Reports names that are undeclared or unused, and gives each remaining variable its type.
+pub(super) fn settle(
+    report: &mut Report,
+    config: &Config,
+    plan: &Plan,
+    struct_name: &str,
+    variables: &Variables,
+    trees: &[&[Node]],
+) -> Signature {
+    let misspelt = report_undeclared(report, plan, variables);
+    let is_stand_in = matches!(plan.kind, Kind::Step { uses_fallback: true, .. });
+    for variable in variables.all.iter().filter(|variable| {
+        !variable.used && !variable.bound && variable.declaration.origin != Origin::Offered
+    }) {
+        let Declaration { name, span, .. } = &variable.declaration;
+        if !variables.incomplete && !is_stand_in && !misspelt.contains(name.as_str()) {
+            let problem = Problem::new(
+                Code::UnusedVariable,
+                *span,
+                format!("`{}` never uses `{name}`", plan.id),
+                format!("write `{{{{ {name} }}}}` in the prompt, or remove the declaration"),
+            );
+            let elsewhere = plan.file.filter(|file| file.file != span.file);
+            report.add(
+                elsewhere
+                    .into_iter()
+                    .fold(problem, |problem, file| problem.see(file.at(0..0), "the prompt's file")),
+            );
+        }
+    }
+
+    let complete = |variable: &crate::resolve::Variable| {
+        let mut declaration = variable.declaration.clone();
+        if declaration.ty.is_none() {
+            config.types.get(&declaration.name).inspect(|shared| declaration.complete(shared));
+        }
+        declaration
+    };
+    let mut declarations: Vec<Declaration> = variables.all.iter().map(complete).collect();
+    keep_untrusted(report, config, variables, &mut declarations);
+    let mut signature = Signature::default();
+    for ((variable, declaration), (ty, because)) in
+        variables.all.iter().zip(&declarations).zip(infer::types(&declarations, trees, report))
+    {
+        let is_field = variable.used || !(variable.bound || declaration.origin == Origin::Offered);
+        signature.slots.push(is_field.then_some(signature.fields.len()));
+        if is_field {
+            let mut field = declaration.field(ty, report);
+            naming::name_types(&mut field.ty, &|| format!("{struct_name}{}", naming::pascal(&field.name)));
+            signature.fields.push(field);
+            let from_config =
+                config.types.get(&declaration.name).filter(|_| variable.declaration.ty.is_none());
+            signature.origins.push((
+                because.or(from_config.map(|shared| shared.span)).unwrap_or(declaration.span),
+                because.is_some(),
+            ));
+        }
+    }
+    report_text_like_placeholders(report, variables, &signature);
+    signature
+}
+
+/// A partial's declarations play no part, except that including it must not launder untrusted text.
+fn keep_untrusted(
+    report: &mut Report,
+    config: &Config,
+    variables: &Variables,
+    declarations: &mut [Declaration],
+) {
+    let is_untrusted = |ty: &Type| ty.holds(&|ty| *ty == Type::Untrusted);
+    let mut partials: Vec<&Rc<Document>> = variables.declaring_partials.values().collect();
+    partials.sort_by_key(|partial| partial.body);
+    for written in partials.into_iter().filter_map(|partial| partial.frontmatter.get("variables")) {
+        let declared = Declarer::new(report, Code::Frontmatter, &mut config.named_types.borrow_mut())
+            .declarations(written);
+        for theirs in declared {
+            let Some((ty, index)) = theirs.ty.filter(is_untrusted).zip(variables.position(&theirs.name))
+            else {
+                continue;
+            };
+            let ours = &mut declarations[index];
+            let own_type = ours.ty.get_or_insert_with(|| ty.clone());
+            if own_type.required().to_string() != ty.required().to_string() {
+                let message =
+                    format!("`{}` is a `{own_type}` here, but a partial declares it as `{ty}`", theirs.name);
+                let problem =
+                    Problem::new(Code::TypeMismatch, ours.span, message, "give it the partial's type");
+                report.add(problem.see(theirs.span, "the partial declares it here"));
+            }
+        }
+    }
+}
+
+fn report_text_like_placeholders(report: &mut Report, variables: &Variables, signature: &Signature) {
+    let field = |name: &str| Some(&signature.fields[signature.slots[variables.position(name)?]?]);
+    for (name, span, chain) in &variables.actions {
+        if field(name).is_some_and(|field| matches!(field.ty.required(), Type::Struct(_))) {
+            let message = format!(
+                "`{name}` is a variable, but after `$` this is a GitHub Actions expression, which is text"
+            );
+            let help = format!("declare `{name}` to fill it in, or put it in `{{% raw %}}` if it is text");
+            report.add(Problem::new(Code::SingleBrace, *span, message, help).through(chain));
+        }
+    }
+    for (name, span, chain) in &variables.single_braces {
+        if field(name).is_some() {
+            let help =
+                format!("write `{{{{ {name} }}}}` to fill it in, or put it in `{{% raw %}}` if it is text");
+            report.add(
+                Problem::new(
+                    Code::SingleBrace,
+                    *span,
+                    format!("`{name}` is a variable, but single braces are text"),
+                    help,
+                )
+                .through(chain),
+            );
+        }
+    }
+}
+
+/// Returns the declared names that the undeclared ones misspell.
+fn report_undeclared<'v>(report: &mut Report, plan: &Plan, variables: &'v Variables) -> HashSet<&'v str> {
+    let declared = || variables.all.iter().take_while(|variable| variable.is_declared);
+    let unused: Vec<&str> = declared()
+        .filter(|variable| !variable.used)
+        .map(|variable| variable.declaration.name.as_str())
+        .collect();
+    let mut misspelt = HashSet::new();
+    for (name, span, chain) in &variables.undeclared {
+        let known = declared().map(|variable| variable.declaration.name.as_str());
+        let near =
+            report.closest(name, unused.iter().copied()).or_else(|| report.closest(name, known.clone()));
+        misspelt.extend(near.filter(|_| report.denies(Code::UndeclaredVariable)));
+        let help = match (near, names::listed(known)) {
+            (Some(near), _) => format!("did you mean `{near}`?"),
+            (None, none) if none.is_empty() => "declare it; the prompt has no variables yet".to_owned(),
+            (None, some) => format!("declare it, or use one of {some}"),
+        };
+        let (place, part) = match near.and_then(|near| variables.position(near)) {
+            Some(index) => (
+                variables.all[index].declaration.span,
+                format!("`{}` declares `{}` here", plan.id, variables.all[index].declaration.name),
+            ),
+            None => (
+                variables.declared_at.unwrap_or(plan.span),
+                format!("`{}` declares its variables here", plan.id),
+            ),
+        };
+        report.add(
+            Problem::new(Code::UndeclaredVariable, *span, format!("`{name}` is not declared"), help)
+                .see(place, part)
+                .through(chain),
+        );
+    }
+    misspelt
+}

@@ -1,0 +1,4 @@
+//! Template files, and the partials that they include.
+
+pub(crate) mod document;
+pub(crate) mod includes;

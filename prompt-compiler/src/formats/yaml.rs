@@ -1,0 +1,248 @@
+//! YAML with positions, and with bounds on depth and aliases.
+
+use std::collections::{HashMap, HashSet};
+
+use prompt_core::limits;
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
+
+use super::quoted::{self, Indented};
+use super::{Data, Entry, Kind, without_duplicates};
+use crate::diagnostics::Code;
+use crate::diagnostics::Problem;
+use crate::source::Span;
+
+/// Parses the part of `source` that `span` covers. `aliased` counts the file's nodes from aliases.
+pub(crate) fn parse(source: &str, span: Span, code: Code, aliased: &mut usize) -> Result<Data, Vec<Problem>> {
+    const REPAIRS: usize = 16;
+    let mut text = Indented::new(&source[span.range()]);
+    let (before, mut repairs) = (*aliased, 0..REPAIRS);
+    loop {
+        *aliased = before;
+        match attempt(&text, span, code, aliased) {
+            Ok((data, duplicates)) => return if duplicates.is_empty() { Ok(data) } else { Err(duplicates) },
+            Err(problem) if problem.message.ends_with(quoted::FAULT) && repairs.next().is_some() => {
+                text.repair((problem.span.start - span.start) as usize)
+            }
+            Err(problem) => return Err(vec![super::pasted::cause(*problem, source, span)]),
+        }
+    }
+}
+
+/// The document, and the keys that it has twice.
+fn attempt(
+    indented: &Indented<'_>,
+    span: Span,
+    code: Code,
+    aliased: &mut usize,
+) -> Parsed<(Data, Vec<Problem>)> {
+    let mut builder = Builder {
+        events: Parser::new_from_str(&indented.text),
+        indented,
+        span,
+        code,
+        cursor: (0, 0),
+        anchors: HashMap::new(),
+        aliased,
+        anchored: 0,
+        problems: Vec::new(),
+    };
+    Ok((builder.document()?, builder.problems))
+}
+
+type Parsed<T> = Result<T, Box<Problem>>;
+
+struct Builder<'t> {
+    events: Parser<'t, StrInput<'t>>,
+    indented: &'t Indented<'t>,
+    span: Span,
+    code: Code,
+    /// The parser counts characters. This is the last such count, and its offset in bytes.
+    cursor: (usize, usize),
+    anchors: HashMap<usize, (Data, Size)>,
+    aliased: &'t mut usize,
+    anchored: usize,
+    problems: Vec<Problem>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    nodes: usize,
+    depth: usize,
+}
+
+impl Size {
+    /// Long text counts as many nodes, since aliases copy it.
+    fn of(data: &Data) -> Self {
+        const BYTES_PER_NODE: usize = 2048;
+        let text = data.text().map_or(0, str::len)
+            + data.entries().iter().map(|entry| entry.key.len()).sum::<usize>();
+        let children = data.items().iter().chain(data.entries().iter().map(|entry| &entry.value));
+        children.map(Self::of).fold(Self { nodes: 1 + text / BYTES_PER_NODE, depth: 0 }, |all, child| Self {
+            nodes: all.nodes + child.nodes,
+            depth: all.depth.max(child.depth + 1),
+        })
+    }
+}
+
+impl<'t> Builder<'t> {
+    fn offset(&mut self, marker: Marker) -> usize {
+        let (chars, bytes) = self.cursor;
+        let bytes = if marker.index() >= chars {
+            let ahead = self.indented.text[bytes..].char_indices().nth(marker.index() - chars);
+            let Some((ahead, _)) = ahead else { return self.span.end as usize };
+            bytes + ahead
+        } else {
+            self.indented.text[..bytes]
+                .char_indices()
+                .nth_back(chars - marker.index() - 1)
+                .map_or(0, |(at, _)| at)
+        };
+        self.cursor = (marker.index(), bytes);
+        self.span.start as usize + self.indented.original_offset(bytes)
+    }
+
+    fn next(&mut self) -> Parsed<(Event<'t>, Span)> {
+        match self.events.next_event() {
+            Some(Ok((event, span))) => {
+                let start = self.offset(span.start);
+                let end = self.offset(span.end).max(start);
+                Ok((event, self.span.at(start..end)))
+            }
+            Some(Err(error)) => {
+                let at = self
+                    .offset(*error.marker())
+                    .min((self.span.end as usize).saturating_sub(1).max(self.span.start as usize));
+                let span = self.span.at(at..at + 1);
+                if error.info().contains("recursion") {
+                    return Err(Problem::too_deep(span, "YAML").into());
+                }
+                let help = if error.info().contains("tab") {
+                    "indent YAML with spaces, not tabs"
+                } else {
+                    "check the indentation, and put quotes round a value that holds `: `, `]?` or `{{`"
+                };
+                Err(Problem::new(self.code, span, format!("invalid YAML: {}", error.info()), help).into())
+            }
+            None => Ok((Event::StreamEnd, self.span)),
+        }
+    }
+
+    fn document(&mut self) -> Parsed<Data> {
+        let mut found: Option<Data> = None;
+        loop {
+            match self.next()? {
+                (Event::StreamEnd, _) => return Ok(found.unwrap_or(Data::empty_map(self.span))),
+                (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd | Event::Nothing, _) => {}
+                (event, span) => match (self.node(event, span, 0)?, &found) {
+                    (data, _) if data.is_null() => {}
+                    (data, None) => found = Some(data),
+                    _ => {
+                        return Err(Problem::new(
+                            self.code,
+                            span,
+                            "a second YAML document",
+                            "keep one document in each file",
+                        )
+                        .into());
+                    }
+                },
+            }
+        }
+    }
+
+    fn node(&mut self, event: Event<'t>, mut span: Span, depth: usize) -> Parsed<Data> {
+        let (kind, anchor) = match event {
+            Event::SequenceStart(..) | Event::MappingStart(..) if depth >= limits::NESTING => {
+                return Err(Problem::too_deep(span, "YAML").into());
+            }
+            Event::Scalar(text, style, anchor, tag) => {
+                let bare = style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                (Kind::Scalar(text.into_owned(), bare), anchor)
+            }
+            Event::SequenceStart(anchor, _) => (Kind::List(self.children(&mut span, depth)?), anchor),
+            Event::MappingStart(anchor, _) => {
+                let children = self.children(&mut span, depth)?;
+                (self.map(children)?, anchor)
+            }
+            Event::Alias(anchor) => return self.alias(anchor, span, depth),
+            _ => {
+                return Err(Problem::new(
+                    self.code,
+                    span,
+                    "invalid YAML: it ends too soon",
+                    "complete the value",
+                )
+                .into());
+            }
+        };
+        let data = Data { span, kind };
+        if anchor > 0 {
+            let size = Size::of(&data);
+            // What is too large to be aliased need not be kept; nested anchors would multiply it.
+            self.anchored += size.nodes.min(limits::EXPANDED_NODES);
+            if size.nodes <= limits::EXPANDED_NODES && self.anchored <= limits::EXPANDED_NODES * 100 {
+                self.anchors.insert(anchor, (data.clone(), size));
+            }
+        }
+        Ok(data)
+    }
+
+    fn children(&mut self, span: &mut Span, depth: usize) -> Parsed<Vec<Data>> {
+        let mut children = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd | Event::MappingEnd, end) => {
+                    *span = span.to(end);
+                    return Ok(children);
+                }
+                (event, at) => children.push(self.node(event, at, depth + 1)?),
+            }
+        }
+    }
+
+    fn map(&mut self, children: Vec<Data>) -> Parsed<Kind> {
+        let (mut entries, mut merged) = (Vec::new(), Vec::new());
+        let mut children = children.into_iter();
+        while let (Some(key), Some(value)) = (children.next(), children.next()) {
+            match key.kind {
+                Kind::Scalar(name, true) if name == "<<" => {
+                    merged.extend(value.items().iter().chain([&value]).flat_map(Data::entries).cloned());
+                }
+                Kind::Scalar(name, _) => entries.push(Entry { key: name, key_span: key.span, value }),
+                _ => {
+                    let help = "put quotes round a value that starts with `{{` or `[`";
+                    return Err(
+                        Problem::new(self.code, key.span, "invalid YAML: a key must be text", help).into()
+                    );
+                }
+            }
+        }
+        if !merged.is_empty() {
+            let mut taken: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
+            entries.extend(merged.into_iter().filter(|entry| taken.insert(entry.key.clone())));
+        }
+        Ok(without_duplicates(entries, self.code, &mut self.problems))
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Parsed<Data> {
+        match self.anchors.get(&anchor) {
+            Some((_, size)) if depth + size.depth > limits::NESTING => {
+                Err(Problem::too_deep(span, "YAML").into())
+            }
+            Some((data, size)) if *self.aliased + size.nodes <= limits::EXPANDED_NODES => {
+                *self.aliased += size.nodes;
+                Ok(data.clone())
+            }
+            _ => {
+                let message = format!("YAML aliases expand to more than {} nodes", limits::EXPANDED_NODES);
+                Err(Problem::new(
+                    Code::Limit,
+                    span,
+                    message,
+                    "use fewer aliases, and none inside its own anchor",
+                )
+                .into())
+            }
+        }
+    }
+}

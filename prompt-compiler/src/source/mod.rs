@@ -1,0 +1,172 @@
+//! The text of every file read, and positions in it.
+
+pub(crate) mod encoding;
+pub(crate) mod files;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::diagnostics::diagnostic::Place;
+
+/// A range of bytes in one source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The span of `range` in the same source.
+    pub fn at(self, range: Range<usize>) -> Self {
+        Self { file: self.file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end.max(self.end), ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+struct Source {
+    path: String,
+    text: Rc<str>,
+    /// For the content of a YAML or TOML string: where that string stands in its file.
+    within: Option<Span>,
+    /// For each byte of such content, its offset in the file.
+    alignment: OnceCell<Vec<u32>>,
+    index: OnceCell<Index>,
+}
+
+/// Finds a line and column without rereading the file, however long its lines.
+struct Index {
+    line_starts: Vec<usize>,
+    chars_before_block: Vec<usize>,
+}
+
+const BLOCK: usize = 256;
+/// Bytes shown either side of a position in a very long line.
+const CONTEXT: usize = 120;
+
+fn count_chars(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|byte| **byte & 0xC0 != 0x80).count()
+}
+
+impl Index {
+    fn new(text: &str) -> Self {
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let mut chars_before_block = vec![0];
+        for block in text.as_bytes().chunks(BLOCK) {
+            chars_before_block.push(chars_before_block[chars_before_block.len() - 1] + count_chars(block));
+        }
+        Self { line_starts, chars_before_block }
+    }
+
+    fn chars_before(&self, text: &str, at: usize) -> usize {
+        self.chars_before_block[at / BLOCK] + count_chars(&text.as_bytes()[at - at % BLOCK..at])
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Sources(Vec<Source>);
+
+impl Sources {
+    /// Adds a file, and returns the span of all of it.
+    pub fn add(&mut self, path: &str, text: Rc<str>) -> Span {
+        let span = Span { file: self.0.len() as u32, start: 0, end: text.len() as u32 };
+        self.0.push(Source {
+            path: path.to_owned(),
+            text,
+            within: None,
+            alignment: OnceCell::new(),
+            index: OnceCell::new(),
+        });
+        span
+    }
+
+    /// Adds the content of the string at `within`, so that positions in it lead back to the file.
+    pub fn embed(&mut self, text: &str, within: Span) -> Span {
+        let path = self.path(within).to_owned();
+        let span = self.add(&path, text.into());
+        self.0[span.file as usize].within = Some(within);
+        span
+    }
+
+    pub fn path(&self, span: Span) -> &str {
+        &self.0[span.file as usize].path
+    }
+
+    /// The whole text of the source that `span` is in.
+    pub fn whole(&self, span: Span) -> Rc<str> {
+        self.0[span.file as usize].text.clone()
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.0[span.file as usize].text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        let source = &self.0[span.file as usize];
+        if let Some(within) = source.within {
+            let offsets = source.alignment.get_or_init(|| align(&source.text, self.text(within)));
+            let map = |at: u32| offsets.get(at as usize).map_or(within.end, |offset| within.start + offset);
+            let end = map(span.end.saturating_sub(1).max(span.start)) + 1;
+            return self.place(Span { file: within.file, start: map(span.start), end });
+        }
+        let text = &*source.text;
+        let boundary =
+            |at: usize| (0..=at.min(text.len())).rev().find(|at| text.is_char_boundary(*at)).unwrap_or(0);
+        let index = source.index.get_or_init(|| Index::new(text));
+        let start = boundary(span.start as usize);
+        let line = index.line_starts.partition_point(|at| *at <= start);
+        let line_start = index.line_starts[line - 1];
+        let line_end = index.line_starts.get(line).map_or(text.len(), |next| next - 1);
+        let from = boundary(start.saturating_sub(CONTEXT)).max(line_start);
+        let to = boundary(start + CONTEXT).min(line_end);
+        let lead = if from > line_start { "…" } else { "" };
+        let shift = |at: usize| at - from + lead.len();
+        if span.end == 0 {
+            // The file as a whole, where no line would help.
+            return Place {
+                file: source.path.clone(),
+                line,
+                column: 1,
+                excerpt: String::new(),
+                highlight: 0..0,
+            };
+        }
+        Place {
+            file: source.path.clone(),
+            line,
+            column: index.chars_before(text, start) - index.chars_before(text, line_start) + 1,
+            excerpt: format!("{lead}{}{}", &text[from..to], if to < line_end { "…" } else { "" }),
+            highlight: shift(start)..shift(boundary(span.end as usize).clamp(start, to)),
+        }
+    }
+}
+
+/// Pairs each byte of a string's content with its offset in the string as written.
+fn align(content: &str, written: &str) -> Vec<u32> {
+    let mut offsets = Vec::with_capacity(content.len());
+    let mut at = 0;
+    for wanted in content.chars() {
+        // Quotes, folding and indentation change only whitespace, or add characters of their own.
+        if !wanted.is_whitespace() {
+            let is_escape =
+                |at: usize| ["\\u", "\\U", "\\x"].iter().any(|escape| written[at..].starts_with(escape));
+            let found = written[at..]
+                .char_indices()
+                .find(|(skip, c)| *c == wanted || (!wanted.is_ascii() && is_escape(at + skip)));
+            at = found.map_or(written.len(), |(skip, _)| at + skip);
+        }
+        offsets.extend(std::iter::repeat_n(at as u32, wanted.len_utf8()));
+        if !wanted.is_whitespace() {
+            at += written[at..].chars().next().map_or(0, char::len_utf8);
+        }
+    }
+    offsets
+}

@@ -1,0 +1,48 @@
+//! Types written as strings, such as `[{id: u32, tags: [str]?}]`.
+
+use prompt_core::program::types::Type;
+
+use super::Declarer;
+use crate::formats::{Data, Kind};
+use crate::source::Span;
+
+impl Declarer<'_> {
+    pub(super) fn spelt(&mut self, text: &str, span: Span, depth: usize) -> Option<Type> {
+        let text = text.trim();
+        let inside = |open: &str, close: char| text.strip_prefix(open)?.strip_suffix(close);
+        let scalar = |text: &str| Data { span, kind: Kind::Scalar(text.to_owned(), false) };
+        if text.ends_with('?') {
+            self.spelt(text.trim_end_matches(|c: char| c == '?' || c.is_whitespace()), span, depth)
+                .map(Type::optional)
+        } else if let Some(item) = inside("[", ']') {
+            Some(Type::List(Box::new(self.ty(&scalar(item), depth + 1)?)))
+        } else if let Some(fields) = inside("{", '}') {
+            let fields = split_fields(fields).into_iter().map(scalar).collect();
+            Some(self.structure(&Data { span, kind: Kind::List(fields) }, depth))
+        } else if let Some(values) = inside("enum(", ')') {
+            if values.contains(',') && !values.contains('|') {
+                self.reader.raise(
+                    span,
+                    "an enum's values are separated by `|`",
+                    format!("write `enum({})`", values.replace(", ", ",").replace(',', "|")),
+                );
+                return None;
+            }
+            let values: Vec<(&str, Span)> =
+                values.split('|').map(|value| (value.trim().trim_matches(['"', '\'']), span)).collect();
+            self.enumeration("", &values, span)
+        } else {
+            self.named_type(text, span, depth)
+        }
+    }
+}
+
+/// Splits at the commas that no brackets enclose.
+fn split_fields(text: &str) -> Vec<&str> {
+    let mut open = 0_isize;
+    let at_top_level = |c: char| {
+        open += isize::from(matches!(c, '[' | '{' | '(')) - isize::from(matches!(c, ']' | '}' | ')'));
+        c == ',' && open == 0
+    };
+    text.split(at_top_level).filter(|field| !field.trim().is_empty()).collect()
+}
