@@ -7,10 +7,11 @@ use prompt_core::program::Program;
 use prompt_core::program::types::Type;
 use prompt_core::program::workflow::Library;
 
-use crate::Memory;
 use crate::diagnostics::Code;
 use crate::diagnostics::Diagnostic;
 use crate::diagnostics::Level;
+use crate::discover::Transition;
+use crate::source::files::Memory;
 
 /// How to compile. Everything that affects the output lives in `prompts.toml` instead.
 #[derive(Clone, Debug, Default)]
@@ -97,18 +98,6 @@ pub struct Composed {
     pub file: String,
     /// The template with its partials and suffix in place, as the fingerprint covers it.
     pub template: String,
-}
-
-/// A move between a registry's steps.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Transition {
-    /// `None` for an entry.
-    pub from: Option<String>,
-    /// What brings it about.
-    pub label: String,
-    /// `None` for an end.
-    pub to: Option<String>,
 }
 
 impl Compilation {

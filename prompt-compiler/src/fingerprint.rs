@@ -5,10 +5,10 @@
 use std::fmt::Write as _;
 
 use prompt_core::Value;
-use prompt_core::filters::Filter;
+
 use prompt_core::program::types::Field;
 use prompt_core::program::workflow::Workflow;
-use prompt_core::program::{Expr, LoopValue, Node};
+use prompt_core::program::{Expr, FilterCall, LoopValue, Node};
 use prompt_core::value::scalar::Comparison;
 
 pub(crate) fn fingerprint(text: &str) -> String {
@@ -85,7 +85,9 @@ impl Printer<'_> {
                     self.loops -= 1;
                     self.end(otherwise, "for");
                 }
-                Node::Filter(filters, body) => self.block("filter", &format!(" {}", chain(filters)), body),
+                Node::Filter(filters, body) => {
+                    self.block("filter", &format!(" {}", self.filters(filters)), body)
+                }
                 Node::Trim(body) => self.nodes(body),
                 Node::Message(role, body) => {
                     self.block("message", &format!(" \"{role}\""), body);
@@ -146,7 +148,7 @@ impl Printer<'_> {
                 format!("{} | join({})", operand(list), Value::from(separator).to_json())
             }
             Expr::Json(of) => format!("{} | json", operand(of)),
-            Expr::Filter(of, filters) => format!("{} | {}", operand(of), chain(filters)),
+            Expr::Filter(of, filters) => format!("{} | {}", operand(of), self.filters(filters)),
             Expr::Defined(of) => format!("{} is defined", operand(of)),
             Expr::Not(of) => format!("not {}", operand(of)),
             Expr::All(parts) => joined(parts, " and "),
@@ -165,18 +167,21 @@ impl Printer<'_> {
             Expr::In(part, whole) => format!("{} in {}", operand(part), operand(whole)),
         }
     }
-}
 
-fn chain(filters: &[Filter<String>]) -> String {
-    let spell = |filter: &Filter<String>| match filter {
-        Filter::Upper => "upper".to_owned(),
-        Filter::Lower => "lower".to_owned(),
-        Filter::Trim => "trim".to_owned(),
-        Filter::Xml => "xml".to_owned(),
-        Filter::Quote => "json".to_owned(),
-        Filter::Indent(width) => format!("indent({width})"),
-        Filter::Fence(language) => format!("fence({})", Value::from(language).to_json()),
-        Filter::Limit(most) | Filter::LimitBlock(most) => format!("limit({most})"),
-    };
-    filters.iter().map(spell).collect::<Vec<String>>().join(" | ")
+    /// A filter's first argument is always spelt, and later ones up to the last that is not its default.
+    /// So a filter can gain a parameter without changing any fingerprint.
+    fn filters(&self, calls: &[FilterCall]) -> String {
+        let spell = |call: &FilterCall| {
+            let params = call.filter.row.signature.params;
+            let differs =
+                |at: &usize| *at == 0 || call.arguments[*at].constant() != Some(&params[*at].default.into());
+            let Some(last) = (0..call.arguments.len()).rfind(differs) else {
+                return call.filter.name().to_owned();
+            };
+            let arguments: Vec<String> =
+                call.arguments[..=last].iter().map(|argument| self.expr(argument)).collect();
+            format!("{}({})", call.filter.name(), arguments.join(", "))
+        };
+        calls.iter().map(spell).collect::<Vec<String>>().join(" | ")
+    }
 }

@@ -2,35 +2,85 @@
 //!
 //! Depend on `prompt-runtime` instead. This crate serves the others of this project, which pin its
 //! exact version, and it may change in any release.
+//!
+//! `docs/architecture.md` describes the stages. Each module below imports only those above it, and a
+//! test keeps it so.
 
-mod checks;
-pub mod codegen;
-mod compilation;
-mod config;
-mod contracts;
-mod diagnostics;
-mod discover;
-mod driver;
-mod expand;
-mod fingerprint;
-mod formats;
-mod infer;
-mod loader;
-mod lower;
-mod naming;
-mod resolve;
-mod schema;
+// Files, paths, encodings and positions.
 mod source;
+
+// Problems, and their codes.
+mod diagnostics;
+
+// YAML, TOML, JSON and frontmatter, with positions.
+mod formats;
+
+// Reads each file once.
+mod loader;
+
+// Rust names.
+mod naming;
+
+// Text to a syntax tree.
 mod syntax;
+
+// Filters, tests and helpers.
+mod builtins;
+
+// Declarations.
 mod types;
+
+// JSON Schemas.
+mod schema;
+
+// What must be true of a program on every path.
+mod contracts;
+
+// The one spelling of a program.
+mod fingerprint;
+
+// `prompts.toml`.
+mod config;
+
+// A folder or a registry to a plan for each prompt.
+mod discover;
+
+// YAML to the workflow library.
 mod workflow;
 
-pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt, Transition};
+// Template files, and what they include.
+mod expand;
+
+// Syntax trees to a resolved tree.
+mod resolve;
+
+// Types for variables that declare none.
+mod infer;
+
+// Where messages, fences and cache points may stand.
+mod checks;
+
+// The resolved tree, typed, to a program.
+mod lower;
+
+// Options and results.
+mod compilation;
+
+// Programs to Rust.
+pub mod codegen;
+
+// Runs the stages.
+mod driver;
+
+pub use builtins::{examples as builtin_examples, manual as builtin_manual};
+pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt};
 pub use config::OPTIONS;
-pub use contracts::size::{Size, Tokenizer};
-pub use diagnostics::diagnostic::Place;
+pub use contracts::{Size, Tokenizer};
 pub use diagnostics::{Code, Diagnostic, Level};
-pub use source::files::{DirEntry, Disk, Files, Memory, join as join_path};
+pub use discover::Transition;
+pub use source::Place;
+pub use source::files::{DirEntry, Disk, Files, Memory};
+pub use source::paths::join as join_path;
 
 /// The file that holds a set's options.
 pub const CONFIG_FILE: &str = "prompts.toml";
@@ -39,7 +89,7 @@ pub const REGISTRY_FILE: &str = "steps_registry.json";
 
 /// Compiles the set in `files`. Whatever is wrong, the result holds all that was understood.
 pub fn compile(files: &dyn Files, options: &Options) -> Compilation {
-    driver::compile(loader::Session::new(files, options))
+    driver::compile(files, options)
 }
 
 /// The text of a file, in any encoding that a set's files may have.

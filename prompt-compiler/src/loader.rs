@@ -1,4 +1,4 @@
-//! The state of one compilation: what has been read, and what was wrong with it.
+//! Reads a set's files, each once, and reports those that cannot be read.
 
 use std::collections::HashMap;
 use std::io;
@@ -6,47 +6,34 @@ use std::rc::Rc;
 
 use prompt_core::limits;
 
-use crate::Options;
-use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
-use crate::expand::document::Document;
-use crate::formats::Data;
-use crate::source::encoding;
-use crate::source::files::{self, DirEntry, Files};
-use crate::source::{Sources, Span};
+use crate::diagnostics::{Checked, Code, Problem, Report};
+use crate::formats::{self, Data};
+use crate::source::files::{DirEntry, Files};
+use crate::source::{Sources, Span, encoding, paths};
 
-/// The outcome of reading a file.
-#[derive(Clone, Copy)]
-pub(crate) enum Read {
-    Text(Span),
-    Absent,
-    /// There, but unreadable. The cause is already reported.
-    Failed,
-}
+/// The span of a file's text, or `None` where there is no such file.
+pub(crate) type Read = Checked<Option<Span>>;
 
-pub(crate) struct Session<'s> {
-    pub files: &'s dyn Files,
-    pub options: &'s Options,
+pub(crate) struct Loader<'s> {
+    files: &'s dyn Files,
     pub sources: Sources,
     pub report: Report,
     /// The files that were read, in order, with their text where they had any.
     pub read: Vec<(String, Option<Span>)>,
-    pub documents: HashMap<u32, Rc<Document>>,
-    pub schemas: HashMap<u32, Option<Rc<Data>>>,
     reads: HashMap<String, Read>,
     listings: HashMap<String, Rc<[DirEntry]>>,
+    /// By file.
+    parsed_json: HashMap<u32, Checked<Rc<Data>>>,
 }
 
-impl<'s> Session<'s> {
-    pub fn new(files: &'s dyn Files, options: &'s Options) -> Self {
+impl<'s> Loader<'s> {
+    pub fn new(files: &'s dyn Files) -> Self {
         Self {
             files,
-            options,
             sources: Sources::default(),
             report: Report::default(),
             read: Vec::new(),
-            documents: HashMap::new(),
-            schemas: HashMap::new(),
+            parsed_json: HashMap::new(),
             reads: HashMap::new(),
             listings: HashMap::new(),
         }
@@ -58,31 +45,32 @@ impl<'s> Session<'s> {
     }
 
     pub fn read(&mut self, path: &str) -> Read {
-        let outcome = self.reads.get(path).copied().unwrap_or_else(|| {
-            let outcome = self.read_anew(path);
-            self.reads.insert(path.to_owned(), outcome);
-            outcome
-        });
-        // Each prompt that reaches an unreadable file is broken, not only the first.
-        self.report.errors += usize::from(matches!(outcome, Read::Failed));
+        if let Some(known) = self.reads.get(path) {
+            return *known;
+        }
+        let outcome = self.read_anew(path);
+        self.reads.insert(path.to_owned(), outcome);
         outcome
+    }
+
+    /// The JSON in `file`, whose faults are reported under `code`.
+    pub fn json(&mut self, file: Span, code: Code) -> Checked<Rc<Data>> {
+        let parse =
+            || formats::json::parse(&self.sources.whole(file), file, code, &mut self.report).map(Rc::new);
+        self.parsed_json.entry(file.file).or_insert_with(parse).clone()
     }
 
     fn read_anew(&mut self, path: &str) -> Read {
         let bytes = match self.files.read(path) {
             Ok(bytes) => bytes,
             Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                return Read::Absent;
+                return Ok(None);
             }
             Err(cause) => {
                 let span = self.span_of_path(path);
-                self.report.raise(
-                    Code::MissingFile,
-                    span,
-                    format!("cannot read this file: {cause}"),
-                    "check its permissions, and that it is a plain file",
-                );
-                return Read::Failed;
+                let message = format!("cannot read this file: {cause}");
+                let help = "check its permissions, and that it is a plain file";
+                return Err(self.report.fail(Problem::new(Code::MissingFile, span, message, help)));
             }
         };
         let text = if bytes.len() > limits::FILE_BYTES {
@@ -100,30 +88,27 @@ impl<'s> Session<'s> {
                 Problem::new(Code::Encoding, span, fault.cause, "save the file as UTF-8")
             })
         };
-        let span = text
-            .map(|text| self.sources.add(path, text.into()))
-            .map_err(|problem| self.report.add(problem))
-            .ok();
-        self.read.push((path.to_owned(), span));
-        span.map_or(Read::Failed, Read::Text)
+        let span =
+            text.map(|text| self.sources.add(path, text.into())).map_err(|problem| self.report.fail(problem));
+        self.read.push((path.to_owned(), span.ok()));
+        span.map(Some)
     }
 
     /// Reads a file that `named_at` asks for, and that must lie inside `root`.
-    pub fn require(&mut self, root: &str, path: &str, named_at: Span, chain: &[Span]) -> Option<Span> {
-        let problem = if files::below(root, path).is_none() {
+    pub fn require(&mut self, root: &str, path: &str, named_at: Span, chain: &[Span]) -> Checked<Span> {
+        let problem = if paths::below(root, path).is_none() {
             let help =
                 "move the file into the set, or set `root` in prompts.toml to a folder that holds both";
             Problem::new(Code::OutsideRoot, named_at, format!("`{path}` is outside the set"), help)
         } else if self.is_folder(path) {
             Problem::new(Code::MissingFile, named_at, format!("`{path}` is a folder"), "name a file in it")
         } else {
-            match self.read(path) {
-                Read::Text(span) => return Some(span),
-                Read::Failed => return None,
-                Read::Absent => {
-                    let (dir, name) = files::split(path);
+            match self.read(path)? {
+                Some(span) => return Ok(span),
+                None => {
+                    let (dir, name) = paths::split(path);
                     let beside = self.list(dir);
-                    let asking = files::split(self.sources.path(named_at)).1;
+                    let asking = paths::split(self.sources.path(named_at)).1;
                     let others =
                         beside.iter().map(|entry| entry.name.as_str()).filter(|other| *other != asking);
                     let help = match self.report.closest(name, others) {
@@ -134,12 +119,11 @@ impl<'s> Session<'s> {
                 }
             }
         };
-        self.report.add(problem.through(chain));
-        None
+        Err(self.report.fail(problem.through(chain)))
     }
 
     fn is_folder(&mut self, path: &str) -> bool {
-        let (dir, name) = files::split(path);
+        let (dir, name) = paths::split(path);
         let entries = self.list(dir);
         entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).is_ok_and(|at| entries[at].is_dir)
     }
@@ -167,7 +151,7 @@ impl<'s> Session<'s> {
 
     /// The file at `path`, whatever the case of its extension.
     pub fn find(&mut self, path: &str) -> Option<String> {
-        let (dir, name) = files::split(path);
+        let (dir, name) = paths::split(path);
         let entries = self.list(dir);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let from = entries.partition_point(|entry| entry.name.as_str() < stem);
@@ -180,7 +164,7 @@ impl<'s> Session<'s> {
         let found = alike()
             .find(|entry| entry.name == name)
             .or_else(|| alike().find(|entry| entry.name.eq_ignore_ascii_case(name)));
-        found.map(|entry| files::join(dir, &entry.name))
+        found.map(|entry| paths::join(dir, &entry.name))
     }
 
     /// Every file below `dir`, in order of path, passing over the folders that `skip` names.

@@ -12,30 +12,20 @@ use syn::parse::{ParseStream, Parser as _};
 
 use crate::location::Location;
 
-// The runtime picks one by its own features. This crate's would not do: cargo builds it once for
-// both a build script and its crate, which may turn on different ones.
-macro_rules! entry_points {
-    ($($name:ident: $reload:literal, $workflow:literal;)*) => {$(
-        #[doc(hidden)]
-        #[proc_macro]
-        pub fn $name(input: TokenStream) -> TokenStream {
-            expand(input, Features { reload: $reload, workflow: $workflow })
+/// Takes the runtime crate's `$crate`, the path of a set, and the runtime's features that are on.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand(input: TokenStream) -> TokenStream {
+    let call = |input: ParseStream<'_>| {
+        let (runtime, path) = (input.parse::<TokenTree>()?, input.parse::<LitStr>()?);
+        let mut on = Vec::new();
+        while !input.is_empty() {
+            on.push(input.parse::<LitStr>()?.value());
         }
-    )*};
-}
-
-entry_points! {
-    plain: false, false;
-    with_reload: true, false;
-    with_workflow: false, true;
-    with_both: true, true;
-}
-
-/// Takes the runtime crate's `$crate`, and the path of a set.
-fn expand(input: TokenStream, features: Features) -> TokenStream {
-    let arguments = |input: ParseStream<'_>| Ok((input.parse::<TokenTree>()?, input.parse::<LitStr>()?));
-    let expanded = arguments.parse(input).and_then(|(runtime, path)| expand_set(&runtime, &path, features));
-    expanded.unwrap_or_else(|error| error.into_compile_error().into())
+        let is_on = |feature: &str| on.iter().any(|name| name == feature);
+        expand_set(&runtime, &path, Features { reload: is_on("reload"), workflow: is_on("workflow") })
+    };
+    call.parse(input).unwrap_or_else(|error| error.into_compile_error().into())
 }
 
 fn expand_set(runtime: &TokenTree, path: &LitStr, features: Features) -> syn::Result<TokenStream> {

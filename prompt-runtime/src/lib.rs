@@ -23,6 +23,8 @@
 //! | `workflow` | the generated `workflows()`, and the `workflow` module |
 //! | `mcp` | `workflow::Server` |
 
+#[cfg(feature = "macros")]
+mod macros;
 mod marker;
 #[cfg(feature = "reload")]
 mod overrides;
@@ -31,8 +33,11 @@ mod prompt;
 pub mod request;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/v1.rs"]
 pub mod __v1;
+#[doc(hidden)]
+#[path = "private/v2.rs"]
+pub mod __v2;
 
 pub use marker::MarkerDetector;
 #[cfg(feature = "reload")]
@@ -44,25 +49,3 @@ pub use prompt_core::{
 #[cfg(feature = "workflow")]
 #[doc(inline)]
 pub use prompt_workflow as workflow;
-
-/// Compiles a set of prompts into `pub` items, in place.
-///
-/// The argument is a folder, its `steps_registry.json`, or a `prompts.toml`, relative to the
-/// crate's `Cargo.toml`. `$NAME` in it expands from the build's environment. Every option lives in
-/// the set's `prompts.toml`. Give each set a module of its own.
-///
-/// | Item | What it is |
-/// |---|---|
-/// | a struct for each prompt | its variables as fields, with `render()`, `Display` and [`Prompt`] |
-/// | `StepId`, `Edition`, `Model` | enums with `ALL`, `as_str()` and `FromStr` |
-/// | `catalog()` | a [`Catalog`], to render by id |
-/// | `COMPLETION_MARKER` | the set's `completion_marker`, if it has one |
-/// | `overrides(folder)` | under the `reload` feature |
-/// | `workflows()`, and a `…Params` struct for each | under the `workflow` feature |
-#[cfg(feature = "macros")]
-#[macro_export]
-macro_rules! prompts {
-    ($path:literal $(,)?) => {
-        $crate::__v1::expand! { $crate $path }
-    };
-}

@@ -6,7 +6,7 @@ use prompt_core::output::chat::Marks;
 use prompt_core::program::Variant;
 use prompt_core::{Info, Message, Value};
 
-use crate::__v1::{Choice, Marking};
+use crate::__v2::{Choice, Marking};
 
 /// A prompt with its values. Every generated struct is one, and it works as `dyn Prompt`.
 ///
@@ -112,7 +112,7 @@ impl<E, M> Prompt for View<'_, E, M> {
 
 impl<E, M> fmt::Display for View<'_, E, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        crate::__v1::display(self, f)
+        crate::__v2::display(self, f)
     }
 }
 

@@ -5,18 +5,25 @@
 //! The text names the runtime's hidden module as `__p`, which the caller must import.
 
 mod body;
-mod edges;
+mod docs;
+mod enums;
 mod expr;
+mod function;
+mod literal;
+mod operand;
+mod print;
 mod prompt;
-mod room;
 mod set;
-mod types;
+mod size;
+mod structs;
+mod trimming;
 mod workflow;
+mod writer;
 
-use crate::Compilation;
+use crate::compilation::{Compilation, Prompt};
 
 /// The name of the runtime's hidden module. Committed code names it, so its contents stay compatible.
-pub const PRIVATE_MODULE: &str = "__v1";
+pub const PRIVATE_MODULE: &str = "__v2";
 
 /// The features of `prompt-runtime` that the code may rely on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,14 +33,6 @@ pub struct Features {
     /// Adds `workflows()` and the parameter structs.
     pub workflow: bool,
 }
-
-/// Appends formatted text to a `String`, which cannot fail.
-macro_rules! emit {
-    ($out:expr, $($format:tt)*) => {{
-        let _ = std::fmt::Write::write_fmt(&mut $out, format_args!($($format)*));
-    }};
-}
-use emit;
 
 /// The items for `set`. A broken prompt still has its struct.
 pub fn generate(set: &Compilation, features: Features) -> String {
@@ -54,36 +53,5 @@ pub fn generate(set: &Compilation, features: Features) -> String {
 struct Generator<'g> {
     set: &'g Compilation,
     features: Features,
-    prompts: Vec<&'g crate::Prompt>,
-}
-
-/// `text` as one line of Markdown that means nothing to rustdoc: no links, HTML, lists or doctests.
-fn plain_markdown(text: &str) -> String {
-    let mut plain = String::new();
-    for word in text.split_whitespace() {
-        for c in word.chars() {
-            if matches!(c, '\\' | '`' | '[' | ']' | '<' | '>' | '*' | '_' | '~' | ':' | '|')
-                || (plain.is_empty() && c.is_ascii_punctuation())
-            {
-                plain.push('\\');
-            }
-            plain.push(c);
-        }
-        plain.push(' ');
-    }
-    plain.pop();
-    plain
-}
-
-/// A doc attribute: `description` if there is one, and otherwise `fallback`, which is Markdown.
-fn doc(description: Option<&str>, fallback: &str) -> String {
-    match description.map(plain_markdown).filter(|text| !text.is_empty()) {
-        Some(text) => format!("#[doc = {:?}]", format!(" {text}")),
-        None => format!("#[doc = {:?}]", format!(" {fallback}")),
-    }
-}
-
-/// `text` as inline code in Markdown.
-fn code(text: &str) -> String {
-    format!("`{}`", text.replace(['`', '\n'], " "))
+    prompts: Vec<&'g Prompt>,
 }

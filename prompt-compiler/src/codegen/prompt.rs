@@ -2,100 +2,100 @@
 
 use prompt_core::codec::Codec as _;
 use prompt_core::filters::fence_length;
-use prompt_core::program::Program;
+use prompt_core::program::{Body, Program};
 
-use super::body::BodyWriter;
-use super::types::reflection;
-use super::{Generator, code, doc, emit};
-use crate::Prompt;
+use super::Generator;
+use super::body::uses_marks;
+use super::docs::{code, doc};
+use super::function::Function;
+use super::structs::reflection;
+use super::writer::{FMT, Writer as _};
+use crate::compilation::Prompt;
 use crate::naming;
 
 impl Generator<'_> {
     pub(super) fn prompt(&self, out: &mut String, index: usize, prompt: &Prompt) {
         let program = &prompt.program;
-        let mut own_types = Vec::new();
-        program.variables.iter().for_each(|field| naming::own_types(&field.ty, &mut own_types));
-        own_types.into_iter().for_each(|ty| self.named_type(out, ty));
+        let mut types = Vec::new();
+        for field in &program.variables {
+            naming::own_types(&field.ty, &mut types);
+        }
+        for ty in types {
+            self.named_type(out, ty);
+        }
 
-        out.push_str(&doc(program.description.as_deref(), &format!("The prompt {}.", code(&program.id))));
+        out.line(doc(program.description.as_deref(), &format!("The prompt {}.", code(&program.id))));
         if let Some(own) = prompt.variants.first() {
             // A longer `text` fence keeps the prompt's own fences from running as doctests.
             let fence = "`".repeat(fence_length(&own.template));
-            emit!(
-                *out,
+            out.line(format_args!(
                 "#[cfg_attr(doc, doc = {:?})]",
                 format!("\n\n{fence}text\n{}\n{fence}", own.template)
-            );
+            ));
         }
         let target = self.structure(out, &prompt.struct_name, &program.variables);
         entry(out, index, program);
+        out.block(format_args!("impl {target}"), |out| self.methods(out));
+        out.implement("Display", &target, FMT, "__p::display(self, f)");
+        out.block(format_args!("impl __p::Prompt for {target}"), |out| {
+            out.short_block("fn __entry(&self) -> &'static __p::Entry", format_args!("&__PROMPT_{index}"));
+            if self.features.reload {
+                out.short_block("fn __values(&self) -> __p::Value<'_>", reflection(&program.variables));
+            }
+            write_method(out, index, program);
+        });
+    }
 
-        emit!(
-            *out,
-            "impl {target} {{\n/// The prompt's text.\n#[must_use] pub fn render(&self) -> __p::String {{ __p::render(self) }}\n"
-        );
-        for (method, choices, about) in [
-            ("edition", self.set.editions.len() > 1, "in another edition"),
-            ("model", !self.set.models.is_empty(), "for one of the set's models"),
+    fn methods(&self, out: &mut String) {
+        out.line(doc(None, "The prompt's text."));
+        out.short_block("#[must_use] pub fn render(&self) -> __p::String", "__p::render(self)");
+        for (method, has_choices, about) in [
+            ("edition", self.set.editions.len() > 1, "This prompt in another edition."),
+            ("model", !self.set.models.is_empty(), "This prompt for one of the set's models."),
         ] {
-            if choices {
-                emit!(
-                    *out,
-                    "/// This prompt {about}.\n#[must_use] pub fn {method}(&self, {method}: {}) -> __p::View<'_, Edition, Model> {{ __p::view(self).{method}({method}) }}\n",
-                    naming::pascal(method)
+            if has_choices {
+                let choice = naming::pascal(method);
+                out.line(doc(None, about));
+                out.short_block(
+                    format_args!("#[must_use] pub fn {method}(&self, {method}: {choice}) -> __p::View<'_, Edition, Model>"),
+                    format_args!("__p::view(self).{method}({method})"),
                 );
             }
         }
-        emit!(
-            *out,
-            "}}
-            impl __p::Display for {target} {{ fn fmt(&self, f: &mut __p::Formatter<'_>) -> __p::Formatted {{ __p::display(self, f) }} }}
-            impl __p::Prompt for {target} {{
-                fn __entry(&self) -> &'static __p::Entry {{ &__PROMPT_{index} }}\n"
-        );
-        if self.features.reload {
-            emit!(*out, "fn __values(&self) -> __p::Value<'_> {{ {} }}\n", reflection(&program.variables));
-        }
-        write_method(out, index, program);
-        out.push_str("}\n");
     }
 }
 
 pub(super) fn entry(out: &mut String, index: usize, program: &Program) {
-    emit!(
-        *out,
-        "static __PROMPT_{index}: __p::Entry = __p::Entry {{ set: &__SET, index: {index}, id: {:?}, text: {:?}, code: {:?} }};\n",
+    out.line(format_args!(
+        "static __PROMPT_{index}: __p::Entry = __p::Entry {{ set: &__SET, index: {index}, id: {:?}, text: {:?}, code: {:?} }};",
         program.id,
         program.text,
         program.encode(),
-    );
+    ));
 }
 
 fn write_method(out: &mut String, index: usize, program: &Program) {
-    let mut writer = BodyWriter::new(program);
-    // The first body is the default, so it takes whatever the others leave.
-    let others = program
-        .bodies
-        .iter()
-        .skip(1)
-        .filter(|body| body.edition != 0)
-        .chain(program.bodies.iter().skip(1).filter(|body| body.edition == 0));
-    for body in others {
-        let tests = [
-            (body.edition != 0).then(|| format!("variant.edition == {}", body.edition)),
-            body.model.map(|model| format!("variant.model == {model}")),
-        ];
-        emit!(writer.out, "if {} {{", tests.into_iter().flatten().collect::<Vec<String>>().join(" && "));
-        writer.body(&body.nodes);
-        writer.out.push_str("return out.finish(); }\n");
-    }
-    writer.body(program.bodies.first().map_or(&[], |body| &body.nodes));
-    emit!(
-        *out,
-        "fn __write(&self, buffer: __p::String, {}: __p::Variant, {}: __p::Marking<'_>) -> __p::String {{
-            let text = __PROMPT_{index}.text; let mut out = __p::Writer::new(buffer);\n{} out.finish() }}\n",
-        if program.bodies.len() > 1 { "variant" } else { "_" },
-        if writer.uses_marks { "marks" } else { "_" },
-        writer.out,
+    let variant = if program.bodies.len() > 1 { "variant" } else { "_" };
+    let marks = if program.bodies.iter().any(|body| uses_marks(&body.nodes)) { "marks" } else { "_" };
+    let header = format!(
+        "fn __write(&self, buffer: __p::String, {variant}: __p::Variant, {marks}: __p::Marking<'_>) -> __p::String"
     );
+    Function::new(out, program).block(header, |function| {
+        function
+            .line(format_args!("let text = __PROMPT_{index}.text; let mut out = __p::Writer::new(buffer);"));
+        // The first body is the default, so it takes whatever the others leave.
+        let (editions, models): (Vec<&Body>, Vec<&Body>) =
+            program.bodies.iter().skip(1).partition(|body| body.edition != 0);
+        for body in editions.into_iter().chain(models) {
+            let edition = (body.edition != 0).then(|| format!("variant.edition == {}", body.edition));
+            let model = body.model.map(|model| format!("variant.model == {model}"));
+            let tests: Vec<String> = edition.into_iter().chain(model).collect();
+            function.block(format_args!("if {}", tests.join(" && ")), |function| {
+                function.body(&body.nodes);
+                function.line("return out.finish();");
+            });
+        }
+        function.body(program.bodies.first().map_or(&[], |body| &body.nodes));
+        function.line("out.finish()");
+    });
 }

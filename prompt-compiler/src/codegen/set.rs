@@ -1,80 +1,69 @@
 //! The items that a set has once.
 
-use super::types::enumeration;
-use super::{Generator, emit, prompt};
-use crate::naming::variant_name;
+use super::enums::{Enum, Variant};
+use super::writer::{Writer as _, commas};
+use super::{Generator, prompt};
 
 impl Generator<'_> {
     pub(super) fn set_items(&self, out: &mut String) {
         let set = self.set;
-        let ids = self.prompts.iter().map(|prompt| (prompt.struct_name.clone(), prompt.program.id.as_str()));
-        enumeration(
-            out,
-            "StepId",
-            "The ids of the set's prompts.",
-            "UnknownPrompt",
-            ids,
-            &["PartialOrd", "Ord"],
-        );
+        let ids = self
+            .prompts
+            .iter()
+            .map(|prompt| Variant { name: prompt.struct_name.clone(), text: &prompt.program.id });
+        let about = "The ids of the set's prompts.";
+        Enum {
+            name: "StepId",
+            about,
+            error: "UnknownPrompt",
+            variants: ids.collect(),
+            derives: &["PartialOrd", "Ord"],
+        }
+        .write(out);
         for (name, about, error, values) in [
             ("Edition", "The set's editions.", "UnknownEdition", &set.editions),
             ("Model", "The set's models. The first is the default.", "UnknownModel", &set.models),
         ] {
-            enumeration(
-                out,
-                name,
-                about,
-                error,
-                values.iter().map(|value| (variant_name(value), value.as_str())),
-                &[],
-            );
-            emit!(
-                *out,
-                "impl __p::Choice for {name} {{ fn index(self) -> usize {{ {} }} }}\n",
-                if values.is_empty() { "match self {}" } else { "self as usize" }
-            );
+            Enum { name, about, error, variants: Variant::for_each(values), derives: &[] }.write(out);
+            let index = if values.is_empty() { "match self {}" } else { "self as usize" };
+            out.implement("Choice", name, "fn index(self) -> usize", index);
         }
         if let Some(marker) = &set.completion_marker {
-            emit!(
-                *out,
-                "/// The text with which a reply says that the work is done.\npub const COMPLETION_MARKER: &str = {marker:?};\n"
-            );
+            out.line("/// The text with which a reply says that the work is done.");
+            out.line(format_args!("pub const COMPLETION_MARKER: &str = {marker:?};"));
         }
         self.catalog(out);
         if self.features.reload {
-            let files: String = set
-                .files
-                .iter()
-                .filter_map(|(path, text)| Some(format!("({path:?}, {:?}), ", text.as_ref()?)))
-                .collect();
-            emit!(
-                *out,
-                "/// A handle that renders these prompts from the files in `folder`, where it has good ones.
-                #[must_use] pub fn overrides(folder: impl __p::AsRef<__p::Path>) -> __p::Overrides {{ __p::overrides(catalog(), &[{files}], folder.as_ref()) }}\n"
+            let files =
+                set.files.iter().filter_map(|(path, text)| Some(format!("({path:?}, {:?})", text.as_ref()?)));
+            out.line(
+                "/// A handle that renders these prompts from the files in `folder`, where it has good ones.",
+            );
+            out.short_block(
+                "#[must_use] pub fn overrides(folder: impl __p::AsRef<__p::Path>) -> __p::Overrides",
+                format_args!("__p::overrides(catalog(), &[{}], folder.as_ref())", commas(files)),
             );
         }
     }
 
     fn catalog(&self, out: &mut String) {
         let count = self.prompts.len();
-        let mut sorted: Vec<(&str, usize)> =
-            self.prompts.iter().map(|prompt| prompt.program.id.as_str()).zip(0..).collect();
-        sorted.sort_unstable();
-        let entries: String = sorted.into_iter().map(|(_, index)| format!("&__PROMPT_{index}, ")).collect();
+        let mut by_id: Vec<usize> = (0..count).collect();
+        by_id.sort_by_key(|index| &self.prompts[*index].program.id);
         let mut fallback = "__p::None".to_owned();
         if let Some(prompt) = &self.set.fallback {
             prompt::entry(out, count, &prompt.program);
             fallback = format!("__p::Some(&__PROMPT_{count})");
         }
-        emit!(
-            *out,
-            "static __SET: __p::Set = __p::Set::new(Edition::NAMES_, Model::NAMES_, {});
-            /// The set's prompts by id, for values known only at run time.
-            #[must_use] pub fn catalog() -> __p::Catalog {{
-                static ENTRIES: [&__p::Entry; {count}] = [{entries}];
-                __p::Catalog::new(&__SET, &ENTRIES, {fallback})
-            }}\n",
-            count + 1,
-        );
+        out.line(format_args!(
+            "static __SET: __p::Set = __p::Set::new(Edition::NAMES_, Model::NAMES_, {});",
+            count + 1
+        ));
+        out.line("/// The set's prompts by id, for values known only at run time.");
+        out.block("#[must_use] pub fn catalog() -> __p::Catalog", |out| {
+            let entries = commas(by_id.into_iter().map(|index| format!("&__PROMPT_{index}")));
+            out.line(format_args!("static ENTRIES: [&__p::Entry; {count}] = [{entries}];"));
+            out.line(format_args!("__p::Catalog::new(&__SET, &ENTRIES, {fallback})"));
+        });
     }
 }

@@ -9,17 +9,18 @@ use prompt_core::names;
 use prompt_core::program::types::Type;
 
 use crate::CONFIG_FILE;
-use crate::Tokenizer;
 use crate::config::glob::Glob;
 use crate::contracts::Contract;
+use crate::contracts::Tokenizer;
 use crate::diagnostics::Code;
 use crate::diagnostics::Level;
+use crate::diagnostics::Reported;
 use crate::formats::{self, Data, Reader};
-use crate::loader::{Read, Session};
+use crate::loader::Loader;
 use crate::naming;
 use crate::naming::namespace::Namespace;
 use crate::source::Span;
-use crate::source::files;
+use crate::source::paths;
 use crate::syntax::Whitespace;
 use crate::types::{Declaration, Declarer, NamedTypes};
 
@@ -71,20 +72,18 @@ pub(crate) struct Config {
     /// From a prompt's id to its struct's name and the place of the id.
     pub rename: HashMap<String, Named>,
     pub contracts: Vec<(Glob, Named, Contract)>,
-    pub broken: bool,
+    pub error: Option<Reported>,
 }
 
 impl Config {
-    pub fn read(session: &mut Session<'_>) -> Self {
-        let data = match session.read(CONFIG_FILE) {
-            Read::Text(file) => {
-                formats::toml::parse(&session.sources.whole(file), file, Code::Config, &mut session.report)
-            }
-            Read::Absent | Read::Failed => None,
+    pub fn read(loader: &mut Loader<'_>) -> Self {
+        let parse = |file: Span, loader: &mut Loader<'_>| {
+            formats::toml::parse(&loader.sources.whole(file), file, Code::Config, &mut loader.report)
         };
-        session.report.is_closed = data.is_none() && session.report.errors > 0;
-        let data = data.unwrap_or_else(|| Data::empty_map(session.span_of_path(CONFIG_FILE)));
-        let reader = &mut Reader { report: &mut session.report, code: Code::Config };
+        let data = loader.read(CONFIG_FILE).and_then(|file| file.map(|file| parse(file, loader)).transpose());
+        loader.report.is_closed = data.is_err();
+        let data = data.ok().flatten().unwrap_or_else(|| Data::empty_map(loader.span_of_path(CONFIG_FILE)));
+        let reader = &mut Reader { report: &mut loader.report, code: Code::Config };
         reader.only_keys(&data, &OPTIONS, "option");
         reader.report.levels = lints(reader, &data);
         let mut config = Self::simple_options(reader, &data);
@@ -94,8 +93,7 @@ impl Config {
             let contract = Contract::read(reader, &entry.value);
             config.contracts.extend(glob.map(|glob| (glob, (entry.key.clone(), entry.key_span), contract)));
         }
-        config.broken = session.report.errors > 0;
-        session.report.levels.extend(&session.options.levels);
+        config.error = loader.report.any_error();
         config
     }
 
@@ -114,7 +112,7 @@ impl Config {
             models.into_iter().filter(|(name, span)| variants.claim_variant(name, *span, reader.report));
         Self {
             models: models.map(|(name, _)| name.to_owned()).collect(),
-            root: root.as_ref().map(|(root, _)| files::join("", root)).unwrap_or_default(),
+            root: root.as_ref().map(|(root, _)| paths::join("", root)).unwrap_or_default(),
             root_span: root.map(|(_, span)| span),
             include: globs(reader, data, "include"),
             exclude: globs(reader, data, "exclude"),
@@ -166,10 +164,10 @@ impl Config {
 
     /// `path` without its extensions, if those are a template's or `include` spells out the last.
     pub fn stem<'p>(&self, path: &'p str) -> Option<&'p str> {
-        files::stem(path).or_else(|| {
+        paths::stem(path).or_else(|| {
             let (rest, extension) = path.rsplit_once('.')?;
             let is_named = self.include.iter().any(|glob| glob.names_extension(extension));
-            is_named.then(|| files::stem(rest).unwrap_or(rest))
+            is_named.then(|| paths::stem(rest).unwrap_or(rest))
         })
     }
 

@@ -31,7 +31,7 @@ impl Case<'_> {
             }
         };
         match test {
-            Expr::Const(_) => Some(test.holds()),
+            Expr::Const(_) => Some(test.is_true()),
             _ if self.0.is_empty() => None,
             Expr::Not(inner) => self.decides(inner).map(|result| !result),
             Expr::All(parts) => chain(parts, false),
@@ -91,7 +91,13 @@ impl<'p> Conditions<'_, 'p> {
             match node {
                 Node::If(branches, _) => branches.iter().for_each(|(test, _)| self.test(test)),
                 Node::For(list, ..) => self.test(list),
-                _ => {}
+                Node::Text(..)
+                | Node::Print(_)
+                | Node::Filter(..)
+                | Node::Trim(_)
+                | Node::Message(..)
+                | Node::Suffix(_)
+                | Node::Cache => {}
             }
             node.children().into_iter().for_each(|nodes| self.nodes(nodes));
         }

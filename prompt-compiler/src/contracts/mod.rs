@@ -5,18 +5,23 @@ mod paths;
 mod pattern;
 mod phrase;
 mod sections;
-pub(crate) mod size;
+mod size;
+mod stats;
+mod tokenizer;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use prompt_core::program::{Node, Program};
+use prompt_core::Value;
+use prompt_core::program::{Expr, Node, Program};
 
 use self::cases::Case;
 use self::paths::{Scanner, Search};
 use self::pattern::Pattern;
 use self::phrase::Phrase;
 use self::sections::Sections;
-use self::size::Tokenizer;
+pub use self::stats::Size;
+pub use self::tokenizer::Tokenizer;
 use crate::diagnostics::Code;
 use crate::formats::{Data, Reader};
 use crate::source::Span;
@@ -119,7 +124,7 @@ impl Contract {
 
     pub fn check(&self, subject: &Subject<'_>) -> Vec<Breach> {
         let check = |(clause, span): &(Clause, Span)| {
-            // Treating conditions as independent is quick, and where a clause holds even so, it holds.
+            // Treating conditions as independent is quick, and a clause that is met even so is met.
             let breach = clause.check(*span, subject, &Case::default())?;
             match cases::all(subject) {
                 cases if cases.len() > 1 => cases.iter().find_map(|case| clause.check(*span, subject, case)),
@@ -220,6 +225,29 @@ fn search<S: Scanner + Search>(
             (!required).then(|| paths::locate(scanner, &subject.program.text, subject.nodes)).flatten();
         Breach { found, ..Breach::new(span, format!("{verb} {what}{paths}"), help) }
     })
+}
+
+/// What printing `expr` may give. Literals and defaults are the template's own text; `None` is a value.
+fn printed(expr: &Expr) -> Vec<Option<Cow<'_, str>>> {
+    match expr {
+        Expr::Const(Value::Text(text)) => vec![Some(Cow::Borrowed(text))],
+        Expr::Const(value) => vec![Some(value.to_json().into())],
+        Expr::Default(value, fallback) => [printed(value), printed(fallback)].concat(),
+        Expr::Variable(_)
+        | Expr::Item(_)
+        | Expr::Loop(..)
+        | Expr::Field(..)
+        | Expr::Length(_)
+        | Expr::Join(..)
+        | Expr::Json(_)
+        | Expr::Filter(..)
+        | Expr::Defined(_)
+        | Expr::Not(_)
+        | Expr::All(_)
+        | Expr::Any(_)
+        | Expr::Compare(..)
+        | Expr::In(..) => vec![None],
+    }
 }
 
 fn too_complex(clause: Span) -> Breach {

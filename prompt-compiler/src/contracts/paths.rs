@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::ops::Range;
 
-use prompt_core::Value;
-use prompt_core::filters::Filter;
+use prompt_core::filters::Effect;
 use prompt_core::output::chat::SEPARATOR;
-use prompt_core::program::{Expr, Node};
+use prompt_core::program::{FilterCall, Node};
+use prompt_core::value::scalar::AsScalar as _;
 
 use super::Subject;
 use super::cases::Case;
@@ -76,7 +76,7 @@ struct Walk<'w, S: Scanner> {
     text: &'w str,
     case: &'w Case<'w>,
     /// The enclosing blocks' filters that change letters, outermost first.
-    filters: Vec<Filter<String>>,
+    filters: Vec<FilterCall>,
     /// Where one pass of a loop's body leads from each state. Without this, nested loops would double the work.
     iterations: HashMap<(*const Node, State<S>), States<S>>,
 }
@@ -84,7 +84,9 @@ struct Walk<'w, S: Scanner> {
 impl<S: Scanner> Walk<'_, S> {
     fn feed(&mut self, states: &States<S>, text: &str) -> States<S> {
         let mut text = text.to_owned();
-        self.filters.iter().rev().for_each(|filter| filter.apply(&mut text, 0));
+        for call in self.filters.iter().rev().filter_map(FilterCall::constant) {
+            call.apply(&mut text, 0);
+        }
         states.iter().map(|(state, started)| (self.scanner.feed(state, &text), *started)).collect()
     }
 
@@ -98,7 +100,10 @@ impl<S: Scanner> Walk<'_, S> {
     fn node(&mut self, node: &Node, states: States<S>) -> Option<States<S>> {
         Some(match node {
             Node::Text(from, to) => self.feed(&states, &self.text[*from..*to]),
-            Node::Print(expr) => self.print(expr, &states),
+            Node::Print(expr) => {
+                let choices = super::printed(expr);
+                choices.iter().flat_map(|text| self.feed(&states, text.as_deref().unwrap_or(VALUE))).collect()
+            }
             Node::If(branches, otherwise) => {
                 let mut ends = HashSet::new();
                 for body in self.case.open(branches, otherwise) {
@@ -115,31 +120,7 @@ impl<S: Scanner> Walk<'_, S> {
                 }
                 ends
             }
-            Node::Filter(filters, body) => {
-                let outer = self.filters.len();
-                self.filters.extend(
-                    filters
-                        .iter()
-                        .rev()
-                        .filter(|filter| matches!(filter, Filter::Upper | Filter::Lower | Filter::Xml))
-                        .cloned(),
-                );
-                let mut ends = self.nodes(body, states.clone())?;
-                self.filters.truncate(outer);
-                if filters
-                    .iter()
-                    .any(|filter| matches!(filter, Filter::LimitBlock(most) if self.may_exceed(body, *most)))
-                {
-                    let ending = if matches!(body.last(), Some(Node::Text(from, to)) if !self.text[*from..*to].ends_with('\n'))
-                    {
-                        ""
-                    } else {
-                        "\n"
-                    };
-                    ends.extend(self.feed(&states, &format!("{VALUE}{ending}")));
-                }
-                ends
-            }
+            Node::Filter(filters, body) => self.filtered(filters, body, states)?,
             Node::Trim(body) => self.nodes(body, states)?,
             Node::Message(_, body) | Node::Suffix(body) => {
                 let (later, first): (States<S>, States<S>) =
@@ -152,13 +133,29 @@ impl<S: Scanner> Walk<'_, S> {
         })
     }
 
-    /// Literals and defaults are the template's own text.
-    fn print(&mut self, expr: &Expr, states: &States<S>) -> States<S> {
-        match expr {
-            Expr::Const(Value::Text(text)) => self.feed(states, text),
-            Expr::Const(value) => self.feed(states, &value.to_json()),
-            Expr::Default(value, fallback) => &self.print(value, states) | &self.print(fallback, states),
-            _ => self.feed(states, VALUE),
+    fn filtered(&mut self, filters: &[FilterCall], body: &[Node], states: States<S>) -> Option<States<S>> {
+        let outer = self.filters.len();
+        self.filters.extend(
+            filters.iter().rev().filter(|call| call.filter.row.effect == Effect::PerCharacter).cloned(),
+        );
+        let mut ends = self.nodes(body, states.clone())?;
+        self.filters.truncate(outer);
+        // Where the text may not survive, it is there on one path and a mere value on another.
+        if filters.iter().any(|call| self.may_lose_text(call, body)) {
+            let ends_in_line =
+                matches!(body.last(), Some(Node::Text(from, to)) if !self.text[*from..*to].ends_with('\n'));
+            ends.extend(self.feed(&states, &format!("{VALUE}{}", if ends_in_line { "" } else { "\n" })));
+        }
+        Some(ends)
+    }
+
+    fn may_lose_text(&self, call: &FilterCall, body: &[Node]) -> bool {
+        match call.filter.row.effect {
+            Effect::PerCharacter | Effect::KeepsWords => false,
+            Effect::Truncates => {
+                self.may_exceed(body, call.arguments[0].constant().map_or(0, |most| most.scalar().count()))
+            }
+            Effect::Rewrites => true,
         }
     }
 

@@ -1,25 +1,9 @@
 //! Problems as users see them.
 
-use std::ops::Range;
-
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::diagnostics::Code;
-use crate::source::files;
-
-/// A position in a file, with the line around it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Place {
-    /// Relative to the set.
-    pub file: String,
-    /// From 1.
-    pub line: usize,
-    /// From 1, in characters.
-    pub column: usize,
-    pub(crate) excerpt: String,
-    pub(crate) highlight: Range<usize>,
-}
+use crate::source::Place;
 
 /// One problem in a set.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,11 +28,6 @@ pub struct Diagnostic {
 }
 
 impl Place {
-    /// The file's path, where the set is the folder `base`.
-    pub fn path(&self, base: &str) -> String {
-        files::join(base, &self.file)
-    }
-
     fn shown(&self, base: &str) -> String {
         format!("{}:{}:{}", self.path(base), self.line, self.column)
     }

@@ -1,9 +1,9 @@
 //! Problems: their codes, their collection during a run, and how users see them.
 
 mod code;
-pub(crate) mod diagnostic;
+mod diagnostic;
 mod report;
 
 pub use code::{Code, Level};
 pub use diagnostic::Diagnostic;
-pub(crate) use report::{Problem, Report};
+pub(crate) use report::{Checked, Problem, Report, Reported};

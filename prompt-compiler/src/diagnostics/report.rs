@@ -9,6 +9,18 @@ use crate::diagnostics::Diagnostic;
 use crate::diagnostics::Level;
 use crate::source::{Sources, Span};
 
+/// Proof that an error has been reported. Only [`Report`] makes one, so a stage cannot fail in silence.
+///
+/// A cache keeps it in place of a result, and so passes the failure to each prompt that asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Reported(());
+
+pub(crate) type Checked<T> = Result<T, Reported>;
+
+/// A moment in a run, to ask later whether anything has failed since.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Checkpoint(usize);
+
 /// A diagnostic whose positions are still spans.
 #[derive(Clone, Debug)]
 pub(crate) struct Problem {
@@ -51,6 +63,13 @@ impl Problem {
         self
     }
 
+    pub fn see_if(self, span: Option<Span>, part: &str) -> Self {
+        match span {
+            Some(span) => self.see(span, part),
+            None => self,
+        }
+    }
+
     /// `chain` holds the include tags that lead here, outermost first.
     pub fn through(mut self, chain: &[Span]) -> Self {
         self.included_from = chain.iter().rev().copied().collect();
@@ -72,7 +91,7 @@ pub(crate) struct Report {
     /// The prompt being compiled.
     pub prompt: Option<String>,
     /// How many errors were raised, repeats included.
-    pub errors: usize,
+    errors: usize,
     /// The options are unreadable, so whatever is found without them may be no problem at all.
     pub is_closed: bool,
     wide_searches: usize,
@@ -120,6 +139,25 @@ impl Report {
         if kept.prompts.last() != self.prompt.as_ref() {
             kept.prompts.extend(self.prompt.clone());
         }
+    }
+
+    /// Adds a problem that is an error at any lint level, or whose lint is known to be denied.
+    pub fn fail(&mut self, problem: Problem) -> Reported {
+        debug_assert_eq!(self.level(&problem), Level::Deny);
+        self.add(problem);
+        Reported(())
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.errors)
+    }
+
+    pub fn error_since(&self, checkpoint: Checkpoint) -> Option<Reported> {
+        (self.errors > checkpoint.0).then_some(Reported(()))
+    }
+
+    pub fn any_error(&self) -> Option<Reported> {
+        self.error_since(Checkpoint::default())
     }
 
     pub fn raise(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) {

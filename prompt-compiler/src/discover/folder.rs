@@ -8,19 +8,19 @@ use super::{Found, Kind, Plan};
 use crate::config::Config;
 use crate::diagnostics::Code;
 use crate::diagnostics::Problem;
-use crate::loader::Session;
+use crate::loader::Loader;
 use crate::source::Span;
-use crate::source::files;
+use crate::source::paths;
 
-pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
-    let relative = |path: &'_ str| files::below(&config.root, path).unwrap_or(path).to_owned();
+pub(crate) fn find(loader: &mut Loader<'_>, config: &Config) -> Found {
+    let relative = |path: &'_ str| paths::below(&config.root, path).unwrap_or(path).to_owned();
     let is_hidden = |path: &str| {
-        let name = files::split(path).1;
+        let name = paths::split(path).1;
         name.starts_with(['_', '.']) && !config.include.iter().any(|glob| glob.names(name))
     };
     // Drivers and the fallback have been read by now, and are no prompts.
-    let taken: HashSet<String> = session.read.iter().map(|(path, _)| path.clone()).collect();
-    let mut paths = session.walk(&config.root, &|dir| is_hidden(dir) || config.excludes(&relative(dir)));
+    let taken: HashSet<String> = loader.read.iter().map(|(path, _)| path.clone()).collect();
+    let mut files = loader.walk(&config.root, &|dir| is_hidden(dir) || config.excludes(&relative(dir)));
     let split_edition = |id: &'_ str| {
         let (base, name) = id.rsplit_once('.')?;
         config.editions.iter().any(|(known, _)| known == name).then(|| (base.to_owned(), name.to_owned()))
@@ -34,37 +34,37 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
         config.chooses(path)
             || (!config.excludes(path) && own_file(path).is_some_and(|own| config.chooses(&own)))
     };
-    paths.retain(|path| {
-        let is_readme = files::split(path).1.eq_ignore_ascii_case("README.md");
+    files.retain(|path| {
+        let is_readme = paths::split(path).1.eq_ignore_ascii_case("README.md");
         config.stem(path).is_some()
             && !is_hidden(path)
             && !is_readme
             && !taken.contains(path)
             && is_chosen(&relative(path))
     });
-    let ids: Vec<String> = paths.iter().map(|path| relative(config.stem(path).unwrap_or(path))).collect();
+    let ids: Vec<String> = files.iter().map(|path| relative(config.stem(path).unwrap_or(path))).collect();
     let all_ids: HashSet<&str> =
         if config.editions.is_empty() { HashSet::new() } else { ids.iter().map(String::as_str).collect() };
     let edition_of = |id: &str| {
         split_edition(id).filter(|(base, _)| all_ids.contains(base.as_str()) && split_edition(base).is_none())
     };
     let (editions, own): (Vec<_>, Vec<_>) =
-        paths.iter().zip(&ids).partition(|(_, id)| edition_of(id).is_some());
+        files.iter().zip(&ids).partition(|(_, id)| edition_of(id).is_some());
     if let Some((path, _)) = own.get(limits::PROMPTS) {
-        let span = session.span_of_path(path);
-        super::too_many(session, span);
+        let span = loader.span_of_path(path);
+        super::too_many(loader, span);
         return Found::default();
     }
 
     let mut plans: Vec<Plan> = Vec::new();
     let mut positions: HashMap<&str, usize> = HashMap::new();
     for (path, id) in own {
-        let whole = session.span_of_path(path);
-        let file = session.require(&config.root, path, whole, &[]);
+        let whole = loader.span_of_path(path);
+        let file = loader.require(&config.root, path, whole, &[]);
         match positions.get(id.as_str()) {
-            Some(first) => same_id(session, id, whole, plans[*first].span),
+            Some(first) => same_id(loader, id, whole, plans[*first].span),
             None => {
-                report_misspelt_edition(session, config, id, &all_ids, whole);
+                report_misspelt_edition(loader, config, id, &all_ids, whole);
                 positions.insert(id, plans.len());
                 plans.push(Plan::new(id.clone(), whole, file, Kind::Folder));
             }
@@ -76,19 +76,19 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
         else {
             continue;
         };
-        let whole = session.span_of_path(path);
+        let whole = loader.span_of_path(path);
         match (
-            session.require(&config.root, path, whole, &[]),
+            loader.require(&config.root, path, whole, &[]),
             plan.editions.iter().find(|(known, _)| *known == name),
         ) {
-            (_, Some((_, first))) => same_id(session, id, whole, first.at(0..0)),
-            (Some(file), None) => plan.editions.push((name, file)),
-            (None, None) => plan.broken = true,
+            (_, Some((_, first))) => same_id(loader, id, whole, first.at(0..0)),
+            (Ok(file), None) => plan.editions.push((name, file)),
+            (Err(error), None) => plan.error = Some(error),
         }
     }
     for plan in &plans {
         super::note_missing_editions(
-            session,
+            loader,
             plan,
             config.editions.iter().map(|(name, _)| name.as_str()),
             |name| format!("{}.{name}.md", plan.id),
@@ -98,7 +98,7 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
 }
 
 fn report_misspelt_edition(
-    session: &mut Session<'_>,
+    loader: &mut Loader<'_>,
     config: &Config,
     id: &str,
     all_ids: &HashSet<&str>,
@@ -106,18 +106,18 @@ fn report_misspelt_edition(
 ) {
     let Some((base, name)) = id.rsplit_once('.').filter(|(base, _)| all_ids.contains(base)) else { return };
     let editions = config.editions.iter().map(|(known, _)| known.as_str());
-    if let Some(near) = session.report.closest(name, editions).filter(|near| *near != name) {
+    if let Some(near) = loader.report.closest(name, editions).filter(|near| *near != name) {
         let message = format!("`{name}` is no edition, so this file is a prompt of its own");
-        session.report.raise(Code::OrphanFile, span, message, format!("did you mean `{base}.{near}`?"));
+        loader.report.raise(Code::OrphanFile, span, message, format!("did you mean `{base}.{near}`?"));
     }
 }
 
-fn same_id(session: &mut Session<'_>, id: &str, later: Span, first: Span) {
+fn same_id(loader: &mut Loader<'_>, id: &str, later: Span, first: Span) {
     let problem = Problem::new(
         Code::NameCollision,
         later,
         format!("two files have the id `{id}`"),
         "rename one, or `exclude` it in prompts.toml; `[rename]` needs distinct ids",
     );
-    session.report.add(problem.see(first, "the other file"));
+    loader.report.add(problem.see(first, "the other file"));
 }

@@ -6,12 +6,23 @@ pub(crate) mod registry;
 
 use prompt_core::limits;
 
-use crate::Transition;
 use crate::config::{Config, Named};
 use crate::diagnostics::Code;
 use crate::discover::plan::{Kind, Plan};
-use crate::loader::Session;
+use crate::loader::Loader;
 use crate::source::Span;
+
+/// A move between a registry's steps.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Transition {
+    /// `None` for an entry.
+    pub from: Option<String>,
+    /// What brings it about.
+    pub label: String,
+    /// `None` for an end.
+    pub to: Option<String>,
+}
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -22,13 +33,13 @@ pub(crate) struct Found {
     pub fallback: Option<Span>,
 }
 
-pub(crate) fn single_file(session: &mut Session<'_>, config: &Config, path: &str) -> Found {
-    let span = session.span_of_path(path);
-    let file = session.require(&config.root, path, span, &[]);
-    let name = crate::source::files::split(path).1;
+pub(crate) fn single_file(loader: &mut Loader<'_>, config: &Config, path: &str) -> Found {
+    let span = loader.span_of_path(path);
+    let file = loader.require(&config.root, path, span, &[]);
+    let name = crate::source::paths::split(path).1;
     Found {
         plans: vec![Plan::new(
-            crate::source::files::stem(name).unwrap_or(name).to_owned(),
+            crate::source::paths::stem(name).unwrap_or(name).to_owned(),
             span,
             file,
             Kind::IMPLIED_STEP,
@@ -37,8 +48,8 @@ pub(crate) fn single_file(session: &mut Session<'_>, config: &Config, path: &str
     }
 }
 
-pub(crate) fn too_many(session: &mut Session<'_>, span: Span) {
-    session.report.raise(
+pub(crate) fn too_many(loader: &mut Loader<'_>, span: Span) {
+    loader.report.raise(
         Code::Limit,
         span,
         format!("the set has more than {} prompts", limits::PROMPTS),
@@ -48,7 +59,7 @@ pub(crate) fn too_many(session: &mut Session<'_>, span: Span) {
 
 /// Reports the listed `editions` that `plan` has no file for.
 fn note_missing_editions<'e>(
-    session: &mut Session<'_>,
+    loader: &mut Loader<'_>,
     plan: &Plan,
     editions: impl Iterator<Item = &'e str>,
     file_for: impl Fn(&str) -> String,
@@ -57,6 +68,6 @@ fn note_missing_editions<'e>(
         editions.filter(|name| *name != "default" && !plan.editions.iter().any(|(has, _)| has == name))
     {
         let message = format!("`{}` has no `{name}` edition, so its own file serves", plan.id);
-        session.report.raise(Code::MissingEdition, plan.span, message, format!("add `{}`", file_for(name)));
+        loader.report.raise(Code::MissingEdition, plan.span, message, format!("add `{}`", file_for(name)));
     }
 }

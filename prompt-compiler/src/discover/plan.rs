@@ -1,6 +1,7 @@
-//! What the frontends hand to the rest of the compiler, whatever the format of the set.
+//! What discovery hands to the rest of the compiler, whatever the format of the set.
 
 use crate::config::Named;
+use crate::diagnostics::{Checked, Reported};
 use crate::source::Span;
 use crate::types::Declaration;
 
@@ -9,8 +10,7 @@ pub(crate) struct Plan {
     pub id: String,
     /// The registry's key, or else the start of the file.
     pub span: Span,
-    /// `None` if it is missing or unreadable.
-    pub file: Option<Span>,
+    pub file: Checked<Span>,
     pub editions: Vec<Named>,
     pub name: Option<String>,
     pub description: Option<String>,
@@ -18,8 +18,8 @@ pub(crate) struct Plan {
     pub declarations: Option<Vec<Declaration>>,
     pub output_schema: Option<String>,
     pub kind: Kind,
-    /// Errors were found while planning it.
-    pub broken: bool,
+    /// An error that was found while planning it.
+    pub error: Option<Reported>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Kind {
 }
 
 impl Plan {
-    pub fn new(id: String, span: Span, file: Option<Span>, kind: Kind) -> Self {
+    pub fn new(id: String, span: Span, file: Checked<Span>, kind: Kind) -> Self {
         Self {
             id,
             span,
@@ -51,11 +51,11 @@ impl Plan {
             declarations: None,
             output_schema: None,
             kind,
-            broken: file.is_none(),
+            error: file.err(),
         }
     }
 
     pub fn for_unknown_ids(file: Span) -> Self {
-        Self::new("(fallback)".to_owned(), file.at(0..0), Some(file), Kind::UnknownIds)
+        Self::new("(fallback)".to_owned(), file.at(0..0), Ok(file), Kind::UnknownIds)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use prompt_core::program::Program;
 
 use super::prompt::{Builder, Edition};
-use crate::Composed;
+use crate::compilation::Composed;
 use crate::contracts::{Contract, Subject};
 use crate::diagnostics::Problem;
 use crate::discover::plan::{Kind, Plan};
@@ -65,7 +65,7 @@ impl Builder<'_, '_> {
                 if let Some(found) = breach.found.and_then(|range| source_of(range, pieces)) {
                     problem = problem.see(found, "the forbidden text is here");
                 }
-                self.session.report.add(problem.see(breach.clause, "the contract says so here"));
+                self.loader.report.add(problem.see(breach.clause, "the contract says so here"));
             }
         }
     }

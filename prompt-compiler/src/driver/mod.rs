@@ -1,7 +1,7 @@
-//! Compiles a whole set: its options, its frontends, and each prompt that they find.
+//! Compiles a whole set: its options, what it holds, and each prompt.
 
 mod contracts;
-pub(crate) mod overrides;
+mod overrides;
 mod prompt;
 mod signature;
 
@@ -9,21 +9,25 @@ use std::collections::HashSet;
 
 use prompt_core::limits;
 
-use crate::Compilation;
 use crate::REGISTRY_FILE;
+use crate::compilation::{Compilation, Options};
 use crate::config::{Config, Named};
 use crate::diagnostics::Code;
 use crate::discover::plan::Plan;
 use crate::discover::{self, Found, folder, registry};
 use crate::driver::prompt::Builder;
-use crate::loader::{Read, Session};
+use crate::loader::Loader;
 use crate::naming;
 use crate::naming::namespace::Namespace;
-use crate::source::files;
+use crate::source::files::Files;
+use crate::source::paths;
 use crate::workflow;
 
-pub(crate) fn compile(mut session: Session<'_>) -> Compilation {
-    let config = Config::read(&mut session);
+pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
+    let mut loader = Loader::new(files);
+    let config = Config::read(&mut loader);
+    loader.report.levels.extend(&options.levels);
+    let built_in = options.built_in.as_deref();
     let mut types = Namespace::default();
     let mut set = Compilation {
         models: config.models.clone(),
@@ -33,13 +37,17 @@ pub(crate) fn compile(mut session: Session<'_>) -> Compilation {
         derives: config.derives.clone(),
         ..Compilation::default()
     };
-    claim_shared_types(&mut session, &config, &mut types, &mut set);
-    let (found, workflows) = find(&mut session, &config);
-    set.editions = editions(&mut session, &config, &found);
+    claim_shared_types(&mut loader, &config, &mut types, &mut set);
+    let (found, workflows) = find(&mut loader, &config, options.only_file.as_deref());
+    set.editions = match built_in {
+        Some(built_in) => {
+            overrides::report_unmatched(&mut loader.report, built_in, &found.plans);
+            built_in.editions.iter().map(|name| (*name).to_owned()).collect()
+        }
+        None => editions(&mut loader, &config, &found),
+    };
 
-    overrides::report_unmatched(&mut session, &found.plans);
-
-    let mut builder = Builder::new(&mut session, &config, &set.editions, &mut types);
+    let mut builder = Builder::new(&mut loader, &config, built_in, &set.editions, &mut types);
     set.prompts = found.plans.iter().map(|plan| builder.prompt(plan)).collect();
     set.fallback = found.fallback.map(|file| builder.prompt(&Plan::for_unknown_ids(file)));
 
@@ -49,57 +57,56 @@ pub(crate) fn compile(mut session: Session<'_>) -> Compilation {
             &name,
             &format!("the parameters of the workflow `{id}`"),
             span,
-            &mut session.report,
+            &mut loader.report,
         );
         set.parameter_structs.push(free.then_some(name));
     }
     (set.library, set.transitions) = (workflows.library, found.transitions);
-    if session.options.only_file.is_none() && !set.prompts.is_empty() {
-        check_references(&mut session, &config, &set);
+    if options.only_file.is_none() && !set.prompts.is_empty() {
+        check_references(&mut loader, &config, &set);
     }
     if set.prompts.is_empty()
         && set.library == Default::default()
         && set.transitions.is_empty()
-        && session.report.errors == 0
+        && loader.report.any_error().is_none()
     {
-        let span = config.root_span.unwrap_or_else(|| session.span_of_path(""));
+        let span = config.root_span.unwrap_or_else(|| loader.span_of_path(""));
         let help = "add a `.md` file, or check the path, and `root`, `include` and `exclude` in prompts.toml\n\
             for other files, spell out their extension: `include = [\"*.txt\"]`";
-        session.report.raise(Code::MissingFile, span, "the set has no prompts or workflows", help);
+        loader.report.raise(Code::MissingFile, span, "the set has no prompts or workflows", help);
     }
-    set.files = session
+    set.files = loader
         .read
         .iter()
-        .map(|(path, span)| (path.clone(), span.map(|span| session.sources.whole(span))))
+        .map(|(path, span)| (path.clone(), span.map(|span| loader.sources.whole(span))))
         .collect();
-    set.diagnostics = session.report.finish(&session.sources);
+    set.diagnostics = loader.report.finish(&loader.sources);
     set
 }
 
-fn find(session: &mut Session<'_>, config: &Config) -> (Found, workflow::Found) {
-    let registry = session.read(&files::join(&config.root, REGISTRY_FILE));
-    if let Some(path) = &session.options.only_file {
-        return (discover::single_file(session, config, path), workflow::Found::default());
+fn find(loader: &mut Loader<'_>, config: &Config, only_file: Option<&str>) -> (Found, workflow::Found) {
+    let registry = loader.read(&paths::join(&config.root, REGISTRY_FILE));
+    if let Some(path) = only_file {
+        return (discover::single_file(loader, config, path), workflow::Found::default());
     }
-    let fallback = config
-        .fallback
-        .as_ref()
-        .and_then(|(path, span)| session.require(&config.root, &files::join(&config.root, path), *span, &[]));
-    let workflows = workflow::find(session, config);
+    let fallback = config.fallback.as_ref().and_then(|(path, span)| {
+        loader.require(&config.root, &paths::join(&config.root, path), *span, &[]).ok()
+    });
+    let workflows = workflow::find(loader, config);
     let mut found = match registry {
-        Read::Text(file) => registry::find(session, config, file, fallback),
-        Read::Absent => folder::find(session, config),
-        Read::Failed => Found::default(),
+        Ok(Some(file)) => registry::find(loader, config, file, fallback),
+        Ok(None) => folder::find(loader, config),
+        Err(_) => Found::default(),
     };
     if found.plans.len() > limits::PROMPTS {
-        discover::too_many(session, found.plans[limits::PROMPTS].span);
+        discover::too_many(loader, found.plans[limits::PROMPTS].span);
         found.plans.clear();
     }
     (Found { fallback, ..found }, workflows)
 }
 
 fn claim_shared_types(
-    session: &mut Session<'_>,
+    loader: &mut Loader<'_>,
     config: &Config,
     types: &mut Namespace,
     set: &mut Compilation,
@@ -110,28 +117,25 @@ fn claim_shared_types(
             named.fields.iter().for_each(|field| naming::own_types(&field.ty, &mut all));
         }
         let owner = format!("the type `{}`", naming::type_name(ty));
-        all.retain(|ty| types.claim_type(naming::type_name(ty), &owner, *span, &mut session.report));
+        all.retain(|ty| types.claim_type(naming::type_name(ty), &owner, *span, &mut loader.report));
         set.shared_types.extend(all.into_iter().cloned());
     }
 }
 
 /// `default`, then the editions that the set lists, then those that only files name.
-fn editions(session: &mut Session<'_>, config: &Config, found: &Found) -> Vec<String> {
-    if let Some(built_in) = &session.options.built_in {
-        return built_in.editions.iter().map(|name| (*name).to_owned()).collect();
-    }
-    let default: Named = ("default".to_owned(), session.span_of_path(crate::CONFIG_FILE));
+fn editions(loader: &mut Loader<'_>, config: &Config, found: &Found) -> Vec<String> {
+    let default: Named = ("default".to_owned(), loader.span_of_path(crate::CONFIG_FILE));
     let of_files = found.plans.iter().flat_map(|plan| &plan.editions);
     let (mut seen, mut variants) = (HashSet::new(), Namespace::default());
     let all = [&default].into_iter().chain(&config.editions).chain(&found.editions).chain(of_files);
-    all.filter(|(name, span)| seen.insert(name) && variants.claim_variant(name, *span, &mut session.report))
+    all.filter(|(name, span)| seen.insert(name) && variants.claim_variant(name, *span, &mut loader.report))
         .map(|(name, _)| name.clone())
         .collect()
 }
 
 /// Options that name nothing would otherwise do nothing, unnoticed.
-fn check_references(session: &mut Session<'_>, config: &Config, set: &Compilation) {
-    let report = &mut session.report;
+fn check_references(loader: &mut Loader<'_>, config: &Config, set: &Compilation) {
+    let report = &mut loader.report;
     let ids = set.prompts.iter().map(|prompt| prompt.program.id.as_str());
     let known: HashSet<&str> = if config.rename.is_empty() { HashSet::new() } else { ids.clone().collect() };
     let renamed =

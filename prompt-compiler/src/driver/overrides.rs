@@ -5,69 +5,29 @@ use std::collections::HashSet;
 use prompt_core::program::types::Field;
 use prompt_core::program::{Program, Variant};
 
+use crate::compilation::BuiltIn;
 use crate::config::Config;
-use crate::diagnostics::Code;
-use crate::diagnostics::Problem;
+use crate::diagnostics::{Code, Report};
 use crate::discover::plan::Plan;
-use crate::formats::Data;
-use crate::formats::frontmatter;
-use crate::loader::Session;
 use crate::source::Span;
-use crate::source::files::Files as _;
 use crate::types::{Declaration, Origin};
 
-impl Session<'_> {
-    /// The prompt `id` as the binary has it.
-    pub fn built_in_program(&self, id: &str) -> Option<&'static Program> {
-        self.options.built_in.as_ref()?.programs.get(id).copied()
-    }
-
-    /// An override replaces a body only, so that it cannot loosen the declarations or the contract.
-    pub fn built_in_frontmatter(&mut self, path: &str, text: &str, own: &Data, body: Span) -> Option<Data> {
-        let original = String::from_utf8(self.options.built_in.as_ref()?.files.read(path).ok()?).ok()?;
-        if original == text {
-            return None;
-        }
-        let file = self.sources.add(path, original.as_str().into());
-        let (built_in, built_in_body) = frontmatter::split(&original, file, &mut self.report);
-        if text[body.range()].trim().is_empty() && !original[built_in_body.range()].trim().is_empty() {
-            self.report.raise(
-                Code::MissingFile,
-                body,
-                "this override has no text",
-                "finish saving it, or delete it to use the built-in prompt",
-            );
-        }
-        if !own.entries().is_empty() && own.spelt() != built_in.spelt() {
-            let problem = Problem::new(
-                Code::Frontmatter,
-                own.span,
-                "an override's frontmatter has no effect",
-                "rebuild to change it",
-            );
-            self.report.add(problem.as_warning());
-        }
-        Some(built_in)
-    }
-}
-
 /// Reports the files that no struct could ever render, as when a name is misspelt.
-pub(crate) fn report_unmatched(session: &mut Session<'_>, plans: &[Plan]) {
-    let Some(built_in) = &session.options.built_in else { return };
+pub(crate) fn report_unmatched(report: &mut Report, built_in: &BuiltIn, plans: &[Plan]) {
     let mut ids: Vec<&str> = built_in.programs.keys().map(String::as_str).collect();
     ids.sort_unstable();
     for plan in plans {
         if !built_in.programs.contains_key(&plan.id) {
-            let help = session.report.hint(&plan.id, ids.iter().copied());
+            let help = report.hint(&plan.id, ids.iter().copied());
             let message = format!("there is no built-in prompt `{}` to override", plan.id);
-            session.report.raise(Code::OrphanFile, plan.span, message, help);
+            report.raise(Code::OrphanFile, plan.span, message, help);
         }
         for (name, file) in
             plan.editions.iter().filter(|(name, _)| !built_in.editions.contains(&name.as_str()))
         {
-            let help = session.report.hint(name, built_in.editions.iter().copied());
+            let help = report.hint(name, built_in.editions.iter().copied());
             let message = format!("there is no built-in edition `{name}` to override");
-            session.report.raise(Code::OrphanFile, file.at(0..0), message, help);
+            report.raise(Code::OrphanFile, file.at(0..0), message, help);
         }
     }
 }
@@ -95,17 +55,20 @@ pub(crate) fn as_built(
 
 /// Reports the variables that an override's edition drops. A file that was cut short usually drops
 /// some, and another edition's use of them must not hide that.
-pub(crate) fn report_dropped(session: &mut Session<'_>, program: &Program, edition: usize, file: Span) {
-    let Some(built) = session.built_in_program(&program.id) else {
-        return;
-    };
+pub(crate) fn report_dropped(
+    report: &mut Report,
+    built: &Program,
+    program: &Program,
+    edition: usize,
+    file: Span,
+) {
     let help = "finish saving the file, or use the variable as the built-in prompt does";
     for body in program.bodies.iter().filter(|body| body.edition == edition) {
         let used: HashSet<&str> = program.variables_in(body).into_iter().collect();
         let original = built.body(Variant { edition, model: body.model.unwrap_or(0) });
         for name in built.variables_in(original).into_iter().filter(|name| !used.contains(name)) {
             let message = format!("this override drops `{name}`");
-            session.report.raise(Code::UnusedVariable, file.at(0..0), message, help);
+            report.raise(Code::UnusedVariable, file.at(0..0), message, help);
         }
     }
 }

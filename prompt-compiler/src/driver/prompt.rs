@@ -1,38 +1,31 @@
-//! Takes one prompt from its plan to its program: compose, infer, lower, check.
-
-use super::signature;
+//! Takes one prompt from its plan to its program: expand, resolve, infer, lower, check.
 
 use std::rc::Rc;
 
 use prompt_core::program::{Body, Program};
 use prompt_core::{Role, names};
 
-use crate::Composed;
-use crate::Prompt;
-use crate::checks::structure;
+use super::{overrides, signature};
+use crate::compilation::{BuiltIn, Composed, Prompt};
 use crate::config::Config;
-use crate::diagnostics::Code;
+use crate::diagnostics::{Checked, Code};
 use crate::discover::plan::{Kind, Plan};
-use crate::driver::overrides;
-use crate::expand::document::Document;
-use crate::fingerprint;
+use crate::expand::{Document, Templates};
 use crate::formats::{Data, Reader};
-use crate::loader::Session;
+use crate::loader::Loader;
 use crate::lower::{Lowerer, Pieces};
-use crate::naming;
 use crate::naming::namespace::Namespace;
-use crate::resolve::{Composer, Fixed, Includes, Variables};
-use crate::schema;
-use crate::source::Span;
-use crate::source::files;
-use crate::syntax::Node;
+use crate::resolve::{Fixed, Node, Resolver, Variables};
+use crate::source::{Span, paths};
+use crate::{checks, fingerprint, naming, schema};
 
 pub(crate) struct Builder<'b, 's> {
-    pub(super) session: &'b mut Session<'s>,
+    pub(super) loader: &'b mut Loader<'s>,
     pub(super) config: &'b Config,
+    built_in: Option<&'b BuiltIn>,
     editions: &'b [String],
     types: &'b mut Namespace,
-    includes: Includes,
+    templates: Templates<'b>,
     suffix: Option<Rc<Document>>,
 }
 
@@ -49,37 +42,45 @@ pub(super) struct Edition {
 
 impl<'b, 's> Builder<'b, 's> {
     pub fn new(
-        session: &'b mut Session<'s>,
+        loader: &'b mut Loader<'s>,
         config: &'b Config,
+        built_in: Option<&'b BuiltIn>,
         editions: &'b [String],
         types: &'b mut Namespace,
     ) -> Self {
-        let suffix = config.suffix.as_ref().map(|(text, span)| session.inline_document(text, *span, config));
-        Self { session, config, editions, types, includes: Includes::default(), suffix }
+        let templates = Templates::new(config, built_in.map(|built_in| &built_in.files));
+        let suffix =
+            config.suffix.as_ref().map(|(text, span)| templates.inline_document(loader, text, *span));
+        Self { loader, config, built_in, editions, types, templates, suffix }
     }
 
     pub(super) fn reader(&mut self) -> Reader<'_> {
-        Reader { report: &mut self.session.report, code: Code::Frontmatter }
+        Reader { report: &mut self.loader.report, code: Code::Frontmatter }
     }
 
     pub fn prompt(&mut self, plan: &Plan) -> Prompt {
-        let errors = self.session.report.errors;
-        self.session.report.prompt = Some(plan.id.clone());
+        let start = self.loader.report.checkpoint();
+        let built = self.built_in.and_then(|built_in| built_in.programs.get(&plan.id).copied());
+        self.loader.report.prompt = Some(plan.id.clone());
         let numbered = plan.editions.iter().filter_map(|(name, file)| {
             Some((self.editions.iter().position(|known| known == name)? + 1, *file))
         });
         let files: Vec<(usize, Span)> = plan.file.map(|file| (0, file)).into_iter().chain(numbered).collect();
-        let documents: Vec<(usize, Rc<Document>)> =
-            files.iter().map(|(number, file)| (*number, self.session.document(*file, self.config))).collect();
+        let documents: Vec<(usize, Rc<Document>)> = files
+            .iter()
+            .map(|(number, file)| (*number, self.templates.document(self.loader, *file)))
+            .collect();
         let none = Data::empty_map(plan.span);
         let front = documents.first().map_or(&none, |(_, document)| &document.frontmatter);
         let text_at = |key: &str| front.get(key).and_then(Data::text).map(|text| text.trim().to_owned());
+        let schema =
+            plan.output_schema.clone().map_or_else(|| self.output_schema(front), |schema| Ok(Some(schema)));
         let mut program = Program {
             id: plan.id.clone(),
             name: plan.name.clone().or_else(|| text_at("name")).unwrap_or_else(|| plan.id.clone()),
             description: plan.description.clone().or_else(|| text_at("description")),
             frontmatter: front.spelt(),
-            output_schema: plan.output_schema.clone().or_else(|| self.output_schema(front)),
+            output_schema: schema.clone().ok().flatten(),
             ..Program::default()
         };
         let struct_name = self
@@ -88,59 +89,73 @@ impl<'b, 's> Builder<'b, 's> {
             .get(&plan.id)
             .map_or_else(|| naming::struct_name(&plan.id), |(name, _)| name.clone());
 
-        let mut variables = signature::declared(self.session, self.config, plan, &documents);
-        let compose = |(number, document): &(usize, Rc<Document>)| {
-            self.compose(plan, &program.name, front, *number, document, &mut variables)
+        let mut variables = signature::declared(self.loader, self.config, plan, built, &documents);
+        let resolve = |(number, document): &(usize, Rc<Document>)| {
+            self.resolve(plan, &program.name, front, *number, document, &mut variables)
         };
-        let editions: Vec<Edition> = documents.iter().map(compose).collect();
-        variables.incomplete |= plan.file.is_none();
+        let editions: Vec<Edition> = documents.iter().map(resolve).collect();
+        variables.incomplete = variables.incomplete.or(plan.file.err());
         let trees: Vec<&[Node]> = editions
             .iter()
             .flat_map(|edition| [&edition.body[..], edition.suffix.as_deref().unwrap_or_default()])
             .collect();
         let signature =
-            signature::settle(&mut self.session.report, self.config, plan, &struct_name, &variables, &trees);
+            signature::settle(&mut self.loader.report, self.config, plan, &struct_name, &variables, &trees);
         let collides =
             plan.kind != Kind::UnknownIds && !self.claim_names(plan, &struct_name, &signature.fields);
 
         let (mut variants, pieces) = self.lower(plan, &editions, &signature, &mut program, front);
         program.variables = signature.fields;
-        let is_sound = self.session.report.errors == errors && !plan.broken;
+        // Errors in files that an earlier prompt read are not reported again, but still count.
+        let inherited = plan.error.or(variables.incomplete).or(schema.err());
+        let is_sound = inherited.or(self.loader.report.error_since(start)).is_none();
         let contracts = self.own_contracts(&editions);
         // A mistyped variable leaves the text whole, so it need not hide a broken contract.
-        if !variables.incomplete && !plan.broken {
+        if variables.incomplete.or(plan.error).is_none() {
             self.check_contracts(plan, &program, &contracts, &editions, &variants, &pieces);
         }
-        if is_sound {
+        if let Some(built) = built
+            && is_sound
+        {
             for edition in &editions {
-                overrides::report_dropped(self.session, &program, edition.number, edition.document.body);
+                overrides::report_dropped(
+                    &mut self.loader.report,
+                    built,
+                    &program,
+                    edition.number,
+                    edition.document.body,
+                );
             }
         }
-        let broken = plan.broken || self.config.broken || self.session.report.errors > errors;
+        let broken = inherited.or(self.config.error).or(self.loader.report.error_since(start)).is_some();
         if broken {
             program.bodies.clear();
             variants.clear();
         }
-        self.session.report.prompt = None;
-        let file = self.session.sources.path(plan.file.unwrap_or(plan.span)).to_owned();
+        self.loader.report.prompt = None;
+        let file = self.loader.sources.path(plan.file.unwrap_or(plan.span)).to_owned();
         let mut sources = std::mem::take(&mut variables.sources);
         sources.push(file.clone());
         Prompt { program, struct_name, file, variants, broken, collides, sources }
     }
 
-    fn output_schema(&mut self, front: &Data) -> Option<String> {
-        let written = self.reader().text_at(front, "output_schema")?;
-        let span = front.get("output_schema")?.span;
+    fn output_schema(&mut self, front: &Data) -> Checked<Option<String>> {
+        let Some((written, data)) =
+            self.reader().text_at(front, "output_schema").zip(front.get("output_schema"))
+        else {
+            return Ok(None);
+        };
+        let span = data.span;
         let (file, name) =
             written.split_once('#').map_or((written, None), |(file, name)| (file, Some((name, span))));
-        let beside = files::join(files::split(self.session.sources.path(span)).0, file);
-        let from_root = files::join(&self.config.root, file);
-        let path = if self.session.find(&beside).is_none() && self.session.find(&from_root).is_some() {
+        let beside = paths::join(paths::split(self.loader.sources.path(span)).0, file);
+        let from_root = paths::join(&self.config.root, file);
+        let path = if self.loader.find(&beside).is_none() && self.loader.find(&from_root).is_some() {
             from_root
         } else {
             beside
         };
-        schema::embed(self.session, &self.config.root, (&path, span), name)
+        schema::embed(self.loader, &self.config.root, (&path, span), name).map(Some)
     }
 
     /// Frontmatter of an edition's file, falling back on that of the prompt's own.
@@ -148,7 +163,7 @@ impl<'b, 's> Builder<'b, 's> {
         if document.frontmatter.get(key).is_some() { &document.frontmatter } else { own }
     }
 
-    fn compose(
+    fn resolve(
         &mut self,
         plan: &Plan,
         name: &str,
@@ -170,18 +185,18 @@ impl<'b, 's> Builder<'b, 's> {
             id: &plan.id,
             name,
             kind: plan.kind,
+            is_override: self.built_in.is_some(),
             bound: self.config.bind.iter().filter_map(bound).collect(),
         };
-        let mut composer = Composer::new(self.session, self.config, &mut self.includes, variables, fixed);
-        let body = composer.compose(document);
-        let suffix = suffix.map(|suffix| composer.compose(&suffix));
-        let tests_model = composer.tests_model;
-        let has_messages = structure::check(
-            &body,
-            suffix.as_deref(),
-            self.config.completion_marker.as_deref(),
-            self.session,
-        );
+        let mut expand =
+            |document: &Document| self.templates.follow_includes(self.loader, document, &mut Vec::new());
+        let (extent, suffix_extent) = (expand(document), suffix.as_deref().map(expand));
+        let mut resolver = Resolver::new(self.loader, self.config, &self.templates, variables, fixed);
+        let body = resolver.document(document, extent);
+        let suffix = suffix.zip(suffix_extent).map(|(suffix, extent)| resolver.document(&suffix, extent));
+        let tests_model = resolver.tests_model;
+        let has_messages =
+            checks::edition(&body, suffix.as_deref(), self.config.completion_marker.as_deref(), self.loader);
         Edition { number, document: document.clone(), body, suffix, tests_model, has_messages }
     }
 
@@ -191,7 +206,7 @@ impl<'b, 's> Builder<'b, 's> {
         struct_name: &str,
         fields: &[prompt_core::program::types::Field],
     ) -> bool {
-        let report = &mut self.session.report;
+        let report = &mut self.loader.report;
         let mut own = Vec::new();
         fields.iter().for_each(|field| naming::own_types(&field.ty, &mut own));
         self.types.claim_type(struct_name, &format!("`{}`", plan.id), plan.span, report)
@@ -214,7 +229,7 @@ impl<'b, 's> Builder<'b, 's> {
         own: &Data,
     ) -> (Vec<Composed>, Pieces) {
         let mut lowerer =
-            Lowerer::new(&self.session.sources, &mut self.session.report, signature, &self.config.models);
+            Lowerer::new(&self.loader.sources, &mut self.loader.report, signature, &self.config.models);
         let mut variants = Vec::new();
         for edition in editions {
             let written = Self::setting(own, &edition.document, "role").get("role").and_then(Data::text);
@@ -234,7 +249,7 @@ impl<'b, 's> Builder<'b, 's> {
                     edition.has_messages,
                     model.unwrap_or(0),
                 );
-                let template = fingerprint::template(&nodes, &lowerer.text, &signature.fields);
+                let template = fingerprint::template(&nodes, &lowerer.text.all, &signature.fields);
                 let role = (!edition.has_messages).then_some(role);
                 program.bodies.push(Body {
                     edition: edition.number,
@@ -246,12 +261,12 @@ impl<'b, 's> Builder<'b, 's> {
                 variants.push(Composed {
                     edition: edition.number.checked_sub(1).map(|index| self.editions[index].clone()),
                     model: model.map(|index| self.config.models[index].clone()),
-                    file: self.session.sources.path(edition.document.body).to_owned(),
+                    file: self.loader.sources.path(edition.document.body).to_owned(),
                     template,
                 });
             }
         }
-        program.text = lowerer.text.into();
-        (variants, lowerer.pieces)
+        program.text = lowerer.text.all.into();
+        (variants, lowerer.text.pieces)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use prompt_core::names;
+use prompt_core::program::Program;
 use prompt_core::program::types::Type;
 
 use crate::config::Config;
@@ -11,20 +12,21 @@ use crate::diagnostics::Code;
 use crate::diagnostics::{Problem, Report};
 use crate::discover::plan::{Kind, Plan};
 use crate::driver::overrides;
-use crate::expand::document::Document;
+use crate::expand::Document;
 use crate::infer;
-use crate::loader::Session;
-use crate::lower::Signature;
+use crate::loader::Loader;
+use crate::lower::{Signature, TypeOrigin};
 use crate::naming;
-use crate::resolve::Variables;
-use crate::syntax::Node;
+use crate::resolve::{Mention, Node, Variable, Variables};
+
 use crate::types::{Declaration, Declarer, Origin};
 
 /// The declarations of the registry and of every edition's frontmatter, as one table.
 pub(super) fn declared(
-    session: &mut Session<'_>,
+    loader: &mut Loader<'_>,
     config: &Config,
     plan: &Plan,
+    built: Option<&Program>,
     documents: &[(usize, Rc<Document>)],
 ) -> Variables {
     let mut variables = Variables::default();
@@ -32,7 +34,7 @@ pub(super) fn declared(
     variables.declared_at = plan.declarations.as_ref().map(|_| plan.span);
     let mut named = config.named_types.borrow_mut();
     for (_, document) in documents {
-        let mut declarer = Declarer::new(&mut session.report, Code::Frontmatter, &mut named);
+        let mut declarer = Declarer::new(&mut loader.report, Code::Frontmatter, &mut named);
         if let Some(entry) = document.frontmatter.entry("variables") {
             all.extend(declarer.declarations(&entry.value));
             variables.declared_at.get_or_insert(entry.key_span);
@@ -47,7 +49,7 @@ pub(super) fn declared(
             );
         }
     }
-    if let Some(built) = session.built_in_program(&plan.id) {
+    if let Some(built) = built {
         all = overrides::as_built(all, &built.variables, plan, config);
         variables.declared_at.get_or_insert(plan.span);
     }
@@ -59,10 +61,10 @@ pub(super) fn declared(
             continue;
         };
         if let Some((ours, theirs)) =
-            first.ty.as_ref().zip(declaration.ty.as_ref()).filter(|(a, b)| a.to_string() != b.to_string())
+            first.ty.as_ref().zip(declaration.ty.as_ref()).filter(|(a, b)| !a.is_like(b))
         {
             let message = format!("`{}` is declared as `{theirs}` here, and as `{ours}` before", first.name);
-            session.report.add(
+            loader.report.add(
                 Problem::new(Code::TypeMismatch, declaration.span, message, "give the type once")
                     .see(first.span, "first declared here"),
             );
@@ -84,39 +86,39 @@ pub(super) fn settle(
     variables: &Variables,
     trees: &[&[Node]],
 ) -> Signature {
+    let start = report.checkpoint();
     let misspelt = report_undeclared(report, plan, variables);
+    let mut signature = Signature { undeclared: report.error_since(start), ..Signature::default() };
     let is_stand_in = matches!(plan.kind, Kind::Step { uses_fallback: true, .. });
     for variable in variables.all.iter().filter(|variable| {
         !variable.used && !variable.bound && variable.declaration.origin != Origin::Offered
     }) {
         let Declaration { name, span, .. } = &variable.declaration;
-        if !variables.incomplete && !is_stand_in && !misspelt.contains(name.as_str()) {
+        if variables.incomplete.is_none() && !is_stand_in && !misspelt.contains(name.as_str()) {
             let problem = Problem::new(
                 Code::UnusedVariable,
                 *span,
                 format!("`{}` never uses `{name}`", plan.id),
                 format!("write `{{{{ {name} }}}}` in the prompt, or remove the declaration"),
             );
-            let elsewhere = plan.file.filter(|file| file.file != span.file);
-            report.add(
-                elsewhere
-                    .into_iter()
-                    .fold(problem, |problem, file| problem.see(file.at(0..0), "the prompt's file")),
-            );
+            let elsewhere = plan.file.ok().filter(|file| file.file != span.file);
+            report.add(problem.see_if(elsewhere.map(|file| file.at(0..0)), "the prompt's file"));
         }
     }
 
-    let complete = |variable: &crate::resolve::Variable| {
+    let complete = |variable: &Variable| {
         let mut declaration = variable.declaration.clone();
-        if declaration.ty.is_none() {
-            config.types.get(&declaration.name).inspect(|shared| declaration.complete(shared));
+        if declaration.ty.is_none()
+            && let Some(shared) = config.types.get(&declaration.name)
+        {
+            declaration.complete(shared);
         }
         declaration
     };
     let mut declarations: Vec<Declaration> = variables.all.iter().map(complete).collect();
     keep_untrusted(report, config, variables, &mut declarations);
-    let mut signature = Signature::default();
-    for ((variable, declaration), (ty, because)) in
+
+    for ((variable, declaration), infer::Inferred { ty, because }) in
         variables.all.iter().zip(&declarations).zip(infer::types(&declarations, trees, report))
     {
         let is_field = variable.used || !(variable.bound || declaration.origin == Origin::Offered);
@@ -127,10 +129,8 @@ pub(super) fn settle(
             signature.fields.push(field);
             let from_config =
                 config.types.get(&declaration.name).filter(|_| variable.declaration.ty.is_none());
-            signature.origins.push((
-                because.or(from_config.map(|shared| shared.span)).unwrap_or(declaration.span),
-                because.is_some(),
-            ));
+            let span = because.or(from_config.map(|shared| shared.span)).unwrap_or(declaration.span);
+            signature.origins.push(TypeOrigin { span, is_inferred: because.is_some() });
         }
     }
     report_text_like_placeholders(report, variables, &signature);
@@ -144,7 +144,7 @@ fn keep_untrusted(
     variables: &Variables,
     declarations: &mut [Declaration],
 ) {
-    let is_untrusted = |ty: &Type| ty.holds(&|ty| *ty == Type::Untrusted);
+    let is_untrusted = |ty: &Type| ty.contains(&|ty| *ty == Type::Untrusted);
     let mut partials: Vec<&Rc<Document>> = variables.declaring_partials.values().collect();
     partials.sort_by_key(|partial| partial.body);
     for written in partials.into_iter().filter_map(|partial| partial.frontmatter.get("variables")) {
@@ -157,7 +157,7 @@ fn keep_untrusted(
             };
             let ours = &mut declarations[index];
             let own_type = ours.ty.get_or_insert_with(|| ty.clone());
-            if own_type.required().to_string() != ty.required().to_string() {
+            if !own_type.required().is_like(ty.required()) {
                 let message =
                     format!("`{}` is a `{own_type}` here, but a partial declares it as `{ty}`", theirs.name);
                 let problem =
@@ -170,7 +170,7 @@ fn keep_untrusted(
 
 fn report_text_like_placeholders(report: &mut Report, variables: &Variables, signature: &Signature) {
     let field = |name: &str| Some(&signature.fields[signature.slots[variables.position(name)?]?]);
-    for (name, span, chain) in &variables.actions {
+    for Mention { name, span, chain } in &variables.actions {
         if field(name).is_some_and(|field| matches!(field.ty.required(), Type::Struct(_))) {
             let message = format!(
                 "`{name}` is a variable, but after `$` this is a GitHub Actions expression, which is text"
@@ -179,7 +179,7 @@ fn report_text_like_placeholders(report: &mut Report, variables: &Variables, sig
             report.add(Problem::new(Code::SingleBrace, *span, message, help).through(chain));
         }
     }
-    for (name, span, chain) in &variables.single_braces {
+    for Mention { name, span, chain } in &variables.single_braces {
         if field(name).is_some() {
             let help =
                 format!("write `{{{{ {name} }}}}` to fill it in, or put it in `{{% raw %}}` if it is text");
@@ -204,7 +204,7 @@ fn report_undeclared<'v>(report: &mut Report, plan: &Plan, variables: &'v Variab
         .map(|variable| variable.declaration.name.as_str())
         .collect();
     let mut misspelt = HashSet::new();
-    for (name, span, chain) in &variables.undeclared {
+    for Mention { name, span, chain } in &variables.undeclared {
         let known = declared().map(|variable| variable.declaration.name.as_str());
         let near =
             report.closest(name, unused.iter().copied()).or_else(|| report.closest(name, known.clone()));

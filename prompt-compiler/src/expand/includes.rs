@@ -1,46 +1,39 @@
 //! Finds each include's file, and sizes the result before anything is expanded.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use prompt_core::limits;
 
-use crate::config::Config;
-use crate::diagnostics::Code;
-use crate::diagnostics::Problem;
-use crate::expand::document::Document;
-use crate::loader::Session;
-use crate::source::Span;
-use crate::source::files;
+use super::{Document, Templates};
+use crate::diagnostics::{Checked, Code, Problem, Reported};
+use crate::loader::Loader;
+use crate::source::{Span, paths};
 use crate::syntax::{Include, Node};
-
-#[derive(Default)]
-pub(crate) struct Includes {
-    /// By the span of the tag. A tag with an error is absent, so these never form a cycle.
-    pub(crate) partials: HashMap<Span, Rc<Document>>,
-    extents: HashMap<Span, Extent>,
-    /// The paths that each body's tags name, found or not.
-    named: HashMap<Span, Vec<(String, Option<Span>)>>,
-}
 
 /// A document with all that it includes.
 #[derive(Clone, Copy)]
 pub(crate) struct Extent {
     pub bytes: usize,
     levels: usize,
-    pub damaged: bool,
+    pub error: Option<Reported>,
 }
 
-impl Includes {
-    /// `chain` holds the tags that lead to `document`.
-    pub(crate) fn resolve(
+/// A path that a tag names, and the body of that file if it was found.
+pub(super) struct Named {
+    path: String,
+    body: Option<Span>,
+}
+
+impl Templates<'_> {
+    /// Loads all that `document` includes. `chain` holds the tags that lead to it.
+    pub fn follow_includes(
         &mut self,
-        session: &mut Session<'_>,
-        config: &Config,
+        loader: &mut Loader<'_>,
         document: &Document,
         chain: &mut Vec<Span>,
     ) -> Extent {
-        let mut extent = Extent { bytes: document.body.range().len(), levels: 0, damaged: document.damaged };
+        let mut extent = Extent { bytes: document.body.range().len(), levels: 0, error: document.error };
         let mut tags = Vec::new();
         collect(&document.nodes, &mut tags);
         if tags.is_empty() {
@@ -50,93 +43,93 @@ impl Includes {
             return *known;
         }
         for tag in tags {
-            let path = locate(session, config, tag);
-            let partial = session
-                .require(&config.root, &path, tag.span, chain)
-                .map(|file| session.document(file, config));
-            self.named
-                .entry(document.body)
-                .or_default()
-                .push((path, partial.as_ref().map(|partial| partial.body)));
-            chain.push(tag.span);
-            match partial.and_then(|partial| Some((self.enter(session, config, &partial, chain)?, partial))) {
-                Some((inner, partial)) => {
-                    self.partials.insert(tag.span, partial);
+            let path = self.locate(loader, tag);
+            let partial = loader
+                .require(&self.config.root, &path, tag.span, chain)
+                .map(|file| self.document(loader, file));
+            let body = partial.as_ref().ok().map(|partial| partial.body);
+            self.named.entry(document.body).or_default().push(Named { path, body });
+            let inner = partial.clone().and_then(|partial| self.enter(loader, &partial, tag.span, chain));
+            self.partials.insert(tag.span, inner.and(partial));
+            match inner {
+                Ok(inner) => {
                     extent.bytes = extent.bytes.saturating_add(inner.bytes);
                     extent.levels = extent.levels.max(inner.levels + 1);
-                    extent.damaged |= inner.damaged;
+                    extent.error = extent.error.or(inner.error);
                 }
-                None => extent.damaged = true,
+                Err(error) => extent.error = Some(error),
             }
-            chain.pop();
         }
         self.extents.insert(document.body, extent);
         extent
     }
 
+    /// The document that `tag` includes, or `None` where that is an error.
+    pub fn partial(&self, tag: &Include) -> Option<Rc<Document>> {
+        self.partials.get(&tag.span)?.clone().ok()
+    }
+
     fn enter(
         &mut self,
-        session: &mut Session<'_>,
-        config: &Config,
+        loader: &mut Loader<'_>,
         partial: &Document,
+        tag: Span,
         chain: &mut Vec<Span>,
-    ) -> Option<Extent> {
-        let (&tag, above) = chain.split_last()?;
-        if let Some(from) = chain.iter().position(|earlier| earlier.file == partial.body.file) {
-            let paths: Vec<&str> =
-                chain[from..].iter().chain([&partial.body]).map(|span| session.sources.path(*span)).collect();
-            let message = format!("these files include one another: {}", paths.join(" -> "));
-            session.report.add(
-                Problem::new(Code::IncludeCycle, tag, message, "remove one of the includes").through(above),
-            );
-            return None;
+    ) -> Checked<Extent> {
+        let way = [&chain[..], &[tag]].concat();
+        if let Some(from) = way.iter().position(|earlier| earlier.file == partial.body.file) {
+            let files: Vec<&str> =
+                way[from..].iter().chain([&partial.body]).map(|span| loader.sources.path(*span)).collect();
+            let message = format!("these files include one another: {}", files.join(" -> "));
+            let problem = Problem::new(Code::IncludeCycle, tag, message, "remove one of the includes");
+            return Err(loader.report.fail(problem.through(chain)));
         }
-        let inner = (chain.len() <= limits::NESTING).then(|| self.resolve(session, config, partial, chain));
-        let inner = inner.filter(|inner| chain.len() + inner.levels <= limits::NESTING);
-        if inner.is_none() {
-            session.report.add(Problem::too_deep(tag, "includes"));
-        }
+        chain.push(tag);
+        let inner = (way.len() <= limits::NESTING).then(|| self.follow_includes(loader, partial, chain));
+        chain.pop();
         inner
+            .filter(|inner| way.len() + inner.levels <= limits::NESTING)
+            .ok_or_else(|| loader.report.fail(Problem::too_deep(tag, "includes")))
     }
 
     /// Adds to `paths` every file that the document with this `body` includes, at any depth.
-    pub(crate) fn paths(&self, body: Span, paths: &mut Vec<String>) {
-        let (mut pending, mut seen) = (vec![body], std::collections::HashSet::new());
+    pub fn included_paths(&self, body: Span, paths: &mut Vec<String>) {
+        let (mut pending, mut seen) = (vec![body], HashSet::new());
         while let Some(body) = pending.pop() {
-            for (path, partial) in
-                self.named.get(&body).into_iter().flatten().filter(|(path, _)| seen.insert(path))
+            for named in self.named.get(&body).into_iter().flatten().filter(|named| seen.insert(&named.path))
             {
-                paths.push(path.clone());
-                pending.extend(partial);
+                paths.push(named.path.clone());
+                pending.extend(named.body);
             }
         }
+    }
+
+    fn locate(&self, loader: &mut Loader<'_>, tag: &Include) -> String {
+        let from = loader.sources.path(tag.span);
+        let dir = if from == crate::CONFIG_FILE { &self.config.root } else { paths::split(from).0 };
+        let path = paths::join(dir, &tag.path);
+        if paths::below(&self.config.root, &path).is_none() {
+            return path;
+        }
+        let (dir, name) = paths::split(&path);
+        let mut guesses = vec![path.clone()];
+        if tag.is_partial {
+            let stems = [name.to_owned(), format!("_{name}")];
+            guesses.extend(stems.iter().flat_map(|stem| {
+                paths::EXTENSIONS.map(|extension| paths::join(dir, &format!("{stem}.{extension}")))
+            }));
+        }
+        guesses.iter().find_map(|guess| loader.find(guess)).unwrap_or(path)
     }
 }
 
 fn collect<'n>(nodes: &'n [Node], tags: &mut Vec<&'n Include>) {
     for node in nodes {
-        match node {
-            Node::Include(tag) => tags.push(tag),
-            Node::Text(_) | Node::Print(_) => {}
-            other => other.children().into_iter().for_each(|nodes| collect(nodes, tags)),
+        if let Node::Include(tag) = node {
+            tags.push(tag);
+        }
+        for inner in node.children() {
+            collect(inner, tags);
         }
     }
-}
-
-fn locate(session: &mut Session<'_>, config: &Config, tag: &Include) -> String {
-    let from = session.sources.path(tag.span);
-    let dir = if from == crate::CONFIG_FILE { &config.root } else { files::split(from).0 };
-    let path = files::join(dir, &tag.path);
-    if files::below(&config.root, &path).is_none() {
-        return path;
-    }
-    let (dir, name) = files::split(&path);
-    let mut guesses = vec![path.clone()];
-    if tag.guess_name {
-        let stems = [name.to_owned(), format!("_{name}")];
-        guesses.extend(stems.iter().flat_map(|stem| {
-            files::EXTENSIONS.map(|extension| files::join(dir, &format!("{stem}.{extension}")))
-        }));
-    }
-    guesses.iter().find_map(|guess| session.find(guess)).unwrap_or(path)
 }

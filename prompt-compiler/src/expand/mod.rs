@@ -1,4 +1,45 @@
-//! Template files, and the partials that they include.
+//! Template files: each parsed once, with the files that it includes found and sized.
+//!
+//! After this stage the includes form no cycle and are within the limits, so later stages can follow
+//! them without checks.
 
-pub(crate) mod document;
-pub(crate) mod includes;
+mod document;
+mod includes;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+pub(crate) use self::document::Document;
+pub(crate) use self::includes::Extent;
+use self::includes::Named;
+use crate::config::Config;
+use crate::diagnostics::Checked;
+use crate::source::Span;
+use crate::source::files::Memory;
+
+/// The templates of one set.
+pub(crate) struct Templates<'t> {
+    config: &'t Config,
+    /// The files that a binary holds, where the set's files are overrides of those.
+    built_in: Option<&'t Memory>,
+    /// By file.
+    documents: HashMap<u32, Rc<Document>>,
+    /// By the span of the tag that names it.
+    partials: HashMap<Span, Checked<Rc<Document>>>,
+    /// By the span of a document's body, like `named`.
+    extents: HashMap<Span, Extent>,
+    named: HashMap<Span, Vec<Named>>,
+}
+
+impl<'t> Templates<'t> {
+    pub fn new(config: &'t Config, built_in: Option<&'t Memory>) -> Self {
+        Self {
+            config,
+            built_in,
+            documents: HashMap::new(),
+            partials: HashMap::new(),
+            extents: HashMap::new(),
+            named: HashMap::new(),
+        }
+    }
+}

@@ -55,7 +55,7 @@ pub(crate) fn split(text: &str, file: Span, report: &mut Report) -> (Data, Span)
 }
 
 /// Other tools have keys of their own, so a misspelling of ours would otherwise be ignored unseen.
-pub(crate) fn report_slips(frontmatter: &Data, report: &mut Report) {
+pub(crate) fn report_typos(frontmatter: &Data, report: &mut Report) {
     for entry in frontmatter.entries().iter().filter(|entry| !INTERPRETED.contains(&entry.key.as_str())) {
         let (what, written, span, near) = match entry.value.text().filter(|_| entry.key == "role") {
             Some(role) => {

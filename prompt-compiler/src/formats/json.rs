@@ -8,14 +8,14 @@ use serde_json::value::RawValue;
 
 use super::{Data, Entry, Kind, without_duplicates};
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
+use crate::diagnostics::{Checked, Problem, Report};
 use crate::source::Span;
 
 /// Parses the file `text`, whose span is `file`.
-pub(crate) fn parse(text: &str, file: Span, code: Code, report: &mut Report) -> Option<Data> {
+pub(crate) fn parse(text: &str, file: Span, code: Code, report: &mut Report) -> Checked<Data> {
     let mut parser = Parser { text, file, code, problems: Vec::new() };
     let data = parser.load(text).and_then(|raw| parser.value(raw, 0));
-    let data = data.map_err(|problem| report.add(super::pasted::cause(*problem, text, file))).ok();
+    let data = data.map_err(|problem| report.fail(super::pasted::cause(*problem, text, file)));
     parser.problems.into_iter().for_each(|problem| report.add(problem));
     data
 }

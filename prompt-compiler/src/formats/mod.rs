@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use prompt_core::{Value, names};
 
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
+use crate::diagnostics::{Problem, Report, Reported};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -166,6 +166,10 @@ impl Reader<'_> {
             self.raise(data.span, format!("`{name}` must be {shape}"), format!("write it like {example}"));
         }
         found
+    }
+
+    pub fn fail(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Reported {
+        self.report.fail(Problem::new(self.code, span, message, help))
     }
 
     pub fn text<'d>(&mut self, data: &'d Data, name: &str) -> Option<&'d str> {

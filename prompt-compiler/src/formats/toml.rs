@@ -5,11 +5,11 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Data, Entry, Kind};
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
+use crate::diagnostics::{Checked, Problem, Report};
 use crate::source::Span;
 
 /// Parses the part of `source` that `span` covers.
-pub(crate) fn parse(source: &str, span: Span, code: Code, report: &mut Report) -> Option<Data> {
+pub(crate) fn parse(source: &str, span: Span, code: Code, report: &mut Report) -> Checked<Data> {
     let converter = Converter { source, span };
     let data = match DeTable::parse(&source[span.range()]) {
         Ok(table) => converter
@@ -30,7 +30,7 @@ pub(crate) fn parse(source: &str, span: Span, code: Code, report: &mut Report) -
             })
         }
     };
-    data.map_err(|problem| report.add(super::pasted::cause(problem, source, span))).ok()
+    data.map_err(|problem| report.fail(super::pasted::cause(problem, source, span)))
 }
 
 struct Converter<'s> {

@@ -6,15 +6,15 @@ use prompt_core::program::types::Type;
 use prompt_core::value::scalar::Comparison;
 
 use super::Lowerer;
-use super::expr::{Typed, folded};
-use crate::diagnostics::Code;
-use crate::diagnostics::Problem;
+use super::typed::{Typed, folded};
+use crate::diagnostics::{Checked, Code, Problem};
+use crate::resolve::{self, ExprKind};
 use crate::source::Span;
-use crate::syntax::{self, ExprKind};
 
 /// Among the present optionals, stands for all of them.
 pub(super) const EVERYTHING: Expr = Expr::Const(Value::None);
 
+/// A condition, with the optionals that are present when it is true, and when it is false.
 pub(super) struct Test {
     pub expr: Expr,
     pub when_true: Vec<Expr>,
@@ -35,97 +35,110 @@ impl Test {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn test(&mut self, expr: &syntax::Expr) -> Option<Test> {
+    pub(super) fn test(&mut self, expr: &resolve::Expr) -> Checked<Test> {
         match &expr.kind {
             ExprKind::Not(of) => {
                 let inner = self.test(of)?;
-                Some(Test { expr: folded(Expr::Not(Box::new(inner.expr))), ..inner }.flipped())
+                Ok(Test { expr: folded(Expr::Not(Box::new(inner.expr))), ..inner }.flipped())
             }
             ExprKind::All(parts) => self.chain(parts, true),
             ExprKind::Any(parts) => self.chain(parts, false),
             ExprKind::Defined(of) => {
                 let value = self.expr(of)?;
-                Some(if value.needs.is_empty() {
+                Ok(if value.needs.is_empty() {
                     Test::ALWAYS
                 } else {
                     Test::new(Expr::Defined(Box::new(value.expr)), value.needs)
                 })
             }
-            ExprKind::Compare(left, comparison, right) => {
-                let (a, b) = (self.expr(left), self.expr(right));
-                let (a, b) = (a?, b?);
-                self.comparable(
-                    &a,
-                    &b,
-                    matches!(comparison, Comparison::Eq | Comparison::Ne),
-                    expr.span,
-                    right.span,
-                )?;
-                // Two absent values are equal, so only a comparison with a present one shows anything.
-                let shown = if a.needs.is_empty() || b.needs.is_empty() {
-                    [a.needs, b.needs].concat()
-                } else {
-                    Vec::new()
-                };
-                let test = Test::new(Expr::Compare(Box::new(a.expr), *comparison, Box::new(b.expr)), shown);
-                Some(if *comparison == Comparison::Ne { test.flipped() } else { test })
+            ExprKind::Compare(left, comparison, right) => self.compare(left, *comparison, right, expr.span),
+            ExprKind::In(part, whole) => self.search(part, whole, expr.span),
+            ExprKind::Literal(_)
+            | ExprKind::Variable(_)
+            | ExprKind::Item(_)
+            | ExprKind::Loop(..)
+            | ExprKind::Model
+            | ExprKind::Field(..)
+            | ExprKind::Builtin(..)
+            | ExprKind::Undeclared
+            | ExprKind::Error(_) => {
+                let value = self.expr(expr)?;
+                self.truth(value, expr.span)
             }
-            ExprKind::In(part, whole) => {
-                let (a, b) = (self.expr(part), self.expr(whole));
-                let (a, b) = (a?, b?);
-                match (&b.ty, &b.expr) {
-                    (Type::List(item), Expr::Const(Value::List(items))) => {
-                        for each in items {
-                            self.comparable(
-                                &a,
-                                &Typed::new(Expr::Const(each.clone()), (**item).clone()),
-                                true,
-                                expr.span,
-                                whole.span,
-                            )?;
-                        }
-                    }
-                    (Type::List(item), _) => {
-                        self.comparable(&a, &b.part(Expr::Item(0), item), true, expr.span, part.span)?
-                    }
-                    (ty, _) if ty.is_text() => self.comparable(
-                        &a,
-                        &Typed::new(Expr::Item(0), Type::Str),
-                        true,
-                        expr.span,
-                        part.span,
-                    )?,
-                    _ => return self.mismatch(&b, whole.span, "searched", "`in` takes a list or text"),
-                }
-                let shown = if matches!(b.expr, Expr::Const(_)) { a.needs } else { b.needs };
-                Some(Test::new(Expr::In(Box::new(a.expr), Box::new(b.expr)), shown))
-            }
-            _ => match self.expr(expr)? {
-                value if value.ty == Type::Display && value.needs.is_empty() => self.mismatch(
-                    &value,
-                    expr.span,
-                    "tested",
-                    "it can only be printed; declare it as `display?` or `str`",
-                ),
-                value => Some(Test::new(value.expr, value.needs)),
-            },
         }
     }
 
+    fn truth(&mut self, value: Typed, span: Span) -> Checked<Test> {
+        if value.ty == Type::Display && value.needs.is_empty() {
+            return self.mismatch(
+                &value,
+                span,
+                "tested",
+                "it can only be printed; declare it as `display?` or `str`",
+            );
+        }
+        Ok(Test::new(value.expr, value.needs))
+    }
+
+    fn compare(
+        &mut self,
+        left: &resolve::Expr,
+        comparison: Comparison,
+        right: &resolve::Expr,
+        span: Span,
+    ) -> Checked<Test> {
+        let (a, b) = (self.expr(left), self.expr(right));
+        let (a, b) = (a?, b?);
+        self.comparable(&a, &b, comparison.is_equality(), span, right.span)?;
+        // Two absent values are equal, so only a comparison with a present one shows anything.
+        let shown =
+            if a.needs.is_empty() || b.needs.is_empty() { [a.needs, b.needs].concat() } else { Vec::new() };
+        let test = Test::new(Expr::Compare(Box::new(a.expr), comparison, Box::new(b.expr)), shown);
+        Ok(if comparison == Comparison::Ne { test.flipped() } else { test })
+    }
+
+    fn search(&mut self, part: &resolve::Expr, whole: &resolve::Expr, span: Span) -> Checked<Test> {
+        let (a, b) = (self.expr(part), self.expr(whole));
+        let (a, b) = (a?, b?);
+        match (b.ty.item(), b.expr.constant().and_then(Value::as_list)) {
+            (Some(item), Some(items)) => {
+                for each in items {
+                    self.comparable(
+                        &a,
+                        &Typed::new(Expr::Const(each.clone()), item.clone()),
+                        true,
+                        span,
+                        whole.span,
+                    )?;
+                }
+            }
+            (Some(item), None) => self.comparable(&a, &b.part(Expr::Item(0), item), true, span, part.span)?,
+            (None, _) if b.ty.is_text() => {
+                self.comparable(&a, &Typed::new(Expr::Item(0), Type::Str), true, span, part.span)?
+            }
+            (None, _) => return self.mismatch(&b, whole.span, "searched", "`in` takes a list or text"),
+        }
+        let shown = if b.expr.constant().is_some() { a.needs } else { b.needs };
+        Ok(Test::new(Expr::In(Box::new(a.expr), Box::new(b.expr)), shown))
+    }
+
     /// `and` where `all`, and otherwise `or`. Each part is reached only if those before did not decide.
-    fn chain(&mut self, parts: &[syntax::Expr], all: bool) -> Option<Test> {
+    fn chain(&mut self, parts: &[resolve::Expr], all: bool) -> Checked<Test> {
         let known = self.present.len();
-        let (mut kept, mut decided, mut failed) = (Vec::new(), false, false);
+        let (mut kept, mut decided, mut outcome) = (Vec::new(), false, Ok(()));
         for part in parts {
-            let Some(test) = self.test(part) else {
-                failed = true;
-                self.present.push(EVERYTHING);
-                continue;
-            };
-            self.present.extend(if all { test.when_true } else { test.when_false });
-            match test.expr {
-                Expr::Const(_) => decided |= test.expr.holds() != all,
-                expr => kept.push(expr),
+            match self.test(part) {
+                Ok(test) => {
+                    self.present.extend(if all { test.when_true } else { test.when_false });
+                    match test.expr.constant() {
+                        Some(_) => decided |= test.expr.is_true() != all,
+                        None => kept.push(test.expr),
+                    }
+                }
+                Err(error) => {
+                    outcome = Err(error);
+                    self.present.push(EVERYTHING);
+                }
             }
         }
         let shown = self.present.split_off(known);
@@ -135,26 +148,19 @@ impl Lowerer<'_> {
             false => Expr::Any(kept),
         };
         let test = Test::new(expr, shown);
-        (!failed).then(|| if all { test } else { test.flipped() })
+        outcome.map(|()| if all { test } else { test.flipped() })
     }
 
-    fn comparable(&mut self, a: &Typed, b: &Typed, equality: bool, span: Span, second: Span) -> Option<()> {
+    /// `span` covers the comparison, and `second` the place to blame for a misspelt value in `b`.
+    fn comparable(&mut self, a: &Typed, b: &Typed, equality: bool, span: Span, second: Span) -> Checked<()> {
         for (value, other, at) in [(a, b, second), (b, a, span)] {
-            if let (Type::Enum(named), Type::Str, Expr::Const(Value::Text(text))) =
-                (&value.ty, &other.ty, &other.expr)
+            if let (Type::Enum(named), Type::Str, Some(Value::Text(text))) =
+                (&value.ty, &other.ty, other.expr.constant())
                 && !named.values.iter().any(|known| known == text)
             {
                 let help = self.report.hint(text, named.values.iter().map(String::as_str));
-                self.raise(self.with_origin(
-                    Problem::new(
-                        Code::TypeMismatch,
-                        at,
-                        format!("`{}` has no value `{text}`", named.name),
-                        help,
-                    ),
-                    value,
-                ));
-                return None;
+                let message = format!("`{}` has no value `{text}`", named.name);
+                return Err(self.fail_about(value, Problem::new(Code::TypeMismatch, at, message, help)));
             }
         }
         let fits = match (&a.ty, &b.ty) {
@@ -162,21 +168,12 @@ impl Lowerer<'_> {
             (Type::Bool, Type::Bool) => equality,
             (a, b) => (a.is_number() && b.is_number()) || (a.is_text() && b.is_text()),
         };
-        if !fits {
-            let message = format!(
-                "`{}` and `{}` cannot be compared{}",
-                a.ty,
-                b.ty,
-                if equality { "" } else { " by size" }
-            );
-            let problem = Problem::new(
-                Code::TypeMismatch,
-                span,
-                message,
-                "compare numbers with numbers and text with text; a variable's type can be declared",
-            );
-            self.raise(self.with_origin(self.with_origin(problem, a), b));
+        if fits {
+            return Ok(());
         }
-        fits.then_some(())
+        let message =
+            format!("`{}` and `{}` cannot be compared{}", a.ty, b.ty, if equality { "" } else { " by size" });
+        let help = "compare numbers with numbers and text with text; a variable's type can be declared";
+        Err(self.fail_about(b, self.with_origin(Problem::new(Code::TypeMismatch, span, message, help), a)))
     }
 }

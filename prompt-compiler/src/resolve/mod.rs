@@ -1,107 +1,74 @@
-//! Puts partials in place, and resolves every name to a variable, a loop or a build-time value.
+//! Turns a syntax tree into a resolved one: puts partials in place, and finds what each name refers to.
+//!
+//! It knows no types. A name that refers to nothing becomes an error node.
 
+mod calls;
+mod expr;
 mod names;
-
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+mod tree;
+mod variables;
 
 use prompt_core::limits;
 
+pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, Node};
+pub(crate) use self::variables::{Mention, Variable, Variables};
 use crate::config::Config;
-use crate::diagnostics::Code;
-use crate::diagnostics::Problem;
+use crate::diagnostics::{Code, Problem, Reported};
 use crate::discover::plan::Kind;
-use crate::expand::document::Document;
+use crate::expand::{Document, Extent, Templates};
 use crate::formats::Data;
-use crate::loader::Session;
+use crate::loader::Loader;
 use crate::source::Span;
-use crate::syntax::{Loop, Node};
-use crate::types::Declaration;
-
-pub(crate) use crate::expand::includes::Includes;
-
-/// A name, its place, and the include tags that lead there.
-type Mention = (String, Span, Vec<Span>);
-
-/// The variables of one prompt, over all its editions: first the declared, then the inferred.
-#[derive(Default)]
-pub(crate) struct Variables {
-    pub all: Vec<Variable>,
-    positions: HashMap<String, usize>,
-    /// Where they are declared. `None` means that they are inferred.
-    pub declared_at: Option<Span>,
-    /// The first use in each file of each name that is not declared.
-    pub undeclared: Vec<Mention>,
-    mentioned: HashSet<(u32, String)>,
-    pub single_braces: Vec<Mention>,
-    /// GitHub Actions expressions that stay text, by their context.
-    pub actions: Vec<Mention>,
-    /// The included files that declare variables, by their body.
-    pub declaring_partials: HashMap<Span, Rc<Document>>,
-    /// Some text could not be read, so a variable may be used after all.
-    pub incomplete: bool,
-    /// The paths of the files that the prompt is made of.
-    pub sources: Vec<String>,
-}
-
-pub(crate) struct Variable {
-    pub declaration: Declaration,
-    pub is_declared: bool,
-    pub used: bool,
-    /// Filled in at build time, in at least one edition.
-    pub bound: bool,
-}
-
-impl Variables {
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.positions.get(name).copied()
-    }
-
-    pub fn add(&mut self, declaration: Declaration, is_declared: bool) -> usize {
-        self.positions.insert(declaration.name.clone(), self.all.len());
-        self.all.push(Variable { declaration, is_declared, used: false, bound: false });
-        self.all.len() - 1
-    }
-}
+use crate::syntax;
 
 /// What is known of a prompt at build time.
 pub(crate) struct Fixed<'f> {
     pub id: &'f str,
     pub name: &'f str,
     pub kind: Kind,
+    /// Whether its files override a prompt that is already built, and so can add no variable.
+    pub is_override: bool,
     /// The variables in `bind` that the frontmatter has values for.
     pub bound: Vec<(&'f str, &'f Data)>,
 }
 
-pub(crate) struct Composer<'c, 's> {
-    session: &'c mut Session<'s>,
-    config: &'c Config,
-    includes: &'c mut Includes,
-    variables: &'c mut Variables,
-    fixed: Fixed<'c>,
-    /// The name of each enclosing loop's item; `None` for `{{#each}}`.
-    loops: Vec<Option<String>>,
+pub(crate) struct Resolver<'r, 's> {
+    loader: &'r mut Loader<'s>,
+    config: &'r Config,
+    templates: &'r Templates<'r>,
+    variables: &'r mut Variables,
+    fixed: Fixed<'r>,
+    loops: Vec<LoopScope>,
+    /// The include tags that lead here, outermost first.
     chain: Vec<Span>,
     blocks: usize,
     bytes: usize,
     pub tests_model: bool,
 }
 
-impl<'c, 's> Composer<'c, 's> {
+struct LoopScope {
+    item: Option<String>,
+    /// Whether bare names are the item's fields.
+    is_context: bool,
+}
+
+impl<'r, 's> Resolver<'r, 's> {
     pub fn new(
-        session: &'c mut Session<'s>,
-        config: &'c Config,
-        includes: &'c mut Includes,
-        variables: &'c mut Variables,
-        fixed: Fixed<'c>,
+        loader: &'r mut Loader<'s>,
+        config: &'r Config,
+        templates: &'r Templates<'r>,
+        variables: &'r mut Variables,
+        fixed: Fixed<'r>,
     ) -> Self {
         for (name, _) in &fixed.bound {
-            variables.position(name).inspect(|index| variables.all[*index].bound = true);
+            if let Some(index) = variables.position(name) {
+                variables.all[index].bound = true;
+            }
         }
         Self {
-            session,
+            loader,
             config,
-            includes,
+            templates,
             variables,
             fixed,
             loops: Vec::new(),
@@ -112,12 +79,12 @@ impl<'c, 's> Composer<'c, 's> {
         }
     }
 
-    pub fn compose(&mut self, document: &Document) -> Vec<Node> {
-        let extent = self.includes.resolve(self.session, self.config, document, &mut Vec::new());
-        self.variables.sources.push(self.session.sources.path(document.body).to_owned());
-        self.includes.paths(document.body, &mut self.variables.sources);
-        self.variables.incomplete |= extent.damaged;
-        self.session.report.errors += usize::from(extent.damaged);
+    /// `extent` is that of `document` with its includes.
+    pub fn document(&mut self, document: &Document, extent: Extent) -> Vec<Node> {
+        self.variables.sources.push(self.loader.sources.path(document.body).to_owned());
+        self.templates.included_paths(document.body, &mut self.variables.sources);
+        self.variables.incomplete = self.variables.incomplete.or(extent.error);
+        let was_within = self.bytes <= limits::COMPOSED_BYTES;
         self.bytes = self.bytes.saturating_add(extent.bytes);
         if self.bytes <= limits::COMPOSED_BYTES {
             return self.nodes(&document.nodes);
@@ -125,79 +92,99 @@ impl<'c, 's> Composer<'c, 's> {
         if extent.bytes > limits::FILE_BYTES {
             let message =
                 format!("with its includes, this prompt is larger than {} MiB", limits::COMPOSED_BYTES >> 20);
-            self.session.report.raise(Code::Limit, document.body, message, "include less, or fewer times");
-        } else if self.bytes - extent.bytes <= limits::COMPOSED_BYTES {
-            self.session.report.raise(
-                Code::Limit,
-                document.body,
-                format!("with the suffix, `{}` is too large", self.fixed.id),
-                "include less",
-            );
+            self.fail(Problem::new(Code::Limit, document.body, message, "include less, or fewer times"));
+        } else if was_within {
+            let message = format!("with the suffix, `{}` is too large", self.fixed.id);
+            self.fail(Problem::new(Code::Limit, document.body, message, "include less"));
         }
-        self.variables.incomplete = true;
         Vec::new()
     }
 
-    fn raise(&mut self, problem: Problem) {
-        self.session.report.add(problem.through(&self.chain));
+    /// Reports an error that leaves part of the template unread.
+    fn fail(&mut self, problem: Problem) -> Reported {
+        let reported = self.loader.report.fail(problem.through(&self.chain));
+        self.variables.incomplete = Some(reported);
+        reported
     }
 
-    fn nodes(&mut self, nodes: &[Node]) -> Vec<Node> {
-        let mut composed = Vec::with_capacity(nodes.len());
+    fn mention(&self, name: String, span: Span) -> Mention {
+        Mention { name, span, chain: self.chain.clone() }
+    }
+
+    fn nodes(&mut self, nodes: &[syntax::Node]) -> Vec<Node> {
+        let mut resolved = Vec::with_capacity(nodes.len());
         for node in nodes {
-            if let Some(node) = self.node(node) {
-                composed.push(node);
-            }
+            resolved.extend(self.node(node));
         }
-        composed
+        resolved
     }
 
     /// The body of a block. Each file is within the limit, but together they may not be.
-    fn block(&mut self, nodes: &[Node]) -> Vec<Node> {
+    fn block(&mut self, nodes: &[syntax::Node]) -> Vec<Node> {
         if let Some(tag) = self.chain.last().filter(|_| self.blocks >= limits::NESTING) {
-            self.session.report.add(Problem::too_deep(*tag, "blocks"));
-            self.variables.incomplete = true;
+            self.variables.incomplete = Some(self.loader.report.fail(Problem::too_deep(*tag, "blocks")));
             return Vec::new();
         }
         self.blocks += 1;
-        let composed = self.nodes(nodes);
+        let resolved = self.nodes(nodes);
         self.blocks -= 1;
-        composed
+        resolved
     }
 
-    fn node(&mut self, node: &Node) -> Option<Node> {
+    fn node(&mut self, node: &syntax::Node) -> Option<Node> {
         Some(match node {
-            Node::Text(_) | Node::Cache(_) | Node::Included(..) => node.clone(),
-            Node::Print(expr) => Node::Print(self.expr(expr)),
-            Node::Brace(span) => self.brace(*span),
-            Node::Actions(_, context, expr) if self.declares(context) => Node::Print(self.expr(expr)),
-            Node::Actions(span, context, _) => {
-                self.variables.actions.push((context.clone(), *span, self.chain.clone()));
+            syntax::Node::Text(span) => Node::Text(*span),
+            syntax::Node::Cache(span) => Node::Cache(*span),
+            syntax::Node::Print(expr) => Node::Print(self.expr(expr)),
+            syntax::Node::Brace(span) => self.brace(*span),
+            syntax::Node::Actions { context, expr, .. } if self.declares(context) => {
+                Node::Print(self.expr(expr))
+            }
+            syntax::Node::Actions { span, context, .. } => {
+                self.variables.actions.push(self.mention(context.clone(), *span));
                 Node::Text(*span)
             }
-            Node::If(branches, otherwise) => Node::If(
-                branches.iter().map(|(test, body)| (self.expr(test), self.block(body))).collect(),
-                self.block(otherwise),
-            ),
-            Node::For(each) => {
-                let list = self.expr(&each.list);
-                self.loops.push(each.name.clone());
-                let body = self.block(&each.body);
-                self.loops.pop();
-                Node::For(Box::new(Loop { name: None, list, body, otherwise: self.block(&each.otherwise) }))
+            syntax::Node::If { branches, otherwise } => {
+                let branch = |branch: &syntax::Branch| Branch {
+                    test: self.expr(&branch.test),
+                    body: self.block(&branch.body),
+                };
+                Node::If { branches: branches.iter().map(branch).collect(), otherwise: self.block(otherwise) }
             }
-            Node::Filter(filters, body) => Node::Filter(filters.clone(), self.block(body)),
-            Node::Message(span, role, body) => Node::Message(*span, *role, self.block(body)),
-            Node::Include(tag) => {
-                let partial = self.includes.partials.get(&tag.span)?.clone();
-                if partial.frontmatter.get("variables").is_some() {
-                    self.variables.declaring_partials.insert(partial.body, partial.clone());
-                }
-                self.chain.push(tag.span);
-                let body = self.nodes(&partial.nodes);
-                self.chain.pop();
-                Node::Included(tag.span, body)
+            syntax::Node::For(each) => Node::For(Box::new(self.each(each))),
+            syntax::Node::Filter { calls, body } => {
+                let calls = calls.iter().filter_map(|call| self.block_filter(call).ok()?).collect();
+                Node::Filter { calls, body: self.block(body) }
+            }
+            syntax::Node::Message { span, role, body } => {
+                Node::Message { span: *span, role: *role, body: self.block(body) }
+            }
+            syntax::Node::Include(tag) => self.include(tag)?,
+            // Its names cannot be resolved without the loop or test that failed to parse.
+            syntax::Node::Error { reported, .. } => {
+                self.variables.incomplete = Some(*reported);
+                return None;
             }
         })
+    }
+
+    fn each(&mut self, each: &syntax::Loop) -> Loop {
+        let list = self.expr(&each.list);
+        let item = each.item.as_ref().map(|item| prompt_core::names::normalize(&item.text));
+        self.loops.push(LoopScope { item, is_context: each.is_context });
+        let body = self.block(&each.body);
+        self.loops.pop();
+        Loop { list, body, otherwise: self.block(&each.otherwise) }
+    }
+
+    fn include(&mut self, tag: &syntax::Include) -> Option<Node> {
+        let partial = self.templates.partial(tag)?;
+        if partial.frontmatter.get("variables").is_some() {
+            self.variables.declaring_partials.insert(partial.body, partial.clone());
+        }
+        self.chain.push(tag.span);
+        let body = self.nodes(&partial.nodes);
+        self.chain.pop();
+        Some(Node::Included { tag: tag.span, body })
     }
 }

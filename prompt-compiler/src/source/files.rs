@@ -1,10 +1,12 @@
-//! Where the compiler gets its files. Paths use `/` and are relative to the set.
+//! Where the compiler gets its files.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
 use prompt_core::limits;
+
+use super::paths::join;
 
 /// One name in a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,48 +128,4 @@ impl Files for Memory {
         entries.dedup();
         Ok(entries)
     }
-}
-
-/// `relative` below `dir`, with `\` read as `/`, and `.` and `..` resolved where they can be.
-pub fn join(dir: &str, relative: &str) -> String {
-    let base = if is_absolute(relative) { "" } else { dir };
-    let mut parts: Vec<&str> = Vec::new();
-    for part in base.split('/').chain(relative.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    let rooted = base.starts_with('/') || relative.starts_with(['/', '\\']);
-    format!("{}{}", if rooted { "/" } else { "" }, parts.join("/"))
-}
-
-fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
-}
-
-/// The folder and the name of `path`.
-pub(crate) fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
-}
-
-/// `path` relative to `root`, if it lies inside.
-pub(crate) fn below<'p>(root: &str, path: &'p str) -> Option<&'p str> {
-    let rest = if root.is_empty() { path } else { path.strip_prefix(root)?.strip_prefix('/')? };
-    (rest != ".." && !rest.starts_with("../") && !is_absolute(rest)).then_some(rest)
-}
-
-pub(crate) const EXTENSIONS: [&str; 4] = ["md", "j2", "jinja", "hbs"];
-
-/// `path` without its template extensions, if it has any.
-pub(crate) fn stem(path: &str) -> Option<&str> {
-    let mut stem = path;
-    while let Some((rest, _)) = stem
-        .rsplit_once('.')
-        .filter(|(_, last)| EXTENSIONS.iter().any(|known| last.eq_ignore_ascii_case(known)))
-    {
-        stem = rest;
-    }
-    (stem.len() < path.len()).then_some(stem)
 }

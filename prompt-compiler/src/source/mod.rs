@@ -2,12 +2,32 @@
 
 pub(crate) mod encoding;
 pub(crate) mod files;
+pub(crate) mod paths;
 
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::diagnostics::diagnostic::Place;
+/// A position in a file, with the line around it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// Relative to the set.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+    pub(crate) excerpt: String,
+    pub(crate) highlight: Range<usize>,
+}
+
+impl Place {
+    /// The file's path, where the set is the folder `base`.
+    pub fn path(&self, base: &str) -> String {
+        paths::join(base, &self.file)
+    }
+}
 
 /// A range of bytes in one source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,6 +41,11 @@ impl Span {
     /// The span of `range` in the same source.
     pub fn at(self, range: Range<usize>) -> Self {
         Self { file: self.file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// The span of `range`, counted from this span's start.
+    pub fn part(self, range: Range<usize>) -> Self {
+        self.at(self.start as usize + range.start..self.start as usize + range.end)
     }
 
     pub fn to(self, last: Self) -> Self {

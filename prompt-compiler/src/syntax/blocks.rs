@@ -1,12 +1,47 @@
 //! Nests tags into blocks.
 
-use prompt_core::limits;
+use prompt_core::{Role, limits};
 
 use super::scan::Piece;
 use super::tokens::{error, unsupported};
-use super::{Expr, Loop, Node, Opener, Tag};
-use crate::diagnostics::{Problem, Report};
+use super::{Branch, Call, Expr, Loop, Node};
+use crate::diagnostics::{Problem, Report, Reported};
 use crate::source::Span;
+
+/// What one pair of delimiters holds.
+#[derive(Debug)]
+pub(super) enum Tag {
+    /// A node that needs no closing tag.
+    Leaf(Node),
+    Open(Opener, &'static str),
+    ElseIf(Expr),
+    Else,
+    Close(String),
+    Raw,
+    /// A comment, or the end of the text.
+    Nothing,
+}
+
+#[derive(Debug)]
+pub(super) enum Opener {
+    If(Expr),
+    /// With an empty body.
+    For(Box<Loop>),
+    Filter(Vec<Call>),
+    Message(Role),
+    /// A block with an error, kept so that its closing tag is no second error.
+    Invalid(Reported),
+}
+
+impl Tag {
+    /// Stands for a tag with an error. One that `opens` a block still opens it.
+    pub fn error(reported: Reported, opens: Option<&'static str>) -> Self {
+        match opens {
+            Some(name) => Self::Open(Opener::Invalid(reported), name),
+            None => Self::Leaf(Node::Error { reported, body: Vec::new() }),
+        }
+    }
+}
 
 struct Block {
     span: Span,
@@ -43,26 +78,23 @@ impl Block {
                 while let Some(current) = test {
                     let body;
                     (body, test) = next_part();
-                    branches.push((current, body));
+                    branches.push(Branch { test: current, body });
                 }
-                outside.push(Node::If(branches, next_part().0));
+                outside.push(Node::If { branches, otherwise: next_part().0 });
             }
-            Opener::For(name, list) => outside.push(Node::For(Box::new(Loop {
-                name,
-                list,
-                body: next_part().0,
-                otherwise: next_part().0,
-            }))),
-            Opener::Filter(filters) => outside.push(Node::Filter(filters, next_part().0)),
-            Opener::Message(role) => outside.push(Node::Message(span, role, next_part().0)),
-            // Its names cannot be resolved without the loop or test that failed to parse.
-            Opener::Invalid => {}
+            Opener::For(mut each) => {
+                (each.body, each.otherwise) = (next_part().0, next_part().0);
+                outside.push(Node::For(each));
+            }
+            Opener::Filter(calls) => outside.push(Node::Filter { calls, body: next_part().0 }),
+            Opener::Message(role) => outside.push(Node::Message { span, role, body: next_part().0 }),
+            Opener::Invalid(reported) => outside.push(Node::Error { reported, body: next_part().0 }),
         }
         outside
     }
 
     fn unclosed(&self, report: &mut Report) {
-        if !matches!(self.opener, Opener::Invalid) {
+        if !matches!(self.opener, Opener::Invalid(_)) {
             report.add(*unsupported(
                 self.span,
                 format!("this `{}` is never closed", self.name),
@@ -83,8 +115,8 @@ pub(super) fn nest(pieces: Vec<Piece>, report: &mut Report) -> Vec<Node> {
             Tag::Nothing | Tag::Raw => {}
             Tag::Leaf(node) => nodes.push(node),
             Tag::Open(..) if open.len() >= limits::NESTING => {
-                report.add(Problem::too_deep(span, "blocks"));
-                return Vec::new();
+                let reported = report.fail(Problem::too_deep(span, "blocks"));
+                return vec![Node::Error { reported, body: Vec::new() }];
             }
             Tag::Open(opener, name) => open.push(Block {
                 span,
@@ -98,7 +130,7 @@ pub(super) fn nest(pieces: Vec<Piece>, report: &mut Report) -> Vec<Node> {
             Tag::Close(closer) => {
                 let matching = open.iter().rposition(|block| block.closer() == closer);
                 match (matching, open.last()) {
-                    (Some(_), _) | (None, Some(Block { opener: Opener::Invalid, .. })) => {}
+                    (Some(_), _) | (None, Some(Block { opener: Opener::Invalid(_), .. })) => {}
                     (None, Some(block)) => {
                         let problem = error(
                             span,
@@ -147,7 +179,7 @@ fn divide(
     };
     let after_else = block.parts.last().is_some_and(|(_, next)| next.is_none());
     let message = match (&block.opener, &test) {
-        (Opener::Invalid, _) => return,
+        (Opener::Invalid(_), _) => return,
         _ if after_else => format!("`{word}` cannot follow `else`"),
         (Opener::If(_), _) | (Opener::For(..), None) => {
             return block.parts.push((std::mem::take(nodes), test));

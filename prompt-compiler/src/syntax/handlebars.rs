@@ -1,11 +1,9 @@
 //! Handlebars' blocks and helpers.
 
-use prompt_core::names;
-use prompt_core::value::scalar::Comparison;
-
-use super::expression::operand;
-use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
-use super::{Expr, ExprKind, Opener, Tag, jinja};
+use super::blocks::{Opener, Tag};
+use super::operand::{self, operand};
+use super::tokens::{Cursor, Kind, Parsed, unsupported};
+use super::{Call, Expr, ExprKind, Loop};
 
 /// The name of the block that `{{#word}}` opens, if `word` can be one.
 pub(super) fn block_name(word: &str) -> Option<&'static str> {
@@ -35,13 +33,15 @@ fn open(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
         "unless" => Tag::Open(Opener::If(argument(cursor)?.negated()), "#unless"),
         "each" => {
             let list = argument(cursor)?;
-            let mut name = None;
+            let mut item = None;
             if cursor.eat("as") {
                 cursor.expect("|")?;
-                name = Some(names::normalize(cursor.take(Kind::Name, "a name for the item")?.text));
+                item = Some(cursor.name("a name for the item")?);
                 cursor.expect("|")?;
             }
-            Tag::Open(Opener::For(name, list), "#each")
+            let each =
+                Loop { is_context: item.is_none(), item, list, body: Vec::new(), otherwise: Vec::new() };
+            Tag::Open(Opener::For(Box::new(each)), "#each")
         }
         other => {
             return Err(unsupported(
@@ -91,35 +91,11 @@ pub(super) fn starts_call(cursor: &Cursor<'_, '_>) -> bool {
 }
 
 pub(super) fn call(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
-    const COMPARISONS: [(&str, Comparison); 6] = [
-        ("eq", Comparison::Eq),
-        ("ne", Comparison::Ne),
-        ("gt", Comparison::Gt),
-        ("gte", Comparison::Ge),
-        ("lt", Comparison::Lt),
-        ("lte", Comparison::Le),
-    ];
-    let helper = cursor.take(Kind::Name, "a helper such as `eq`")?;
-    let comparison =
-        COMPARISONS.into_iter().find(|(name, _)| *name == helper.text).map(|(_, comparison)| comparison);
-    if comparison.is_none() && !matches!(helper.text, "and" | "or" | "not") {
-        let fix = "a name has no spaces, and the helpers are `eq ne gt gte lt lte and or not`";
-        return Err(unsupported(helper.span, format!("the helper `{}` is not supported", helper.text), fix));
-    }
+    let name = cursor.name("a helper such as `eq`")?;
     let mut arguments = Vec::new();
     while cursor.peek().kind != Kind::End && cursor.peek().text != ")" {
-        arguments.push(argument(cursor)?);
+        arguments.push(operand::argument(cursor, argument)?);
     }
-    let span = helper.span.to(cursor.last);
-    match (helper.text, comparison, arguments.len()) {
-        (_, Some(comparison), 2) => Ok(jinja::compare(arguments.remove(0), comparison, arguments.remove(0))),
-        ("not", _, 1) => Ok(arguments.remove(0).negated()),
-        ("and", _, 2..) => Ok(Expr { span, kind: ExprKind::All(arguments) }),
-        ("or", _, 2..) => Ok(Expr { span, kind: ExprKind::Any(arguments) }),
-        (name, ..) => Err(error(
-            span,
-            format!("wrong number of arguments for `{name}`"),
-            if name == "not" { "give it one" } else { "give it two" },
-        )),
-    }
+    let span = name.span.to(cursor.last);
+    Ok(Expr { span, kind: ExprKind::Helper(Box::new(Call { span, name, arguments })) })
 }

@@ -1,11 +1,11 @@
-//! Jinja's statements and operators.
+//! Jinja's statements.
 
-use prompt_core::value::scalar::Comparison;
-use prompt_core::{Role, Value, names};
+use prompt_core::{Role, names};
 
-use super::expression::{filter, operand};
+use super::blocks::{Opener, Tag};
+use super::expression::{expression, filter};
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
-use super::{Expr, ExprKind, Include, Node, Opener, Tag, handlebars};
+use super::{Include, Loop, Node};
 use crate::source::Span;
 
 const TAGS: [&str; 14] = [
@@ -43,7 +43,7 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         }
         "else" => Tag::Else,
         "for" => {
-            let name = cursor.take(Kind::Name, "a name for the item")?;
+            let item = Some(cursor.name("a name for the item")?);
             if cursor.peek().text == "," {
                 return Err(error(
                     cursor.peek().span,
@@ -52,7 +52,14 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
                 ));
             }
             cursor.expect("in")?;
-            Tag::Open(Opener::For(Some(names::normalize(name.text)), expression(cursor)?), "for")
+            let each = Loop {
+                item,
+                is_context: false,
+                list: expression(cursor)?,
+                body: Vec::new(),
+                otherwise: Vec::new(),
+            };
+            Tag::Open(Opener::For(Box::new(each)), "for")
         }
         "include" if cursor.peek().kind == Kind::Name => {
             let fix = "includes are read at build time: put the path in quotes, and choose between paths with `{% if %}`";
@@ -60,13 +67,13 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         }
         "include" => {
             let path = cursor.take(Kind::String, "a path in quotes")?.unquoted()?;
-            Tag::Leaf(Node::Include(Include { span, path, guess_name: false }))
+            Tag::Leaf(Node::Include(Include { span, path, is_partial: false }))
         }
         "filter" => {
-            let mut filters = Vec::from_iter(filter(cursor)?);
+            let mut filters = vec![filter(cursor)?];
             while cursor.eat("|") {
                 cursor.descend()?;
-                filters.extend(filter(cursor)?);
+                filters.push(filter(cursor)?);
             }
             Tag::Open(Opener::Filter(filters), "filter")
         }
@@ -105,117 +112,4 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
     };
     cursor.end()?;
     Ok(tag)
-}
-
-/// The inside of `{{ … }}`.
-pub(super) fn placeholder(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
-    let expr = if handlebars::starts_call(cursor) { handlebars::call(cursor)? } else { expression(cursor)? };
-    cursor.end()?;
-    Ok(expr)
-}
-
-pub(super) fn expression(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
-    let depth = cursor.descend()?;
-    let expr = chain(cursor, "or", ExprKind::Any, |cursor| chain(cursor, "and", ExprKind::All, negation));
-    cursor.ascend(depth);
-    expr
-}
-
-fn chain(
-    cursor: &mut Cursor<'_, '_>,
-    word: &str,
-    make: fn(Vec<Expr>) -> ExprKind,
-    part: fn(&mut Cursor<'_, '_>) -> Parsed<Expr>,
-) -> Parsed<Expr> {
-    let first = part(cursor)?;
-    if cursor.peek().text != word {
-        return Ok(first);
-    }
-    let start = first.span;
-    let mut parts = vec![first];
-    while cursor.eat(word) {
-        parts.push(part(cursor)?);
-    }
-    Ok(Expr { span: start.to(cursor.last), kind: make(parts) })
-}
-
-fn negation(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
-    if cursor.second().kind == Kind::End || !cursor.eat("not") {
-        return comparison(cursor);
-    }
-    let depth = cursor.descend()?;
-    let inner = negation(cursor)?;
-    cursor.ascend(depth);
-    Ok(inner.negated())
-}
-
-fn comparison(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
-    let left = filtered(cursor)?;
-    let operator = match cursor.peek().text {
-        "==" => Comparison::Eq,
-        "!=" => Comparison::Ne,
-        "<" => Comparison::Lt,
-        "<=" => Comparison::Le,
-        ">" => Comparison::Gt,
-        ">=" => Comparison::Ge,
-        "is" => return test(cursor, left),
-        "in" | "not" => {
-            let negate = cursor.eat("not");
-            cursor.expect("in")?;
-            let whole = filtered(cursor)?;
-            let expr = left.wrap(whole.span, |part| ExprKind::In(part, Box::new(whole)));
-            return Ok(if negate { expr.negated() } else { expr });
-        }
-        _ => return Ok(left),
-    };
-    cursor.next();
-    Ok(compare(left, operator, filtered(cursor)?))
-}
-
-pub(super) fn compare(left: Expr, operator: Comparison, right: Expr) -> Expr {
-    match (operator, &right.kind) {
-        (Comparison::Eq, ExprKind::Literal(Value::None)) => {
-            left.wrap(right.span, ExprKind::Defined).negated()
-        }
-        (Comparison::Ne, ExprKind::Literal(Value::None)) => left.wrap(right.span, ExprKind::Defined),
-        _ => left.wrap(right.span, |left| ExprKind::Compare(left, operator, Box::new(right))),
-    }
-}
-
-fn test(cursor: &mut Cursor<'_, '_>, subject: Expr) -> Parsed<Expr> {
-    cursor.next();
-    let negate = cursor.eat("not");
-    let name = cursor.take(Kind::Name, "`defined` or `none`")?;
-    let wants_absent = match name.text {
-        "defined" => negate,
-        "none" | "None" | "undefined" => !negate,
-        other => {
-            return Err(error(
-                name.span,
-                format!("the test `is {other}` is not supported"),
-                "use `is defined`, `is none` or a comparison",
-            ));
-        }
-    };
-    let defined = subject.wrap(name.span, ExprKind::Defined);
-    Ok(if wants_absent { defined.negated() } else { defined })
-}
-
-fn filtered(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
-    let depth = cursor.depth();
-    let mut expr = if cursor.eat("(") {
-        let inner = expression(cursor)?;
-        cursor.expect(")")?;
-        inner
-    } else {
-        operand(cursor)?
-    };
-    while cursor.eat("|") {
-        cursor.descend()?;
-        if let Some(call) = filter(cursor)? {
-            expr = expr.wrap(call.span, |value| ExprKind::Filter(value, Box::new(call)));
-        }
-    }
-    cursor.ascend(depth);
-    Ok(expr)
 }

@@ -2,30 +2,11 @@
 
 use prompt_core::names::VARIABLE_PREFIX;
 
+use super::blocks::Tag;
 use super::tokens::{self, Cursor, Kind, LITERAL_HELP, Parsed, Token, error, unsupported};
-use super::{Include, Node, Opener, Tag, handlebars, jinja};
-use crate::diagnostics::Report;
+use super::{Dialect, Include, Node, actions, expression, handlebars, jinja};
+use crate::diagnostics::{Report, Reported};
 use crate::source::Span;
-
-const ACTIONS_CONTEXTS: [&str; 12] = [
-    "github", "env", "vars", "job", "jobs", "steps", "runner", "secrets", "strategy", "matrix", "needs",
-    "inputs",
-];
-const ACTIONS_FUNCTIONS: [&str; 13] = [
-    "contains",
-    "startswith",
-    "endswith",
-    "format",
-    "join",
-    "tojson",
-    "fromjson",
-    "hashfiles",
-    "case",
-    "success",
-    "always",
-    "cancelled",
-    "failure",
-];
 
 /// A tag, with the text before it. The last piece has only text.
 #[derive(Debug)]
@@ -61,13 +42,13 @@ impl Marker {
     }
 }
 
-pub(super) fn scan(source: &str, span: Span, handlebars: bool, report: &mut Report) -> Vec<Piece> {
+pub(super) fn scan(source: &str, span: Span, dialect: Dialect, report: &mut Report) -> Vec<Piece> {
     let source = &source[..span.end as usize];
     let start = span.start as usize;
     let mut scanner = Scanner {
         source,
         span,
-        is_hbs_file: handlebars,
+        dialect,
         looks_like_handlebars: None,
         text_start: start,
         pieces: Vec::new(),
@@ -85,7 +66,7 @@ pub(super) fn scan(source: &str, span: Span, handlebars: bool, report: &mut Repo
 struct Scanner<'s, 'r> {
     source: &'s str,
     span: Span,
-    is_hbs_file: bool,
+    dialect: Dialect,
     /// Decided when it first matters.
     looks_like_handlebars: Option<bool>,
     text_start: usize,
@@ -150,7 +131,7 @@ impl<'s> Scanner<'s, '_> {
 
     /// Whether the backslash that ends `before` is Handlebars' escape, and not part of a Windows path.
     fn is_escape(&mut self, before: &str) -> bool {
-        if self.is_hbs_file {
+        if self.dialect == Dialect::Handlebars {
             return true;
         }
         let follows_name = before
@@ -163,13 +144,13 @@ impl<'s> Scanner<'s, '_> {
             })
     }
 
-    fn unclosed(&mut self, at: usize, opener: &str, closer: &str) {
+    fn unclosed(&mut self, at: usize, opener: &str, closer: &str) -> Reported {
         let span = self.span.at(at..at + opener.len());
-        self.report.add(*unsupported(
+        self.report.fail(*unsupported(
             span,
             format!("this `{opener}` is never closed"),
             &format!("add `{closer}`"),
-        ));
+        ))
     }
 
     fn comment(&mut self, at: usize) -> usize {
@@ -207,10 +188,7 @@ impl<'s> Scanner<'s, '_> {
 
     /// Parses a tag. After an error, a tag that opens a block still opens one.
     fn parsed(&mut self, result: Parsed<Tag>, opens: Option<&'static str>) -> Tag {
-        result.unwrap_or_else(|problem| {
-            self.report.add(*problem);
-            opens.map_or(Tag::Nothing, |name| Tag::Open(Opener::Invalid, name))
-        })
+        result.unwrap_or_else(|problem| Tag::error(self.report.fail(*problem), opens))
     }
 
     fn statement(&mut self, at: usize) -> usize {
@@ -220,12 +198,11 @@ impl<'s> Scanner<'s, '_> {
         let (tokens, after, end) = match self.tokens(from, "%}") {
             Ok(found) => found,
             Err(reached) => {
-                self.unclosed(at, "{%", "%}");
+                let reported = self.unclosed(at, "{%", "%}");
                 let word = first_word(&self.source[from..]);
                 let closes =
                     word.strip_prefix("end").and_then(jinja::block_name).map(|_| Tag::Close(word.to_owned()));
-                let tag =
-                    closes.or(opens.map(|name| Tag::Open(Opener::Invalid, name))).unwrap_or(Tag::Nothing);
+                let tag = closes.unwrap_or(Tag::error(reported, opens));
                 return self.push(at..reached, tag, false, [Marker::None; 2]);
             }
         };
@@ -259,15 +236,15 @@ impl<'s> Scanner<'s, '_> {
         let inner = self.source[at + 2..].trim_start_matches([' ', '\t', '\n', '!', '(']);
         let word = first_word(inner);
         let is_call = inner[word.len()..].trim_start().starts_with('(');
-        if is_call && ACTIONS_FUNCTIONS.contains(&word.to_ascii_lowercase().as_str()) {
+        if is_call && actions::FUNCTIONS.contains(&word.to_ascii_lowercase().as_str()) {
             return Some(self.tokens(at + 2, "}}").map_or(at + 2, |(_, _, end)| end));
         }
-        if !ACTIONS_CONTEXTS.contains(&word) {
+        if !actions::CONTEXTS.contains(&word) {
             return None;
         }
         let Ok((tokens, _, end)) = self.tokens(at + 2, "}}") else { return Some(at + 2) };
-        let Ok(expr) = jinja::placeholder(&mut Cursor::new(&tokens)) else { return Some(end) };
-        let node = Node::Actions(self.span.at(at..end), word.to_owned(), expr);
+        let Ok(expr) = expression::placeholder(&mut Cursor::new(&tokens)) else { return Some(end) };
+        let node = Node::Actions { span: self.span.at(at..end), context: word.to_owned(), expr };
         Some(self.push(at..end, Tag::Leaf(node), false, [Marker::None; 2]))
     }
 
@@ -291,14 +268,14 @@ impl<'s> Scanner<'s, '_> {
             // A brace of the text, as in JSON, just before a placeholder.
             Err(_) if triple && before == Marker::None => return at + 1,
             Err(reached) => {
-                self.unclosed(at, "{{", "}}");
-                return self.push(at..reached, Tag::Nothing, false, [Marker::None; 2]);
+                let reported = self.unclosed(at, "{{", "}}");
+                return self.push(at..reached, Tag::error(reported, None), false, [Marker::None; 2]);
             }
         };
         let mut cursor = Cursor::new(&tokens);
         let (result, is_block) = match handlebars::block(&mut cursor) {
             Some(result) => (result, true),
-            None => (jinja::placeholder(&mut cursor).map(|expr| Tag::Leaf(Node::Print(expr))), false),
+            None => (expression::placeholder(&mut cursor).map(|expr| Tag::Leaf(Node::Print(expr))), false),
         };
         let opens = (tokens[0].text == "#").then(|| handlebars::block_name(tokens[1].text)).flatten();
         let tag = self.parsed(result, opens);
@@ -338,7 +315,7 @@ impl<'s> Scanner<'s, '_> {
             Tag::Leaf(Node::Include(Include {
                 span,
                 path: quoted.unwrap_or(inner).to_owned(),
-                guess_name: true,
+                is_partial: true,
             }))
         };
         self.push(at..end, tag, true, [before, after])

@@ -2,11 +2,12 @@
 
 use prompt_core::limits;
 
+use super::Name;
 use crate::diagnostics::Code;
 use crate::diagnostics::Problem;
 use crate::source::Span;
 
-pub(super) const LITERAL_HELP: &str = "if this is literal text, put it between `{% raw %}` and `{% endraw %}`, or set `verbatim: true` in the frontmatter";
+pub(crate) const LITERAL_HELP: &str = "if this is literal text, put it between `{% raw %}` and `{% endraw %}`, or set `verbatim: true` in the frontmatter";
 
 pub(super) type Parsed<T> = Result<T, Box<Problem>>;
 
@@ -73,6 +74,10 @@ pub(super) fn next_token(text: &str, after_dot: bool) -> Option<(Kind, usize)> {
 }
 
 impl Token<'_> {
+    pub fn name(self) -> Name {
+        Name { text: self.text.to_owned(), span: self.span }
+    }
+
     /// The content of a string token.
     pub fn unquoted(self) -> Parsed<String> {
         let mut content = String::new();
@@ -139,6 +144,11 @@ impl<'t, 's> Cursor<'t, 's> {
         token
     }
 
+    /// Whether the next token is `text`, with no space before it.
+    pub fn touches(&self, text: &str) -> bool {
+        self.peek().text == text && self.peek().span.start == self.last.end
+    }
+
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.peek().text == text;
         if found {
@@ -153,6 +163,10 @@ impl<'t, 's> Cursor<'t, 's> {
 
     pub fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'s>> {
         if self.peek().kind == kind { Ok(self.next()) } else { Err(self.unexpected(what)) }
+    }
+
+    pub fn name(&mut self, what: &str) -> Parsed<Name> {
+        self.take(Kind::Name, what).map(Token::name)
     }
 
     pub fn end(&mut self) -> Parsed<()> {

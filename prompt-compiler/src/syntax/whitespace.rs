@@ -1,7 +1,8 @@
 //! Takes whitespace from around tags, by the set's mode and by trim markers.
 
+use super::Node;
+use super::blocks::Tag;
 use super::scan::{Marker, Piece};
-use super::{Node, Tag};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Whitespace {

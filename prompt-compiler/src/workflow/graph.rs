@@ -210,12 +210,8 @@ fn report_cycles(drafts: &[Draft], edges: &Edges, order: &[usize], report: &mut 
                 message,
                 "remove one of the `deps`, or a use of a later step's capture",
             );
-            report.add(
-                path[from + 1..]
-                    .last()
-                    .into_iter()
-                    .fold(problem, |problem, (_, span)| problem.see(*span, "the cycle closes here")),
-            );
+            report
+                .add(problem.see_if(path[from + 1..].last().map(|(_, span)| *span), "the cycle closes here"));
         }
     }
 }

@@ -3,11 +3,12 @@
 use prompt_core::Value;
 use prompt_core::program::workflow::{Input, Part, Placeholder};
 
+use crate::builtins::{self, Meaning, Operation, Operator, Position};
 use crate::diagnostics::Code;
 use crate::formats::{Data, Kind};
-use crate::loader::Session;
+use crate::loader::Loader;
 use crate::source::Span;
-use crate::syntax::{self, Expr, ExprKind, FilterKind, Node, Whitespace};
+use crate::syntax::{self, Dialect, Expr, ExprKind, Node, Whitespace};
 
 /// A placeholder's path, for the checks that need the whole workflow.
 pub(super) struct Reference {
@@ -16,28 +17,25 @@ pub(super) struct Reference {
     pub has_default: bool,
 }
 
-pub(super) fn read(session: &mut Session<'_>, data: &Data, references: &mut Vec<Reference>) -> Input {
+pub(super) fn read(loader: &mut Loader<'_>, data: &Data, references: &mut Vec<Reference>) -> Input {
     match &data.kind {
-        Kind::List(items) => Input::List(items.iter().map(|item| read(session, item, references)).collect()),
+        Kind::List(items) => Input::List(items.iter().map(|item| read(loader, item, references)).collect()),
         Kind::Map(entries) => Input::Map(
-            entries
-                .iter()
-                .map(|entry| (entry.key.clone(), read(session, &entry.value, references)))
-                .collect(),
+            entries.iter().map(|entry| (entry.key.clone(), read(loader, &entry.value, references))).collect(),
         ),
         Kind::Scalar(text, _) if text.contains('{') => {
-            Input::Template(text.clone(), parts(session, text, data.span, references))
+            Input::Template(text.clone(), parts(loader, text, data.span, references))
         }
         Kind::Scalar(..) => Input::Fixed(data.typed()),
     }
 }
 
-fn parts(session: &mut Session<'_>, text: &str, within: Span, references: &mut Vec<Reference>) -> Vec<Part> {
-    let whole = session.sources.embed(text, within);
+fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec<Reference>) -> Vec<Part> {
+    let whole = loader.sources.embed(text, within);
     let mut parts = Vec::new();
-    for node in syntax::parse(text, whole, Whitespace::Keep, false, &mut session.report) {
+    for node in syntax::parse(text, whole, Whitespace::Keep, Dialect::Mixed, &mut loader.report) {
         let unsupported = match node {
-            Node::Text(span) | Node::Brace(span) | Node::Actions(span, ..) => {
+            Node::Text(span) | Node::Brace(span) | Node::Actions { span, .. } => {
                 parts.push(Part::Text(text[span.range()].to_owned()));
                 continue;
             }
@@ -45,7 +43,7 @@ fn parts(session: &mut Session<'_>, text: &str, within: Span, references: &mut V
                 parts.push(Part::Text(literal.into_owned()));
                 continue;
             }
-            Node::Print(expr) => match lookup(&expr) {
+            Node::Print(expr) => match lookup(&expr, text) {
                 Some((path, default)) => {
                     let from = text[..expr.span.start as usize].rfind("{{").unwrap_or(0);
                     let to = text[expr.span.end as usize..]
@@ -65,10 +63,18 @@ fn parts(session: &mut Session<'_>, text: &str, within: Span, references: &mut V
                 }
                 None => expr.span,
             },
-            _ => text.find("{%").or(text.find("{{")).map_or(whole, |at| whole.at(at..at + 2)),
+            Node::Error { .. } => continue,
+            Node::If { .. }
+            | Node::For(_)
+            | Node::Filter { .. }
+            | Node::Message { .. }
+            | Node::Cache(_)
+            | Node::Include(_) => {
+                text.find("{%").or(text.find("{{")).map_or(whole, |at| whole.at(at..at + 2))
+            }
         };
         let help = "write `{{ name.path }}` or `{{ name.path | default(\"x\") }}`; put literal braces between `{% raw %}` and `{% endraw %}`";
-        session.report.raise(
+        loader.report.raise(
             Code::Syntax,
             unsupported,
             "a workflow's strings take placeholders only, with no blocks, tests or filters but `default`",
@@ -79,18 +85,31 @@ fn parts(session: &mut Session<'_>, text: &str, within: Span, references: &mut V
 }
 
 /// The path that `expr` reads, and its default.
-fn lookup(expr: &Expr) -> Option<(Vec<String>, Option<Value<'static>>)> {
-    match &expr.kind {
-        ExprKind::Name(name) => Some((vec![name.clone()], None)),
-        ExprKind::Field(base, name) => {
-            lookup(base).map(|(path, _)| ([path, vec![name.clone()]].concat(), None))
+fn lookup(expr: &Expr, source: &str) -> Option<(Vec<String>, Option<Value<'static>>)> {
+    let below =
+        |base: &Expr, key: &str| Some(([lookup(base, source)?.0, vec![key.to_owned()]].concat(), None));
+    if let ExprKind::Name(name) = &expr.kind {
+        Some((vec![name.clone()], None))
+    } else if let ExprKind::Field(base, name) = &expr.kind {
+        below(base, &name.text)
+    } else if let ExprKind::Index(base, index) = &expr.kind {
+        match index.literal()? {
+            Value::Text(key) => below(base, key),
+            Value::Int(0..) => below(base, &source[index.span.range()]),
+            _ => None,
         }
-        ExprKind::Filter(value, call) => match &call.kind {
-            FilterKind::Default(Expr { kind: ExprKind::Literal(default), .. }) => {
-                lookup(value).map(|(path, _)| (path, Some(default.clone())))
+    } else if let ExprKind::Filter(input, call) = &expr.kind {
+        let (path, earlier) = lookup(input, source)?;
+        let filter = builtins::find(Position::Filter, &call.name.text)?;
+        filter.bind(call, &call.arguments).ok()?;
+        match (filter.meaning, &call.arguments[..]) {
+            (Meaning::Operator(Operator::Identity), []) => Some((path, earlier)),
+            (Meaning::Operation(Operation::Default), [default]) => {
+                Some((path, Some(default.value.literal()?.clone())))
             }
             _ => None,
-        },
-        _ => None,
+        }
+    } else {
+        None
     }
 }

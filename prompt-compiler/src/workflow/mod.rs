@@ -14,10 +14,10 @@ use crate::diagnostics::Code;
 use crate::diagnostics::Problem;
 use crate::fingerprint;
 use crate::formats::{self, Data, Reader};
-use crate::loader::{Read, Session};
+use crate::loader::Loader;
 use crate::schema;
 use crate::source::Span;
-use crate::source::files;
+use crate::source::paths;
 
 const TOP_KEYS: [&str; 9] =
     ["steps", "params", "driver_version", "name", "description", "summary", "version", "id", "workflow"];
@@ -56,21 +56,21 @@ struct Draft {
     references: Vec<input::Reference>,
 }
 
-pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
-    let (drivers, versions) = drivers(session, config);
+pub(crate) fn find(loader: &mut Loader<'_>, config: &Config) -> Found {
+    let (drivers, versions) = drivers(loader, config);
     let mut found = Found { library: Library { workflows: Vec::new(), drivers }, places: Vec::new() };
-    let dir = files::join(&config.root, "workflows");
-    for entry in session.list(&dir).iter().filter(|entry| !entry.is_dir && !entry.name.starts_with('.')) {
+    let dir = paths::join(&config.root, "workflows");
+    for entry in loader.list(&dir).iter().filter(|entry| !entry.is_dir && !entry.name.starts_with('.')) {
         let Some((id, extension)) = entry.name.rsplit_once('.') else { continue };
         if !matches!(extension.to_ascii_lowercase().as_str(), "yml" | "yaml")
             || config.excludes(&format!("workflows/{}", entry.name))
         {
             continue;
         }
-        let path = files::join(&dir, &entry.name);
-        let place = session.span_of_path(&path);
-        if let Some(file) = session.require(&config.root, &path, place, &[]) {
-            let workflow = parse(session, file).map(|data| read(session, id, file, &data, &versions));
+        let path = paths::join(&dir, &entry.name);
+        let place = loader.span_of_path(&path);
+        if let Ok(file) = loader.require(&config.root, &path, place, &[]) {
+            let workflow = parse(loader, file).map(|data| read(loader, id, file, &data, &versions));
             found.places.extend(workflow.as_ref().map(|_| place));
             found.library.workflows.extend(workflow);
         }
@@ -78,21 +78,21 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config) -> Found {
     found
 }
 
-fn parse(session: &mut Session<'_>, file: Span) -> Option<Data> {
-    let parsed = formats::yaml::parse(&session.sources.whole(file), file, Code::Workflow, &mut 0);
-    parsed.map_err(|problems| problems.into_iter().for_each(|problem| session.report.add(problem))).ok()
+fn parse(loader: &mut Loader<'_>, file: Span) -> Option<Data> {
+    let parsed = formats::yaml::parse(&loader.sources.whole(file), file, Code::Workflow, &mut 0);
+    parsed.map_err(|problems| problems.into_iter().for_each(|problem| loader.report.add(problem))).ok()
 }
 
 /// The drivers that could be read, and the names of all.
-fn drivers(session: &mut Session<'_>, config: &Config) -> (Vec<Driver>, Versions) {
+fn drivers(loader: &mut Loader<'_>, config: &Config) -> (Vec<Driver>, Versions) {
     let index = ["prompts.yml", "prompts.yaml"]
         .into_iter()
-        .find_map(|name| session.find(&files::join(&config.root, name)).filter(|_| !config.excludes(name)));
+        .find_map(|name| loader.find(&paths::join(&config.root, name)).filter(|_| !config.excludes(name)));
     let Some(index) = index else { return Default::default() };
     let unknown = (Vec::new(), Versions { names: Vec::new(), are_unknown: true });
-    let Read::Text(file) = session.read(&index) else { return unknown };
-    let Some(data) = parse(session, file) else { return unknown };
-    let mut reader = Reader { report: &mut session.report, code: Code::Workflow };
+    let Ok(Some(file)) = loader.read(&index) else { return unknown };
+    let Some(data) = parse(loader, file) else { return unknown };
+    let mut reader = Reader { report: &mut loader.report, code: Code::Workflow };
     if data.get("versions").is_none() {
         reader.raise(
             file.at(0..0),
@@ -106,18 +106,18 @@ fn drivers(session: &mut Session<'_>, config: &Config) -> (Vec<Driver>, Versions
         entries.iter().filter_map(|entry| Some((entry, reader.text(&entry.value, &entry.key)?))).collect();
     let mut drivers = Vec::new();
     for (entry, path) in paths {
-        if let Some(file) =
-            session.require(&config.root, &files::join(&config.root, path), entry.value.span, &[])
+        if let Ok(file) =
+            loader.require(&config.root, &paths::join(&config.root, path), entry.value.span, &[])
         {
-            let text = session.sources.text(file).to_owned();
+            let text = loader.sources.text(file).to_owned();
             drivers.push(Driver { version: entry.key.clone(), hash: fingerprint::fingerprint(&text), text });
         }
     }
     (drivers, Versions { names: entries.iter().map(|entry| entry.key.clone()).collect(), are_unknown: false })
 }
 
-fn read(session: &mut Session<'_>, id: &str, file: Span, data: &Data, versions: &Versions) -> Workflow {
-    let mut reader = Reader { report: &mut session.report, code: Code::Workflow };
+fn read(loader: &mut Loader<'_>, id: &str, file: Span, data: &Data, versions: &Versions) -> Workflow {
+    let mut reader = Reader { report: &mut loader.report, code: Code::Workflow };
     let top = reader.correct_keys(data, &TOP_KEYS);
     let mut text = |key: &str| reader.text_at(&top, key).map(str::to_owned);
     let mut workflow = Workflow {
@@ -126,7 +126,7 @@ fn read(session: &mut Session<'_>, id: &str, file: Span, data: &Data, versions: 
         description: text("description").or_else(|| text("summary")),
         version: text("version"),
         driver_version: text("driver_version"),
-        source: session.sources.text(file).to_owned(),
+        source: loader.sources.text(file).to_owned(),
         ..Workflow::default()
     };
     let items = top.get("steps").map_or(&[][..], Data::items);
@@ -138,20 +138,20 @@ fn read(session: &mut Session<'_>, id: &str, file: Span, data: &Data, versions: 
             "add `steps:` with at least one `- {id: …, call: …}`",
         );
     }
-    let mut drafts: Vec<Draft> = items.iter().filter_map(|item| draft(session, item, versions)).collect();
+    let mut drafts: Vec<Draft> = items.iter().filter_map(|item| draft(loader, item, versions)).collect();
 
     let fetches_driver = drafts.iter().any(|draft| calls_driver(&draft.step.call));
     let wants_bootstrap = !versions.names.is_empty() && !fetches_driver;
     if wants_bootstrap || workflow.driver_version.is_some() {
         let version = workflow.driver_version.get_or_insert_with(|| DEFAULT_DRIVER.to_owned());
         let span = top.get("driver_version").map_or(file.at(0..0), |data| data.span);
-        check_version(session, version, span, versions);
+        check_version(loader, version, span, versions);
         if wants_bootstrap {
             drafts.splice(0..0, bootstrap(version, file.at(0..0)));
         }
     }
     workflow.params =
-        params::read(&mut Reader { report: &mut session.report, code: Code::Workflow }, &top, &drafts);
+        params::read(&mut Reader { report: &mut loader.report, code: Code::Workflow }, &top, &drafts);
     let mut positions: HashMap<String, usize> = HashMap::new();
     for (position, draft) in drafts.iter().enumerate() {
         let first = *positions.entry(draft.step.id.clone()).or_insert(position);
@@ -162,11 +162,11 @@ fn read(session: &mut Session<'_>, id: &str, file: Span, data: &Data, versions: 
                 format!("two steps have the id `{}`", draft.step.id),
                 "give each step its own id",
             );
-            session.report.add(problem.see(drafts[first].span, "the first is here"));
+            loader.report.add(problem.see(drafts[first].span, "the first is here"));
         }
     }
     workflow.steps =
-        graph::order(drafts, &positions, if wants_bootstrap { 2 } else { 0 }, &mut session.report);
+        graph::order(drafts, &positions, if wants_bootstrap { 2 } else { 0 }, &mut loader.report);
     workflow.fingerprint = fingerprint::fingerprint(&fingerprint::workflow(&workflow));
     workflow
 }
@@ -175,7 +175,7 @@ fn calls_driver(call: &str) -> bool {
     call == DRIVER_TOOL || call == DRIVER_TOOL.replace('.', "_")
 }
 
-fn check_version(session: &mut Session<'_>, version: &str, span: Span, versions: &Versions) {
+fn check_version(loader: &mut Loader<'_>, version: &str, span: Span, versions: &Versions) {
     if !versions.are_unknown && !versions.names.iter().any(|known| known == version) {
         let help = match versions.names[..] {
             [] => "add a prompts.yml whose `versions` maps it to a file".to_owned(),
@@ -184,12 +184,12 @@ fn check_version(session: &mut Session<'_>, version: &str, span: Span, versions:
                 names::hint(version, versions.names.iter().map(String::as_str))
             ),
         };
-        session.report.raise(Code::Workflow, span, format!("unknown driver version `{version}`"), help);
+        loader.report.raise(Code::Workflow, span, format!("unknown driver version `{version}`"), help);
     }
 }
 
-fn draft(session: &mut Session<'_>, item: &Data, versions: &Versions) -> Option<Draft> {
-    let mut reader = Reader { report: &mut session.report, code: Code::Workflow };
+fn draft(loader: &mut Loader<'_>, item: &Data, versions: &Versions) -> Option<Draft> {
+    let mut reader = Reader { report: &mut loader.report, code: Code::Workflow };
     reader.map(item, "a step")?;
     let item = &reader.correct_keys(item, &STEP_KEYS);
     for entry in item.entries() {
@@ -222,10 +222,10 @@ fn draft(session: &mut Session<'_>, item: &Data, versions: &Versions) -> Option<
     if let Some((version, span)) =
         fixed_version.and_then(|data| Some((data.text().filter(|text| !text.contains("{{"))?, data.span)))
     {
-        check_version(session, version, span, versions);
+        check_version(loader, version, span, versions);
     }
     let mut references = Vec::new();
-    let input = template.map_or(Input::Map(Vec::new()), |data| input::read(session, data, &mut references));
+    let input = template.map_or(Input::Map(Vec::new()), |data| input::read(loader, data, &mut references));
     let step = Step { id, call, deps: Vec::new(), input, capture_as, success_schema, rationale };
     Some(Draft { step, span: item.get("id")?.span, deps, references })
 }

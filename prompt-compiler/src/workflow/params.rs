@@ -46,7 +46,9 @@ pub(super) fn read(reader: &mut Reader<'_>, top: &Data, drafts: &[Draft]) -> Vec
             (true, known, _) => {
                 let at = known.copied().flatten().unwrap_or(params.len());
                 if at == params.len() {
-                    block.inspect(|block| undeclared(reader, name, reference.span, block, &params));
+                    if let Some(block) = block {
+                        undeclared(reader, name, reference.span, block, &params);
+                    }
                     positions.insert(name.clone(), Some(at));
                     params.push((
                         Param {

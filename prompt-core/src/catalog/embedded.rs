@@ -26,7 +26,9 @@ impl Set {
     }
 }
 
-/// One prompt. It has no interior mutability, so the optimiser can read its text at build time.
+/// One prompt. Generated code writes this struct out, so it can gain no field.
+///
+/// It has no interior mutability, so the optimiser can read its text at build time.
 #[derive(Debug)]
 pub struct Entry {
     pub set: &'static Set,

@@ -1,38 +1,54 @@
 //! Programs and workflows as one string literal each, since tokens cost a build far more than bytes.
 //!
-//! Every atom ends in a space; text is its length followed by itself. Only the same release that
-//! wrote a literal reads it, or one that still offers its version of the hidden module.
+//! A literal is a series of atoms that each end in a space. Text is its length followed by itself, a
+//! list is its length followed by its items, a struct is its fields in order, and an enum is a tag
+//! followed by its parts. `layout` gives the fields and tags.
+//!
+//! Users commit these literals, so every released version stays readable. The first atom names the
+//! version, as in `v2`. Version 1 has no such atom, and starts with a digit.
+
+mod layout;
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::sync::Arc;
 
-use crate::filters::Filter;
-use crate::program::types::{EnumType, Field, IntType, StructType, Type};
-use crate::program::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
-use crate::program::{Body, Expr, LoopValue, Node, Program};
-use crate::value::scalar::Comparison;
-use crate::{Role, Value};
+use crate::program::types::IntType;
+
+/// The version that is written. Raise it with any change to a released layout.
+pub const VERSION: usize = 2;
 
 pub trait Codec: Sized {
     fn write(&self, out: &mut String);
-    fn read(input: &mut &str) -> Option<Self>;
+    fn read(input: &mut Reader<'_>) -> Option<Self>;
 
     fn encode(&self) -> String {
-        let mut out = String::new();
+        let mut out = format!("v{VERSION} ");
         self.write(&mut out);
         out
     }
 
-    fn decode(mut input: &str) -> Option<Self> {
-        Self::read(&mut input)
+    /// `None` for what no release up to this one wrote.
+    fn decode(code: &str) -> Option<Self> {
+        let mut input = Reader { rest: code, version: 1 };
+        if code.starts_with('v') {
+            input.version = input.atom()?[1..].parse().ok().filter(|version| *version <= VERSION)?;
+        }
+        Self::read(&mut input).filter(|_| input.rest.is_empty())
     }
 }
 
-fn atom<'i>(input: &mut &'i str) -> Option<&'i str> {
-    let atom;
-    (atom, *input) = input.split_once(' ')?;
-    Some(atom)
+pub struct Reader<'i> {
+    rest: &'i str,
+    version: usize,
+}
+
+impl<'i> Reader<'i> {
+    fn atom(&mut self) -> Option<&'i str> {
+        let atom;
+        (atom, self.rest) = self.rest.split_once(' ')?;
+        Some(atom)
+    }
 }
 
 macro_rules! atoms {
@@ -41,8 +57,8 @@ macro_rules! atoms {
             fn write(&self, out: &mut String) {
                 let _ = write!(out, "{self} ");
             }
-            fn read(input: &mut &str) -> Option<Self> {
-                atom(input)?.parse().ok()
+            fn read(input: &mut Reader<'_>) -> Option<Self> {
+                input.atom()?.parse().ok()
             }
         }
     )*};
@@ -55,10 +71,10 @@ impl Codec for String {
         self.len().write(out);
         out.push_str(self);
     }
-    fn read(input: &mut &str) -> Option<Self> {
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
         let (length, text);
         length = usize::read(input)?;
-        (text, *input) = input.split_at_checked(length)?;
+        (text, input.rest) = input.rest.split_at_checked(length)?;
         Some(text.to_owned())
     }
 }
@@ -67,7 +83,7 @@ impl Codec for Cow<'static, str> {
     fn write(&self, out: &mut String) {
         self.to_string().write(out);
     }
-    fn read(input: &mut &str) -> Option<Self> {
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
         String::read(input).map(Cow::Owned)
     }
 }
@@ -76,7 +92,7 @@ impl Codec for IntType {
     fn write(&self, out: &mut String) {
         self.0.write(out);
     }
-    fn read(input: &mut &str) -> Option<Self> {
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
         Self::all().nth(usize::read(input)?)
     }
 }
@@ -88,7 +104,7 @@ impl<T: Codec> Codec for Vec<T> {
             item.write(out);
         }
     }
-    fn read(input: &mut &str) -> Option<Self> {
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
         let mut items = Vec::new();
         for _ in 0..usize::read(input)? {
             items.push(T::read(input)?);
@@ -104,8 +120,8 @@ impl<T: Codec> Codec for Option<T> {
             value.write(out);
         }
     }
-    fn read(input: &mut &str) -> Option<Self> {
-        if atom(input)? == "+" { T::read(input).map(Some) } else { Some(None) }
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
+        if input.atom()? == "+" { T::read(input).map(Some) } else { Some(None) }
     }
 }
 
@@ -114,7 +130,7 @@ impl<A: Codec, B: Codec> Codec for (A, B) {
         self.0.write(out);
         self.1.write(out);
     }
-    fn read(input: &mut &str) -> Option<Self> {
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
         Some((A::read(input)?, B::read(input)?))
     }
 }
@@ -125,7 +141,7 @@ macro_rules! pointers {
             fn write(&self, out: &mut String) {
                 T::write(self, out);
             }
-            fn read(input: &mut &str) -> Option<Self> {
+            fn read(input: &mut Reader<'_>) -> Option<Self> {
                 T::read(input).map(Self::new)
             }
         }
@@ -134,71 +150,15 @@ macro_rules! pointers {
 
 pointers!(Box, Arc);
 
-macro_rules! structs {
-    ($($ty:ty { $($field:ident),* $(; $skipped:ident)? })*) => {$(
-        impl Codec for $ty {
-            fn write(&self, out: &mut String) {
-                $(self.$field.write(out);)*
-            }
-            fn read(input: &mut &str) -> Option<Self> {
-                Some(Self { $($field: Codec::read(input)?,)* $($skipped: Default::default())? })
-            }
-        }
-    )*};
-}
+#[cfg(test)]
+mod tests {
+    use super::{Codec as _, VERSION};
 
-structs! {
-    // The text is embedded apart, where generated code shares it.
-    Program { id, name, description, frontmatter, variables, output_schema, bodies; text }
-    Body { edition, model, role, fingerprint, nodes }
-    Field { name, ty, default, description, volatile }
-    StructType { name, shared, fields }
-    EnumType { name, shared, values }
-    Library { workflows, drivers }
-    Driver { version, hash, text }
-    Workflow { id, name, description, version, driver_version, source, fingerprint, params, steps }
-    Param { name, description, required, default, ty }
-    Step { id, call, deps, input, capture_as, success_schema, rationale }
-    Placeholder { written, path, default }
-}
-
-macro_rules! enums {
-    ($($ty:ty { $($variant:ident $(($($part:ident),*))?),* })*) => {$(
-        impl Codec for $ty {
-            fn write(&self, out: &mut String) {
-                match self {$(
-                    Self::$variant $(($($part),*))? => {
-                        out.push_str(concat!(stringify!($variant), " "));
-                        $($($part.write(out);)*)?
-                    }
-                )*}
-            }
-            fn read(input: &mut &str) -> Option<Self> {
-                match atom(input)? {
-                    $(stringify!($variant) => {
-                        $($(let $part = Codec::read(input)?;)*)?
-                        Some(Self::$variant $(($($part),*))?)
-                    })*
-                    _ => None,
-                }
-            }
-        }
-    )*};
-}
-
-enums! {
-    Value<'static> { None, Bool(a), Int(a), U128(a), F32(a), F64(a), Text(a), List(a), Map(a) }
-    Type { Str, Untrusted, String, Display, Bool, Int(a), F32, F64, List(a), Optional(a), Struct(a), Enum(a) }
-    Role { System, User, Assistant }
-    Node { Text(a, b), Print(a), If(a, b), For(a, b, c), Filter(a, b), Trim(a), Message(a, b), Suffix(a), Cache }
-    Expr {
-        Const(a), Variable(a), Item(a), Loop(a, b), Field(a, b, c), Default(a, b), Length(a), Join(a, b),
-        Json(a), Filter(a, b), Defined(a), Not(a), All(a), Any(a), Compare(a, b, c), In(a, b)
+    #[test]
+    fn only_known_versions_are_read() {
+        assert_eq!(String::decode("2 ab").as_deref(), Some("ab"));
+        assert_eq!(String::decode(&"ab".to_owned().encode()).as_deref(), Some("ab"));
+        assert_eq!(String::decode(&format!("v{} 2 ab", VERSION + 1)), None);
+        assert_eq!(String::decode("2 abc"), None);
     }
-    LoopValue { Index, Index0, First, Last, Length }
-    Comparison { Eq, Ne, Lt, Le, Gt, Ge }
-    Filter<String> { Upper, Lower, Trim, Indent(a), Xml, Quote, Fence(a), Limit(a), LimitBlock(a) }
-    ParamType { Any, String, Integer, Number, Boolean, Array, Object }
-    Input { Fixed(a), Template(a, b), List(a), Map(a) }
-    Part { Text(a), Placeholder(a) }
 }

@@ -5,10 +5,11 @@ pub mod bind;
 use std::borrow::Cow;
 
 use crate::eval::bind::Arguments;
+use crate::filters::Call;
 use crate::output::chat::{Chat, Marks};
 use crate::output::edges::Edges;
 use crate::output::writer::Writer;
-use crate::program::{Expr, LoopValue, Node, Program, Variant};
+use crate::program::{Expr, FilterCall, LoopValue, Node, Program, Variant};
 use crate::value::scalar::{AsScalar, Comparison};
 use crate::{Message, Value};
 
@@ -38,17 +39,11 @@ impl Expr {
     /// The value of an expression that reads no variable, for folding at build time.
     pub fn evaluate(&self) -> Value<'static> {
         let scope = Scope { variables: &[], loops: Vec::new() };
-        match (self, &*scope.value(self)) {
-            (Self::Const(value), _) => value.clone(),
-            (_, Value::Text(text)) => text.to_string().into(),
-            (_, Value::Int(number)) => Value::Int(*number),
-            (_, Value::Bool(flag)) => Value::Bool(*flag),
-            _ => Value::None,
-        }
+        scope.value(self).into_owned().into_static()
     }
 
     /// Whether a constant expression is true.
-    pub fn holds(&self) -> bool {
+    pub fn is_true(&self) -> bool {
         Scope { variables: &[], loops: Vec::new() }.test(self)
     }
 }
@@ -98,9 +93,12 @@ impl<'v> Machine<'v, '_> {
                         self.nodes(otherwise, edges);
                     }
                 }
-                Node::Filter(filters, body) => self.stretch(body).filter(&mut self.out, filters, edges),
+                Node::Filter(filters, body) => {
+                    let inner = self.region(body);
+                    self.scope.with_calls(filters, |calls| inner.filter(&mut self.out, calls, edges));
+                }
                 Node::Trim(body) => {
-                    // Every render comes here, and copying the edges out of `stretch` shows in a profile.
+                    // Every render comes here, and copying the edges out of `region` shows in a profile.
                     let mut inner = Edges::open(&self.out);
                     self.nodes(body, &mut inner);
                     let removed = inner.close(&mut self.out);
@@ -109,11 +107,11 @@ impl<'v> Machine<'v, '_> {
                 }
                 Node::Message(role, body) => {
                     self.chat.open(&mut self.out);
-                    self.stretch(body);
+                    self.region(body);
                     self.chat.close(*role, self.out.position());
                 }
                 Node::Suffix(body) => {
-                    self.stretch(body);
+                    self.region(body);
                     self.chat.suffix(&mut self.out, start);
                 }
                 Node::Cache => self.chat.cache(start),
@@ -121,7 +119,7 @@ impl<'v> Machine<'v, '_> {
         }
     }
 
-    fn stretch(&mut self, nodes: &'v [Node]) -> Edges {
+    fn region(&mut self, nodes: &'v [Node]) -> Edges {
         let mut edges = Edges::open(&self.out);
         self.nodes(nodes, &mut edges);
         edges
@@ -157,7 +155,19 @@ impl<'v> Scope<'v> {
                 Value::None => Some(self.place(fallback)),
                 present => Some(present),
             },
-            _ => None,
+            Expr::Variable(_)
+            | Expr::Item(_)
+            | Expr::Loop(..)
+            | Expr::Length(_)
+            | Expr::Join(..)
+            | Expr::Json(_)
+            | Expr::Filter(..)
+            | Expr::Defined(_)
+            | Expr::Not(_)
+            | Expr::All(_)
+            | Expr::Any(_)
+            | Expr::Compare(..)
+            | Expr::In(..) => None,
         }
     }
 
@@ -222,6 +232,16 @@ impl<'v> Scope<'v> {
         }
     }
 
+    /// Evaluates the arguments of `filters`, which must outlive the calls that borrow them.
+    fn with_calls(&self, filters: &'v [FilterCall], run: impl FnOnce(&[Call<'_>])) {
+        let evaluate = |call: &'v FilterCall| call.arguments.iter().map(|each| self.value(each)).collect();
+        let values: Vec<Vec<Cow<'v, Value<'v>>>> = filters.iter().map(evaluate).collect();
+        let calls = filters.iter().zip(&values).map(|(call, values)| {
+            call.filter.with(&values.iter().map(|value| value.scalar()).collect::<Vec<_>>())
+        });
+        run(&calls.collect::<Vec<Call<'_>>>());
+    }
+
     fn print(&self, expr: &'v Expr, out: &mut Writer) {
         match expr {
             Expr::Variable(_) | Expr::Item(_) | Expr::Field(..) => out.print(self.place(expr).scalar()),
@@ -235,7 +255,7 @@ impl<'v> Scope<'v> {
             Expr::Filter(value, filters) => {
                 let start = out.position();
                 self.print(value, out);
-                out.filter(start, filters);
+                self.with_calls(filters, |calls| out.filter(start, calls));
             }
             other => out.print(self.value(other).scalar()),
         }

@@ -1,232 +1,175 @@
-//! Text filters. Each rewrites the end of the output in place, so none needs a buffer of its own.
+//! Text filters. Each is a row in `table` and a function in `text`, and nothing else names it.
+//!
+//! A filter rewrites the end of the output in place, so none needs a buffer of its own.
 
+pub mod table;
+mod text;
+pub mod v1;
+
+pub use self::text::{TRUNCATED, fence_length};
 use crate::value::scalar::Scalar;
 
-pub const TRUNCATED: &str = "[truncated]";
-const SHORTEST_FENCE: usize = 3;
+/// No filter takes more.
+pub const MOST_ARGUMENTS: usize = 3;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Filter<S> {
-    Upper,
-    Lower,
-    Trim,
-    Indent(usize),
-    Xml,
-    /// Makes text a JSON string.
-    Quote,
-    /// With the language tag, which may be empty.
-    Fence(S),
-    Limit(usize),
-    /// `Limit` on a block: a final newline stays, so what follows still starts its own line.
-    LimitBlock(usize),
+/// One value for each of a filter's parameters, in order.
+pub type Arguments<'a> = [Scalar<'a>; MOST_ARGUMENTS];
+
+/// What the manual and the compiler know of a filter, test or method.
+#[derive(Debug)]
+pub struct Signature {
+    /// Our name, then those that other engines have for the same thing.
+    pub names: &'static [&'static str],
+    pub params: &'static [Param],
+    pub doc: &'static str,
+    /// A template, and the text that it gives.
+    pub example: [&'static str; 2],
 }
 
-impl<S: AsRef<str>> Filter<S> {
+#[derive(Debug)]
+pub struct Param {
+    /// Our name, then those that other engines have.
+    pub names: &'static [&'static str],
+    pub kind: ParamKind,
+    /// `None` where the argument is required.
+    pub default: Option<Constant>,
+}
+
+/// What an argument may be. All but the first two must be literals.
+#[derive(Clone, Copy, Debug)]
+pub enum ParamKind {
+    Value,
+    Printable,
+    Text,
+    /// Text with no backtick or line break.
+    InfoString,
+    Count {
+        least: usize,
+        most: usize,
+    },
+    Flag,
+    OneOf(&'static [&'static str]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Constant {
+    Text(&'static str),
+    Count(usize),
+    Flag(bool),
+}
+
+impl From<Constant> for crate::Value<'static> {
+    fn from(constant: Constant) -> Self {
+        match constant {
+            Constant::Text(text) => text.into(),
+            Constant::Count(count) => count.into(),
+            Constant::Flag(flag) => flag.into(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct TextFilter {
+    /// The name of its static, by which generated code and encoded programs refer to it.
+    pub id: &'static str,
+    pub row: Row,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    pub signature: Signature,
+    /// Whether no input can close the delimiters that this filter is meant for.
+    pub escapes: bool,
+    pub effect: Effect,
+    pub growth: Growth,
     /// Filters `out[start..]`.
-    pub fn apply(&self, out: &mut String, start: usize) {
-        match self {
-            Self::Upper if out[start..].is_ascii() => out[start..].make_ascii_uppercase(),
-            Self::Lower if out[start..].is_ascii() => out[start..].make_ascii_lowercase(),
-            Self::Upper => map_chars(out, start, char::to_uppercase),
-            // Only this letter's lower case depends on its neighbours.
-            Self::Lower if out[start..].contains('Σ') => {
-                let lower = out[start..].to_lowercase();
-                out.replace_range(start.., &lower);
-            }
-            Self::Lower => map_chars(out, start, char::to_lowercase),
-            Self::Trim => {
-                out.truncate(start + out[start..].trim_end().len());
-                out.drain(start..start + leading_space(&out[start..]));
-            }
-            Self::Indent(width) => rewrite(out, start, starts_line, |out, _| {
-                out.push('\n');
-                out.extend(std::iter::repeat_n(' ', *width));
-            }),
-            Self::Xml => rewrite(
-                out,
-                start,
-                |rest| xml_entity(rest[0]).is_some(),
-                |out, byte| out.extend(xml_entity(byte)),
-            ),
-            Self::Quote => {
-                rewrite(out, start, |rest| needs_json_escape(rest[0]), push_json_escape);
-                out.insert(start, '"');
-                out.push('"');
-            }
-            Self::Fence(language) => fence(out, start, language.as_ref()),
-            Self::Limit(most) => limit(out, start, *most, ""),
-            Self::LimitBlock(most) => {
-                let ending = if out[start..].ends_with('\n') { "\n" } else { "" };
-                limit(out, start, *most, ending);
-            }
-        }
-    }
+    pub apply: fn(out: &mut String, start: usize, arguments: &Arguments<'_>),
+}
 
-    /// The most bytes that this filter adds to `text`.
-    fn growth(&self, text: &str) -> usize {
-        let count = |special: fn(u8) -> bool| text.bytes().filter(|byte| special(*byte)).count();
-        match self {
-            Self::Trim | Self::Limit(_) | Self::LimitBlock(_) => 0,
-            Self::Upper | Self::Lower => 2 * count(|byte| !byte.is_ascii()),
-            Self::Indent(width) => width * count(|byte| byte == b'\n'),
-            Self::Xml => 5 * count(|byte| xml_entity(byte).is_some()),
-            Self::Quote => 2 + 5 * count(needs_json_escape),
-            Self::Fence(language) => 2 * fence_length(text) + language.as_ref().len() + 2,
-        }
+/// What becomes of the template's own text in a filter, as far as contracts must know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Each character changes by itself, so pieces can be filtered one at a time.
+    PerCharacter,
+    /// The words stay, though whitespace and delimiters may not.
+    KeepsWords,
+    /// Text longer than the first argument is cut.
+    Truncates,
+    /// Any of it may change.
+    Rewrites,
+}
+
+/// The most bytes that a filter adds to a text.
+#[derive(Clone, Copy, Debug)]
+pub enum Growth {
+    None,
+    InPlace(fn(&str, &Arguments<'_>) -> usize),
+    /// It holds the old and the new text side by side while it works.
+    Copying(fn(&str, &Arguments<'_>) -> usize),
+}
+
+impl PartialEq for TextFilter {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
     }
 }
 
-/// Room to run `filters` on `size` bytes, of which `sample` is what is known before rendering.
-pub fn room<S: AsRef<str>>(filters: &[Filter<S>], size: usize, sample: Scalar<'_>) -> usize {
+impl TextFilter {
+    pub fn name(&self) -> &'static str {
+        self.row.signature.names[0]
+    }
+
+    #[inline]
+    pub fn with<'a>(&'static self, given: &[Scalar<'a>]) -> Call<'a> {
+        let mut arguments = [Scalar::None; MOST_ARGUMENTS];
+        for (slot, argument) in arguments.iter_mut().zip(given) {
+            *slot = *argument;
+        }
+        Call { filter: self, arguments }
+    }
+}
+
+/// A filter with the values of its arguments.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub(crate) filter: &'static TextFilter,
+    arguments: Arguments<'a>,
+}
+
+impl Call<'_> {
+    /// Filters `out[start..]`.
+    #[inline]
+    pub fn apply(&self, out: &mut String, start: usize) {
+        (self.filter.row.apply)(out, start, &self.arguments);
+    }
+}
+
+/// A [`Call`], or what code generated by an earlier release has in its place.
+pub trait AsCall {
+    fn call(&self) -> Call<'_>;
+}
+
+impl AsCall for Call<'_> {
+    #[inline]
+    fn call(&self) -> Call<'_> {
+        *self
+    }
+}
+
+/// The capacity needed to run `filters` on `size` bytes. `sample` is the text, if that is known yet.
+pub fn capacity<F: AsCall>(filters: &[F], size: usize, sample: Scalar<'_>) -> usize {
     let (mut grown, mut copies) = (size, 1);
-    for filter in filters {
-        let growth = match (sample, filter) {
-            (_, Filter::Trim | Filter::Limit(_) | Filter::LimitBlock(_)) => continue,
-            (Scalar::Text(text), _) => filter.growth(text),
-            _ => size / 2 + 16,
-        };
-        grown += growth;
-        // A rewrite holds the old and the new text side by side.
-        if growth > 0 && !matches!(filter, Filter::Fence(_)) {
+    for Call { filter, arguments } in filters.iter().map(F::call) {
+        let (Growth::InPlace(growth) | Growth::Copying(growth)) = filter.row.growth else { continue };
+        let added = sample.text().map_or(size / 2 + 16, |text| growth(text, &arguments));
+        grown = grown.saturating_add(added);
+        if added > 0 && matches!(filter.row.growth, Growth::Copying(_)) {
             copies = 2;
         }
     }
-    grown * copies
+    grown.saturating_mul(copies)
 }
 
 pub(crate) fn leading_space(text: &str) -> usize {
     text.len() - text.trim_start().len()
-}
-
-fn map_chars<I: Iterator<Item = char>>(out: &mut String, start: usize, map: fn(char) -> I) {
-    let (mut at, end) = (start, out.len());
-    while let Some(next) = out[at..end].chars().next() {
-        at += next.len_utf8();
-        out.extend(map(next));
-    }
-    out.drain(start..end);
-}
-
-/// Replaces each ASCII byte at which the rest of the text is `special`.
-fn rewrite(
-    out: &mut String,
-    start: usize,
-    special: impl Fn(&[u8]) -> bool,
-    replace: impl Fn(&mut String, u8),
-) {
-    let end = out.len();
-    let find = |out: &str, from: usize| (from..end).find(|at| special(&out.as_bytes()[*at..end]));
-    let Some(first) = find(out, start) else { return };
-    let mut copied = first;
-    while let Some(at) = find(out, copied) {
-        out.extend_from_within(copied..at);
-        replace(out, out.as_bytes()[at]);
-        copied = at + 1;
-    }
-    out.extend_from_within(copied..end);
-    out.drain(first..end);
-}
-
-/// A newline before a line that is not empty.
-fn starts_line(rest: &[u8]) -> bool {
-    matches!(rest, [b'\n', next, ..] if !matches!(next, b'\n' | b'\r'))
-}
-
-fn xml_entity(byte: u8) -> Option<&'static str> {
-    match byte {
-        b'&' => Some("&amp;"),
-        b'<' => Some("&lt;"),
-        b'>' => Some("&gt;"),
-        b'"' => Some("&quot;"),
-        _ => None,
-    }
-}
-
-fn needs_json_escape(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\\' | ..b' ')
-}
-
-fn push_json_escape(out: &mut String, byte: u8) {
-    out.push('\\');
-    match byte {
-        b'\n' => out.push('n'),
-        b'\r' => out.push('r'),
-        b'\t' => out.push('t'),
-        0x08 => out.push('b'),
-        0x0c => out.push('f'),
-        b'"' | b'\\' => out.push(byte.into()),
-        _ => {
-            out.push_str("u00");
-            out.extend(
-                [byte >> 4, byte & 15].into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)),
-            );
-        }
-    }
-}
-
-/// The number of backticks in a fence that `text` cannot close.
-pub fn fence_length(mut text: &str) -> usize {
-    let mut length = SHORTEST_FENCE;
-    while let Some(at) = text.find('`') {
-        let rest = text[at..].trim_start_matches('`');
-        length = length.max(text.len() - at - rest.len() + 1);
-        text = rest;
-    }
-    length
-}
-
-fn fence(out: &mut String, start: usize, language: &str) {
-    const TICKS: &str = "````````````````````````````````";
-    let length = fence_length(&out[start..]);
-    out.insert(start, '\n');
-    out.insert_str(start, language);
-    match TICKS.get(..length) {
-        Some(ticks) => out.insert_str(start, ticks),
-        None => out.insert_str(start, &"`".repeat(length)),
-    }
-    out.push('\n');
-    out.extend_from_within(start..start + length);
-}
-
-fn limit(out: &mut String, start: usize, most: usize, ending: &str) {
-    let text = &out[start..];
-    if text.len() <= most || text.chars().nth(most).is_none() {
-        return;
-    }
-    let allowed = most.saturating_sub(TRUNCATED.len() + ending.len());
-    let fits = &text[..text.char_indices().nth(allowed).map_or(0, |(at, _)| at)];
-    let line_end = fits.rfind('\n').filter(|at| !fits[..*at].trim().is_empty());
-    out.truncate(start + line_end.map_or(fits.len(), |at| at + 1));
-    out.push_str(TRUNCATED);
-    out.push_str(ending);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn run(filter: Filter<&str>, text: &str) -> String {
-        let mut out = format!("<é>{text}");
-        filter.apply(&mut out, "<é>".len());
-        out.strip_prefix("<é>").unwrap().to_owned()
-    }
-
-    #[test]
-    fn each_filter_rewrites_only_its_own_text() {
-        assert_eq!(run(Filter::Upper, "straße"), "STRASSE");
-        assert_eq!(run(Filter::Lower, "ΟΔΟΣ É"), "οδος é");
-        assert_eq!(run(Filter::Trim, " \n a b\t"), "a b");
-        assert_eq!(run(Filter::Indent(2), "a\nb\n\nc\n"), "a\n  b\n\n  c\n");
-        assert_eq!(run(Filter::Xml, "é<a b=\"&\">'"), "é&lt;a b=&quot;&amp;&quot;&gt;'");
-        assert_eq!(run(Filter::Quote, "a\"\\\n\u{1f}"), r#""a\"\\\n\u001f""#);
-        assert_eq!(run(Filter::Fence("rs"), "a ``` b"), "````rs\na ``` b\n````");
-    }
-
-    #[test]
-    fn limit_prefers_a_line_end() {
-        assert_eq!(run(Filter::Limit(20), "one\ntwo\nthree\nfour\nfive"), "one\ntwo\n[truncated]");
-        assert_eq!(run(Filter::Limit(13), "ééééééééééééééé"), "éé[truncated]");
-        assert_eq!(run(Filter::Limit(12), "éééééééééééé"), "éééééééééééé");
-        assert_eq!(run(Filter::LimitBlock(16), "one\ntwo\nthree\nfour\n"), "one\n[truncated]\n");
-    }
 }

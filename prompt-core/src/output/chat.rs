@@ -73,7 +73,7 @@ impl<'m> Chat<'m> {
         }
     }
 
-    /// Moves the cache points of a stretch that lost `removed` bytes at `start` and now ends at `end`.
+    /// Moves the cache points of a region that lost `removed` bytes at `start` and now ends at `end`.
     pub fn trimmed(&mut self, start: usize, removed: usize, end: usize) {
         let points = self.marks.iter_mut().flat_map(|marks| &mut marks.cache_points);
         for point in points.filter(|point| **point > start) {
@@ -82,6 +82,9 @@ impl<'m> Chat<'m> {
     }
 
     /// Moves what was written since `start` to the end of the last `user` message, or into a new one.
+    ///
+    /// Which message that is depends on loops and conditions, so the suffix is written last. The
+    /// messages after the `user` one are then copied behind it, and their marks shifted to match.
     pub fn suffix(&mut self, out: &mut Writer, start: usize) {
         if out.position() == start {
             return;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write as _};
 use std::hint::select_unpredictable;
 use std::mem::{ManuallyDrop, take};
 
-use crate::filters::Filter;
+use crate::filters::{AsCall, table};
 use crate::value::scalar::Scalar;
 
 /// `000` to `999`, and padding so that four bytes can be read from any digit.
@@ -155,14 +155,14 @@ impl Writer {
         }
         self.print(value);
         if matches!(value, Scalar::Text(_) | Scalar::Shown(_)) {
-            self.filter(start, &[Filter::<&str>::Quote]);
+            self.filter(start, &[table::QUOTE.with(&[])]);
         }
     }
 
     /// Filters what was written since `start`.
-    pub fn filter<S: AsRef<str>>(&mut self, start: usize, filters: &[Filter<S>]) {
+    pub fn filter<F: AsCall>(&mut self, start: usize, filters: &[F]) {
         for filter in filters {
-            filter.apply(&mut self.buffer, start);
+            filter.call().apply(&mut self.buffer, start);
         }
     }
 }

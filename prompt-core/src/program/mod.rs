@@ -8,9 +8,9 @@ pub mod workflow;
 
 use std::borrow::Cow;
 
-use crate::filters::Filter;
+use crate::filters::{Call, TextFilter};
 use crate::program::types::Field;
-use crate::value::scalar::Comparison;
+use crate::value::scalar::{AsScalar as _, Comparison, Scalar};
 use crate::{Error, ErrorKind, Role, Value, names};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,10 +51,11 @@ pub enum Node {
     /// A range of [`Program::text`].
     Text(usize, usize),
     Print(Expr),
+    /// Each test with its body, and the body of `else`.
     If(Vec<(Expr, Vec<Node>)>, Vec<Node>),
     /// The list, the body, and what stands in for an empty list.
     For(Expr, Vec<Node>, Vec<Node>),
-    Filter(Vec<Filter<String>>, Vec<Node>),
+    Filter(Vec<FilterCall>, Vec<Node>),
     /// Drops the template's own whitespace at both ends.
     Trim(Vec<Node>),
     Message(Role, Vec<Node>),
@@ -70,12 +71,13 @@ pub enum Expr {
     /// The item of the loop at this depth, counted from the outermost.
     Item(usize),
     Loop(usize, LoopValue),
+    /// A struct, and the position and name of one of its fields.
     Field(Box<Expr>, usize, String),
     Default(Box<Expr>, Box<Expr>),
     Length(Box<Expr>),
     Join(Box<Expr>, String),
     Json(Box<Expr>),
-    Filter(Box<Expr>, Vec<Filter<String>>),
+    Filter(Box<Expr>, Vec<FilterCall>),
     Defined(Box<Expr>),
     Not(Box<Expr>),
     All(Vec<Expr>),
@@ -83,6 +85,26 @@ pub enum Expr {
     Compare(Box<Expr>, Comparison, Box<Expr>),
     /// Whether the first is in the second.
     In(Box<Expr>, Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FilterCall {
+    pub filter: &'static TextFilter,
+    /// One for each of the filter's parameters.
+    pub arguments: Vec<Expr>,
+}
+
+impl FilterCall {
+    pub fn bare(filter: &'static TextFilter) -> Self {
+        Self { filter, arguments: Vec::new() }
+    }
+
+    /// The call, if all its arguments are known at build time.
+    pub fn constant(&self) -> Option<Call<'_>> {
+        let arguments: Option<Vec<Scalar<'_>>> =
+            self.arguments.iter().map(|argument| Some(argument.constant()?.scalar())).collect();
+        Some(self.filter.with(&arguments?))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,11 +134,7 @@ impl Program {
         let (mut nodes, mut exprs): (Vec<&Node>, Vec<&Expr>) = (body.nodes.iter().collect(), Vec::new());
         while let Some(node) = nodes.pop() {
             nodes.extend(node.children().into_iter().flatten());
-            match node {
-                Node::Print(expr) | Node::For(expr, ..) => exprs.push(expr),
-                Node::If(branches, _) => exprs.extend(branches.iter().map(|(test, _)| test)),
-                _ => {}
-            }
+            exprs.extend(node.operands());
         }
         let mut is_read = vec![false; self.variables.len()];
         while let Some(expr) = exprs.pop() {
@@ -160,7 +178,7 @@ impl Program {
                 }
                 self.extend_prefix(inner, prefix, after_message) && !(suffix_floats && *role == Role::User)
             }
-            _ => false,
+            Node::Print(_) | Node::If(..) | Node::For(..) | Node::Filter(..) | Node::Suffix(_) => false,
         })
     }
 }
@@ -180,13 +198,27 @@ impl Node {
         }
     }
 
+    /// The expressions directly inside this node.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Print(expr) | Self::For(expr, ..) => vec![expr],
+            Self::If(branches, _) => branches.iter().map(|(test, _)| test).collect(),
+            Self::Filter(calls, _) => calls.iter().flat_map(|call| &call.arguments).collect(),
+            Self::Text(..) | Self::Trim(_) | Self::Message(..) | Self::Suffix(_) | Self::Cache => Vec::new(),
+        }
+    }
+
     /// Whether this node, or one anywhere inside it, passes `test`.
-    pub fn holds(&self, test: &dyn Fn(&Self) -> bool) -> bool {
-        test(self) || self.children().into_iter().flatten().any(|child| child.holds(test))
+    pub fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self) || self.children().into_iter().flatten().any(|child| child.contains(test))
     }
 }
 
 impl Expr {
+    pub fn constant(&self) -> Option<&Value<'static>> {
+        if let Self::Const(value) = self { Some(value) } else { None }
+    }
+
     /// The expressions directly inside this one.
     pub fn operands(&self) -> Vec<&Self> {
         match self {
@@ -195,10 +227,12 @@ impl Expr {
             | Self::Length(a)
             | Self::Join(a, _)
             | Self::Json(a)
-            | Self::Filter(a, _)
             | Self::Defined(a)
             | Self::Not(a) => vec![a],
             Self::Default(a, b) | Self::Compare(a, _, b) | Self::In(a, b) => vec![a, b],
+            Self::Filter(a, calls) => {
+                [&**a].into_iter().chain(calls.iter().flat_map(|call| &call.arguments)).collect()
+            }
             Self::All(parts) | Self::Any(parts) => parts.iter().collect(),
         }
     }

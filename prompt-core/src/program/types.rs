@@ -111,6 +111,11 @@ impl Type {
         }
     }
 
+    /// The type of a list's items.
+    pub fn item(&self) -> Option<&Self> {
+        if let Self::List(item) = self { Some(item) } else { None }
+    }
+
     pub fn is_text(&self) -> bool {
         matches!(self, Self::Str | Self::Untrusted | Self::String)
     }
@@ -123,13 +128,39 @@ impl Type {
         !matches!(self.required(), Self::List(_) | Self::Struct(_))
     }
 
+    /// Whether its Rust type has a lifetime.
+    pub fn borrows(&self) -> bool {
+        self.contains(&|ty| matches!(ty, Self::Str | Self::Untrusted | Self::Display | Self::List(_)))
+    }
+
+    /// Whether it is written the same as `other`. The names of unnamed structs and enums play no part.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::List(a), Self::List(b)) | (Self::Optional(a), Self::Optional(b)) => a.is_like(b),
+            (Self::Enum(a), Self::Enum(b)) if !a.shared && !b.shared => a.values == b.values,
+            (Self::Struct(a), Self::Struct(b)) if !a.shared && !b.shared => {
+                let is_like = |(a, b): (&Field, &Field)| a.name == b.name && a.ty.is_like(&b.ty);
+                a.fields.len() == b.fields.len() && a.fields.iter().zip(&b.fields).all(is_like)
+            }
+            _ => self == other,
+        }
+    }
+
     /// Whether this type, or one anywhere inside it, passes `test`.
-    pub fn holds(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+    pub fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::List(inner) | Self::Optional(inner) => inner.holds(test),
-                Self::Struct(named) => named.fields.iter().any(|field| field.ty.holds(test)),
-                _ => false,
+                Self::List(inner) | Self::Optional(inner) => inner.contains(test),
+                Self::Struct(named) => named.fields.iter().any(|field| field.ty.contains(test)),
+                Self::Str
+                | Self::Untrusted
+                | Self::String
+                | Self::Display
+                | Self::Bool
+                | Self::Int(_)
+                | Self::F32
+                | Self::F64
+                | Self::Enum(_) => false,
             }
     }
 }

@@ -74,6 +74,23 @@ impl<'a> Value<'a> {
         out.finish()
     }
 
+    /// This value with nothing borrowed.
+    pub(crate) fn into_static(self) -> Value<'static> {
+        match self {
+            Self::None => Value::None,
+            Self::Bool(flag) => Value::Bool(flag),
+            Self::Int(number) => Value::Int(number),
+            Self::U128(number) => Value::U128(number),
+            Self::F32(number) => Value::F32(number),
+            Self::F64(number) => Value::F64(number),
+            Self::Text(text) => text.into_owned().into(),
+            Self::List(items) => items.into_iter().map(Self::into_static).collect(),
+            Self::Map(fields) => {
+                Value::map(fields.into_iter().map(|(key, value)| (key.into_owned(), value.into_static())))
+            }
+        }
+    }
+
     pub(crate) fn write_json(&self, out: &mut Writer) {
         match self {
             Self::List(items) => {

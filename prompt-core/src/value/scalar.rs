@@ -44,7 +44,24 @@ pub enum Comparison {
     Ge,
 }
 
-impl Scalar<'_> {
+impl Comparison {
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne)
+    }
+}
+
+impl<'a> Scalar<'a> {
+    #[inline]
+    pub fn text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// This number as a count, or 0 if it is none.
+    #[inline]
+    pub fn count(self) -> usize {
+        if let Self::Int(number) = self { usize::try_from(number).unwrap_or(0) } else { 0 }
+    }
+
     #[inline]
     pub fn is_true(self) -> bool {
         match self {
@@ -71,10 +88,7 @@ impl Scalar<'_> {
     /// The number of characters in text.
     #[inline]
     pub fn length(self) -> usize {
-        match self {
-            Self::Text(text) => text.chars().count(),
-            _ => 0,
-        }
+        self.text().map_or(0, |text| text.chars().count())
     }
 
     #[inline]
@@ -123,9 +137,15 @@ impl Scalar<'_> {
         }
     }
 
-    /// The most bytes that printing takes. For a `display` value it is a guess.
+    /// What version 1 of generated code calls [`size`](Self::size).
     #[inline]
     pub fn room(self) -> usize {
+        self.size()
+    }
+
+    /// The most bytes that printing takes. For a `display` value it is a guess.
+    #[inline]
+    pub fn size(self) -> usize {
         match self {
             Self::None => 0,
             Self::Bool(_) => 5,

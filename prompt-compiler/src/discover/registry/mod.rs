@@ -8,12 +8,12 @@ use std::collections::HashSet;
 
 use super::{Found, Kind, Plan};
 use crate::config::Config;
-use crate::diagnostics::Code;
-use crate::formats::{self, Data, Entry, Reader};
-use crate::loader::{Read, Session};
+use crate::diagnostics::{Checked, Code};
+use crate::formats::{Data, Entry, Reader};
+use crate::loader::Loader;
 use crate::schema;
 use crate::source::Span;
-use crate::source::files;
+use crate::source::paths;
 use crate::types::Declarer;
 
 const TOP_KEYS: [&str; 16] = [
@@ -56,7 +56,7 @@ const STEP_KEYS: [&str; 18] = [
 ];
 
 struct Registry<'r, 's> {
-    session: &'r mut Session<'s>,
+    loader: &'r mut Loader<'s>,
     config: &'r Config,
     top: &'r Data,
     base: String,
@@ -75,13 +75,11 @@ struct Located {
     adaptation: Option<String>,
 }
 
-pub(crate) fn find(session: &mut Session<'_>, config: &Config, file: Span, fallback: Option<Span>) -> Found {
-    let Some(data) =
-        formats::json::parse(&session.sources.whole(file), file, Code::Registry, &mut session.report)
-    else {
+pub(crate) fn find(loader: &mut Loader<'_>, config: &Config, file: Span, fallback: Option<Span>) -> Found {
+    let Ok(data) = loader.json(file, Code::Registry) else {
         return Found::default();
     };
-    let mut reader = Reader { report: &mut session.report, code: Code::Registry };
+    let mut reader = Reader { report: &mut loader.report, code: Code::Registry };
     let top = &reader.correct_keys(&data, &TOP_KEYS);
     if top.get("steps").is_none() {
         reader.raise(
@@ -90,7 +88,7 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config, file: Span, fallb
             "write `{\"steps\": {\"<id>\": {\"path\": \"<file>.md\"}}}`",
         );
     }
-    let base = files::join(&config.root, reader.text_at(top, "basePath").unwrap_or("prompts"));
+    let base = paths::join(&config.root, reader.text_at(top, "basePath").unwrap_or("prompts"));
     let mut editions: Vec<(String, Span)> = match top.get("editions") {
         Some(map) if map.is_map() => {
             map.entries().iter().map(|entry| (entry.key.clone(), entry.key_span)).collect()
@@ -102,8 +100,8 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config, file: Span, fallb
     editions.extend(config.editions.iter().cloned());
     let entries = reader.map_at(top, "steps");
     let mut registry =
-        Registry { session, config, top, base, fallback, reached: HashSet::new(), categories: Vec::new() };
-    registry.reached.extend(fallback.map(|file| registry.session.sources.path(file).to_owned()));
+        Registry { loader, config, top, base, fallback, reached: HashSet::new(), categories: Vec::new() };
+    registry.reached.extend(fallback.map(|file| registry.loader.sources.path(file).to_owned()));
 
     let steps: Vec<Entry> = entries.iter().filter_map(|entry| registry.corrected(entry)).collect();
     let mut located: Vec<Located> = steps.iter().filter_map(|step| registry.step(step)).collect();
@@ -122,7 +120,7 @@ pub(crate) fn find(session: &mut Session<'_>, config: &Config, file: Span, fallb
 
 impl Registry<'_, '_> {
     fn reader(&mut self) -> Reader<'_> {
-        Reader { report: &mut self.session.report, code: Code::Registry }
+        Reader { report: &mut self.loader.report, code: Code::Registry }
     }
 
     fn corrected(&mut self, entry: &Entry) -> Option<Entry> {
@@ -135,9 +133,9 @@ impl Registry<'_, '_> {
     }
 
     /// Reads `path`, and records that something reaches it.
-    fn reach(&mut self, path: &str, named_at: Span) -> Option<Span> {
+    fn reach(&mut self, path: &str, named_at: Span) -> Checked<Span> {
         self.reached.insert(path.to_owned());
-        self.session.require(&self.config.root, path, named_at, &[])
+        self.loader.require(&self.config.root, path, named_at, &[])
     }
 
     /// The path that C3L coordinates name, by the registry's template.
@@ -161,11 +159,11 @@ impl Registry<'_, '_> {
             ("{edition}", edition),
             ("{adaptation}", adaptation.unwrap_or_default()),
         ];
-        let category = files::join(&self.base, c1);
+        let category = paths::join(&self.base, c1);
         if !self.categories.contains(&category) {
             self.categories.push(category);
         }
-        Some(files::join(
+        Some(paths::join(
             &self.base,
             &parts.into_iter().fold(template.to_owned(), |path, (hole, part)| path.replace(hole, part)),
         ))
@@ -176,25 +174,28 @@ impl Registry<'_, '_> {
         if step.get("runner").is_some() {
             return None;
         }
-        let errors = self.session.report.errors;
-        self.session.report.prompt = Some(entry.key.clone());
+        let start = self.loader.report.checkpoint();
+        self.loader.report.prompt = Some(entry.key.clone());
         let edition = self.reader().text_at(step, "edition").unwrap_or("default");
-        let (path, named_at) = self.locate(entry, edition).unwrap_or((String::new(), entry.key_span));
-        let exists = self.session.find(&path);
-        let uses_fallback = exists.is_none() && !path.is_empty() && self.fallback.is_some();
+        let located = self.locate(entry, edition);
+        let (path, named_at) = located.clone().unwrap_or((String::new(), entry.key_span));
+        let exists = self.loader.find(&path);
+        let fallback = self.fallback.filter(|_| located.is_ok() && exists.is_none());
         let path = exists.unwrap_or(path);
-        let file = if uses_fallback {
-            let message = format!("`{path}` does not exist, so the fallback stands in");
-            self.session.report.raise(
-                Code::FallbackUsed,
-                named_at,
-                message,
-                "create the file, or allow this lint",
-            );
-            self.fallback
-        } else {
-            (!path.is_empty()).then(|| self.reach(&path, named_at)).flatten()
+        let file = match fallback {
+            Some(fallback) => {
+                let message = format!("`{path}` does not exist, so the fallback stands in");
+                self.loader.report.raise(
+                    Code::FallbackUsed,
+                    named_at,
+                    message,
+                    "create the file, or allow this lint",
+                );
+                Ok(fallback)
+            }
+            None => located.and_then(|_| self.reach(&path, named_at)),
         };
+        let uses_fallback = fallback.is_some();
 
         let mut reader = self.reader();
         let may_read_stdin =
@@ -204,80 +205,84 @@ impl Registry<'_, '_> {
         plan.name = reader.text_at(step, "name").map(str::to_owned);
         plan.description = reader.text_at(step, "description").map(str::to_owned);
         let mut named = self.config.named_types.borrow_mut();
-        let mut declarer = Declarer::new(&mut self.session.report, Code::Registry, &mut named);
+        let mut declarer = Declarer::new(&mut self.loader.report, Code::Registry, &mut named);
         let lists = ["variables", "uvVariables"].into_iter().filter_map(|key| step.get(key));
         plan.declarations = Some(lists.flat_map(|list| declarer.declarations(list)).collect());
-        plan.output_schema = self.output_schema(step);
-        plan.broken |= self.session.report.errors > errors;
-        self.session.report.prompt = None;
+        let schema = self.output_schema(step);
+        plan.error = plan.error.or(schema.as_ref().err().copied()).or(self.loader.report.error_since(start));
+        plan.output_schema = schema.ok().flatten();
+        self.loader.report.prompt = None;
         let adaptation = step.get("adaptation").and_then(Data::text).map(str::to_owned);
         Some(Located { plan, path, edition: edition.to_owned(), adaptation })
     }
 
     /// The path of a step's file, and the place that names it.
-    fn locate(&mut self, entry: &Entry, edition: &str) -> Option<(String, Span)> {
+    fn locate(&mut self, entry: &Entry, edition: &str) -> Checked<(String, Span)> {
         let step = &entry.value;
         let written = |key: &str| step.entry(key).filter(|path| !matches!(path.value.text(), Some("" | ".")));
         if let Some(path) = written("path").or(written("promptPath")) {
-            let written = self.reader().text(&path.value, &path.key)?;
-            return Some((files::join(&self.base, written), path.value.span));
+            let Some(written) = path.value.text() else {
+                let message = format!("`{}` must be text", path.key);
+                return Err(self.reader().fail(path.value.span, message, "write it like `\"…\"`, in quotes"));
+            };
+            return Ok((paths::join(&self.base, written), path.value.span));
         }
         let Some(plain) = self.path_for(step, edition, None) else {
-            self.reader().raise(
+            let message = format!("the step `{}` names no file", entry.key);
+            return Err(self.reader().fail(
                 entry.key_span,
-                format!("the step `{}` names no file", entry.key),
+                message,
                 "give it a `path`, or all of `c1`, `c2` and `c3`",
-            );
-            return None;
+            ));
         };
         let adaptation = self.reader().text_at(step, "adaptation");
         let adapted = adaptation.and_then(|name| self.path_for(step, edition, Some(name)));
         let adapted = adapted
-            .filter(|adapted| self.session.find(adapted).is_some() || self.session.find(&plain).is_none());
-        Some((adapted.unwrap_or(plain), entry.key_span))
+            .filter(|adapted| self.loader.find(adapted).is_some() || self.loader.find(&plain).is_none());
+        Ok((adapted.unwrap_or(plain), entry.key_span))
     }
 
-    fn output_schema(&mut self, step: &Data) -> Option<String> {
-        let (reference, top) = (step.get("outputSchemaRef")?, self.top);
+    fn output_schema(&mut self, step: &Data) -> Checked<Option<String>> {
+        let Some(reference) = step.get("outputSchemaRef") else { return Ok(None) };
+        let top = self.top;
         let Some((file, name)) =
             reference.get("file").and_then(|file| Some(((file.text()?, file.span), reference.get("schema"))))
         else {
-            self.reader().raise(
+            return Err(self.reader().fail(
                 reference.span,
                 "`outputSchemaRef` names no `file`",
                 "write `{\"file\": \"<name>.json\", \"schema\": \"<key>\"}`",
-            );
-            return None;
+            ));
         };
         let folder =
-            files::join(&self.config.root, self.reader().text_at(top, "schemasBase").unwrap_or("schemas"));
+            paths::join(&self.config.root, self.reader().text_at(top, "schemasBase").unwrap_or("schemas"));
         let name = name.and_then(|name| Some((name.text()?, name.span)));
-        schema::embed(self.session, &self.config.root, (&files::join(&folder, file.0), file.1), name)
+        schema::embed(self.loader, &self.config.root, (&paths::join(&folder, file.0), file.1), name).map(Some)
     }
 
     /// `system.md`, if no step names it.
     fn system(&mut self, steps: &[Entry]) -> Vec<Plan> {
-        let path = self.session.find(&files::join(&self.base, "system.md"));
+        let path = self.loader.find(&paths::join(&self.base, "system.md"));
         let Some(path) =
             path.filter(|path| !self.reached.contains(path) && steps.iter().all(|step| step.key != "system"))
         else {
             return Vec::new();
         };
-        let span = self.session.span_of_path(&path);
+        let span = self.loader.span_of_path(&path);
         vec![Plan::new("system".to_owned(), span, self.reach(&path, span), Kind::IMPLIED_STEP)]
     }
 
     fn report_orphans(&mut self) {
         for category in std::mem::take(&mut self.categories) {
-            if files::below(&self.config.root, &category).is_none() {
+            if paths::below(&self.config.root, &category).is_none() {
                 continue;
             }
-            for path in self.session.walk(&category, &|_| false) {
+            for path in self.loader.walk(&category, &|_| false) {
                 let is_excluded =
-                    self.config.excludes(files::below(&self.config.root, &path).unwrap_or(&path));
+                    self.config.excludes(paths::below(&self.config.root, &path).unwrap_or(&path));
                 if editions::name_of(&path).is_some() && !self.reached.contains(&path) && !is_excluded {
-                    let span = self.session.span_of_path(&path);
-                    self.session.report.raise(
+                    let span = self.loader.span_of_path(&path);
+                    self.loader.report.raise(
                         Code::OrphanFile,
                         span,
                         "no step, edition or retry prompt reaches this file",
@@ -286,10 +291,5 @@ impl Registry<'_, '_> {
                 }
             }
         }
-    }
-
-    fn read_edition(&mut self, path: &str) -> Option<Span> {
-        self.reached.insert(path.to_owned());
-        if let Read::Text(file) = self.session.read(path) { Some(file) } else { None }
     }
 }

@@ -28,7 +28,8 @@ impl Registry<'_, '_> {
         let mut missing: HashSet<String> = HashSet::new();
         for validation in validations {
             let entry = &validation.value;
-            self.output_schema(entry);
+            // A validation step has no prompt of its own, so its schema is only checked.
+            let _ = self.output_schema(entry);
             let Some(generic) = self.path_for(entry, "failed", None) else {
                 self.reader().raise(
                     validation.key_span,
@@ -39,14 +40,14 @@ impl Registry<'_, '_> {
             };
             let prefix =
                 ["c2", "c3"].map(|key| entry.get(key).and_then(Data::text).unwrap_or_default()).join(".");
-            let generic = self.session.find(&generic);
+            let generic = self.loader.find(&generic);
             let raised = self.raised_patterns(entry);
             for pattern in patterns {
                 let edition = self.reader().text_at(&pattern.value, "edition").unwrap_or("failed");
                 let adaptation = self.reader().text_at(&pattern.value, "adaptation");
                 let Some(wanted) = self.path_for(entry, edition, adaptation) else { continue };
                 let id = format!("{prefix}.{}", pattern.key);
-                match (self.session.find(&wanted), raised.iter().find(|(name, _)| *name == pattern.key)) {
+                match (self.loader.find(&wanted), raised.iter().find(|(name, _)| *name == pattern.key)) {
                     (Some(path), _) if Some(&path) != generic.as_ref() && !step_ids.contains(id.as_str()) => {
                         let index = *planned.entry(path.clone()).or_insert(plans.len());
                         if index == plans.len() {
@@ -75,7 +76,7 @@ impl Registry<'_, '_> {
                             "`{}` can fail with `{}`, which has no retry prompt",
                             validation.key, pattern.key
                         );
-                        self.session.report.raise(
+                        self.loader.report.raise(
                             Code::MissingRetryPrompt,
                             *span,
                             message,

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::Transition;
 use crate::diagnostics::Code;
+use crate::discover::Transition;
 use crate::formats::{Data, Entry, Reader};
 
 pub(super) fn read(reader: &mut Reader<'_>, top: &Data, steps: &[Entry]) -> Vec<Transition> {

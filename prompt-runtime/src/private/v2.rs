@@ -1,6 +1,7 @@
-//! All that generated code names, so that it works beside items called `Option` or `String`.
+//! All that today's generated code names, so that it works beside items called `Option` or `String`.
 //!
-//! Users commit the output of `promptc generate`, so what is here must keep working.
+//! Users commit the output of `promptc generate`, so once this is released it can only grow. Code
+//! that needs a newer runtime names a newer module, and so fails to build rather than to run.
 
 use std::fmt;
 
@@ -16,20 +17,14 @@ pub use std::string::String;
 pub use std::sync::LazyLock;
 
 pub use prompt_core::catalog::embedded::{Entry, Set};
-pub use prompt_core::filters::room as filter_room;
+pub use prompt_core::filters::{capacity as filter_capacity, table as filters};
 pub use prompt_core::output::chat::Chat;
 pub use prompt_core::output::edges::Edges;
 pub use prompt_core::output::writer::Writer;
 pub use prompt_core::program::{Variant, position};
 pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
-#[cfg(all(feature = "macros", not(feature = "reload"), not(feature = "workflow")))]
-pub use prompt_macros::plain as expand;
-#[cfg(all(feature = "macros", feature = "reload", feature = "workflow"))]
-pub use prompt_macros::with_both as expand;
-#[cfg(all(feature = "macros", feature = "reload", not(feature = "workflow")))]
-pub use prompt_macros::with_reload as expand;
-#[cfg(all(feature = "macros", not(feature = "reload"), feature = "workflow"))]
-pub use prompt_macros::with_workflow as expand;
+#[cfg(feature = "macros")]
+pub use prompt_macros::expand;
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
 
@@ -40,7 +35,8 @@ pub use crate::overrides::{
 };
 pub use crate::{Catalog, Displayable, Error, ErrorKind, Prompt, Role, Value, View};
 
-pub type Filter = prompt_core::filters::Filter<&'static str>;
+pub const NO_FILTERS: &[prompt_core::filters::Call<'static>] = &[];
+
 pub type Marking<'m> = Option<&'m mut prompt_core::output::chat::Marks>;
 
 /// A set's `Edition` or `Model`.
@@ -93,8 +89,8 @@ pub fn sum(sizes: &[usize]) -> usize {
     total
 }
 
-pub fn json_room(value: Scalar<'_>) -> usize {
-    filter_room(&[Filter::Quote], value.room(), value)
+pub fn json_capacity(value: Scalar<'_>) -> usize {
+    filter_capacity(&[filters::QUOTE.with(&[])], value.size(), value)
 }
 
 #[cfg(feature = "workflow")]

@@ -1,0 +1,103 @@
+//! Where messages and cache points may stand, and that no text is outside every message.
+
+use super::Context;
+use crate::diagnostics::Code;
+use crate::resolve::Node;
+use crate::source::Span;
+
+/// Anthropic's limit on a request.
+const MOST_CACHE_POINTS: usize = 4;
+
+/// Returns whether message tags divide `body`.
+pub(super) fn check(context: &mut Context<'_>, body: &[Node], suffix: Option<&[Node]>) -> bool {
+    let needs_message = has_messages(body);
+    let mut checker = Checker { context, stray_reported: false, cache_points: 0 };
+    checker.nodes(suffix.unwrap_or_default(), Within { message: true, ..Within::default() });
+    checker.nodes(body, Within { needs_message, ..Within::default() });
+    needs_message
+}
+
+fn has_messages(nodes: &[Node]) -> bool {
+    nodes
+        .iter()
+        .any(|node| matches!(node, Node::Message { .. }) || node.children().into_iter().any(has_messages))
+}
+
+#[derive(Clone, Copy, Default)]
+struct Within {
+    needs_message: bool,
+    message: bool,
+    filter: bool,
+    repeat: bool,
+}
+
+struct Checker<'c, 'x> {
+    context: &'c mut Context<'x>,
+    stray_reported: bool,
+    /// The most on any path so far.
+    cache_points: usize,
+}
+
+impl Checker<'_, '_> {
+    fn nodes(&mut self, nodes: &[Node], within: Within) {
+        for node in nodes {
+            match node {
+                Node::Text(span) => {
+                    let visible = self.context.sources.text(*span).trim_start().len();
+                    if visible > 0 {
+                        self.output(span.at(span.end as usize - visible..span.end as usize), within);
+                    }
+                }
+                Node::Print(expr) => self.output(expr.span, within),
+                Node::If { .. } => {
+                    let (before, mut most) = (self.cache_points, 0);
+                    for body in node.children() {
+                        self.cache_points = before;
+                        self.nodes(body, within);
+                        most = most.max(self.cache_points);
+                    }
+                    self.cache_points = most;
+                }
+                Node::For(each) => {
+                    self.nodes(&each.body, Within { repeat: true, ..within });
+                    self.nodes(&each.otherwise, within);
+                }
+                Node::Filter { body, .. } => self.nodes(body, Within { filter: true, ..within }),
+                Node::Message { span, body, .. } => {
+                    if within.message || within.filter {
+                        let message = "a message cannot stand inside a message, a filter or the suffix";
+                        self.context.raise(Code::Syntax, *span, message, "end the outer block first");
+                    }
+                    self.stray_reported = false;
+                    self.nodes(body, Within { message: true, ..within });
+                }
+                Node::Cache(span) => self.cache_point(*span, within),
+                Node::Included { tag, body } => {
+                    self.context.chain.push(*tag);
+                    self.nodes(body, within);
+                    self.context.chain.pop();
+                }
+            }
+        }
+    }
+
+    fn cache_point(&mut self, span: Span, within: Within) {
+        self.cache_points += 1;
+        if within.repeat || within.filter {
+            let message = "`cache` cannot stand inside a loop or a filter";
+            self.context.raise(Code::Syntax, span, message, "move it after the block");
+        } else if self.cache_points > MOST_CACHE_POINTS {
+            let message = format!("a prompt can have at most {MOST_CACHE_POINTS} cache points");
+            self.context.raise(Code::Syntax, span, &message, "remove one");
+        }
+    }
+
+    /// Reports the first output in each gap between messages.
+    fn output(&mut self, span: Span, within: Within) {
+        if within.needs_message && !within.message && !std::mem::replace(&mut self.stray_reported, true) {
+            let message = "this is outside every message, so the model would not see it";
+            let help = "move it into a `{% message %}`, or make it a `{# comment #}`";
+            self.context.raise(Code::TextOutsideMessage, span, message, help);
+        }
+    }
+}

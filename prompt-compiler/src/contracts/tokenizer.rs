@@ -1,0 +1,43 @@
+//! Token counts.
+
+/// Counts tokens in one encoding.
+pub struct Tokenizer(fn(&str) -> usize);
+
+impl Tokenizer {
+    /// The default comes first.
+    pub(crate) const ENCODINGS: [&str; 4] = ["o200k_base", "cl100k_base", "p50k_base", "r50k_base"];
+
+    /// `None` for an unknown encoding, and for all without the `tokens` feature.
+    pub fn new(encoding: &str) -> Option<Self> {
+        #[cfg(feature = "tokens")]
+        let counters: &[fn(&str) -> usize] = &[
+            |text| tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len(),
+            |text| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len(),
+            |text| tiktoken_rs::p50k_base_singleton().encode_ordinary(text).len(),
+            |text| tiktoken_rs::r50k_base_singleton().encode_ordinary(text).len(),
+        ];
+        #[cfg(not(feature = "tokens"))]
+        let counters: &[fn(&str) -> usize] = &[];
+        Self::ENCODINGS
+            .iter()
+            .zip(counters)
+            .find(|(name, _)| **name == encoding)
+            .map(|(_, count)| Self(*count))
+    }
+
+    /// The number of tokens in `text`.
+    pub fn count(&self, text: &str) -> usize {
+        // The tokenizer's regex overflows on a very long run of one kind of character, so those are cut.
+        const LONGEST_RUN: usize = 16 << 10;
+        let (mut count, mut counted, mut run_start, mut in_space) = (0, 0, 0, false);
+        for (at, c) in text.char_indices() {
+            if std::mem::replace(&mut in_space, c.is_whitespace()) != in_space {
+                run_start = at;
+            } else if at - run_start >= LONGEST_RUN {
+                count += (self.0)(&text[counted..at]);
+                (counted, run_start) = (at, at);
+            }
+        }
+        count + (self.0)(&text[counted..])
+    }
+}

@@ -1,0 +1,94 @@
+//! Placeholders and filter blocks, and the rule that untrusted text is printed escaped.
+
+use prompt_core::Value;
+use prompt_core::filters::table::{FENCE, LIMIT, LIMIT_BLOCK, QUOTE};
+use prompt_core::program::types::Type;
+use prompt_core::program::{Expr, FilterCall, Node};
+
+use super::Lowerer;
+use super::text::append;
+use super::typed::{Trust, Typed};
+use crate::builtins::Operation;
+use crate::diagnostics::{Checked, Code, Problem};
+use crate::resolve::{self, Call, ExprKind};
+use crate::source::Span;
+
+impl Lowerer<'_> {
+    pub(super) fn print(&mut self, expr: &resolve::Expr, out: &mut Vec<Node>) -> Checked<()> {
+        if matches!(expr.kind, ExprKind::All(_) | ExprKind::Any(_)) {
+            // Jinja would print one of the operands, so printing `true` would be a silent misread.
+            let help = "use `{% if %}`, or `a | default(b)`";
+            return Err(self.fail(Problem::new(
+                Code::Syntax,
+                expr.span,
+                "printing `and` or `or` is not supported",
+                help,
+            )));
+        }
+        let value = self.expr(expr)?;
+        self.printable(&value, expr.span)?;
+        if value.trust == Trust::Unescaped && self.in_escaping_block != Some(true) {
+            let message = format!("`{}` prints untrusted text unescaped", self.sources.text(expr.span));
+            let help =
+                "end its filters with `fence`, `xml` or `json`, so that it cannot close its delimiters";
+            self.fail_about(&value, Problem::new(Code::UnescapedUntrusted, expr.span, message, help));
+        }
+        self.write(value.expr, out);
+        Ok(())
+    }
+
+    /// Adds the nodes that print `expr`.
+    fn write(&mut self, expr: Expr, out: &mut Vec<Node>) {
+        let text = match expr.constant() {
+            Some(fixed @ (Value::Int(_) | Value::Bool(_))) => fixed.to_json(),
+            // A literal's own whitespace is deliberate, so one that has any at its ends stays a value.
+            Some(Value::Text(text)) if !text.is_empty() && text.trim() == text => text.to_string(),
+            _ => return out.push(Node::Print(expr)),
+        };
+        self.prefix.text(text.len());
+        append(out, self.text.add(&text));
+    }
+
+    pub(super) fn printable(&mut self, value: &Typed, span: Span) -> Checked<()> {
+        if value.ty.is_scalar() {
+            self.require_present(value, span);
+            return Ok(());
+        }
+        let help = match &value.ty {
+            Type::Struct(named) if matches!(self.sources.text(span), "this" | ".") => {
+                let name = named.fields.first().map_or("name", |field| &field.name);
+                format!(
+                    "inside `#each`, a bare `{name}` is a field of the item; for the prompt's own variable, write `../{name}`"
+                )
+            }
+            Type::Struct(_) => "print one of its fields, or use `| json`".to_owned(),
+            _ => "loop over it, or use `| join(\", \")` or `| json`".to_owned(),
+        };
+        self.mismatch(value, span, "printed", &help)
+    }
+
+    pub(super) fn filter_block(&mut self, calls: &[Call], body: &[resolve::Node]) -> Node {
+        let filters: Vec<FilterCall> = calls.iter().filter_map(|call| self.block_filter(call).ok()).collect();
+        let outer = self.in_escaping_block;
+        self.in_escaping_block.get_or_insert(filters.last().is_some_and(|last| last.filter.row.escapes));
+        let body = self.nodes(body);
+        self.in_escaping_block = outer;
+        Node::Filter(filters, body)
+    }
+
+    fn block_filter(&mut self, call: &Call) -> Checked<FilterCall> {
+        let filter = match call.operation {
+            Operation::Json => &QUOTE,
+            Operation::Text(filter) if *filter == LIMIT => &LIMIT_BLOCK,
+            Operation::Text(filter) if *filter != FENCE => filter,
+            Operation::Text(_) | Operation::Default | Operation::Join | Operation::Length => {
+                let message = format!("`{}` cannot filter a block", self.sources.text(call.span));
+                let help =
+                    "apply it to a value; a block takes `json`, and any filter from text to text but `fence`";
+                return Err(self.fail(Problem::new(Code::Syntax, call.span, message, help)));
+            }
+        };
+        let arguments = self.arguments(call)?.into_iter().map(|argument| argument.expr).collect();
+        Ok(FilterCall { filter, arguments })
+    }
+}

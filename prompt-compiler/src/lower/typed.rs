@@ -1,0 +1,102 @@
+//! An expression with all that checking knows of it.
+
+use prompt_core::Value;
+use prompt_core::program::Expr;
+use prompt_core::program::types::{IntType, Type};
+
+pub(super) const COUNT: Type = Type::Int(IntType::USIZE);
+
+#[derive(Clone, Debug)]
+pub(super) struct Typed {
+    pub expr: Expr,
+    /// Never optional: see `needs`.
+    pub ty: Type,
+    /// The optionals that must be present for this to have a value.
+    pub needs: Vec<Expr>,
+    pub trust: Trust,
+    /// The field of the prompt that it comes from.
+    pub origin: Option<usize>,
+}
+
+/// Whether a value holds untrusted text. Where two values meet, the greater applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Trust {
+    Trusted,
+    /// It can be printed as it is, but any other filter could undo that.
+    Escaped,
+    Unescaped,
+}
+
+impl Trust {
+    pub fn of(ty: &Type) -> Self {
+        if ty.contains(&|ty| *ty == Type::Untrusted) { Self::Unescaped } else { Self::Trusted }
+    }
+
+    /// After a filter, which `escapes` or does not.
+    pub fn filtered(self, escapes: bool) -> Self {
+        match self {
+            Self::Trusted => Self::Trusted,
+            Self::Escaped | Self::Unescaped if escapes => Self::Escaped,
+            Self::Escaped | Self::Unescaped => Self::Unescaped,
+        }
+    }
+}
+
+impl Typed {
+    pub fn new(expr: Expr, ty: Type) -> Self {
+        Self { expr, ty, needs: Vec::new(), trust: Trust::Trusted, origin: None }
+    }
+
+    /// A field or item of this value.
+    pub fn part(&self, expr: Expr, ty: &Type) -> Self {
+        let needs = if ty.is_optional() { vec![expr.clone()] } else { Vec::new() };
+        Self { expr, ty: ty.required().clone(), needs, trust: Trust::of(ty), origin: self.origin }
+    }
+
+    /// Something computed from this value, which is always present.
+    pub fn computed(&self, expr: Expr, ty: Type, trust: Trust) -> Self {
+        Self { expr: folded(expr), ty, needs: Vec::new(), trust, origin: self.origin }
+    }
+}
+
+/// `expr`, or its value where that is known at build time.
+pub(super) fn folded(expr: Expr) -> Expr {
+    let is_operation = match &expr {
+        Expr::Length(_)
+        | Expr::Join(..)
+        | Expr::Json(_)
+        | Expr::Filter(..)
+        | Expr::Defined(_)
+        | Expr::Not(_)
+        | Expr::Compare(..)
+        | Expr::In(..) => true,
+        // Fingerprints cover the folded program, so what a release left unfolded must stay so.
+        Expr::Const(_)
+        | Expr::Variable(_)
+        | Expr::Item(_)
+        | Expr::Loop(..)
+        | Expr::Field(..)
+        | Expr::Default(..)
+        | Expr::All(_)
+        | Expr::Any(_) => false,
+    };
+    let is_known = is_operation && expr.operands().into_iter().all(|operand| operand.constant().is_some());
+    if is_known { Expr::Const(expr.evaluate()) } else { expr }
+}
+
+pub(super) fn literal_type(value: &Value<'_>) -> Option<Type> {
+    Some(match value {
+        Value::Bool(_) => Type::Bool,
+        Value::Int(_) | Value::U128(_) => Type::Int(IntType::I64),
+        Value::F32(_) | Value::F64(_) => Type::F64,
+        Value::Text(_) => Type::Str,
+        Value::List(items) => {
+            let item = items.first().map_or(Some(Type::Str), literal_type).filter(Type::is_scalar)?;
+            items
+                .iter()
+                .all(|each| literal_type(each).as_ref() == Some(&item))
+                .then(|| Type::List(Box::new(item)))?
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,58 @@
+//! The table of one prompt's variables, and what resolution learns of each.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use crate::diagnostics::Reported;
+use crate::expand::Document;
+use crate::source::Span;
+use crate::types::Declaration;
+
+/// A name in a template.
+pub(crate) struct Mention {
+    pub name: String,
+    pub span: Span,
+    /// The include tags that lead there.
+    pub chain: Vec<Span>,
+}
+
+/// The variables of one prompt, over all its editions: first the declared, then the inferred.
+#[derive(Default)]
+pub(crate) struct Variables {
+    pub all: Vec<Variable>,
+    positions: HashMap<String, usize>,
+    /// Where they are declared. `None` means that they are inferred.
+    pub declared_at: Option<Span>,
+    /// The first use in each file of each name that is not declared.
+    pub undeclared: Vec<Mention>,
+    pub(super) mentioned: HashSet<(u32, String)>,
+    pub single_braces: Vec<Mention>,
+    /// GitHub Actions expressions that stay text, by their context.
+    pub actions: Vec<Mention>,
+    /// The included files that declare variables, by their body.
+    pub declaring_partials: HashMap<Span, Rc<Document>>,
+    /// Some text could not be read, so a variable may be used after all.
+    pub incomplete: Option<Reported>,
+    /// The paths of the files that the prompt is made of.
+    pub sources: Vec<String>,
+}
+
+pub(crate) struct Variable {
+    pub declaration: Declaration,
+    pub is_declared: bool,
+    pub used: bool,
+    /// Filled in at build time, in at least one edition.
+    pub bound: bool,
+}
+
+impl Variables {
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
+    pub fn add(&mut self, declaration: Declaration, is_declared: bool) -> usize {
+        self.positions.insert(declaration.name.clone(), self.all.len());
+        self.all.push(Variable { declaration, is_declared, used: false, bound: false });
+        self.all.len() - 1
+    }
+}

@@ -1,0 +1,49 @@
+//! Paths inside a set. They use `/` on every OS, and are relative to the set.
+
+/// `relative` below `dir`, with `\` read as `/`, and `.` and `..` resolved where they can be.
+pub fn join(dir: &str, relative: &str) -> String {
+    let base = if is_absolute(relative) { "" } else { dir };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in base.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    let rooted = base.starts_with('/') || relative.starts_with(['/', '\\']);
+    format!("{}{}", if rooted { "/" } else { "" }, parts.join("/"))
+}
+
+fn is_absolute(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
+}
+
+/// The folder and the name of `path`.
+pub(crate) fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// `path` relative to `root`, if it lies inside.
+pub(crate) fn below<'p>(root: &str, path: &'p str) -> Option<&'p str> {
+    let rest = if root.is_empty() { path } else { path.strip_prefix(root)?.strip_prefix('/')? };
+    (rest != ".." && !rest.starts_with("../") && !is_absolute(rest)).then_some(rest)
+}
+
+pub(crate) const EXTENSIONS: [&str; 4] = ["md", "j2", "jinja", "hbs"];
+
+/// `path` without its template extensions, if it has any.
+pub(crate) fn stem(path: &str) -> Option<&str> {
+    let mut stem = path;
+    while let Some((rest, _)) = stem
+        .rsplit_once('.')
+        .filter(|(_, last)| EXTENSIONS.iter().any(|known| last.eq_ignore_ascii_case(known)))
+    {
+        stem = rest;
+    }
+    (stem.len() < path.len()).then_some(stem)
+}
+
+pub(crate) fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, last)| last.eq_ignore_ascii_case(extension))
+}

@@ -1,0 +1,143 @@
+//! The fields and tags of everything that is encoded.
+//!
+//! What is released is frozen, and `tests/compat` holds it so. A variant may be added with a new tag.
+//! A field may be added after `since VERSION:`; older literals then give it its default.
+
+use super::{Codec, Reader};
+use crate::filters::{table, v1};
+use crate::program::types::{EnumType, Field, StructType, Type};
+use crate::program::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
+use crate::program::{Body, Expr, FilterCall, LoopValue, Node, Program};
+use crate::value::scalar::Comparison;
+use crate::{Role, Value};
+
+macro_rules! structs {
+    ($($ty:ty { $($field:ident),* $(; since $version:literal: $($later:ident),*)* } $(without $skipped:ident)?;)*) => {$(
+        impl Codec for $ty {
+            fn write(&self, out: &mut String) {
+                $(self.$field.write(out);)*
+                $($(self.$later.write(out);)*)*
+            }
+            fn read(input: &mut Reader<'_>) -> Option<Self> {
+                Some(Self {
+                    $($field: Codec::read(input)?,)*
+                    $($($later: if input.version < $version { Default::default() } else { Codec::read(input)? },)*)*
+                    $($skipped: Default::default())?
+                })
+            }
+        }
+    )*};
+}
+
+structs! {
+    // The text is embedded apart, where generated code shares it.
+    Program { id, name, description, frontmatter, variables, output_schema, bodies } without text;
+    Body { edition, model, role, fingerprint, nodes };
+    Field { name, ty, default, description, volatile };
+    StructType { name, shared, fields };
+    EnumType { name, shared, values };
+    Library { workflows, drivers };
+    Driver { version, hash, text };
+    Workflow { id, name, description, version, driver_version, source, fingerprint, params, steps };
+    Param { name, description, required, default, ty };
+    Step { id, call, deps, input, capture_as, success_schema, rationale };
+    Placeholder { written, path, default };
+}
+
+// Tags are spelt out, so that renaming a variant leaves the encoding as it is.
+macro_rules! enums {
+    ($($ty:ty { $($tag:literal $variant:ident $(($($part:ident),*))?),* })*) => {$(
+        impl Codec for $ty {
+            fn write(&self, out: &mut String) {
+                match self {$(
+                    Self::$variant $(($($part),*))? => {
+                        out.push_str(concat!($tag, " "));
+                        $($($part.write(out);)*)?
+                    }
+                )*}
+            }
+            fn read(input: &mut Reader<'_>) -> Option<Self> {
+                match input.atom()? {
+                    $($tag => {
+                        $($(let $part = Codec::read(input)?;)*)?
+                        Some(Self::$variant $(($($part),*))?)
+                    })*
+                    _ => None,
+                }
+            }
+        }
+    )*};
+}
+
+enums! {
+    Value<'static> {
+        "None" None, "Bool" Bool(a), "Int" Int(a), "U128" U128(a), "F32" F32(a), "F64" F64(a), "Text" Text(a),
+        "List" List(a), "Map" Map(a)
+    }
+    Type {
+        "Str" Str, "Untrusted" Untrusted, "String" String, "Display" Display, "Bool" Bool, "Int" Int(a),
+        "F32" F32, "F64" F64, "List" List(a), "Optional" Optional(a), "Struct" Struct(a), "Enum" Enum(a)
+    }
+    Role { "System" System, "User" User, "Assistant" Assistant }
+    Node {
+        "Text" Text(a, b), "Print" Print(a), "If" If(a, b), "For" For(a, b, c), "Filter" Filter(a, b),
+        "Trim" Trim(a), "Message" Message(a, b), "Suffix" Suffix(a), "Cache" Cache
+    }
+    Expr {
+        "Const" Const(a), "Variable" Variable(a), "Item" Item(a), "Loop" Loop(a, b), "Field" Field(a, b, c),
+        "Default" Default(a, b), "Length" Length(a), "Join" Join(a, b), "Json" Json(a), "Filter" Filter(a, b),
+        "Defined" Defined(a), "Not" Not(a), "All" All(a), "Any" Any(a), "Compare" Compare(a, b, c), "In" In(a, b)
+    }
+    LoopValue { "Index" Index, "Index0" Index0, "First" First, "Last" Last, "Length" Length }
+    Comparison { "Eq" Eq, "Ne" Ne, "Lt" Lt, "Le" Le, "Gt" Gt, "Ge" Ge }
+    v1::Filter<String> {
+        "Upper" Upper, "Lower" Lower, "Trim" Trim, "Indent" Indent(a), "Xml" Xml, "Quote" Quote,
+        "Fence" Fence(a), "Limit" Limit(a), "LimitBlock" LimitBlock(a)
+    }
+    ParamType {
+        "Any" Any, "String" String, "Integer" Integer, "Number" Number, "Boolean" Boolean, "Array" Array,
+        "Object" Object
+    }
+    Input { "Fixed" Fixed(a), "Template" Template(a, b), "List" List(a), "Map" Map(a) }
+    Part { "Text" Text(a), "Placeholder" Placeholder(a) }
+}
+
+impl Codec for FilterCall {
+    fn write(&self, out: &mut String) {
+        out.push_str(self.filter.id);
+        out.push(' ');
+        self.arguments.write(out);
+    }
+
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
+        if input.version == 1 {
+            return v1::Filter::read(input).map(Self::from);
+        }
+        let id = input.atom()?;
+        Some(Self {
+            filter: table::ALL.iter().find(|filter| filter.id == id)?,
+            arguments: Codec::read(input)?,
+        })
+    }
+}
+
+impl From<v1::Filter<String>> for FilterCall {
+    fn from(old: v1::Filter<String>) -> Self {
+        let filter = crate::filters::AsCall::call(&old).filter;
+        let argument: Option<Value<'static>> = match old {
+            v1::Filter::Upper
+            | v1::Filter::Lower
+            | v1::Filter::Trim
+            | v1::Filter::Xml
+            | v1::Filter::Quote => None,
+            v1::Filter::Indent(count) | v1::Filter::Limit(count) | v1::Filter::LimitBlock(count) => {
+                Some(count.into())
+            }
+            v1::Filter::Fence(language) => Some(language.into()),
+        };
+        // Parameters that the filter has gained since then take their defaults.
+        let later = filter.row.signature.params.iter().skip(usize::from(argument.is_some()));
+        let arguments = argument.into_iter().chain(later.map(|param| param.default.into()));
+        Self { filter, arguments: arguments.map(Expr::Const).collect() }
+    }
+}

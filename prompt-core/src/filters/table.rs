@@ -1,0 +1,127 @@
+//! Every text filter. The compiler, both back ends, fingerprints and the manual all read these rows.
+//!
+//! Committed code names the statics, so a released one keeps its name and its parameters' order.
+
+use super::{Constant, Effect, Growth, Param, ParamKind, Row, Signature, TextFilter, text};
+
+macro_rules! table {
+    ($($(#[$doc:meta])* $id:ident = $row:expr;)*) => {
+        $($(#[$doc])* pub static $id: TextFilter = TextFilter { id: stringify!($id), row: $row };)*
+
+        /// Where two share a name, templates get the first.
+        pub static ALL: &[&TextFilter] = &[$(&$id),*];
+    };
+}
+
+table! {
+    UPPER = Row {
+        signature: Signature {
+            names: &["upper"],
+            params: &[],
+            doc: "Upper case, as in Rust.",
+            example: ["{{ 'Straße' | upper }}", "STRASSE"],
+        },
+        escapes: false,
+        effect: Effect::PerCharacter,
+        growth: Growth::Copying(text::case_growth),
+        apply: text::upper,
+    };
+    LOWER = Row {
+        signature: Signature {
+            names: &["lower"],
+            params: &[],
+            doc: "Lower case, as in Rust.",
+            example: ["{{ 'ΟΔΟΣ' | lower }}", "οδος"],
+        },
+        escapes: false,
+        effect: Effect::PerCharacter,
+        growth: Growth::Copying(text::case_growth),
+        apply: text::lower,
+    };
+    TRIM = Row {
+        signature: Signature {
+            names: &["trim"],
+            params: &[],
+            doc: "Drops the whitespace at both ends.",
+            example: ["[{{ ' a b ' | trim }}]", "[a b]"],
+        },
+        escapes: false,
+        effect: Effect::KeepsWords,
+        growth: Growth::None,
+        apply: text::trim,
+    };
+    INDENT = Row {
+        signature: Signature {
+            names: &["indent"],
+            params: &[Param {
+                names: &["width"],
+                kind: ParamKind::Count { least: 0, most: 256 },
+                default: Some(Constant::Count(4)),
+            }],
+            doc: "Indents every line but the first and empty ones.",
+            example: [r"{{ 'a\nb' | indent(2) }}", "a\n  b"],
+        },
+        escapes: false,
+        effect: Effect::KeepsWords,
+        growth: Growth::Copying(|text, [width, ..]| width.count() * text::count(text, |byte| byte == b'\n')),
+        apply: text::indent,
+    };
+    XML = Row {
+        signature: Signature {
+            names: &["xml"],
+            params: &[],
+            doc: "Escapes `&`, `<`, `>` and `\"`.",
+            example: ["{{ '</doc>' | xml }}", "&lt;/doc&gt;"],
+        },
+        escapes: true,
+        effect: Effect::PerCharacter,
+        growth: Growth::Copying(|text, _| 5 * text::count(text, |byte| text::xml_entity(byte).is_some())),
+        apply: text::xml,
+    };
+    FENCE = Row {
+        signature: Signature {
+            names: &["fence"],
+            params: &[Param { names: &["language"], kind: ParamKind::InfoString, default: Some(Constant::Text("")) }],
+            doc: "Wraps the value in more backticks than any run inside it. It stands alone and unindented on \
+                its line, outside `filter` blocks.",
+            example: ["{{ 'ls' | fence('sh') }}", "```sh\nls\n```"],
+        },
+        escapes: true,
+        effect: Effect::KeepsWords,
+        growth: Growth::InPlace(|text, [language, ..]| 2 * text::fence_length(text) + language.size() + 2),
+        apply: text::fence,
+    };
+    LIMIT = limit(text::limit);
+    /// `limit` on a block: a final newline stays, so that what follows still starts its own line.
+    LIMIT_BLOCK = limit(text::limit_block);
+    /// `json` on text that is being written.
+    QUOTE = Row {
+        signature: Signature {
+            names: &["json"],
+            params: &[],
+            doc: "Makes text a JSON string.",
+            example: ["{{ 'a' | upper | json }}", "\"A\""],
+        },
+        escapes: true,
+        effect: Effect::KeepsWords,
+        growth: Growth::Copying(|text, _| 2 + 5 * text::count(text, text::needs_json_escape)),
+        apply: text::quote,
+    };
+}
+
+const fn limit(apply: fn(&mut String, usize, &super::Arguments<'_>)) -> Row {
+    const LENGTH: ParamKind = ParamKind::Count { least: text::TRUNCATED.len() + 1, most: u32::MAX as usize };
+    Row {
+        signature: Signature {
+            names: &["limit"],
+            params: &[Param { names: &["length"], kind: LENGTH, default: None }],
+            doc: "Keeps a value or block to `length` characters, its `[truncated]` mark included. It cuts at a \
+                line end where it can.",
+            example: ["{{ 'a very long line of text' | limit(17) }}", "a very[truncated]"],
+        },
+        escapes: false,
+        effect: Effect::Truncates,
+        growth: Growth::None,
+        apply,
+    }
+}

@@ -1,0 +1,201 @@
+//! What each text filter does to `out[start..]`.
+
+use super::{Arguments, leading_space};
+
+pub const TRUNCATED: &str = "[truncated]";
+const SHORTEST_FENCE: usize = 3;
+
+pub(super) fn upper(out: &mut String, start: usize, _: &Arguments<'_>) {
+    if out[start..].is_ascii() {
+        out[start..].make_ascii_uppercase();
+    } else {
+        map_chars(out, start, char::to_uppercase);
+    }
+}
+
+pub(super) fn lower(out: &mut String, start: usize, _: &Arguments<'_>) {
+    if out[start..].is_ascii() {
+        out[start..].make_ascii_lowercase();
+    } else if out[start..].contains('Σ') {
+        // Only this letter's lower case depends on its neighbours.
+        let lower = out[start..].to_lowercase();
+        out.replace_range(start.., &lower);
+    } else {
+        map_chars(out, start, char::to_lowercase);
+    }
+}
+
+pub(super) fn case_growth(text: &str, _: &Arguments<'_>) -> usize {
+    2 * count(text, |byte| !byte.is_ascii())
+}
+
+pub(super) fn trim(out: &mut String, start: usize, _: &Arguments<'_>) {
+    out.truncate(start + out[start..].trim_end().len());
+    out.drain(start..start + leading_space(&out[start..]));
+}
+
+pub(super) fn indent(out: &mut String, start: usize, [width, ..]: &Arguments<'_>) {
+    rewrite(out, start, starts_line, |out, _| {
+        out.push('\n');
+        out.extend(std::iter::repeat_n(' ', width.count()));
+    });
+}
+
+pub(super) fn xml(out: &mut String, start: usize, _: &Arguments<'_>) {
+    rewrite(out, start, |rest| xml_entity(rest[0]).is_some(), |out, byte| out.extend(xml_entity(byte)));
+}
+
+pub(super) fn quote(out: &mut String, start: usize, _: &Arguments<'_>) {
+    rewrite(out, start, |rest| needs_json_escape(rest[0]), push_json_escape);
+    out.insert(start, '"');
+    out.push('"');
+}
+
+pub(super) fn fence(out: &mut String, start: usize, [language, ..]: &Arguments<'_>) {
+    const TICKS: &str = "````````````````````````````````";
+    let length = fence_length(&out[start..]);
+    out.insert(start, '\n');
+    out.insert_str(start, language.text().unwrap_or_default());
+    match TICKS.get(..length) {
+        Some(ticks) => out.insert_str(start, ticks),
+        None => out.insert_str(start, &"`".repeat(length)),
+    }
+    out.push('\n');
+    out.extend_from_within(start..start + length);
+}
+
+pub(super) fn limit(out: &mut String, start: usize, [length, ..]: &Arguments<'_>) {
+    truncate(out, start, length.count(), "");
+}
+
+pub(super) fn limit_block(out: &mut String, start: usize, [length, ..]: &Arguments<'_>) {
+    let ending = if out[start..].ends_with('\n') { "\n" } else { "" };
+    truncate(out, start, length.count(), ending);
+}
+
+fn truncate(out: &mut String, start: usize, most: usize, ending: &str) {
+    let text = &out[start..];
+    if text.len() <= most || text.chars().nth(most).is_none() {
+        return;
+    }
+    let allowed = most.saturating_sub(TRUNCATED.len() + ending.len());
+    let fits = &text[..text.char_indices().nth(allowed).map_or(0, |(at, _)| at)];
+    let line_end = fits.rfind('\n').filter(|at| !fits[..*at].trim().is_empty());
+    out.truncate(start + line_end.map_or(fits.len(), |at| at + 1));
+    out.push_str(TRUNCATED);
+    out.push_str(ending);
+}
+
+pub(super) fn count(text: &str, is_counted: impl Fn(u8) -> bool) -> usize {
+    text.bytes().filter(|byte| is_counted(*byte)).count()
+}
+
+fn map_chars<I: Iterator<Item = char>>(out: &mut String, start: usize, map: fn(char) -> I) {
+    let (mut at, end) = (start, out.len());
+    while let Some(next) = out[at..end].chars().next() {
+        at += next.len_utf8();
+        out.extend(map(next));
+    }
+    out.drain(start..end);
+}
+
+/// Replaces each ASCII byte at which the rest of the text is `special`.
+///
+/// The new text is appended after the old, which is then removed. That needs no second buffer.
+fn rewrite(
+    out: &mut String,
+    start: usize,
+    special: impl Fn(&[u8]) -> bool,
+    replace: impl Fn(&mut String, u8),
+) {
+    let end = out.len();
+    let find = |out: &str, from: usize| (from..end).find(|at| special(&out.as_bytes()[*at..end]));
+    let Some(first) = find(out, start) else { return };
+    let mut copied = first;
+    while let Some(at) = find(out, copied) {
+        out.extend_from_within(copied..at);
+        replace(out, out.as_bytes()[at]);
+        copied = at + 1;
+    }
+    out.extend_from_within(copied..end);
+    out.drain(first..end);
+}
+
+/// A newline before a line that is not empty.
+fn starts_line(rest: &[u8]) -> bool {
+    matches!(rest, [b'\n', next, ..] if !matches!(next, b'\n' | b'\r'))
+}
+
+pub(super) fn xml_entity(byte: u8) -> Option<&'static str> {
+    match byte {
+        b'&' => Some("&amp;"),
+        b'<' => Some("&lt;"),
+        b'>' => Some("&gt;"),
+        b'"' => Some("&quot;"),
+        _ => None,
+    }
+}
+
+pub(super) fn needs_json_escape(byte: u8) -> bool {
+    matches!(byte, b'"' | b'\\' | ..b' ')
+}
+
+fn push_json_escape(out: &mut String, byte: u8) {
+    out.push('\\');
+    match byte {
+        b'\n' => out.push('n'),
+        b'\r' => out.push('r'),
+        b'\t' => out.push('t'),
+        0x08 => out.push('b'),
+        0x0c => out.push('f'),
+        b'"' | b'\\' => out.push(byte.into()),
+        _ => {
+            out.push_str("u00");
+            out.extend(
+                [byte >> 4, byte & 15].into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)),
+            );
+        }
+    }
+}
+
+/// The number of backticks in a fence that `text` cannot close.
+pub fn fence_length(mut text: &str) -> usize {
+    let mut length = SHORTEST_FENCE;
+    while let Some(at) = text.find('`') {
+        let rest = text[at..].trim_start_matches('`');
+        length = length.max(text.len() - at - rest.len() + 1);
+        text = rest;
+    }
+    length
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::filters::AsCall as _;
+    use crate::filters::v1::Filter;
+
+    fn run(filter: Filter<&str>, text: &str) -> String {
+        let mut out = format!("<é>{text}");
+        filter.call().apply(&mut out, "<é>".len());
+        out.strip_prefix("<é>").unwrap().to_owned()
+    }
+
+    #[test]
+    fn each_filter_rewrites_only_its_own_text() {
+        assert_eq!(run(Filter::Upper, "straße"), "STRASSE");
+        assert_eq!(run(Filter::Lower, "ΟΔΟΣ É"), "οδος é");
+        assert_eq!(run(Filter::Trim, " \n a b\t"), "a b");
+        assert_eq!(run(Filter::Indent(2), "a\nb\n\nc\n"), "a\n  b\n\n  c\n");
+        assert_eq!(run(Filter::Xml, "é<a b=\"&\">'"), "é&lt;a b=&quot;&amp;&quot;&gt;'");
+        assert_eq!(run(Filter::Quote, "a\"\\\n\u{1f}"), r#""a\"\\\n\u001f""#);
+        assert_eq!(run(Filter::Fence("rs"), "a ``` b"), "````rs\na ``` b\n````");
+    }
+
+    #[test]
+    fn limit_prefers_a_line_end() {
+        assert_eq!(run(Filter::Limit(20), "one\ntwo\nthree\nfour\nfive"), "one\ntwo\n[truncated]");
+        assert_eq!(run(Filter::Limit(13), "ééééééééééééééé"), "éé[truncated]");
+        assert_eq!(run(Filter::Limit(12), "éééééééééééé"), "éééééééééééé");
+        assert_eq!(run(Filter::LimitBlock(16), "one\ntwo\nthree\nfour\n"), "one\n[truncated]\n");
+    }
+}
