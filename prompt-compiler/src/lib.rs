@@ -72,6 +72,9 @@ pub mod codegen;
 // Runs the stages.
 mod driver;
 
+#[cfg(test)]
+mod snapshots;
+
 pub use builtins::{examples as builtin_examples, manual as builtin_manual};
 pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt};
 pub use config::OPTIONS;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod durability;
+mod generated;
 mod http;
 mod stdio;
 

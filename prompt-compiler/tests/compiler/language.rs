@@ -204,3 +204,10 @@ fn options_that_name_nothing_are_errors() {
         );
     }
 }
+
+#[test]
+fn each_built_in_does_what_its_example_says() {
+    for [template, wanted] in prompt_compiler::builtin_examples() {
+        assert_eq!(text(&[("p.md", template)], json!({})), wanted, "{template}");
+    }
+}

@@ -7,6 +7,7 @@ mod language;
 mod limits;
 mod properties;
 mod registry;
+mod stages;
 
 use prompt_compiler::{Compilation, Memory, Options};
 use prompt_core::eval::bind::Extra;

@@ -1,0 +1,1 @@
+[topic, "round: u32", uv-issueNumber: u64]

@@ -1,0 +1,4 @@
+a: strng
+b: [str, int]
+c: enum(x, y)
+d: {type: str, descripton: hi}

@@ -1,0 +1,4 @@
+base: &base {a: 1}
+merged:
+  <<: *base
+  b: [x, y]

@@ -1,0 +1,7 @@
+plain: é text
+number: 007
+quoted: "a\nb"
+block: |
+  one
+  two
+empty:
