@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use prompt_core::names;
 use prompt_core::program::Program;
-use prompt_core::program::types::Type;
+use prompt_core::program::types::{Field, Type};
 
 use crate::config::Config;
 use crate::diagnostics::Code;
@@ -118,13 +118,13 @@ pub(super) fn settle(
     let mut declarations: Vec<Declaration> = variables.all.iter().map(complete).collect();
     keep_untrusted(report, config, variables, &mut declarations);
 
-    for ((variable, declaration), infer::Inferred { ty, because }) in
+    for ((variable, declaration), infer::Inferred { ty, because, is_tested_text }) in
         variables.all.iter().zip(&declarations).zip(infer::types(&declarations, trees, report))
     {
         let is_field = variable.used || !(variable.bound || declaration.origin == Origin::Offered);
         signature.slots.push(is_field.then_some(signature.fields.len()));
         if is_field {
-            let mut field = declaration.field(ty, report);
+            let mut field = Field { is_tested_text, ..declaration.field(ty, report) };
             naming::name_types(&mut field.ty, &|| format!("{struct_name}{}", naming::pascal(&field.name)));
             signature.fields.push(field);
             let from_config =

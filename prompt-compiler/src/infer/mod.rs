@@ -20,6 +20,8 @@ pub(crate) struct Inferred {
     pub ty: Type,
     /// The use that decided the type, unless it was declared.
     pub because: Option<Span>,
+    /// See `Field::is_tested_text`.
+    pub is_tested_text: bool,
 }
 
 /// The type of each of `declarations`.
@@ -39,6 +41,7 @@ pub(crate) fn types(declarations: &[Declaration], trees: &[&[Node]], report: &mu
     }
     let inferred = |(at, declaration): (usize, &Declaration)| Inferred {
         ty: inference.ty(at),
+        is_tested_text: inference.is_tested_text(at),
         because: inference.shapes[at].because.filter(|_| declaration.ty.is_none()),
     };
     declarations.iter().enumerate().map(inferred).collect()

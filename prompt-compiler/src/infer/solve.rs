@@ -69,6 +69,15 @@ impl Inference<'_> {
         changed
     }
 
+    pub(super) fn is_tested_text(&self, at: usize) -> bool {
+        let shape = &self.shapes[at];
+        match shape.item {
+            _ if shape.declared.is_some() => false,
+            Some(item) => self.is_tested_text(item),
+            None => shape.tested && shape.fields.is_empty() && *self.ty(at).required() == Type::Str,
+        }
+    }
+
     pub(super) fn ty(&self, at: usize) -> Type {
         let shape = &self.shapes[at];
         if let Some(declared) = &shape.declared {
@@ -85,7 +94,10 @@ impl Inference<'_> {
                 let fields = shape
                     .fields
                     .iter()
-                    .map(|field| Field::new(field.name.clone(), self.ty(field.shape)))
+                    .map(|field| Field {
+                        is_tested_text: self.is_tested_text(field.shape),
+                        ..Field::new(field.name.clone(), self.ty(field.shape))
+                    })
                     .collect();
                 let ty = Type::Struct(Arc::new(StructType { name: String::new(), shared: false, fields }));
                 if shape.tested { ty.optional() } else { ty }

@@ -100,6 +100,7 @@ impl Declaration {
             default,
             description: self.description.clone(),
             volatile: self.volatile,
+            is_tested_text: false,
         }
     }
 }

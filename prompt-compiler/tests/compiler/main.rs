@@ -8,6 +8,7 @@ mod limits;
 mod properties;
 mod registry;
 mod stages;
+mod values;
 
 use prompt_compiler::{Compilation, Memory, Options};
 use prompt_core::eval::bind::Extra;

@@ -8,6 +8,7 @@ use crate::filters::{table, v1};
 use crate::program::types::{EnumType, Field, StructType, Type};
 use crate::program::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
 use crate::program::{Body, Expr, FilterCall, LoopValue, Node, Program};
+use crate::value::Object;
 use crate::value::scalar::Comparison;
 use crate::{Role, Value};
 
@@ -33,7 +34,8 @@ structs! {
     // The text is embedded apart, where generated code shares it.
     Program { id, name, description, frontmatter, variables, output_schema, bodies } without text;
     Body { edition, model, role, fingerprint, nodes };
-    Field { name, ty, default, description, volatile };
+    Field { name, ty, default, description, volatile; since 2: is_tested_text };
+    Object<'static> { shown, is_true };
     StructType { name, shared, fields };
     EnumType { name, shared, values };
     Library { workflows, drivers };
@@ -72,7 +74,7 @@ macro_rules! enums {
 enums! {
     Value<'static> {
         "None" None, "Bool" Bool(a), "Int" Int(a), "U128" U128(a), "F32" F32(a), "F64" F64(a), "Text" Text(a),
-        "List" List(a), "Map" Map(a)
+        "List" List(a), "Map" Map(a), "Object" Object(a)
     }
     Type {
         "Str" Str, "Untrusted" Untrusted, "String" String, "Display" Display, "Bool" Bool, "Int" Int(a),

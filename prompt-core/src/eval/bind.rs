@@ -5,6 +5,7 @@ use std::fmt;
 
 use crate::program::Program;
 use crate::program::types::{Field, IntType, Type};
+use crate::value::Object;
 use crate::value::scalar::AsScalar;
 use crate::{Error, Value, ValueProblem, names};
 
@@ -76,7 +77,7 @@ impl Binder {
         let mut arranged: Vec<Value<'a>> = Vec::with_capacity(fields.len());
         for field in fields {
             let Some((_, value)) = values.next_if(|(key, _)| key.as_ref() == field.name) else { break };
-            arranged.push(value.into());
+            arranged.push(given_for(field, value.into()));
         }
         if arranged.len() < fields.len() || values.peek().is_some() {
             arranged = self.search(fields, arranged, values, path);
@@ -102,7 +103,9 @@ impl Binder {
             let key = key.as_ref();
             let name = || Path::Field(path, key).to_string();
             match find(fields, key, likely) {
-                Some(index) if slots[index].is_none() => slots[index] = Some(value.into()),
+                Some(index) if slots[index].is_none() => {
+                    slots[index] = Some(given_for(&fields[index], value.into()))
+                }
                 Some(_) => self.problems.push(ValueProblem::Duplicate { name: name() }),
                 None if self.extra == Extra::Ignore => {}
                 None => {
@@ -118,7 +121,10 @@ impl Binder {
     #[inline]
     fn fit(&mut self, value: &mut Value<'_>, ty: &Type, path: &Path<'_>) {
         match (ty, &*value) {
-            (Type::Str | Type::Untrusted | Type::String | Type::Display, Value::Text(_))
+            (
+                Type::Str | Type::Untrusted | Type::String | Type::Display,
+                Value::Text(_) | Value::Object(_),
+            )
             | (Type::Bool, Value::Bool(_)) => {}
             (Type::Int(int), Value::Int(number)) if fits(*int, *number) => {}
             _ => self.refit(value, ty, path),
@@ -164,6 +170,9 @@ impl Binder {
     ) {
         if given.iter().map(|(key, _)| key.as_ref()).eq(fields.iter().map(|field| field.name.as_str())) {
             for ((_, value), field) in given.iter_mut().zip(fields) {
+                if field.is_tested_text {
+                    keep_false(value, &field.ty);
+                }
                 self.fit(value, &field.ty, &Path::Field(path, &field.name));
             }
         } else {
@@ -176,6 +185,30 @@ impl Binder {
                 *value = default.clone();
             }
         }
+    }
+}
+
+#[inline]
+fn given_for<'a>(field: &Field, mut value: Value<'a>) -> Value<'a> {
+    if field.is_tested_text {
+        keep_false(&mut value, &field.ty);
+    }
+    value
+}
+
+/// As text, `0` and `false` would test as true, and `null` would be missing.
+fn keep_false(value: &mut Value<'_>, ty: &Type) {
+    let is_false = !value.scalar().is_true();
+    match (ty.required(), &mut *value) {
+        (_, Value::None) if ty.is_optional() => {}
+        (Type::List(item), Value::List(items)) => items.iter_mut().for_each(|each| keep_false(each, item)),
+        (Type::Str, Value::None | Value::Bool(_) | Value::Int(_) | Value::F32(_) | Value::F64(_))
+            if is_false =>
+        {
+            let shown = if *value == Value::None { String::new() } else { value.to_json() };
+            *value = Value::Object(Box::new(Object { shown: shown.into(), is_true: false }));
+        }
+        _ => {}
     }
 }
 

@@ -228,6 +228,7 @@ impl<'v> Scope<'v> {
         match &*self.value(expr) {
             Value::List(items) => !items.is_empty(),
             Value::Map(_) => true,
+            Value::Object(object) => object.is_true,
             other => other.scalar().is_true(),
         }
     }

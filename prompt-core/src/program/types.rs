@@ -86,11 +86,14 @@ pub struct Field {
     pub default: Option<Value<'static>>,
     pub description: Option<String>,
     pub volatile: bool,
+    /// Its text, or that of its items, is inferred and also tested. It then takes `0`, `false` and
+    /// `null` at run time, which are false.
+    pub is_tested_text: bool,
 }
 
 impl Field {
     pub fn new(name: String, ty: Type) -> Self {
-        Self { name, ty, default: None, description: None, volatile: false }
+        Self { name, ty, default: None, description: None, volatile: false, is_tested_text: false }
     }
 }
 

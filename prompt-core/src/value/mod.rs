@@ -35,6 +35,15 @@ pub enum Value<'a> {
     List(Vec<Value<'a>>),
     /// A struct's fields, in order.
     Map(Vec<(Cow<'a, str>, Value<'a>)>),
+    #[doc(hidden)]
+    Object(Box<Object<'a>>),
+}
+
+/// A value whose truth does not follow from what it prints.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object<'a> {
+    pub shown: Value<'a>,
+    pub is_true: bool,
 }
 
 impl<'a> Value<'a> {
@@ -84,6 +93,9 @@ impl<'a> Value<'a> {
             Self::F32(number) => Value::F32(number),
             Self::F64(number) => Value::F64(number),
             Self::Text(text) => text.into_owned().into(),
+            Self::Object(object) => {
+                Value::Object(Box::new(Object { shown: object.shown.into_static(), is_true: object.is_true }))
+            }
             Self::List(items) => items.into_iter().map(Self::into_static).collect(),
             Self::Map(fields) => {
                 Value::map(fields.into_iter().map(|(key, value)| (key.into_owned(), value.into_static())))
@@ -159,6 +171,7 @@ conversions! {
         Value::Text(text) => Self::Text(Cow::Borrowed(text)),
         Value::List(items) => Self::List(borrowed_list(items)),
         Value::Map(fields) => Self::Map(borrowed_map(fields)),
+        Value::Object(object) => Self::Object(object.clone()),
     };
 }
 

@@ -192,6 +192,7 @@ scalars! {
         Value::F32(number) => Scalar::F32(*number),
         Value::F64(number) => Scalar::F64(*number),
         Value::Text(text) => Scalar::Text(text),
+        Value::Object(object) => object.shown.scalar(),
         Value::None | Value::List(_) | Value::Map(_) => Scalar::None,
     };
 }
