@@ -39,8 +39,7 @@ fn open(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
                 item = Some(cursor.name("a name for the item")?);
                 cursor.expect("|")?;
             }
-            let each =
-                Loop { is_context: item.is_none(), item, list, body: Vec::new(), otherwise: Vec::new() };
+            let each = Loop { is_context: true, item, list, body: Vec::new(), otherwise: Vec::new() };
             Tag::Open(Opener::For(Box::new(each)), "#each")
         }
         other => {
