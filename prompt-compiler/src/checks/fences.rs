@@ -111,7 +111,7 @@ impl Checker<'_, '_> {
                 Ends::both(false, None)
             }
             Node::Cache(_) => Ends::EMPTY,
-            Node::Included { tag, body } => {
+            Node::Included { tag, body, .. } => {
                 self.context.chain.push(*tag);
                 let ends = self.nodes(body);
                 self.context.chain.pop();

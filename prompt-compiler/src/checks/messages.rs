@@ -72,7 +72,7 @@ impl Checker<'_, '_> {
                     self.nodes(body, Within { message: true, ..within });
                 }
                 Node::Cache(span) => self.cache_point(*span, within),
-                Node::Included { tag, body } => {
+                Node::Included { tag, body, .. } => {
                     self.context.chain.push(*tag);
                     self.nodes(body, within);
                     self.context.chain.pop();

@@ -10,7 +10,7 @@ use crate::compilation::{BuiltIn, Composed, Prompt};
 use crate::config::Config;
 use crate::diagnostics::{Checked, Code};
 use crate::discover::plan::{Kind, Plan};
-use crate::expand::{Document, Templates};
+use crate::expand::{Document, Purpose, Templates};
 use crate::formats::{Data, Reader};
 use crate::loader::Loader;
 use crate::lower::{Lowerer, Pieces};
@@ -68,10 +68,10 @@ impl<'b, 's> Builder<'b, 's> {
         let files: Vec<(usize, Span)> = plan.file.map(|file| (0, file)).into_iter().chain(numbered).collect();
         let documents: Vec<(usize, Rc<Document>)> = files
             .iter()
-            .map(|(number, file)| (*number, self.templates.document(self.loader, *file)))
+            .map(|(number, file)| (*number, self.templates.document(self.loader, *file, Purpose::Prompt)))
             .collect();
         let none = Data::empty_map(plan.span);
-        let front = documents.first().map_or(&none, |(_, document)| &document.frontmatter);
+        let front = documents.first().map_or(&none, |(_, document)| &*document.frontmatter);
         let text_at = |key: &str| front.get(key).and_then(Data::text).map(|text| text.trim().to_owned());
         let schema =
             plan.output_schema.clone().map_or_else(|| self.output_schema(front), |schema| Ok(Some(schema)));

@@ -8,21 +8,62 @@ use crate::formats::{Data, Reader, frontmatter};
 use crate::loader::Loader;
 use crate::source::files::Files as _;
 use crate::source::{Span, encoding, paths};
-use crate::syntax::{self, Dialect, Node};
+use crate::syntax::{self, Dialect, Node, Whitespace};
 
 pub(crate) struct Document {
-    pub frontmatter: Data,
-    /// Without the whitespace at its ends.
+    pub frontmatter: Rc<Data>,
+    /// Without the whitespace that its use drops from its ends.
     pub body: Span,
     pub nodes: Vec<Node>,
     /// With an error, some of its placeholders or declarations may be unknown.
     pub error: Option<Reported>,
 }
 
+/// A file, split but not yet parsed.
+#[derive(Clone)]
+pub(super) struct File {
+    frontmatter: Rc<Data>,
+    body: Span,
+    is_verbatim: bool,
+    error: Option<Reported>,
+}
+
+/// What a file is read for, which decides the whitespace at its ends.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Prompt,
+    /// `{% include %}`
+    Include,
+    /// `{{> partial}}`
+    Partial,
+}
+
 impl Templates<'_> {
     /// The document in the file that `file` covers.
-    pub fn document(&mut self, loader: &mut Loader<'_>, file: Span) -> Rc<Document> {
-        if let Some(known) = self.documents.get(&file.file) {
+    pub fn document(&mut self, loader: &mut Loader<'_>, file: Span, purpose: Purpose) -> Rc<Document> {
+        let File { frontmatter, body, is_verbatim, error } = self.file(loader, file);
+        let text = loader.sources.whole(file);
+        let body = self.kept(&text, body, purpose);
+        let parse = || {
+            let start = loader.report.checkpoint();
+            let nodes = if is_verbatim {
+                vec![Node::Text(body)]
+            } else {
+                syntax::parse(
+                    &text,
+                    body,
+                    self.config.whitespace,
+                    dialect(loader.sources.path(file)),
+                    &mut loader.report,
+                )
+            };
+            Rc::new(Document { frontmatter, body, nodes, error: error.or(loader.report.error_since(start)) })
+        };
+        self.documents.entry(body).or_insert_with(parse).clone()
+    }
+
+    fn file(&mut self, loader: &mut Loader<'_>, file: Span) -> File {
+        if let Some(known) = self.files.get(&file.file) {
             return known.clone();
         }
         let start = loader.report.checkpoint();
@@ -30,17 +71,33 @@ impl Templates<'_> {
         report_hidden_characters(&text, file, &mut loader.report);
         let (own, body) = frontmatter::split(&text, file, &mut loader.report);
         frontmatter::report_typos(&own, &mut loader.report);
-        let frontmatter = self.built_in_frontmatter(loader, &own, body).unwrap_or(own);
-        let body = trimmed(&text, body);
-        let nodes = if self.is_verbatim(&path, &frontmatter, &mut loader.report) {
-            vec![Node::Text(body)]
-        } else {
-            syntax::parse(&text, body, self.config.whitespace, dialect(&path), &mut loader.report)
-        };
-        let document =
-            Rc::new(Document { frontmatter, body, nodes, error: loader.report.error_since(start) });
-        self.documents.insert(file.file, document.clone());
-        document
+        let frontmatter = Rc::new(self.built_in_frontmatter(loader, &own, body).unwrap_or(own));
+        let is_verbatim = self.is_verbatim(&path, &frontmatter, &mut loader.report);
+        let split = File { frontmatter, body, is_verbatim, error: loader.report.error_since(start) };
+        self.files.entry(file.file).or_insert(split).clone()
+    }
+
+    /// The part of `body` that is a template.
+    fn kept(&self, text: &str, body: Span, purpose: Purpose) -> Span {
+        let inner = &text[body.range()];
+        let first_line = inner[..inner.len() - inner.trim_start().len()].rfind('\n').map_or(0, |at| at + 1);
+        // Blank lines below frontmatter only set it apart.
+        let start = if body.start > 0 { first_line } else { 0 };
+        match (purpose, self.config.whitespace) {
+            // A partial on the first line passes that line's indentation to the others.
+            (Purpose::Prompt, _) if inner.trim_start().starts_with("{{>") => {
+                body.part(first_line..inner.trim_end().len())
+            }
+            (Purpose::Prompt, _) => trimmed(text, body),
+            (Purpose::Partial, _) => body.part(start..inner.len()),
+            (Purpose::Include, Whitespace::Lines) => {
+                body.part(first_line..inner.trim_end().len().max(first_line))
+            }
+            // Jinja drops one newline from the end of every template.
+            (Purpose::Include, Whitespace::Keep | Whitespace::Trim) => {
+                body.part(start..inner.strip_suffix('\n').unwrap_or(inner).len().max(start))
+            }
+        }
     }
 
     /// The template in a string of `prompts.toml`.
@@ -49,7 +106,7 @@ impl Templates<'_> {
         let body = trimmed(text, loader.sources.embed(text, within));
         let nodes = syntax::parse(text, body, self.config.whitespace, Dialect::Mixed, &mut loader.report);
         let error = loader.report.error_since(start);
-        Rc::new(Document { frontmatter: Data::empty_map(within), body, nodes, error })
+        Rc::new(Document { frontmatter: Rc::new(Data::empty_map(within)), body, nodes, error })
     }
 
     fn is_verbatim(&self, path: &str, frontmatter: &Data, report: &mut Report) -> bool {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use prompt_core::limits;
 
-use super::{Document, Templates};
+use super::{Document, Purpose, Templates};
 use crate::diagnostics::{Checked, Code, Problem, Reported};
 use crate::loader::Loader;
 use crate::source::{Span, paths};
@@ -44,9 +44,10 @@ impl Templates<'_> {
         }
         for tag in tags {
             let path = self.locate(loader, tag);
+            let purpose = if tag.is_partial { Purpose::Partial } else { Purpose::Include };
             let partial = loader
                 .require(&self.config.root, &path, tag.span, chain)
-                .map(|file| self.document(loader, file));
+                .map(|file| self.document(loader, file, purpose));
             let body = partial.as_ref().ok().map(|partial| partial.body);
             self.named.entry(document.body).or_default().push(Named { path, body });
             let inner = partial.clone().and_then(|partial| self.enter(loader, &partial, tag.span, chain));

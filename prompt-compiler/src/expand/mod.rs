@@ -9,7 +9,8 @@ mod includes;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-pub(crate) use self::document::Document;
+use self::document::File;
+pub(crate) use self::document::{Document, Purpose};
 pub(crate) use self::includes::Extent;
 use self::includes::Named;
 use crate::config::Config;
@@ -23,10 +24,12 @@ pub(crate) struct Templates<'t> {
     /// The files that a binary holds, where the set's files are overrides of those.
     built_in: Option<&'t Memory>,
     /// By file.
-    documents: HashMap<u32, Rc<Document>>,
+    files: HashMap<u32, File>,
+    /// By the span of the body, like `extents` and `named`.
+    documents: HashMap<Span, Rc<Document>>,
     /// By the span of the tag that names it.
     partials: HashMap<Span, Checked<Rc<Document>>>,
-    /// By the span of a document's body, like `named`.
+
     extents: HashMap<Span, Extent>,
     named: HashMap<Span, Vec<Named>>,
 }
@@ -36,6 +39,7 @@ impl<'t> Templates<'t> {
         Self {
             config,
             built_in,
+            files: HashMap::new(),
             documents: HashMap::new(),
             partials: HashMap::new(),
             extents: HashMap::new(),

@@ -141,9 +141,12 @@ impl<'l> Lowerer<'l> {
                     self.prefix.cache_point();
                     out.push(Node::Cache);
                 }
-                resolve::Node::Included { tag, body } => {
+                resolve::Node::Included { tag, indent, body } => {
                     self.chain.push(*tag);
-                    self.extend(body, out);
+                    match indent {
+                        Some(indent) => self.indented(self.sources.text(*indent), body, out),
+                        None => self.extend(body, out),
+                    }
                     self.chain.pop();
                 }
             }

@@ -1,7 +1,7 @@
 //! Placeholders and filter blocks, and the rule that untrusted text is printed escaped.
 
 use prompt_core::Value;
-use prompt_core::filters::table::{FENCE, LIMIT, LIMIT_BLOCK, QUOTE};
+use prompt_core::filters::table::{FENCE, INDENT_PARTIAL, LIMIT, LIMIT_BLOCK, QUOTE};
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall, Node};
 
@@ -74,6 +74,25 @@ impl Lowerer<'_> {
         let body = self.nodes(body);
         self.in_escaping_block = outer;
         Node::Filter(filters, body)
+    }
+
+    /// A partial with `prefix` before each line that it gives, those of its values included.
+    pub(super) fn indented(&mut self, prefix: &str, body: &[resolve::Node], out: &mut Vec<Node>) {
+        let body = self.nodes(body);
+        let call =
+            FilterCall { filter: &INDENT_PARTIAL, arguments: vec![Expr::Const(prefix.to_owned().into())] };
+        if let Some((mut text, call)) = self.text.fixed(&body).zip(call.constant()) {
+            call.apply(&mut text, 0);
+            append(out, self.text.add(&text));
+        } else if body
+            .iter()
+            .any(|node| node.contains(&|node| matches!(node, Node::Message(..) | Node::Cache)))
+        {
+            // These are positions in the output, which a filter would move.
+            out.extend(body);
+        } else {
+            out.push(Node::Filter(vec![call], body));
+        }
     }
 
     fn block_filter(&mut self, call: &Call) -> Checked<FilterCall> {

@@ -33,6 +33,14 @@ impl TextPool {
         Node::Text(self.all.len() - text.len(), self.all.len())
     }
 
+    /// The text of `nodes`, if they are nothing else.
+    pub(super) fn fixed(&self, nodes: &[Node]) -> Option<String> {
+        nodes
+            .iter()
+            .map(|node| if let Node::Text(from, to) = node { Some(&self.all[*from..*to]) } else { None })
+            .collect()
+    }
+
     /// Two trimmed texts with a blank line between, which goes if either is empty.
     pub(super) fn joined(&mut self, mut first: Vec<Node>, second: Vec<Node>) -> Vec<Node> {
         first.push(self.add(SEPARATOR));

@@ -185,6 +185,6 @@ impl<'r, 's> Resolver<'r, 's> {
         self.chain.push(tag.span);
         let body = self.nodes(&partial.nodes);
         self.chain.pop();
-        Some(Node::Included { tag: tag.span, body })
+        Some(Node::Included { tag: tag.span, indent: tag.indent, body })
     }
 }

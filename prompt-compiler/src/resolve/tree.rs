@@ -30,6 +30,7 @@ pub(crate) enum Node {
     /// What the tag at `tag` stands for.
     Included {
         tag: Span,
+        indent: Option<Span>,
         body: Vec<Node>,
     },
 }

@@ -67,7 +67,7 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         }
         "include" => {
             let path = cursor.take(Kind::String, "a path in quotes")?.unquoted()?;
-            Tag::Leaf(Node::Include(Include { span, path, is_partial: false }))
+            Tag::Leaf(Node::Include(Include { span, path, is_partial: false, indent: None }))
         }
         "filter" => {
             let mut filters = vec![filter(cursor)?];

@@ -316,6 +316,7 @@ impl<'s> Scanner<'s, '_> {
                 span,
                 path: quoted.unwrap_or(inner).to_owned(),
                 is_partial: true,
+                indent: None,
             }))
         };
         self.push(at..end, tag, true, [before, after])

@@ -63,6 +63,8 @@ pub(crate) struct Include {
     pub path: String,
     /// Whether it is Handlebars' `{{> path}}`.
     pub is_partial: bool,
+    /// The indentation of a partial that stands alone on its line.
+    pub indent: Option<Span>,
 }
 
 /// A name as written.

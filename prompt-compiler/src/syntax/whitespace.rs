@@ -34,6 +34,7 @@ pub(super) fn apply(source: &str, pieces: &mut [Piece], mode: Whitespace) {
         Whitespace::Trim => trim_blocks(pieces, &texts, &mut cuts),
         Whitespace::Keep => {}
     }
+    drop_partial_lines(pieces, &texts, &mut cuts);
     for (index, text) in texts.iter().enumerate() {
         let (mut front, mut back) = cuts[index];
         if index > 0 && pieces[index - 1].after == Marker::Trim {
@@ -80,8 +81,32 @@ fn drop_tag_lines(pieces: &[Piece], texts: &[&str], cuts: &mut Cuts) {
     }
 }
 
+fn is_partial(piece: &Piece) -> bool {
+    matches!(&piece.tag, Tag::Leaf(Node::Include(include)) if include.is_partial)
+}
+
+/// In every mode, a Handlebars partial alone on a line replaces that line, and takes its indentation.
+fn drop_partial_lines(pieces: &mut [Piece], texts: &[&str], cuts: &mut Cuts) {
+    for (index, piece) in pieces.iter_mut().enumerate().filter(|(_, piece)| is_partial(piece)) {
+        let after = texts[index + 1];
+        let rest = after.trim_start_matches(BLANK);
+        let ends_line = rest.starts_with('\n') || (rest.is_empty() && index + 2 == texts.len());
+        let Some(indent) = indentation(texts[index], index == 0).filter(|_| ends_line) else { continue };
+        cuts[index].1 = indent;
+        cuts[index + 1].0 = after.len() - rest.len() + usize::from(!rest.is_empty());
+        if let Tag::Leaf(Node::Include(include)) = &mut piece.tag
+            && indent > 0
+            && piece.before != Marker::Trim
+        {
+            let end = piece.text.end as usize;
+            include.indent = Some(piece.text.at(end - indent..end));
+        }
+    }
+}
+
 fn trim_blocks(pieces: &[Piece], texts: &[&str], cuts: &mut Cuts) {
-    for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_block) {
+    for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_block && !is_partial(piece))
+    {
         if piece.before == Marker::None {
             cuts[index].1 = indentation(texts[index], index == 0).unwrap_or(0);
         }

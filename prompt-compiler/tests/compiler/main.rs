@@ -5,6 +5,7 @@ mod differential;
 mod files;
 mod language;
 mod limits;
+mod partials;
 mod properties;
 mod registry;
 mod stages;

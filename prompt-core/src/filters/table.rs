@@ -94,6 +94,19 @@ table! {
     LIMIT = limit(text::limit);
     /// `limit` on a block: a final newline stays, so that what follows still starts its own line.
     LIMIT_BLOCK = limit(text::limit_block);
+    /// What Handlebars does to a partial that stands indented on its own line.
+    INDENT_PARTIAL = Row {
+        signature: Signature {
+            names: &["indent"],
+            params: &[Param { names: &["prefix"], kind: ParamKind::Text, default: None }],
+            doc: "Puts `prefix` before every line.",
+            example: ["a\n  {{> two_lines}}", "a\n  b\n  c"],
+        },
+        escapes: false,
+        effect: Effect::KeepsWords,
+        growth: Growth::Copying(|text, [prefix, ..]| prefix.size() * text.lines().count()),
+        apply: text::indent_partial,
+    };
     /// `json` on text that is being written.
     QUOTE = Row {
         signature: Signature {

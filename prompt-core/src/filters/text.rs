@@ -41,6 +41,14 @@ pub(super) fn indent(out: &mut String, start: usize, [width, ..]: &Arguments<'_>
     });
 }
 
+pub(super) fn indent_partial(out: &mut String, start: usize, [prefix, ..]: &Arguments<'_>) {
+    let prefix = prefix.text().unwrap_or_default();
+    rewrite(out, start, |rest| matches!(rest, [b'\n', _, ..]), |out, _| out.extend(["\n", prefix]));
+    if out.len() > start {
+        out.insert_str(start, prefix);
+    }
+}
+
 pub(super) fn xml(out: &mut String, start: usize, _: &Arguments<'_>) {
     rewrite(out, start, |rest| xml_entity(rest[0]).is_some(), |out, byte| out.extend(xml_entity(byte)));
 }
