@@ -6,7 +6,7 @@ use std::fmt::Write as _;
 
 use prompt_core::Value;
 
-use prompt_core::program::types::Field;
+use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
 use prompt_core::program::{Expr, FilterCall, LoopValue, Node};
 use prompt_core::value::scalar::Comparison;
@@ -35,7 +35,7 @@ pub(crate) fn workflow(workflow: &Workflow) -> String {
 }
 
 pub(crate) fn template(nodes: &[Node], text: &str, variables: &[Field]) -> String {
-    let mut printer = Printer { out: String::new(), fixed_from: 0, text, variables, loops: 0 };
+    let mut printer = Printer { out: String::new(), fixed_from: 0, text, variables, items: Vec::new() };
     printer.nodes(nodes);
     printer.tag(format_args!(""));
     printer.out
@@ -47,10 +47,11 @@ struct Printer<'p> {
     fixed_from: usize,
     text: &'p str,
     variables: &'p [Field],
-    loops: usize,
+    /// The type of each enclosing loop's item, where it is stored in a field.
+    items: Vec<Option<&'p Type>>,
 }
 
-impl Printer<'_> {
+impl<'p> Printer<'p> {
     /// Writes a tag, first escaping any fixed text before it that would read as one.
     fn tag(&mut self, tag: std::fmt::Arguments<'_>) {
         let fixed = &self.out[self.fixed_from..];
@@ -79,10 +80,10 @@ impl Printer<'_> {
                     self.end(otherwise, "if");
                 }
                 Node::For(list, body, otherwise) => {
-                    self.loops += 1;
-                    self.tag(format_args!("{{% for item{} in {} %}}", { self.loops }, self.expr(list)));
+                    self.tag(format_args!("{{% for item{} in {} %}}", self.items.len() + 1, self.expr(list)));
+                    self.items.push(self.stored_type(list).and_then(Type::item));
                     self.nodes(body);
-                    self.loops -= 1;
+                    self.items.pop();
                     self.end(otherwise, "for");
                 }
                 Node::Filter(filters, body) => {
@@ -147,7 +148,11 @@ impl Printer<'_> {
             Expr::Join(list, separator) => {
                 format!("{} | join({})", operand(list), Value::from(separator).to_json())
             }
-            Expr::Json(of) => format!("{} | json", operand(of)),
+            Expr::Json(of) => format!(
+                "{} | json{}",
+                operand(of),
+                self.stored_type(of).map(respelt_keys).unwrap_or_default()
+            ),
             Expr::Filter(of, filters) => format!("{} | {}", operand(of), self.filters(filters)),
             Expr::Defined(of) => format!("{} is defined", operand(of)),
             Expr::Not(of) => format!("not {}", operand(of)),
@@ -168,6 +173,21 @@ impl Printer<'_> {
         }
     }
 
+    fn stored_type(&self, expr: &Expr) -> Option<&'p Type> {
+        let ty = if let Expr::Variable(index) = expr {
+            &self.variables[*index].ty
+        } else if let Expr::Item(depth) = expr {
+            self.items[*depth]?
+        } else if let Expr::Field(base, index, _) = expr {
+            let Type::Struct(named) = self.stored_type(base)? else { return None };
+            &named.fields[*index].ty
+        } else {
+            // Whatever else gives a list or a struct takes it from its first operand.
+            self.stored_type(expr.operands().first()?)?
+        };
+        Some(ty.required())
+    }
+
     /// A filter's first argument is always spelt, and later ones up to the last that is not its default.
     /// So a filter can gain a parameter without changing any fingerprint.
     fn filters(&self, calls: &[FilterCall]) -> String {
@@ -183,5 +203,23 @@ impl Printer<'_> {
             format!("{}({})", call.filter.name(), arguments.join(", "))
         };
         calls.iter().map(spell).collect::<Vec<String>>().join(" | ")
+    }
+}
+
+/// The keys in `ty` that are not in snake case, each after a space. They are part of the text.
+fn respelt_keys(ty: &Type) -> String {
+    match (ty.required(), ty.required().item()) {
+        (Type::Struct(named), _) => {
+            let keys = |field: &Field| {
+                field
+                    .spelling
+                    .iter()
+                    .map(|key| format!(" {}", Value::from(key).to_json()))
+                    .collect::<String>()
+                    + &respelt_keys(&field.ty)
+            };
+            named.fields.iter().map(keys).collect()
+        }
+        (_, item) => item.map(respelt_keys).unwrap_or_default(),
     }
 }

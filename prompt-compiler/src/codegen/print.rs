@@ -105,7 +105,7 @@ impl Function<'_> {
     fn json_object(&mut self, value: &Operand, named: &StructType) {
         self.push("{");
         for (at, field) in named.fields.iter().enumerate() {
-            self.push(&format!("{}\"{}\":", if at > 0 { "," } else { "" }, field.name));
+            self.push(&format!("{}\"{}\":", if at > 0 { "," } else { "" }, field.key()));
             match &field.default {
                 Some(default) => self.json_or(&value.field(field), &default.to_json()),
                 None => self.json(&value.field(field)),

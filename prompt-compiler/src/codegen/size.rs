@@ -56,7 +56,7 @@ impl Size {
             self.terms.push(format!("__p::json_capacity({})", value.scalar()));
         } else if let Some(Type::Struct(named)) = value.ty() {
             for field in &named.fields {
-                self.fixed += field.name.len() + "\"\":,".len();
+                self.fixed += field.key().len() + "\"\":,".len();
                 self.fixed += field.default.as_ref().map_or(0, |default| default.to_json().len());
                 self.add_json(&value.field(field));
             }

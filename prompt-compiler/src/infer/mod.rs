@@ -66,6 +66,8 @@ struct Shape {
 
 struct FieldShape {
     name: String,
+    /// As its first use spells it.
+    written: String,
     shape: usize,
 }
 

@@ -96,7 +96,7 @@ impl Inference<'_> {
                     .iter()
                     .map(|field| Field {
                         is_tested_text: self.is_tested_text(field.shape),
-                        ..Field::new(field.name.clone(), self.ty(field.shape))
+                        ..Field::new(field.name.clone(), self.ty(field.shape)).spelt(&field.written)
                     })
                     .collect();
                 let ty = Type::Struct(Arc::new(StructType { name: String::new(), shared: false, fields }));

@@ -165,7 +165,7 @@ impl Inference<'_> {
         self.shapes[at].item
     }
 
-    fn field(&mut self, base: &Expr, FieldName { name }: &FieldName, span: Span) -> Option<usize> {
+    fn field(&mut self, base: &Expr, FieldName { name, written }: &FieldName, span: Span) -> Option<usize> {
         let at = self.expr(base, Use::Any)?;
         if let Some(known) = self.shapes[at].field_shapes.get(name) {
             return Some(*known);
@@ -176,7 +176,11 @@ impl Inference<'_> {
             }
             _ => None,
         })?;
-        self.shapes[at].fields.push(FieldShape { name: name.clone(), shape: field });
+        self.shapes[at].fields.push(FieldShape {
+            name: name.clone(),
+            written: written.clone(),
+            shape: field,
+        });
         self.shapes[at].field_shapes.insert(name.to_owned(), field);
         Some(field)
     }

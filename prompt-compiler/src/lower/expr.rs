@@ -78,7 +78,12 @@ impl Lowerer<'_> {
         value
     }
 
-    fn field(&mut self, base: &resolve::Expr, FieldName { name }: &FieldName, span: Span) -> Checked<Typed> {
+    fn field(
+        &mut self,
+        base: &resolve::Expr,
+        FieldName { name, .. }: &FieldName,
+        span: Span,
+    ) -> Checked<Typed> {
         let owner = self.expr(base)?;
         // A bare name inside `#each` has no base of its own in the text.
         let is_bare = base.span == span;

@@ -86,7 +86,10 @@ impl Resolver<'_, '_> {
                 "loop over the list, or pass the item as its own variable",
             ),
             _ => match naming::variable_name(name) {
-                Some(name) => Ok(ExprKind::Field(self.boxed(base), FieldName { name })),
+                Some(normal) => Ok(ExprKind::Field(
+                    self.boxed(base),
+                    FieldName { name: normal, written: name.to_owned() },
+                )),
                 None => self.invalid(
                     span,
                     &format!("`{name}` cannot name a field"),
@@ -106,9 +109,10 @@ impl Resolver<'_, '_> {
             || name.is_empty();
         match (self.item(&name), self.context(0)) {
             (Some(depth), _) => Ok(ExprKind::Item(depth)),
-            (None, Some(depth)) if !is_global => {
-                Ok(ExprKind::Field(Box::new(Expr { span, kind: ExprKind::Item(depth) }), FieldName { name }))
-            }
+            (None, Some(depth)) if !is_global => Ok(ExprKind::Field(
+                Box::new(Expr { span, kind: ExprKind::Item(depth) }),
+                FieldName { name, written: written.to_owned() },
+            )),
             _ => self.variable(written, span),
         }
     }

@@ -81,6 +81,7 @@ pub(crate) enum ExprKind {
 pub(crate) struct FieldName {
     /// In snake case.
     pub name: String,
+    pub written: String,
 }
 
 #[derive(Clone, Debug)]

@@ -33,6 +33,7 @@ const SCALARS: [(&str, Type); 10] = [
 #[derive(Clone, Debug)]
 pub(crate) struct Declaration {
     pub name: String,
+    pub written: String,
     pub span: Span,
     pub ty: Option<Type>,
     pub optional: bool,
@@ -56,6 +57,7 @@ pub(crate) enum Origin {
 impl Declaration {
     pub fn new(name: String, span: Span) -> Self {
         Self {
+            written: name.clone(),
             name,
             span,
             ty: None,
@@ -101,7 +103,9 @@ impl Declaration {
             description: self.description.clone(),
             volatile: self.volatile,
             is_tested_text: false,
+            spelling: None,
         }
+        .spelt(&self.written)
     }
 }
 
@@ -235,7 +239,7 @@ impl<'d> Declarer<'d> {
         if depth == 0 && self.named.open.is_empty() {
             self.nodes = 0;
         }
-        let mut declaration = Declaration::new(name, span);
+        let mut declaration = Declaration { written: written.to_owned(), ..Declaration::new(name, span) };
         if data.is_map() && data.entries().iter().all(|entry| DECLARATION_KEYS.contains(&entry.key.as_str()))
         {
             declaration.ty = match (data.get("type"), data.get("fields")) {

@@ -32,3 +32,24 @@ fn tested_text_is_still_required() {
     let set = compile(&[("p.md", "{% if n %}{{ n }}{% endif %}")]);
     assert!(set.prompts[0].program.bind(prompt_core::NO_VALUES, Extra::Refuse).is_err());
 }
+
+#[test]
+fn json_spells_keys_as_the_author_did() {
+    let declared =
+        |key: &str| format!("---\nvariables: {{calls: [{{{key}: str}}]}}\n---\n{{{{ calls | json }}}}");
+    for given in ["toolName", "tool_name"] {
+        assert_eq!(
+            text(&[("p.md", &declared("toolName"))], json!({"calls": [{given: "a"}]})),
+            r#"[{"toolName":"a"}]"#
+        );
+    }
+    assert_eq!(
+        text(&[("p.md", "{{ c.tool-id }} {{ c | json }}")], json!({"c": {"toolId": "a"}})),
+        r#"a {"tool-id":"a"}"#
+    );
+    let template = |key: &str| compile(&[("p.md", &declared(key))]).prompts[0].variants[0].template.clone();
+    assert_eq!(
+        ["toolName", "tool_name"].map(template),
+        [r#"{{ calls | json "toolName" }}"#, "{{ calls | json }}"]
+    );
+}

@@ -34,7 +34,7 @@ structs! {
     // The text is embedded apart, where generated code shares it.
     Program { id, name, description, frontmatter, variables, output_schema, bodies } without text;
     Body { edition, model, role, fingerprint, nodes };
-    Field { name, ty, default, description, volatile; since 2: is_tested_text };
+    Field { name, ty, default, description, volatile; since 2: is_tested_text, spelling };
     Object<'static> { shown, is_true };
     StructType { name, shared, fields };
     EnumType { name, shared, values };

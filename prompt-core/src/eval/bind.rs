@@ -168,7 +168,7 @@ impl Binder {
         fields: &[Field],
         path: &Path<'_>,
     ) {
-        if given.iter().map(|(key, _)| key.as_ref()).eq(fields.iter().map(|field| field.name.as_str())) {
+        if given.iter().map(|(key, _)| key.as_ref()).eq(fields.iter().map(Field::key)) {
             for ((_, value), field) in given.iter_mut().zip(fields) {
                 if field.is_tested_text {
                     keep_false(value, &field.ty);
@@ -177,7 +177,7 @@ impl Binder {
             }
         } else {
             let values = self.arrange(fields, given.drain(..), path);
-            given.extend(fields.iter().map(|field| Cow::Owned(field.name.clone())).zip(values));
+            given.extend(fields.iter().map(|field| Cow::Owned(field.key().to_owned())).zip(values));
         }
         // A variable's default is in the program, but `json` prints a struct without reading its fields.
         for ((_, value), field) in given.iter_mut().zip(fields) {

@@ -89,11 +89,31 @@ pub struct Field {
     /// Its text, or that of its items, is inferred and also tested. It then takes `0`, `false` and
     /// `null` at run time, which are false.
     pub is_tested_text: bool,
+    /// The name as its author wrote it, where that is not `name`.
+    pub spelling: Option<String>,
 }
 
 impl Field {
     pub fn new(name: String, ty: Type) -> Self {
-        Self { name, ty, default: None, description: None, volatile: false, is_tested_text: false }
+        Self {
+            name,
+            ty,
+            default: None,
+            description: None,
+            volatile: false,
+            is_tested_text: false,
+            spelling: None,
+        }
+    }
+
+    #[must_use]
+    pub fn spelt(self, written: &str) -> Self {
+        Self { spelling: (written != self.name).then(|| written.to_owned()), ..self }
+    }
+
+    /// Its key in JSON.
+    pub fn key(&self) -> &str {
+        self.spelling.as_deref().unwrap_or(&self.name)
     }
 }
 
