@@ -44,8 +44,18 @@ mod hidden_names {
     };
 }
 
+/// The wrong results that the release recorded, each with the right one.
+const CORRECTED: [(&str, &str); 1] = [
+    // `limit(20)` kept three characters, to cut at a line end.
+    (r"\n a\n[truncated]\n", r"\n a\nb , an[truncated]\n"),
+];
+
 fn assert_released_output(output: &str) {
-    let released = include_str!("fed1c6a/output.txt");
+    let mut released = include_str!("fed1c6a/output.txt").to_owned();
+    for (wrong, right) in CORRECTED {
+        assert_eq!(released.matches(wrong).count(), 1, "{wrong}");
+        released = released.replace(wrong, right);
+    }
     for (number, (line, wanted)) in output.lines().zip(released.lines()).enumerate() {
         assert_eq!(line, wanted, "line {} of output.txt", number + 1);
     }

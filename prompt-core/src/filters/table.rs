@@ -129,7 +129,7 @@ const fn limit(apply: fn(&mut String, usize, &super::Arguments<'_>)) -> Row {
             names: &["limit"],
             params: &[Param { names: &["length"], kind: LENGTH, default: None }],
             doc: "Keeps a value or block to `length` characters, its `[truncated]` mark included. It cuts at a \
-                line end where it can.",
+                line end if that keeps half of them.",
             example: ["{{ 'a very long line of text' | limit(17) }}", "a very[truncated]"],
         },
         escapes: false,

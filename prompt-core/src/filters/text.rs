@@ -88,7 +88,9 @@ fn truncate(out: &mut String, start: usize, most: usize, ending: &str) {
     }
     let allowed = most.saturating_sub(TRUNCATED.len() + ending.len());
     let fits = &text[..text.char_indices().nth(allowed).map_or(0, |(at, _)| at)];
-    let line_end = fits.rfind('\n').filter(|at| !fits[..*at].trim().is_empty());
+    let keeps_enough =
+        |at: &usize| 2 * fits[..=*at].chars().count() >= allowed && !fits[..*at].trim().is_empty();
+    let line_end = fits.rfind('\n').filter(keeps_enough);
     out.truncate(start + line_end.map_or(fits.len(), |at| at + 1));
     out.push_str(TRUNCATED);
     out.push_str(ending);
@@ -202,6 +204,7 @@ mod tests {
     #[test]
     fn limit_prefers_a_line_end() {
         assert_eq!(run(Filter::Limit(20), "one\ntwo\nthree\nfour\nfive"), "one\ntwo\n[truncated]");
+        assert_eq!(run(Filter::Limit(21), "one\nand a long second line"), "one\nand a [truncated]");
         assert_eq!(run(Filter::Limit(13), "ééééééééééééééé"), "éé[truncated]");
         assert_eq!(run(Filter::Limit(12), "éééééééééééé"), "éééééééééééé");
         assert_eq!(run(Filter::LimitBlock(16), "one\ntwo\nthree\nfour\n"), "one\n[truncated]\n");
