@@ -71,6 +71,9 @@ impl Templates<'_> {
         report_hidden_characters(&text, file, &mut loader.report);
         let (own, body) = frontmatter::split(&text, file, &mut loader.report);
         frontmatter::report_typos(&own, &mut loader.report);
+        if own.entries().is_empty() {
+            frontmatter::report_misplaced(&text, body, &mut loader.report);
+        }
         let frontmatter = Rc::new(self.built_in_frontmatter(loader, &own, body).unwrap_or(own));
         let is_verbatim = self.is_verbatim(&path, &frontmatter, &mut loader.report);
         let split = File { frontmatter, body, is_verbatim, error: loader.report.error_since(start) };

@@ -73,6 +73,48 @@ pub(crate) fn report_typos(frontmatter: &Data, report: &mut Report) {
     }
 }
 
+/// Reports frontmatter that is not at the top of its file, and so is text in `body`.
+///
+/// Prompts also show frontmatter as an example. So a block below comments or a heading counts if it
+/// has any key of ours, but one below a few other lines only if it has a key that changes the build.
+pub(crate) fn report_misplaced(text: &str, body: Span, report: &mut Report) {
+    const MOST_PROSE_LINES: usize = 3;
+    const COMMENTS: [(&str, &str); 4] = [("<!--", "-->"), ("{#", "#}"), ("{{!", "}}"), ("/*", "*/")];
+    let (mut prose, mut open_comment) = (0, None);
+    let mut rest = lines(&text[body.range()], body.start as usize);
+    let (at, delimiter) = loop {
+        let Some((at, whole)) = rest.next() else { return };
+        let line = whole.trim();
+        if open_comment.is_none() && matches!(line, "---" | "+++") {
+            break (at + whole.len() - whole.trim_start().len(), line);
+        }
+        let comment = open_comment.or(COMMENTS.iter().find(|(opener, _)| line.starts_with(opener)));
+        open_comment = comment.filter(|(_, closer)| !line.contains(closer));
+        prose += usize::from(comment.is_none() && !line.is_empty() && !line.starts_with(['#', '/']));
+        if prose > MOST_PROSE_LINES
+            || (comment.is_none() && (line.starts_with("```") || line.starts_with("~~~")))
+        {
+            return;
+        }
+    };
+    let counts = |key: &str| {
+        INTERPRETED.contains(&key) || key == "role" || (prose == 0 && matches!(key, "name" | "description"))
+    };
+    let mut has_our_key = false;
+    for (_, line) in rest {
+        if line.trim() == delimiter {
+            if has_our_key {
+                let message = "this frontmatter is not at the top, so it has no effect and reaches the model";
+                let help = "move it to the first line, and a comment into it after `#`; if it is an example, put it in a code fence";
+                report.raise(Code::LooseFrontmatter, body.at(at..at + delimiter.len()), message, help);
+            }
+            return;
+        }
+        has_our_key |= key_of(line.trim_start(), if delimiter == "---" { ':' } else { '=' })
+            .is_some_and(|(key, _)| counts(key));
+    }
+}
+
 fn lines(text: &str, offset: usize) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n')
         .scan(offset, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))

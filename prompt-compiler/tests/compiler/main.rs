@@ -5,6 +5,7 @@ mod differential;
 mod files;
 mod language;
 mod limits;
+mod lints;
 mod partials;
 mod properties;
 mod registry;

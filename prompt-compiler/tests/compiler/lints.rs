@@ -1,0 +1,24 @@
+//! What compiles, but is unlikely to be what the author meant.
+
+use crate::{compile, found};
+
+fn lints(name: &str, text: &str) -> Vec<String> {
+    found(&compile(&[(name, text), ("prompts.toml", "include = ['*.{md,prompt,prompty}']")]))
+}
+
+#[test]
+fn frontmatter_below_the_top_is_reported() {
+    for (above, keys, line) in [
+        ("<!-- Licence -->\n", "name: n", Some(2)),
+        ("<!--\nA licence\nof\nmany\nlines\n-->\n\n", "description: d", Some(8)),
+        ("{# note #}\n# Title\n\n", "role: system", Some(4)),
+        ("A plain title\n", "variables: [a]", Some(2)),
+        ("Write a skill like this:\n", "name: n", None),
+        ("# Title\n", "Note: this is prose", None),
+        ("```\n", "variables: [a]", None),
+    ] {
+        let wanted = Vec::from_iter(line.map(|line| format!("loose-frontmatter p.md:{line}:1")));
+        assert_eq!(lints("p.md", &format!("{above}---\n{keys}\n---\nHi")), wanted, "{above}");
+    }
+    assert_eq!(lints("p.md", "// x\n+++\nsuffix = false\n+++\nHi"), ["loose-frontmatter p.md:2:1"]);
+}
