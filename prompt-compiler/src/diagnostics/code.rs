@@ -64,6 +64,7 @@ codes! {
     Workflow "workflow",
     UndeclaredVariable "undeclared-variable" Deny,
     UnusedVariable "unused-variable" Deny,
+    AmbiguousType "ambiguous-type" Warn,
     FallbackUsed "fallback-used" Warn,
     HiddenCharacter "hidden-character" Warn,
     LooseFrontmatter "loose-frontmatter" Warn,

@@ -99,8 +99,7 @@ impl<'b, 's> Builder<'b, 's> {
             .iter()
             .flat_map(|edition| [&edition.body[..], edition.suffix.as_deref().unwrap_or_default()])
             .collect();
-        let signature =
-            signature::settle(&mut self.loader.report, self.config, plan, &struct_name, &variables, &trees);
+        let signature = signature::settle(self.loader, self.config, plan, &struct_name, &variables, &trees);
         let collides =
             plan.kind != Kind::UnknownIds && !self.claim_names(plan, &struct_name, &signature.fields);
 

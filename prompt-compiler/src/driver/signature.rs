@@ -79,13 +79,14 @@ pub(super) fn declared(
 
 /// Reports names that are undeclared or unused, and gives each remaining variable its type.
 pub(super) fn settle(
-    report: &mut Report,
+    loader: &mut Loader<'_>,
     config: &Config,
     plan: &Plan,
     struct_name: &str,
     variables: &Variables,
     trees: &[&[Node]],
 ) -> Signature {
+    let Loader { report, sources, .. } = loader;
     let start = report.checkpoint();
     let misspelt = report_undeclared(report, plan, variables);
     let mut signature = Signature { undeclared: report.error_since(start), ..Signature::default() };
@@ -119,7 +120,7 @@ pub(super) fn settle(
     keep_untrusted(report, config, variables, &mut declarations);
 
     for ((variable, declaration), infer::Inferred { ty, because, is_tested_text }) in
-        variables.all.iter().zip(&declarations).zip(infer::types(&declarations, trees, report))
+        variables.all.iter().zip(&declarations).zip(infer::types(&declarations, trees, sources, report))
     {
         let is_field = variable.used || !(variable.bound || declaration.origin == Origin::Offered);
         signature.slots.push(is_field.then_some(signature.fields.len()));

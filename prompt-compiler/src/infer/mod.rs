@@ -4,6 +4,7 @@
 //! item. `solve` then chooses the types. Inference never fails: a conflict is left to lowering, which
 //! reports it at the use that does not fit.
 
+mod ambiguity;
 mod solve;
 mod uses;
 
@@ -13,7 +14,7 @@ use prompt_core::program::types::Type;
 
 use crate::diagnostics::Report;
 use crate::resolve::Node;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 use crate::types::Declaration;
 
 pub(crate) struct Inferred {
@@ -25,7 +26,12 @@ pub(crate) struct Inferred {
 }
 
 /// The type of each of `declarations`.
-pub(crate) fn types(declarations: &[Declaration], trees: &[&[Node]], report: &mut Report) -> Vec<Inferred> {
+pub(crate) fn types(
+    declarations: &[Declaration],
+    trees: &[&[Node]],
+    sources: &Sources,
+    report: &mut Report,
+) -> Vec<Inferred> {
     let shape = |declaration: &Declaration| Shape {
         declared: declaration.ty.clone(),
         of_default: declaration.type_of_default(),
@@ -38,6 +44,7 @@ pub(crate) fn types(declarations: &[Declaration], trees: &[&[Node]], report: &mu
             inference.nodes(nodes);
         }
         inference.solve();
+        inference.report_ambiguous(sources);
     }
     let inferred = |(at, declaration): (usize, &Declaration)| Inferred {
         ty: inference.ty(at),
@@ -56,6 +63,12 @@ struct Shape {
     because: Option<Span>,
     tested: bool,
     valued: bool,
+    /// A use takes it as one value, so it is no list.
+    is_single: bool,
+    /// The first use with `length` or after `in`.
+    measured_at: Option<Span>,
+    /// The first use with `json`.
+    serialized_at: Option<Span>,
     optional: bool,
     scalar: Option<Type>,
     item: Option<usize>,

@@ -15,6 +15,9 @@ use crate::source::Span;
 enum Use {
     Tested,
     Valued,
+    /// With `length`, or after `in`.
+    Measured,
+    Serialized,
     /// Says nothing of the type, as with `is defined`.
     Any,
 }
@@ -61,8 +64,14 @@ impl Inference<'_> {
         let at = self.place(expr, how)?;
         let shape = &mut self.shapes[at];
         shape.because.get_or_insert(expr.span);
-        shape.tested |= how == Use::Tested;
-        shape.valued |= how == Use::Valued;
+        shape.valued |= !matches!(how, Use::Tested | Use::Any);
+        match how {
+            Use::Tested => shape.tested = true,
+            Use::Valued => shape.is_single = true,
+            Use::Measured => _ = shape.measured_at.get_or_insert(expr.span),
+            Use::Serialized => _ = shape.serialized_at.get_or_insert(expr.span),
+            Use::Any => {}
+        }
         Some(at)
     }
 
@@ -93,7 +102,9 @@ impl Inference<'_> {
         match call.operation {
             Operation::Default => return self.default(input, &call.arguments[0], how),
             Operation::Join => _ = self.item(input),
-            Operation::Length | Operation::Json | Operation::Text(_) => _ = self.expr(input, Use::Valued),
+            Operation::Length => _ = self.expr(input, Use::Measured),
+            Operation::Json => _ = self.expr(input, Use::Serialized),
+            Operation::Text(_) => _ = self.expr(input, Use::Valued),
         }
         self.all(&call.arguments, Use::Valued);
         None
@@ -103,7 +114,9 @@ impl Inference<'_> {
         let (at, other) = (self.expr(input, how), self.expr(fallback, how));
         let left = at?;
         self.shapes[left].optional = true;
-        self.shapes[left].valued |= matches!(fallback.literal(), Some(Value::Text(_)));
+        if let Some(Value::Text(_)) = fallback.literal() {
+            (self.shapes[left].valued, self.shapes[left].is_single) = (true, true);
+        }
         self.pairs.extend(other.map(|right| Pair { left, right, relation: Relation::Equal }));
         at
     }
@@ -119,7 +132,7 @@ impl Inference<'_> {
     }
 
     fn search(&mut self, part: &Expr, whole: &Expr, span: Span) {
-        match (self.expr(part, Use::Valued), self.expr(whole, Use::Valued)) {
+        match (self.expr(part, Use::Valued), self.expr(whole, Use::Measured)) {
             (Some(left), Some(right)) => self.pairs.push(Pair { left, right, relation: Relation::Contained }),
             (Some(at), None) => self.suggest(at, evident_type(whole), span),
             // Only a list can hold a number.

@@ -22,3 +22,23 @@ fn frontmatter_below_the_top_is_reported() {
     }
     assert_eq!(lints("p.md", "// x\n+++\nsuffix = false\n+++\nHi"), ["loose-frontmatter p.md:2:1"]);
 }
+
+#[test]
+fn a_type_that_the_uses_do_not_settle_is_reported() {
+    for (template, is_ambiguous) in [
+        ("{{ a | length }}", true),
+        ("{% if a and 'x' in a %}y{% endif %}", true),
+        ("{% for x in a %}{{ x.tags | length }}{% endfor %}", true),
+        ("{{ a.length }}", true),
+        ("{{ a.b }} {{ a | json }}", true),
+        ("{% for x in a %}{{ x.b }}{% endfor %}{{ a | json }}", true),
+        ("{{ a | length }} {{ a }}", false),
+        ("{{ a | length }} {{ a | join }} {{ a.length }} {{ a | json }}", false),
+        ("{% if 1 in a %}y{% endif %}", false),
+        ("---\nvariables: {a: str}\n---\n{{ a | length }} {{ a | json }}", false),
+    ] {
+        let found = lints("p.md", template);
+        assert_eq!(found.len(), usize::from(is_ambiguous), "{template}");
+        assert!(found.iter().all(|lint| lint.starts_with("ambiguous-type")), "{template}");
+    }
+}
