@@ -74,6 +74,7 @@ codes! {
     SingleBrace "single-brace" Warn,
     StdinNotDeclared "stdin-not-declared" Warn,
     VolatilePrefix "volatile-prefix" Warn,
+    WrongEscape "wrong-escape" Warn,
     MissingEdition "missing-edition" Allow,
 }
 

@@ -21,6 +21,7 @@ use self::text::append;
 pub(crate) use self::text::{Pieces, TextPool};
 use self::typed::Typed;
 use crate::checks::caching::Prefix;
+use crate::checks::escaping;
 use crate::diagnostics::{Checked, Report, Reported};
 use crate::resolve;
 use crate::source::{Sources, Span};
@@ -60,6 +61,8 @@ pub(crate) struct Lowerer<'l> {
     present: Vec<Expr>,
     /// Whether the outermost filter block ends by escaping its content.
     in_escaping_block: Option<bool>,
+    /// How many placeholders so far have printed untrusted text, escaped or not.
+    untrusted_prints: usize,
     prefix: Prefix,
     /// What filters on literals have taken so far, and the error once that passes the limit.
     folded_bytes: usize,
@@ -84,6 +87,7 @@ impl<'l> Lowerer<'l> {
             chain: Vec::new(),
             present: Vec::new(),
             in_escaping_block: None,
+            untrusted_prints: 0,
             prefix: Prefix::default(),
             folded_bytes: 0,
             too_large: None,
@@ -123,7 +127,8 @@ impl<'l> Lowerer<'l> {
     }
 
     fn extend(&mut self, nodes: &[resolve::Node], out: &mut Vec<Node>) {
-        for node in nodes {
+        for (at, node) in nodes.iter().enumerate() {
+            let untrusted_before = self.untrusted_prints;
             match node {
                 resolve::Node::Text(span) => {
                     self.prefix.text(span.range().len());
@@ -149,6 +154,11 @@ impl<'l> Lowerer<'l> {
                     }
                     self.chain.pop();
                 }
+            }
+            let is_untrusted =
+                self.untrusted_prints > untrusted_before && self.in_escaping_block != Some(true);
+            if let Some(problem) = escaping::json_delimiters(nodes, at, is_untrusted, self.sources) {
+                self.report.add(problem.through(&self.chain));
             }
         }
     }

@@ -33,6 +33,7 @@ impl Lowerer<'_> {
                 "end its filters with `fence`, `xml` or `json`, so that it cannot close its delimiters";
             self.fail_about(&value, Problem::new(Code::UnescapedUntrusted, expr.span, message, help));
         }
+        self.untrusted_prints += usize::from(value.trust != Trust::Trusted);
         self.write(value.expr, out);
         Ok(())
     }

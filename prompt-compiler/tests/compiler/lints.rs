@@ -42,3 +42,19 @@ fn a_type_that_the_uses_do_not_settle_is_reported() {
         assert!(found.iter().all(|lint| lint.starts_with("ambiguous-type")), "{template}");
     }
 }
+
+#[test]
+fn json_in_the_wrong_delimiters_is_reported() {
+    for (template, is_wrong) in [
+        (r#"{"a": "{{ s | json }}"} {{ u | xml }}"#, true),
+        (r#"{"a": "{% filter json %}{{ s }}{{ u }}{% endfilter %}"}"#, true),
+        ("<doc id=\"{{ s }}\">\n{{ u | trim | tojson }}\n</doc>", true),
+        ("<doc>{% filter json %}{{ s }}{{ u }}{% endfilter %}</doc>", true),
+        (r#"{"a": {{ u | json }}} <doc>{{ s | json }}</doc>"#, false),
+        ("<doc>{{ u | json | xml }}</doc> \"{{ s | xml }}\"", false),
+    ] {
+        let found = lints("p.md", &format!("---\nvariables: {{s: str, u: untrusted}}\n---\n{template}"));
+        assert_eq!(found.len(), usize::from(is_wrong), "{template}");
+        assert!(found.iter().all(|lint| lint.starts_with("wrong-escape")), "{template}");
+    }
+}

@@ -1,0 +1,42 @@
+//! The `wrong-escape` lint. It needs to know which values are untrusted, so lowering calls it.
+
+use crate::builtins::Operation;
+use crate::diagnostics::{Code, Problem};
+use crate::resolve::{Call, ExprKind, Node};
+use crate::source::Sources;
+
+/// What is wrong with the delimiters round `nodes[at]`, if it ends in `json`.
+pub(crate) fn json_delimiters(
+    nodes: &[Node],
+    at: usize,
+    is_untrusted: bool,
+    sources: &Sources,
+) -> Option<Problem> {
+    let span = last_filter(&nodes[at]).filter(|call| call.operation == Operation::Json)?.span;
+    let text =
+        |at: usize| if let Node::Text(span) = nodes.get(at)? { Some(sources.text(*span)) } else { None };
+    let (before, after) = (text(at.checked_sub(1)?)?, text(at + 1)?);
+    let (message, help) = if before.ends_with('"') && after.starts_with('"') {
+        ("`json` writes its own quotes, so these make broken JSON", "remove the quotes round it")
+    } else if is_untrusted && before.trim_end().ends_with('>') && after.trim_start().starts_with("</") {
+        (
+            "`json` leaves `</` as it is, so this untrusted text can close its tag",
+            "end its filters with `xml`",
+        )
+    } else {
+        return None;
+    };
+    Some(Problem::new(Code::WrongEscape, span, message, help))
+}
+
+fn last_filter(node: &Node) -> Option<&Call> {
+    if let Node::Filter { calls, .. } = node {
+        calls.last()
+    } else if let Node::Print(expr) = node
+        && let ExprKind::Builtin(_, call) = &expr.kind
+    {
+        Some(call)
+    } else {
+        None
+    }
+}
