@@ -66,6 +66,7 @@ codes! {
     UnusedVariable "unused-variable" Deny,
     AmbiguousType "ambiguous-type" Warn,
     FallbackUsed "fallback-used" Warn,
+    ForeignSyntax "foreign-syntax" Warn,
     HiddenCharacter "hidden-character" Warn,
     LooseFrontmatter "loose-frontmatter" Warn,
     MissingDependency "missing-dependency" Warn,

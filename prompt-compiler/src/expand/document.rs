@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Templates;
+use super::{Templates, foreign};
 use crate::diagnostics::{Code, Problem, Report, Reported};
 use crate::formats::{Data, Reader, frontmatter};
 use crate::loader::Loader;
@@ -71,6 +71,7 @@ impl Templates<'_> {
         report_hidden_characters(&text, file, &mut loader.report);
         let (own, body) = frontmatter::split(&text, file, &mut loader.report);
         frontmatter::report_typos(&own, &mut loader.report);
+        foreign::report(&path, &own, &text, body, &mut loader.report);
         if own.entries().is_empty() {
             frontmatter::report_misplaced(&text, body, &mut loader.report);
         }

@@ -4,6 +4,7 @@
 //! them without checks.
 
 mod document;
+mod foreign;
 mod includes;
 
 use std::collections::HashMap;

@@ -5,7 +5,7 @@ use prompt_core::names::VARIABLE_PREFIX;
 use super::blocks::Tag;
 use super::tokens::{self, Cursor, Kind, LITERAL_HELP, Parsed, Token, error, unsupported};
 use super::{Dialect, Include, Node, actions, expression, handlebars, jinja};
-use crate::diagnostics::{Report, Reported};
+use crate::diagnostics::{Code, Report, Reported};
 use crate::source::Span;
 
 /// A tag, with the text before it. The last piece has only text.
@@ -112,6 +112,7 @@ impl<'s> Scanner<'s, '_> {
             [b'{', ..] => self.braces(at),
             [b'%', ..] => self.statement(at),
             [b'#', b' ' | b'\t' | b'\n' | b'-', ..] => self.comment(at),
+            [b'#', ..] => self.tight_comment(at),
             _ => {
                 // After the prefix, a name may start with digits.
                 let (name, digits) = match rest[1..].strip_prefix(VARIABLE_PREFIX) {
@@ -161,6 +162,23 @@ impl<'s> Scanner<'s, '_> {
         let bytes = self.source.as_bytes();
         let marker = |byte: Option<&u8>| Marker::of(byte.filter(|byte| **byte != b'~'));
         self.push(at..end + 2, Tag::Nothing, true, [marker(bytes.get(at + 2)), marker(bytes.get(end - 1))])
+    }
+
+    /// `{#note#}` is a comment in Jinja. Here it is text, as `{#anchor}` and `${#array}` must be.
+    fn tight_comment(&mut self, at: usize) -> usize {
+        let rest = &self.source[at + 2..];
+        let inner = &rest[..rest.find(['\n', '}', '{']).unwrap_or(rest.len())];
+        if inner.ends_with('#') && rest[inner.len()..].starts_with('}') && !self.source[..at].ends_with('$') {
+            let help = "write `{# … #}` with a space after `{#`, or put it in `{% raw %}` if it is text";
+            let span = self.span.at(at..at + inner.len() + 3);
+            self.report.raise(
+                Code::ForeignSyntax,
+                span,
+                "this is no comment here, so it reaches the model",
+                help,
+            );
+        }
+        at + 1
     }
 
     /// Tokens from `from` to `closer`, with the closing marker and the end of the tag. On failure,

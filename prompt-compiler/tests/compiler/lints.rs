@@ -58,3 +58,17 @@ fn json_in_the_wrong_delimiters_is_reported() {
         assert!(found.iter().all(|lint| lint.starts_with("wrong-escape")), "{template}");
     }
 }
+
+#[test]
+fn another_tools_syntax_is_pointed_out() {
+    assert_eq!(lints("p.md", "a {#to do#} b"), ["foreign-syntax p.md:1:3"]);
+    assert_eq!(lints("p.md", "# A {#id} ${#xs} ${#} {# c #} {% raw %}{#d#}{% endraw %}\nuser:"), [""; 0]);
+    assert_eq!(
+        lints("p.prompty", "---\nname: n\n---\n\n# System:\na\nuser:\nb"),
+        ["foreign-syntax p.prompty:5:1"]
+    );
+    assert_eq!(
+        lints("p.prompt", "---\ninput:\n  schema: {a: integer}\n---\n{{a}}"),
+        ["foreign-syntax p.prompt:2:1"]
+    );
+}
