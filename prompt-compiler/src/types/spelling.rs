@@ -4,6 +4,7 @@ use prompt_core::program::types::Type;
 
 use super::Declarer;
 use crate::formats::{Data, Kind};
+use crate::naming;
 use crate::source::Span;
 
 impl Declarer<'_> {
@@ -20,6 +21,11 @@ impl Declarer<'_> {
             let fields = split_fields(fields).into_iter().map(scalar).collect();
             Some(self.structure(&Data { span, kind: Kind::List(fields) }, depth))
         } else if let Some(values) = inside("enum(", ')') {
+            if let Some(value) = values.split('|').map(str::trim).find(|value| has_data(value)) {
+                let help = "an enum value is a plain word, as in `enum(read|shell)`, and holds no data; put that in fields beside it";
+                self.reader.raise(span, format!("`{value}` cannot be an enum value"), help);
+                return None;
+            }
             if values.contains(',') && !values.contains('|') {
                 self.reader.raise(
                     span,
@@ -35,6 +41,12 @@ impl Declarer<'_> {
             self.named_type(text, span, depth)
         }
     }
+}
+
+/// Whether `value` is written like a Rust variant with fields. In quotes, it is only text.
+fn has_data(value: &str) -> bool {
+    let is_tuple = value.split_once('(').is_some_and(|(name, _)| naming::is_identifier(name));
+    !value.starts_with(['"', '\'']) && (is_tuple || value.contains(['{', '}']))
 }
 
 /// Splits at the commas that no brackets enclose.

@@ -212,3 +212,14 @@ fn each_built_in_does_what_its_example_says() {
         assert_eq!(text(&[("p.md", template)], json!({})), wanted, "{template}");
     }
 }
+
+#[test]
+fn an_enum_value_holds_no_data() {
+    let with = |values: &str| {
+        codes(&[("p.md", &format!("---\nvariables: {{e: \"enum({values})\"}}\n---\n{{{{ e }}}}"))])
+    };
+    for values in ["read{path: str}|shell", "read { a: str, b: str }", "wait|shell(str)"] {
+        assert_eq!(with(values), ["frontmatter"], "{values}");
+    }
+    assert_eq!(with("gpt-4.1|a:b|large (slow)|'f(x)'"), [""; 0]);
+}
