@@ -1,9 +1,9 @@
 //! YAML, JSON and TOML as one tree that keeps order, spelling and positions.
 
 pub(crate) mod frontmatter;
+mod indent;
 pub(crate) mod json;
 mod pasted;
-mod quoted;
 pub(crate) mod toml;
 pub(crate) mod yaml;
 

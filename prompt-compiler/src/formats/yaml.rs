@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use prompt_core::limits;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 
-use super::quoted::{self, Indented};
+use super::indent::Indented;
 use super::{Data, Entry, Kind, without_duplicates};
 use crate::diagnostics::Code;
 use crate::diagnostics::Problem;
@@ -13,18 +13,18 @@ use crate::source::Span;
 
 /// Parses the part of `source` that `span` covers. `aliased` counts the file's nodes from aliases.
 pub(crate) fn parse(source: &str, span: Span, code: Code, aliased: &mut usize) -> Result<Data, Vec<Problem>> {
-    const REPAIRS: usize = 16;
-    let mut text = Indented::new(&source[span.range()]);
-    let (before, mut repairs) = (*aliased, 0..REPAIRS);
-    loop {
+    let (text, before) = (&source[span.range()], *aliased);
+    let parsed = attempt(&Indented::unchanged(text), span, code, aliased).or_else(|first| {
+        let Some(indented) = Indented::new(text) else { return Err(first) };
         *aliased = before;
-        match attempt(&text, span, code, aliased) {
-            Ok((data, duplicates)) => return if duplicates.is_empty() { Ok(data) } else { Err(duplicates) },
-            Err(problem) if problem.message.ends_with(quoted::FAULT) && repairs.next().is_some() => {
-                text.repair((problem.span.start - span.start) as usize)
-            }
-            Err(problem) => return Err(vec![super::pasted::cause(*problem, source, span)]),
-        }
+        // A later error is a true one, which the first only hid.
+        attempt(&indented, span, code, aliased)
+            .map_err(|second| if second.span.start > first.span.start { second } else { first })
+    });
+    match parsed {
+        Ok((data, duplicates)) if duplicates.is_empty() => Ok(data),
+        Ok((_, duplicates)) => Err(duplicates),
+        Err(problem) => Err(vec![super::pasted::cause(*problem, source, span)]),
     }
 }
 

@@ -189,3 +189,13 @@ fn links_are_followed_and_loops_end() {
         ["a/p", "b/a/p", "q"]
     );
 }
+
+#[test]
+fn brackets_may_close_under_their_key() {
+    let yaml = "a: [\n  \"x ]\", # it's ]\n  it's\n]\nb:\n  - c: &c {\n  d: [\n1\n  ]\n  }\n    e: |\n      f: [\n      g\n";
+    let many: String = (0..40).map(|n| format!("k{n}: [\n]\n")).collect();
+    let set = compile(&[("p.md", &format!("---\n{yaml}{many}---\nHi"))]);
+    assert_eq!(found(&set), [""; 0]);
+    let wanted = r#"{"a":["x ]","it's"],"b":[{"c":{"d":["1"]},"e":"f: [\ng\n"}],"k0":[],"#;
+    assert!(set.prompts[0].program.frontmatter.to_json().starts_with(wanted));
+}
