@@ -117,3 +117,22 @@ fn schemas_are_embedded_with_references_resolved() {
     assert_eq!(found(&with(r#"{"reply": "object"}"#)).len(), 1);
     assert_eq!(schema(r#"{"reply": {"type": "STRING"}}"#), r#"{"type":"STRING"}"#);
 }
+
+#[test]
+fn climpt_addresses_and_a_schemas_base_from_the_repository_root() {
+    let registry = r#"{"schemasBase": ".agent/fixer/schemas", "failurePatterns": {"red": {"adaptation": "red"}},
+        "validationSteps": {"v": {"address": {"c1": "steps", "c2": "retry", "c3": "fix", "edition": "default"}}},
+        "steps": {"p": {"kind": "work", "outputSchemaRef": {"file": "a.json"},
+                        "address": {"c1": "steps", "c2": "work", "c3": "fix", "edition": "long", "adaptation": "x"}}}}"#;
+    let set = compile(&[
+        ("steps_registry.json", registry),
+        ("prompts/steps/work/fix/f_long_x.md", "Fix"),
+        ("prompts/steps/retry/fix/f_failed_red.md", "Again"),
+        ("schemas/a.json", "{}"),
+    ]);
+    assert_eq!(found(&set), [""; 0]);
+    assert_eq!(
+        set.prompts.iter().map(|prompt| &*prompt.program.id).collect::<Vec<_>>(),
+        ["p", "retry.fix.red"]
+    );
+}

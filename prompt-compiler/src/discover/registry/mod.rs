@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use super::{Found, Kind, Plan};
 use crate::config::Config;
 use crate::diagnostics::{Checked, Code};
-use crate::formats::{Data, Entry, Reader};
+use crate::formats::{self, Data, Entry, Reader};
 use crate::loader::Loader;
 use crate::schema;
 use crate::source::Span;
@@ -34,12 +34,13 @@ const TOP_KEYS: [&str; 16] = [
     "completionPatterns",
     "schemasBase",
 ];
-const STEP_KEYS: [&str; 18] = [
+const STEP_KEYS: [&str; 19] = [
     "stepId",
     "name",
     "description",
     "path",
     "promptPath",
+    "address",
     "c1",
     "c2",
     "c3",
@@ -125,11 +126,19 @@ impl Registry<'_, '_> {
 
     fn corrected(&mut self, entry: &Entry) -> Option<Entry> {
         self.reader().map(&entry.value, &entry.key)?;
-        Some(Entry {
-            key: entry.key.clone(),
-            key_span: entry.key_span,
-            value: self.reader().correct_keys(&entry.value, &STEP_KEYS),
-        })
+        let corrected = self.reader().correct_keys(&entry.value, &STEP_KEYS);
+        Some(Entry { key: entry.key.clone(), key_span: entry.key_span, value: self.with_address(&corrected) })
+    }
+
+    /// `step` with the coordinates in its `address`, where Climpt 1.14 has them, as keys of its own.
+    fn with_address(&mut self, step: &Data) -> Data {
+        let Some(address) =
+            step.get("address").filter(|address| self.reader().map(address, "address").is_some())
+        else {
+            return step.clone();
+        };
+        let address = self.reader().correct_keys(address, &["c1", "c2", "c3", "edition", "adaptation"]);
+        Data { span: step.span, kind: formats::Kind::Map([address.entries(), step.entries()].concat()) }
     }
 
     /// Reads `path`, and records that something reaches it.
@@ -232,7 +241,7 @@ impl Registry<'_, '_> {
             return Err(self.reader().fail(
                 entry.key_span,
                 message,
-                "give it a `path`, or all of `c1`, `c2` and `c3`",
+                "give it a `path`, or an `address` with `c1`, `c2` and `c3`",
             ));
         };
         let adaptation = self.reader().text_at(step, "adaptation");
@@ -244,7 +253,6 @@ impl Registry<'_, '_> {
 
     fn output_schema(&mut self, step: &Data) -> Checked<Option<String>> {
         let Some(reference) = step.get("outputSchemaRef") else { return Ok(None) };
-        let top = self.top;
         let Some((file, name)) =
             reference.get("file").and_then(|file| Some(((file.text()?, file.span), reference.get("schema"))))
         else {
@@ -254,10 +262,23 @@ impl Registry<'_, '_> {
                 "write `{\"file\": \"<name>.json\", \"schema\": \"<key>\"}`",
             ));
         };
-        let folder =
-            paths::join(&self.config.root, self.reader().text_at(top, "schemasBase").unwrap_or("schemas"));
+        let folder = self.schemas_folder();
         let name = name.and_then(|name| Some((name.text()?, name.span)));
         schema::embed(self.loader, &self.config.root, (&paths::join(&folder, file.0), file.1), name).map(Some)
+    }
+
+    /// Climpt spells `schemasBase` from the repository's root, so its first folders may lie above the set.
+    fn schemas_folder(&mut self) -> String {
+        let (top, root) = (self.top, &self.config.root);
+        let written = paths::join("", self.reader().text_at(top, "schemasBase").unwrap_or("schemas"));
+        let tails = written
+            .match_indices('/')
+            .map(|(at, _)| &written[at + 1..])
+            .filter(|_| paths::below("", &written).is_some());
+        let mut folders = [written.as_str()].into_iter().chain(tails).map(|tail| paths::join(root, tail));
+        folders
+            .find(|folder| !self.loader.list(folder).is_empty())
+            .unwrap_or_else(|| paths::join(root, &written))
     }
 
     /// `system.md`, if no step names it.

@@ -27,7 +27,7 @@ impl Registry<'_, '_> {
         let mut planned: HashMap<String, usize> = HashMap::new();
         let mut missing: HashSet<String> = HashSet::new();
         for validation in validations {
-            let entry = &validation.value;
+            let entry = &self.with_address(&validation.value);
             // A validation step has no prompt of its own, so its schema is only checked.
             let _ = self.output_schema(entry);
             let Some(generic) = self.path_for(entry, "failed", None) else {
