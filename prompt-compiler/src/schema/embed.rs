@@ -1,10 +1,14 @@
 //! A schema in a file of the set, with its references resolved.
+//!
+//! A first pass follows no reference, but checks each schema that one names and notes what refers to
+//! what. The second inlines every reference, except that one on a cycle goes under `$defs`, once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use prompt_core::{Value, limits, names};
 
+use super::cycles::on_cycles;
 use super::{DATA, NAMED_SCHEMAS, TYPES, follow, is_schema, percent_decoded, unknown_type};
 use crate::diagnostics::{Checked, Code, Problem, Reported};
 use crate::formats::{Data, Entry, Kind};
@@ -23,8 +27,9 @@ pub(crate) fn embed(
     let mut resolver = Resolver {
         loader,
         root,
-        open: Vec::new(),
-        recursive: HashMap::new(),
+        noted: None,
+        recursive: HashSet::new(),
+        names: HashMap::new(),
         pending: Vec::new(),
         nodes: 0,
         too_large: None,
@@ -50,10 +55,13 @@ pub(crate) fn embed(
             found
         }
     };
-    let mut schema = resolver.expand(&(path.to_owned(), pointer), named_at, 0)?;
+    let root = Target { path: path.to_owned(), pointer };
+    resolver.recursive = on_cycles(&resolver.survey(&root, named_at)?);
+    resolver.nodes = 0;
+    let mut schema = resolver.expand(&root, named_at, 0)?;
     let mut definitions = Vec::new();
     while let Some((target, span)) = resolver.pending.pop() {
-        definitions.push((resolver.recursive[&target].clone(), resolver.expand(&target, span, 0)?));
+        definitions.push((resolver.names[&target].clone(), resolver.expand(&target, span, 1)?));
     }
     if let (Value::Map(fields), false) = (&mut schema, definitions.is_empty()) {
         fields.push(("$defs".into(), Value::map(definitions)));
@@ -61,22 +69,72 @@ pub(crate) fn embed(
     Ok(schema.to_json())
 }
 
-/// A file's path, and a JSON pointer into it.
-type Target = (String, String);
+/// What a reference names.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Target {
+    path: String,
+    pointer: String,
+}
 
 struct Resolver<'r, 's> {
     loader: &'r mut Loader<'s>,
     root: &'r str,
-    /// The references being expanded.
-    open: Vec<Target>,
-    /// Those that lead back to themselves, which go under `$defs` by these names.
-    recursive: HashMap<Target, String>,
+    /// In the first pass, the references in the schema being read.
+    noted: Option<Vec<Reference>>,
+    recursive: HashSet<Target>,
+    /// The name under `$defs` of each recursive target that is used.
+    names: HashMap<Target, String>,
+    /// Those that have a name, but are not written yet.
     pending: Vec<(Target, Span)>,
     nodes: usize,
     too_large: Option<Reported>,
 }
 
+struct Reference {
+    target: Target,
+    span: Span,
+    /// Whether it stands in `$defs` or `definitions`, which are checked but left out.
+    is_in_definition: bool,
+}
+
 impl Resolver<'_, '_> {
+    /// Checks `root` and all that it leads to, and returns what each of them refers to.
+    fn survey(&mut self, root: &Target, named_at: Span) -> Checked<HashMap<Target, Vec<Target>>> {
+        let (mut graph, mut pending, mut outcome) = (HashMap::new(), vec![(root.clone(), named_at)], Ok(()));
+        while let Some((target, span)) = pending.pop() {
+            if graph.contains_key(&target) {
+                continue;
+            }
+            self.noted = Some(Vec::new());
+            outcome = outcome.and(self.expand(&target, span, 0).map(drop));
+            let noted = self.noted.take().unwrap_or_default();
+            let checked = noted.iter().filter(|each| !each.is_in_definition || target == *root);
+            pending.extend(checked.map(|each| (each.target.clone(), each.span)));
+            graph.insert(
+                target,
+                noted.into_iter().filter(|each| !each.is_in_definition).map(|each| each.target).collect(),
+            );
+        }
+        outcome.map(|()| graph)
+    }
+
+    fn reference(&mut self, target: Target, span: Span, depth: usize) -> Checked<Value<'static>> {
+        if let Some(noted) = &mut self.noted {
+            noted.push(Reference { target, span, is_in_definition: false });
+            return Ok(Value::Map(Vec::new()));
+        }
+        // A root that is only a reference is still written out, since providers want to see its type.
+        if !self.recursive.contains(&target) || depth == 1 {
+            return self.expand(&target, span, depth);
+        }
+        let number = self.names.len() + 1;
+        let name = self.names.entry(target).or_insert_with_key(|target| {
+            self.pending.push((target.clone(), span));
+            format!("recursive{number}")
+        });
+        Ok(Value::map([("$ref", format!("#/$defs/{name}"))]))
+    }
+
     fn load(&mut self, path: &str, named_at: Span) -> Checked<Rc<Data>> {
         let file = self.loader.require(self.root, path, named_at, &[])?;
         self.loader.json(file, Code::Schema)
@@ -87,14 +145,7 @@ impl Resolver<'_, '_> {
     }
 
     fn expand(&mut self, target: &Target, span: Span, depth: usize) -> Checked<Value<'static>> {
-        if self.open.contains(target) {
-            if !self.recursive.contains_key(target) {
-                self.recursive.insert(target.clone(), format!("recursive{}", self.recursive.len() + 1));
-                self.pending.push((target.clone(), span));
-            }
-            return Ok(Value::map([("$ref", format!("#/$defs/{}", self.recursive[target]))]));
-        }
-        let (path, pointer) = target;
+        let Target { path, pointer } = target;
         let file = self.load(path, span)?;
         let Some(schema) = follow(&file, pointer) else {
             let (parent, last) = pointer.rsplit_once('/').unwrap_or(("", pointer));
@@ -107,10 +158,7 @@ impl Resolver<'_, '_> {
             let problem = Problem::new(Code::Schema, span, message, "refer to a JSON object");
             return Err(self.loader.report.fail(problem.see(schema.span, "it is this")));
         }
-        self.open.push(target.clone());
-        let value = self.schema(schema, path, depth);
-        self.open.pop();
-        value
+        self.schema(schema, path, depth)
     }
 
     /// Goes on after a reference to nothing, so that all of them are reported.
@@ -187,7 +235,7 @@ impl Resolver<'_, '_> {
                 } else {
                     paths::join(paths::split(path).0, &percent_decoded(file))
                 };
-                self.expand(&(file, pointer.to_owned()), value.span, depth)
+                self.reference(Target { path: file, pointer: pointer.to_owned() }, value.span, depth)
             }
             // Providers have dialects, such as Gemini's capitals, so only a slip is refused.
             ("type", Some(name))
@@ -195,15 +243,14 @@ impl Resolver<'_, '_> {
             {
                 Err(self.loader.report.fail(unknown_type(name, value.span)))
             }
-            // Only checked, since what is used is inlined.
-            ("$defs" | "definitions", _) if self.open.len() > 1 => Ok(Value::None),
+            // Definitions are only checked, since what is used is inlined.
+            ("$defs" | "definitions", _) if self.noted.is_none() => Ok(Value::None),
             (key, _) if NAMED_SCHEMAS.contains(&key) => {
-                let before = (self.recursive.clone(), self.pending.len());
+                let before = self.noted.as_ref().map_or(0, Vec::len);
                 let schemas = self
                     .all(value.entries(), |resolver, entry| resolver.schema(&entry.value, path, depth + 1))?;
-                if matches!(key, "$defs" | "definitions") {
-                    self.recursive = before.0;
-                    self.pending.truncate(before.1);
+                for reference in self.noted.iter_mut().flat_map(|noted| &mut noted[before..]) {
+                    reference.is_in_definition |= matches!(key, "$defs" | "definitions");
                 }
                 Ok(Value::map(value.entries().iter().map(|entry| entry.key.clone()).zip(schemas)))
             }

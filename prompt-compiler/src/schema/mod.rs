@@ -1,5 +1,6 @@
 //! JSON Schemas, as JSON text that refers to no other file.
 
+mod cycles;
 mod embed;
 mod inline;
 

@@ -136,3 +136,18 @@ fn climpt_addresses_and_a_schemas_base_from_the_repository_root() {
         ["p", "retry.fix.red"]
     );
 }
+
+#[test]
+fn each_recursive_definition_stands_once() {
+    let any: Vec<_> = (0..30).map(|n| serde_json::json!({"$ref": format!("#/$defs/N{n}")})).collect();
+    let mut schema = serde_json::json!({"anyOf": any, "$defs": {"leaf": {"type": "null"}, "unused": {"items": {"$ref": "#/$defs/unused"}}}});
+    for n in 0..30 {
+        schema["$defs"][format!("N{n}")] = serde_json::json!({"title": format!("<{n}>"), "items": {"anyOf": any}, "not": {"$ref": "#/$defs/leaf"}});
+    }
+    let set = compile(&[("p.md", "---\noutput_schema: s.json\n---\nGo"), ("s.json", &schema.to_string())]);
+    let text = set.prompts[0].program.output_schema.clone().unwrap();
+    assert!((0..30).all(|n| text.matches(&format!("<{n}>")).count() == 1));
+    let embedded: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(embedded["$defs"].as_object().unwrap().len(), 30);
+    assert_eq!(embedded["$defs"]["recursive1"]["not"]["type"], "null");
+}
