@@ -22,7 +22,7 @@ use crate::naming::namespace::Namespace;
 use crate::source::Span;
 use crate::source::paths;
 use crate::syntax::Whitespace;
-use crate::types::{Declaration, Declarer, NamedTypes};
+use crate::types::{self, Declaration, Declarer, NamedTypes};
 
 /// The keys of `prompts.toml`.
 pub const OPTIONS: [&str; 19] = [
@@ -152,6 +152,12 @@ impl Config {
         let (structs, enums) = (reader.map_at(data, "structs"), reader.map_at(data, "enums"));
         let mut declarer = Declarer::new(reader.report, Code::Config, self.named_types.get_mut());
         self.shared_types = declarer.define(structs, enums);
+        for (ty, span) in &self.shared_types {
+            let Type::Struct(named) = ty else { continue };
+            for field in &named.fields {
+                types::derives::check(&self.derives, field, *span, declarer.reader.report);
+            }
+        }
         let types = data.get("types").map(|types| declarer.declarations(types)).unwrap_or_default();
         self.types = types.into_iter().map(|declaration| (declaration.name.clone(), declaration)).collect();
     }
@@ -225,9 +231,7 @@ fn lints(reader: &mut Reader<'_>, data: &Data) -> Vec<(Code, Level)> {
 }
 
 fn derives(reader: &mut Reader<'_>, data: &Data) -> Vec<String> {
-    if data.get("derive").is_none() {
-        return vec!["Debug".to_owned(), "Clone".to_owned()];
-    }
+    let Some(list) = data.get("derive") else { return vec!["Debug".to_owned(), "Clone".to_owned()] };
     let mut derives: Vec<String> = Vec::new();
     for (path, span) in reader.texts_at(data, "derive") {
         let parts: Vec<&str> = path.strip_prefix("::").unwrap_or(path).split("::").collect();
@@ -241,6 +245,18 @@ fn derives(reader: &mut Reader<'_>, data: &Data) -> Vec<String> {
             );
         } else if !derives.iter().any(|known| known == path) {
             derives.push(path.to_owned());
+        }
+    }
+    for derive in &derives {
+        for needed in types::derives::supertraits(derive)
+            .iter()
+            .filter(|needed| !derives.iter().any(|has| has == *needed))
+        {
+            reader.raise(
+                list.span,
+                format!("`{derive}` cannot be derived without `{needed}`"),
+                format!("add `{needed}`"),
+            );
         }
     }
     derives

@@ -19,7 +19,7 @@ use crate::lower::{Signature, TypeOrigin};
 use crate::naming;
 use crate::resolve::{Mention, Node, Variable, Variables};
 
-use crate::types::{Declaration, Declarer, Origin};
+use crate::types::{Declaration, Declarer, Origin, derives};
 
 /// The declarations of the registry and of every edition's frontmatter, as one table.
 pub(super) fn declared(
@@ -127,6 +127,9 @@ pub(super) fn settle(
         if is_field {
             let mut field = Field { is_tested_text, ..declaration.field(ty, report) };
             naming::name_types(&mut field.ty, &|| format!("{struct_name}{}", naming::pascal(&field.name)));
+            if plan.kind != Kind::UnknownIds {
+                derives::check(&config.derives, &field, declaration.span, report);
+            }
             signature.fields.push(field);
             let from_config =
                 config.types.get(&declaration.name).filter(|_| variable.declaration.ty.is_none());

@@ -1,5 +1,6 @@
 //! Declarations of variables and types, from frontmatter, registries and `prompts.toml` alike.
 
+pub(crate) mod derives;
 mod spelling;
 
 use std::collections::HashMap;

@@ -223,3 +223,22 @@ fn an_enum_value_holds_no_data() {
     }
     assert_eq!(with("gpt-4.1|a:b|large (slow)|'f(x)'"), [""; 0]);
 }
+
+#[test]
+fn a_derive_that_a_field_cannot_have_is_reported() {
+    for (derives, ty, can) in [
+        ("'PartialEq', 'Eq'", "[{a: f32}]", false),
+        ("'Hash'", "display?", false),
+        ("'Default'", "display?", true),
+        ("'Default'", "[{a: display}]", false),
+        ("'Clone', 'Copy'", "[String]", true),
+        ("'Clone', 'Copy'", "String?", false),
+        ("'serde::Deserialize'", "[String]", false),
+        ("'serde::Deserialize'", "{a: String}", true),
+        ("'Ord'", "u8", false),
+    ] {
+        let prompt = format!("---\nvariables: {{a: '{ty}'}}\n---\n{{{{ a | json }}}}");
+        let found = codes(&[("p.md", &prompt), ("prompts.toml", &format!("derive = [{derives}]"))]);
+        assert!(found.is_empty() == can && found.iter().all(|code| *code == "config"), "{derives} {ty}");
+    }
+}
