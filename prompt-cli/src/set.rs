@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use prompt_compiler::{Compilation, Diagnostic, Disk, Options};
+use unicode_normalization::UnicodeNormalization as _;
 
 use crate::output::{self, Failure, Outcome};
 
@@ -18,7 +19,9 @@ impl Set {
     }
 
     pub fn compile(disk: &Disk, options: &Options) -> Self {
-        Self { compiled: prompt_compiler::compile(disk, options), base: disk.shown() }
+        let mut options = options.clone();
+        options.to_nfc = Some(|name| name.nfc().collect());
+        Self { compiled: prompt_compiler::compile(disk, &options), base: disk.shown() }
     }
 
     /// Prints `diagnostics`, and fails if any is an error.

@@ -23,6 +23,9 @@ pub struct Options {
     pub only_file: Option<String>,
     /// Checks the files as overrides of a set that is already built.
     pub built_in: Option<Arc<BuiltIn>>,
+    /// Gives an identifier in Unicode normal form C, so that two that rustc takes for one are reported.
+    /// The caller brings it, since a macro can ask rustc and so spare every build the tables.
+    pub to_nfc: Option<fn(&str) -> String>,
 }
 
 /// A set as a binary holds it.

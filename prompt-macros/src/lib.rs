@@ -31,7 +31,11 @@ pub fn expand(input: TokenStream) -> TokenStream {
 fn expand_set(runtime: &TokenTree, path: &LitStr, features: Features) -> syn::Result<TokenStream> {
     let fail = |message: String| syn::Error::new(path.span(), message);
     let location = Location::of(&path.value()).map_err(fail)?;
-    let set = prompt_compiler::compile(&location.disk, &Options::default());
+    let mut options = Options::default();
+    // rustc normalizes each identifier that it lexes.
+    options.to_nfc =
+        Some(|name| name.parse::<TokenStream>().map_or(name.to_owned(), |tokens| tokens.to_string()));
+    let set = prompt_compiler::compile(&location.disk, &options);
 
     let code = codegen::generate(&set, features) + &location.tracking(&set);
 

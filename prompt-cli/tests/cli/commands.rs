@@ -205,3 +205,15 @@ fn every_code_is_explained_and_every_option_is_in_the_schema() {
     );
     assert!(run(&dir, "completions bash").1.contains("--state-dir"));
 }
+
+#[test]
+fn names_that_rustc_takes_for_one_are_reported() {
+    for files in [
+        &[("p.md", "{{ caf\u{e9} }} {{ cafe\u{301} }}")][..],
+        &[("p.md", "{{ a.caf\u{e9} }} {{ a.cafe\u{301} }}")],
+        &[("p.md", "---\nvariables: {e: enum(\u{e9}|e\u{301})}\n---\n{{ e }}")],
+        &[("caf\u{e9}.md", "a"), ("cafe\u{301}_.md", "b")],
+    ] {
+        assert!(run(&folder(files), "check .").2.contains("name-collision"), "{files:?}");
+    }
+}

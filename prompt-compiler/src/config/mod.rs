@@ -18,7 +18,7 @@ use crate::diagnostics::Reported;
 use crate::formats::{self, Data, Reader};
 use crate::loader::Loader;
 use crate::naming;
-use crate::naming::namespace::Namespace;
+use crate::naming::namespace::{Namespace, claim_fields};
 use crate::source::Span;
 use crate::source::paths;
 use crate::syntax::Whitespace;
@@ -154,6 +154,10 @@ impl Config {
         self.shared_types = declarer.define(structs, enums);
         for (ty, span) in &self.shared_types {
             let Type::Struct(named) = ty else { continue };
+            claim_fields(
+                named.fields.iter().map(|field| (field.name.as_str(), *span)),
+                declarer.reader.report,
+            );
             for field in &named.fields {
                 types::derives::check(&self.derives, field, *span, declarer.reader.report);
             }

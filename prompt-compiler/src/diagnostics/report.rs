@@ -94,6 +94,8 @@ pub(crate) struct Report {
     errors: usize,
     /// The options are unreadable, so whatever is found without them may be no problem at all.
     pub is_closed: bool,
+    /// See `Options::to_nfc`. Every check of names has the report at hand, so it is kept here.
+    pub to_nfc: Option<fn(&str) -> String>,
     wide_searches: usize,
 }
 

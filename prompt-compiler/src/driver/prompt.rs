@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
 use prompt_core::{Role, names};
 
@@ -14,7 +15,7 @@ use crate::expand::{Document, Purpose, Templates};
 use crate::formats::{Data, Reader};
 use crate::loader::Loader;
 use crate::lower::{Lowerer, Pieces};
-use crate::naming::namespace::Namespace;
+use crate::naming::namespace::{Namespace, claim_fields};
 use crate::resolve::{Fixed, Node, Resolver, Variables};
 use crate::source::{Span, paths};
 use crate::{checks, fingerprint, naming, schema};
@@ -199,16 +200,17 @@ impl<'b, 's> Builder<'b, 's> {
         Edition { number, document: document.clone(), body, suffix, tests_model, has_messages }
     }
 
-    fn claim_names(
-        &mut self,
-        plan: &Plan,
-        struct_name: &str,
-        fields: &[prompt_core::program::types::Field],
-    ) -> bool {
+    fn claim_names(&mut self, plan: &Plan, struct_name: &str, fields: &[Field]) -> bool {
         let report = &mut self.loader.report;
         let mut own = Vec::new();
         fields.iter().for_each(|field| naming::own_types(&field.ty, &mut own));
-        self.types.claim_type(struct_name, &format!("`{}`", plan.id), plan.span, report)
+        let structs = own
+            .iter()
+            .filter_map(|ty| if let Type::Struct(named) = ty { Some(&named.fields[..]) } else { None });
+        let mut all_fields = [fields].into_iter().chain(structs);
+        all_fields
+            .all(|fields| claim_fields(fields.iter().map(|field| (field.name.as_str(), plan.span)), report))
+            && self.types.claim_type(struct_name, &format!("`{}`", plan.id), plan.span, report)
             && own.iter().all(|ty| {
                 self.types.claim_type(
                     naming::type_name(ty),

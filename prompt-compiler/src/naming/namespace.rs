@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::diagnostics::Code;
 use crate::diagnostics::{Problem, Report};
-use crate::naming::{RESERVED, variant_name};
+use crate::naming::{RESERVED, field_name, variant_name};
 use crate::source::Span;
 
 /// The names taken in one Rust namespace.
@@ -38,8 +38,9 @@ impl Namespace {
     }
 
     pub fn claim(&mut self, name: &str, owner: &str, span: Span, help: &str, report: &mut Report) -> bool {
-        let Some((first_owner, first)) = self.0.get(name) else {
-            return self.0.insert(name.to_owned(), (owner.to_owned(), span)).is_none();
+        let key = identity(name, report);
+        let Some((first_owner, first)) = self.0.get(&key) else {
+            return self.0.insert(key, (owner.to_owned(), span)).is_none();
         };
         let problem = Problem::new(
             Code::NameCollision,
@@ -50,4 +51,23 @@ impl Namespace {
         report.add(problem.see(*first, format!("{first_owner} is here")));
         false
     }
+}
+
+/// What rustc compares, which takes `é` and `e` with an accent after it for the same letter.
+fn identity(name: &str, report: &Report) -> String {
+    match report.to_nfc {
+        Some(to_nfc) if !name.is_ascii() => to_nfc(name),
+        _ => name.to_owned(),
+    }
+}
+
+/// Takes the Rust name of each field, and returns whether all were free.
+pub(crate) fn claim_fields<'f>(fields: impl Iterator<Item = (&'f str, Span)>, report: &mut Report) -> bool {
+    let mut taken = Namespace::default();
+    let help = "they differ only in how an accent is encoded; type both the same way";
+    let others = fields.filter(|(name, _)| !name.is_ascii());
+    others
+        .filter(|(name, span)| !taken.claim(&field_name(name), &format!("`{name}`"), *span, help, report))
+        .count()
+        == 0
 }
