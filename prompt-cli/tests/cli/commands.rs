@@ -217,3 +217,15 @@ fn names_that_rustc_takes_for_one_are_reported() {
         assert!(run(&folder(files), "check .").2.contains("name-collision"), "{files:?}");
     }
 }
+
+#[test]
+fn generated_comments_hold_no_bidirectional_control() {
+    let variables = "{e: {type: \"enum(a\\u202Eb)\", description: \"c\\u2066\"}}";
+    let dir = folder(&[(
+        "p\u{202A}.md",
+        &format!("---\ndescription: \"d\\u202E\"\nvariables: {variables}\n---\n{{{{ e }}}}\u{202E}"),
+    )]);
+    assert_eq!(run(&dir, "generate . -o p.rs --features reload").0, 0);
+    let code = fs::read_to_string(dir.path().join("p.rs")).unwrap();
+    assert!(code.contains("dU+202E") && !code.contains(['\u{202A}', '\u{202E}', '\u{2066}']));
+}

@@ -20,10 +20,16 @@ fn plain_markdown(text: &str) -> String {
 
 /// A doc attribute: `description` if there is one, and otherwise `fallback`, which is Markdown.
 pub(super) fn doc(description: Option<&str>, fallback: &str) -> String {
-    match description.map(plain_markdown).filter(|text| !text.is_empty()) {
-        Some(text) => format!("#[doc = {:?}]", format!(" {text}")),
-        None => format!("#[doc = {:?}]", format!(" {fallback}")),
-    }
+    let text = description.map(plain_markdown).filter(|text| !text.is_empty());
+    format!("#[doc = {:?}]", format!(" {}", visible(text.as_deref().unwrap_or(fallback))))
+}
+
+/// `text` with its controls spelt out. `promptc generate` makes comments of docs, in which rustc
+/// refuses one that changes the direction of text.
+fn visible(text: &str) -> String {
+    let is_control = |c: char| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\r');
+    let spelt = |c: char| if is_control(c) { format!("U+{:04X}", u32::from(c)) } else { c.to_string() };
+    if text.contains(is_control) { text.chars().map(spelt).collect() } else { text.to_owned() }
 }
 
 /// `text` as inline code in Markdown.
