@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use prompt_core::codec::Codec as _;
 use prompt_core::names;
-use prompt_core::program::workflow::{DEFAULT_DRIVER, Library, Workflow};
+use prompt_core::program::workflow::{Library, Workflow, default_driver};
 use serde::Serialize;
 use serde_json::json;
 
@@ -78,9 +78,10 @@ impl Workflows {
         Ok(&self.get(id)?.source)
     }
 
-    /// A driver prompt. Without a version, `stable`.
+    /// A driver prompt. Without a version, `stable`, or else the last in `prompts.yml`.
     pub fn driver_prompt(&self, version: Option<&str>) -> Result<DriverPrompt, Error> {
-        let version = version.unwrap_or(DEFAULT_DRIVER);
+        let version = version
+            .unwrap_or_else(|| default_driver(self.0.drivers.iter().map(|driver| driver.version.as_str())));
         let driver = self.0.drivers.iter().find(|driver| driver.version == version).ok_or_else(|| {
             let hint = names::hint(version, self.0.drivers.iter().map(|driver| driver.version.as_str()));
             Error::new(ErrorKind::UnknownVersion, format!("unknown driver version `{version}`; {hint}"))

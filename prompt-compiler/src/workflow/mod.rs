@@ -6,7 +6,7 @@ mod params;
 
 use std::collections::HashMap;
 
-use prompt_core::program::workflow::{DEFAULT_DRIVER, DRIVER_TOOL, Driver, Input, Library, Step, Workflow};
+use prompt_core::program::workflow::{DRIVER_TOOL, Driver, Input, Library, Step, Workflow, default_driver};
 use prompt_core::{Value, names};
 
 use crate::config::Config;
@@ -143,7 +143,9 @@ fn read(loader: &mut Loader<'_>, id: &str, file: Span, data: &Data, versions: &V
     let fetches_driver = drafts.iter().any(|draft| calls_driver(&draft.step.call));
     let wants_bootstrap = !versions.names.is_empty() && !fetches_driver;
     if wants_bootstrap || workflow.driver_version.is_some() {
-        let version = workflow.driver_version.get_or_insert_with(|| DEFAULT_DRIVER.to_owned());
+        let version = workflow
+            .driver_version
+            .get_or_insert_with(|| default_driver(versions.names.iter().map(String::as_str)).to_owned());
         let span = top.get("driver_version").map_or(file.at(0..0), |data| data.span);
         check_version(loader, version, span, versions);
         if wants_bootstrap {

@@ -199,3 +199,16 @@ fn brackets_may_close_under_their_key() {
     let wanted = r#"{"a":["x ]","it's"],"b":[{"c":{"d":["1"]},"e":"f: [\ng\n"}],"k0":[],"#;
     assert!(set.prompts[0].program.frontmatter.to_json().starts_with(wanted));
 }
+
+#[test]
+fn the_default_driver_is_stable_or_else_the_last() {
+    for (versions, wanted) in [("{stable: d.md, next: d.md}", "stable"), ("{v2: d.md, v1: d.md}", "v1")] {
+        let index = format!("versions: {versions}");
+        let set = compile(&[
+            ("prompts.yml", &index),
+            ("d.md", "Go"),
+            ("workflows/w.yml", "steps: [{id: a, call: t}]"),
+        ]);
+        assert_eq!((found(&set), set.library.workflows[0].driver_version.as_deref()), (vec![], Some(wanted)));
+    }
+}

@@ -4,7 +4,12 @@ use crate::Value;
 
 /// The tool whose call hands the client its driver prompt.
 pub const DRIVER_TOOL: &str = "think.driver_prompt";
-pub const DEFAULT_DRIVER: &str = "stable";
+
+/// The driver that serves when none is named: `stable`, or else the last of `versions`.
+pub fn default_driver<'v>(versions: impl Iterator<Item = &'v str>) -> &'v str {
+    const STABLE: &str = "stable";
+    versions.reduce(|chosen, next| if chosen == STABLE { chosen } else { next }).unwrap_or(STABLE)
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Library {
