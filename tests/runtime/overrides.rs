@@ -85,3 +85,37 @@ fn a_partial_alone_can_be_overridden() {
         "## Shared state\n\n- No file is held.\n\n---\n\nT\n\nAsk first."
     );
 }
+
+#[test]
+fn an_override_that_cannot_take_its_values_is_reported() {
+    use prompt_runtime::__v2::{Entry, Marking, Variant};
+    use prompt_runtime::{Prompt, Value};
+
+    struct Mistyped(iterator::InitialIssue);
+
+    impl Prompt for Mistyped {
+        fn __entry(&self) -> &'static Entry {
+            self.0.__entry()
+        }
+
+        fn __write(&self, buffer: String, variant: Variant, marks: Marking<'_>) -> String {
+            self.0.__write(buffer, variant, marks)
+        }
+
+        fn __values(&self) -> Value<'_> {
+            Value::map([("issue_number", "seven")])
+        }
+    }
+
+    let dir = tempfile::tempdir().unwrap();
+    let step = dir.path().join("prompts/steps/initial/issue");
+    fs::create_dir_all(&step).unwrap();
+    fs::write(step.join("f_default.md"), "Mine: {{ issue_number }}").unwrap();
+    let (handle, prompt) =
+        (iterator::overrides(dir.path()), Mistyped(iterator::InitialIssue { issue_number: 7 }));
+    assert!(handle.reload().diagnostics.is_empty());
+    assert_eq!(handle.render(&prompt), prompt.render());
+    let [only] = &handle.reload().diagnostics[..] else { panic!() };
+    assert!(only.is_error && only.message.contains("`issue_number` takes `u64`"), "{only}");
+    assert!(handle.reload().diagnostics.is_empty());
+}

@@ -4,7 +4,7 @@ mod overlay;
 #[doc(hidden)]
 pub mod reflect;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
@@ -15,7 +15,7 @@ use prompt_core::eval::bind::{Arguments, Extra};
 use prompt_core::program::{Program, Variant};
 
 use self::overlay::{Overlay, Snapshot};
-use crate::{Catalog, Message, Prompt, Value};
+use crate::{Catalog, Error, Message, Prompt, Value};
 
 /// How long changed files must stay the same before they count as saved.
 const SETTLE: Duration = Duration::from_millis(50);
@@ -29,9 +29,17 @@ pub struct Overrides {
     disk: Disk,
     built_in: Arc<BuiltIn>,
     /// By id, the prompts that differ from the embedded ones.
-    programs: RwLock<HashMap<String, Arc<Program>>>,
+    programs: RwLock<HashMap<String, Arc<Override>>>,
     /// What the last reload read, and found wrong. Its lock also keeps reloads in order.
     last: Mutex<Option<(Snapshot, Vec<ReloadDiagnostic>)>>,
+    /// By id, the latest render since that reload in which an override could not serve.
+    failures: Mutex<BTreeMap<&'static str, ReloadDiagnostic>>,
+}
+
+struct Override {
+    program: Program,
+    /// The prompt's own file.
+    file: String,
 }
 
 /// What [`Overrides::reload`] found.
@@ -78,6 +86,7 @@ pub fn overrides(catalog: Catalog, files: &[(&str, &str)], folder: &Path) -> Ove
         built_in,
         programs: RwLock::default(),
         last: Mutex::default(),
+        failures: Mutex::default(),
     }
 }
 
@@ -86,7 +95,17 @@ impl Overrides {
     ///
     /// With nothing changed it only compares files, so it can run before every request. After a
     /// change it blocks for 50 ms, and leaves files that are still being written to the next call.
+    ///
+    /// The report also has each override that could not take its values since the last call. The
+    /// embedded text served in its place.
     pub fn reload(&self) -> ReloadReport {
+        let mut report = self.read_folder();
+        let failures = std::mem::take(&mut *self.failures.lock().unwrap_or_else(PoisonError::into_inner));
+        report.diagnostics.extend(failures.into_values());
+        report
+    }
+
+    fn read_folder(&self) -> ReloadReport {
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last.as_ref().map(|(_, diagnostics)| diagnostics.clone()).unwrap_or_default();
         let unchanged = ReloadReport { changed: Vec::new(), diagnostics: known };
@@ -110,24 +129,28 @@ impl Overrides {
             set.diagnostics.iter().filter(|each| each.is_error || snapshot.overrides(&each.place.file));
         let diagnostics: Vec<ReloadDiagnostic> =
             relevant.map(|each| ReloadDiagnostic::new(each, &self.disk.shown(), &snapshot)).collect();
-        let changed =
-            self.take(set.prompts.into_iter().filter(|prompt| !prompt.broken).map(|prompt| prompt.program));
+        let changed = self.take(
+            set.prompts
+                .into_iter()
+                .filter(|prompt| !prompt.broken)
+                .map(|prompt| Override { program: prompt.program, file: prompt.file }),
+        );
         *last = Some((snapshot, diagnostics.clone()));
         ReloadReport { changed, diagnostics }
     }
 
-    fn take(&self, compiled: impl Iterator<Item = Program>) -> Vec<String> {
+    fn take(&self, compiled: impl Iterator<Item = Override>) -> Vec<String> {
         let same = |a: &Program, b: &Program| a.bodies == b.bodies && a.text == b.text;
         let mut programs = self.programs.write().unwrap_or_else(PoisonError::into_inner);
         let mut changed = Vec::new();
-        for program in compiled {
+        for Override { program, file } in compiled {
             let Some(original) = self.built_in.programs.get(&program.id) else { continue };
-            if !same(&program, programs.get(&program.id).map_or(original, |current| current)) {
+            if !same(&program, programs.get(&program.id).map_or(original, |current| &current.program)) {
                 changed.push(program.id.clone());
                 if same(&program, original) {
                     programs.remove(&program.id)
                 } else {
-                    programs.insert(program.id.clone(), Arc::new(program))
+                    programs.insert(program.id.clone(), Arc::new(Override { program, file }))
                 };
             }
         }
@@ -153,9 +176,17 @@ impl Overrides {
 
     fn run<T>(&self, prompt: &dyn Prompt, run: fn(&Program, Variant, &Arguments<'_>) -> T) -> Option<T> {
         let entry = Some(prompt.__entry()).filter(|entry| self.catalog.owns(entry))?;
-        let program = self.programs.read().unwrap_or_else(PoisonError::into_inner).get(entry.id)?.clone();
-        let Value::Map(values) = prompt.__values() else { return None };
-        Some(run(&program, prompt.__variant(), &program.bind(values, Extra::Ignore).ok()?))
+        let current = self.programs.read().unwrap_or_else(PoisonError::into_inner).get(entry.id)?.clone();
+        let Override { program, file } = &*current;
+        let values = if let Value::Map(values) = prompt.__values() { values } else { Vec::new() };
+        match program.bind(values, Extra::Ignore) {
+            Ok(arguments) => Some(run(program, prompt.__variant(), &arguments)),
+            Err(error) => {
+                let failure = ReloadDiagnostic::failed_render(file, &error);
+                self.failures.lock().unwrap_or_else(PoisonError::into_inner).insert(entry.id, failure);
+                None
+            }
+        }
     }
 }
 
@@ -166,6 +197,14 @@ impl fmt::Debug for Overrides {
 }
 
 impl ReloadDiagnostic {
+    fn failed_render(file: &str, error: &Error) -> Self {
+        let code = prompt_compiler::Code::TypeMismatch.as_str();
+        let cause = error.to_string().replace("\n ", "");
+        let message = format!("the embedded text served in place of this override: {cause}");
+        let rendered = format!("error: {file}:1:1: {code}: {message}");
+        Self { is_error: true, code, file: file.to_owned(), line: 1, column: 1, message, rendered }
+    }
+
     fn new(diagnostic: &Diagnostic, base: &str, snapshot: &Snapshot) -> Self {
         let mut shown = diagnostic.clone();
         let related = shown.related.iter_mut().map(|(place, _)| place);
