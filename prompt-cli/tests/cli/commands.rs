@@ -229,3 +229,16 @@ fn generated_comments_hold_no_bidirectional_control() {
     let code = fs::read_to_string(dir.path().join("p.rs")).unwrap();
     assert!(code.contains("dU+202E") && !code.contains(['\u{202A}', '\u{202E}', '\u{2066}']));
 }
+
+#[test]
+fn diff_shows_reordered_schema_properties() {
+    let prompt = "---\noutput_schema: s.json\n---\nGo";
+    let dir = folder(&[
+        ("a/p.md", prompt),
+        ("a/s.json", r#"{"properties": {"why": {}, "answer": true}}"#),
+        ("b/p.md", prompt),
+        ("b/s.json", r#"{"properties": {"answer": true, "why": {}}}"#),
+    ]);
+    let (status, shown, _) = run(&dir, "diff a b --exit-code");
+    assert!(status == 1 && shown.contains("-    \"why\": {},\n"), "{shown}");
+}

@@ -2,10 +2,12 @@
 //!
 //! A filter rewrites the end of the output in place, so none needs a buffer of its own.
 
+mod json;
 pub mod table;
 mod text;
 pub mod v1;
 
+pub use self::json::indent_json;
 pub use self::text::{TRUNCATED, fence_length};
 use crate::value::scalar::Scalar;
 

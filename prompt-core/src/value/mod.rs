@@ -1,6 +1,8 @@
 //! Values known only at run time.
 
 #[cfg(feature = "json")]
+mod deserialize;
+#[cfg(feature = "json")]
 mod json;
 pub mod scalar;
 
@@ -101,6 +103,13 @@ impl<'a> Value<'a> {
                 Value::map(fields.into_iter().map(|(key, value)| (key.into_owned(), value.into_static())))
             }
         }
+    }
+
+    #[doc(hidden)]
+    pub fn to_indented_json(&self, width: usize) -> String {
+        let mut json = self.to_json();
+        crate::filters::indent_json(&mut json, 0, width);
+        json
     }
 
     pub(crate) fn write_json(&self, out: &mut Writer) {
