@@ -75,7 +75,9 @@ fn recorded(dir: &TempDir) -> Vec<Value> {
 
 #[test]
 fn no_acknowledged_step_is_lost_in_200_kills() {
-    let (dir, mut random, mut total) = (planned(100), 7_u64, 0);
+    // More than the fastest disk takes before the kill.
+    const STEPS: usize = 300;
+    let (dir, mut random, mut interrupted) = (planned(400), 7_u64, 0);
     for _ in 0..200 {
         let (mut child, mut client) = Client::start(command(dir.path(), "serve ."));
         let first = client.plan(recorded(&dir).len() > 60).unwrap();
@@ -86,7 +88,7 @@ fn no_acknowledged_step_is_lost_in_200_kills() {
             std::thread::sleep(Duration::from_micros((random >> 33) % 10_000));
             child.kill().and_then(|()| child.wait()).unwrap();
         });
-        let acknowledged = (first + 1..first + 30)
+        let acknowledged = (first + 1..first + STEPS)
             .take_while(|step| client.next(*step, json!(step)) == Some(true))
             .last()
             .unwrap_or(first)
@@ -99,9 +101,10 @@ fn no_acknowledged_step_is_lost_in_200_kills() {
             steps.len()
         );
         assert!(steps.iter().enumerate().all(|(step, snapshot)| *snapshot == step));
-        total += acknowledged - first;
+        interrupted += usize::from(acknowledged < first + STEPS);
     }
-    assert!(total >= 200);
+    // A kill after the last step shows nothing, so most must have cut a call short.
+    assert!(interrupted >= 100, "only {interrupted} kills came during a step");
 }
 
 #[test]
