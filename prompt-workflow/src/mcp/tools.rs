@@ -56,7 +56,12 @@ const TOOLS: [Definition; 6] = [
     Definition {
         name: "think_driver_prompt",
         about: "Get the driver prompt: the rules for carrying out a run.",
-        arguments: &[("version", "string", false, "The driver's version (default: stable).")],
+        arguments: &[(
+            "version",
+            "string",
+            false,
+            "The driver's version (default: stable, or else the last).",
+        )],
         read_only: true,
         run: |engine, given| Ok(json!(engine.workflows().driver_prompt(given.text("version").as_deref())?)),
     },
