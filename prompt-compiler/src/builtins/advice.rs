@@ -2,38 +2,98 @@
 
 use prompt_core::names;
 
-use super::Position;
+use super::{Builtin, Position};
 use crate::diagnostics::{Code, Problem};
-use crate::syntax::{LITERAL_HELP, Name};
+use crate::syntax::{Call, ExprKind, LITERAL_HELP};
 
-/// What Jinja, Tera or Python calls our filters.
-const OTHER_NAMES: [(&[&str], &str); 6] = [
-    (&["e", "escape", "escape_xml"], "xml"),
-    (&["d"], "default"),
-    (&["count", "len", "size"], "length"),
-    (&["strip"], "trim"),
-    (&["truncate"], "limit"),
-    (&["json_encode", "to_json"], "json"),
+const IN_RUST: &str = "compute the value in Rust, and pass it in";
+
+/// What other engines and languages have, by name, and what does the same here.
+const SUBSTITUTES: &[(&[&str], &str)] = &[
+    (&["e", "escape", "escape_xml", "forceescape", "escape_html"], "did you mean `xml`?"),
+    (&["d", "unwrap_or", "unwrap_or_default"], "did you mean `default`?"),
+    (&["count", "len", "size"], "use the filter: `| length`"),
+    (&["strip"], "use the filter: `| trim`"),
+    (&["truncate", "truncatechars", "truncatewords"], "use the filter: `| limit(2000)`"),
+    (&["json_encode", "to_json", "dump", "pprint", "toJSON", "jsonify"], "use the filter: `| json`"),
+    (&["upcase", "uppercase", "to_uppercase"], "use the filter: `| upper`"),
+    (&["downcase", "lowercase", "to_lowercase"], "use the filter: `| lower`"),
+    (&["int", "float", "string", "list", "as_str"], "remove it, and declare the variable with that type"),
+    (
+        &["select", "reject", "selectattr", "rejectattr", "where"],
+        "test each item inside the loop, with `{% if %}`",
+    ),
+    (
+        &["mapping", "iterable", "sequence", "number", "object", "boolean"],
+        "a variable has one type, which is known at build time; remove the test",
+    ),
+    (
+        &["equalto", "sameas", "equals", "ifEquals", "unlessEquals"],
+        "compare with `==`, or with `(eq a b)` in `#if`",
+    ),
+    (&["empty", "blank"], "empty text and lists are false, so write `not x`"),
+    (&["range"], "loop over a list, such as `[1, 2, 3]`; `loop.index` counts its items"),
+    (
+        &["role", "system", "user", "assistant"],
+        "put the text between `{% message \"system\" %}`, or another role, and `{% endmessage %}`",
+    ),
+    (&["history"], "loop over the turns, with `{% message %}` and `{% endmessage %}` round each"),
+    (&["media", "image"], "a message holds only text; add media to the request body"),
+    (&["section"], "write the section's text here, or use `{% include \"_section.md\" %}`"),
+    (
+        &["raise_exception", "throw"],
+        "rendering cannot fail; check the value in Rust, or declare it as an `enum(…)`",
+    ),
+    (&["namespace"], "use `loop.first`, `loop.last` or `length`, or compute the value in Rust"),
+    (&["caller"], "pass the text as an argument"),
+    (
+        &["now", "date", "strftime_now", "datetime"],
+        "rendering reads no clock; pass the date in as a variable",
+    ),
+    (
+        &["if", "end", "template", "define"],
+        "Go's actions are not supported; write `{% if name %}…{% endif %}` or `{% include \"path\" %}`",
+    ),
 ];
 
-pub(crate) fn unknown(position: Position, name: &Name) -> Problem {
-    let written = name.text.as_str();
-    let ours =
-        OTHER_NAMES.iter().find(|(theirs, _)| theirs.contains(&written)).map_or(written, |(_, ours)| ours);
-    let known = super::all().filter(|builtin| builtin.position == position).map(super::Builtin::name);
-    let as_filter =
-        super::find(Position::Filter, ours).map(|filter| format!("use the filter: `| {}`", filter.name()));
-    let (message, help) = match position {
-        Position::Filter => (format!("unknown filter `{written}`"), names::hint(ours, known)),
-        Position::Test => (format!("the test `is {written}` is not supported"), names::hint(written, known)),
-        Position::Helper => {
-            let fix = as_filter.unwrap_or_else(|| names::hint(written, known));
-            (format!("the helper `{written}` is not supported"), format!("{fix}\n{LITERAL_HELP}"))
-        }
-        Position::Method | Position::Function => (
-            format!("calls such as `{written}()` are not supported"),
-            as_filter.unwrap_or_else(|| format!("compute the value in Rust\n{LITERAL_HELP}")),
-        ),
+pub(crate) fn unknown(position: Position, call: &Call) -> Problem {
+    let written = call.name.text.as_str();
+    let what = match position {
+        Position::Filter => format!("the filter `{written}`"),
+        Position::Test => format!("the test `is {written}`"),
+        Position::Helper => format!("the helper `{written}`"),
+        Position::Method => format!("the method `.{written}()`"),
+        Position::Function => format!("the function `{written}()`"),
     };
-    Problem::new(Code::Syntax, name.span, message, help)
+    let mut help = substitute(position, written).unwrap_or_else(|| fallback(position, call));
+    if matches!(position, Position::Helper | Position::Function) {
+        help = format!("{help}\n{LITERAL_HELP}");
+    }
+    Problem::new(Code::Syntax, call.name.span, format!("{what} is not supported"), help)
+}
+
+fn substitute(position: Position, written: &str) -> Option<String> {
+    if let Some((_, help)) = SUBSTITUTES.iter().find(|(names, _)| names.contains(&written)) {
+        return Some((*help).to_owned());
+    }
+    if let Some(other) = super::all().find(|builtin| builtin.signature.names.contains(&written)) {
+        return Some(other.usage());
+    }
+    let alike = super::all().filter(|builtin| builtin.position == position).map(Builtin::name);
+    names::closest(written, alike).map(|near| format!("did you mean `{near}`?"))
+}
+
+fn fallback(position: Position, call: &Call) -> String {
+    let word = |argument: &crate::syntax::Argument| {
+        if let ExprKind::Name(word) = &argument.value.kind { Some(word.clone()) } else { None }
+    };
+    match (position, call.arguments.iter().map(word).collect::<Option<Vec<String>>>()) {
+        (Position::Helper, Some(words)) => {
+            format!("for one variable, write `{}_{}`; otherwise {IN_RUST}", call.name.text, words.join("_"))
+        }
+        (Position::Test, _) => format!("write a comparison, or {IN_RUST}"),
+        (Position::Filter | Position::Helper | Position::Method | Position::Function, _) => {
+            IN_RUST.to_owned()
+        }
+    }
 }

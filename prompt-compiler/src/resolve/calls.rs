@@ -15,7 +15,7 @@ impl Resolver<'_, '_> {
         call: &syntax::Call,
         given: &[Argument],
     ) -> Checked<ExprKind> {
-        let builtin = self.find(position, &call.name)?;
+        let builtin = self.find(position, call)?;
         let input = self.expr(input);
         let mut arguments = self.arguments(builtin, call, given)?;
         Ok(match builtin.meaning {
@@ -37,7 +37,7 @@ impl Resolver<'_, '_> {
 
     /// `(f a b)`, whose first argument is the input.
     pub(super) fn helper(&mut self, call: &syntax::Call) -> Checked<ExprKind> {
-        let builtin = self.find(Position::Helper, &call.name)?;
+        let builtin = self.find(Position::Helper, call)?;
         match call.arguments.split_first() {
             Some((Argument { name: None, value }, rest)) => self.builtin(Position::Helper, value, call, rest),
             _ => self.invalid(call.span, &format!("`{}` needs a value", call.name.text), &builtin.usage()),
@@ -46,7 +46,7 @@ impl Resolver<'_, '_> {
 
     /// A filter of `{% filter %}`, or `None` for one that does nothing.
     pub(super) fn block_filter(&mut self, call: &syntax::Call) -> Checked<Option<Call>> {
-        let builtin = self.find(Position::Filter, &call.name)?;
+        let builtin = self.find(Position::Filter, call)?;
         let arguments = self.arguments(builtin, call, &call.arguments)?;
         Ok(match builtin.meaning {
             Meaning::Operation(operation) => Some(Call { span: call.span, builtin, operation, arguments }),
@@ -54,8 +54,8 @@ impl Resolver<'_, '_> {
         })
     }
 
-    fn find(&mut self, position: Position, name: &syntax::Name) -> Checked<builtins::Builtin> {
-        builtins::find(position, &name.text).ok_or_else(|| self.fail(builtins::unknown(position, name)))
+    fn find(&mut self, position: Position, call: &syntax::Call) -> Checked<builtins::Builtin> {
+        builtins::find(position, &call.name.text).ok_or_else(|| self.fail(builtins::unknown(position, call)))
     }
 
     /// One argument for each parameter, with the defaults filled in.

@@ -45,7 +45,7 @@ impl Resolver<'_, '_> {
             }
             syntax::ExprKind::Helper(call) => self.helper(call)?,
             syntax::ExprKind::Call(call) => {
-                return Err(self.fail(builtins::unknown(Position::Function, &call.name)));
+                return Err(self.fail(builtins::unknown(Position::Function, call)));
             }
             syntax::ExprKind::Not(of) => ExprKind::Not(self.boxed(of)),
             syntax::ExprKind::All(parts) => ExprKind::All(parts.iter().map(|part| self.expr(part)).collect()),

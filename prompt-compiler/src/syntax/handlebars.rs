@@ -3,7 +3,7 @@
 use super::blocks::{Opener, Tag};
 use super::operand::{self, operand};
 use super::tokens::{Cursor, Kind, Parsed, unsupported};
-use super::{Call, Expr, ExprKind, Loop};
+use super::{Call, Expr, ExprKind, Loop, advice};
 
 /// The name of the block that `{{#word}}` opens, if `word` can be one.
 pub(super) fn block_name(word: &str) -> Option<&'static str> {
@@ -46,7 +46,7 @@ fn open(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
             return Err(unsupported(
                 word.span,
                 format!("`{{{{#{other}}}}}` is not supported"),
-                "the blocks are `#if`, `#unless` and `#each`",
+                &advice::block(other),
             ));
         }
     })

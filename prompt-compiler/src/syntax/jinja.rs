@@ -5,7 +5,7 @@ use prompt_core::{Role, names};
 use super::blocks::{Opener, Tag};
 use super::expression::{expression, filter};
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
-use super::{Include, Loop, Node};
+use super::{Include, Loop, Node, advice};
 use crate::source::Span;
 
 const TAGS: [&str; 14] = [
@@ -27,9 +27,29 @@ const TAGS: [&str; 14] = [
 
 /// `word`, if a tag that starts with it may have a closing tag.
 pub(super) fn block_name(word: &str) -> Option<&'static str> {
-    ["if", "for", "filter", "message", "macro", "block", "call", "with", "autoescape", "trans"]
-        .into_iter()
-        .find(|name| *name == word)
+    [
+        "if",
+        "for",
+        "filter",
+        "message",
+        "macro",
+        "block",
+        "call",
+        "with",
+        "autoescape",
+        "trans",
+        "blocktrans",
+        "unless",
+        "case",
+        "switch",
+        "capture",
+        "comment",
+        "verbatim",
+        "chat",
+        "generation",
+    ]
+    .into_iter()
+    .find(|name| *name == word)
 }
 
 /// The inside of `{% … %}`, whose whole span is `span`.
@@ -100,13 +120,7 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         "endset" => Tag::Nothing,
         closer if closer.starts_with("end") => Tag::Close(closer.to_owned()),
         other => {
-            let fix = match other {
-                "set" | "with" => "compute the value in Rust and pass it in".to_owned(),
-                "macro" | "call" | "import" | "from" | "extends" | "block" => {
-                    "share text with `{% include %}`".to_owned()
-                }
-                _ => names::hint(other, TAGS.into_iter()),
-            };
+            let fix = advice::tag(other).map_or_else(|| names::hint(other, TAGS.into_iter()), str::to_owned);
             return Err(unsupported(word.span, format!("`{{% {other} %}}` is not supported"), &fix));
         }
     };

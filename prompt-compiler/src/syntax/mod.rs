@@ -4,6 +4,7 @@
 //! filter or helper, so the tree says only what was written, and where.
 
 mod actions;
+mod advice;
 mod blocks;
 mod expression;
 mod handlebars;

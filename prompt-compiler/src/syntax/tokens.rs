@@ -2,7 +2,7 @@
 
 use prompt_core::limits;
 
-use super::Name;
+use super::{Name, advice};
 use crate::diagnostics::Code;
 use crate::diagnostics::Problem;
 use crate::source::Span;
@@ -170,7 +170,7 @@ impl<'t, 's> Cursor<'t, 's> {
     }
 
     pub fn end(&mut self) -> Parsed<()> {
-        self.take(Kind::End, "the end of the tag").map(drop)
+        self.take(Kind::End, "an operator, a filter or the end of the tag").map(drop)
     }
 
     /// Goes one level deeper into an expression, and returns the depth to go back to.
@@ -194,27 +194,20 @@ impl<'t, 's> Cursor<'t, 's> {
     /// Names the construct that the next token begins, where it is one that we lack.
     pub fn unexpected(&self, expected: &str) -> Box<Problem> {
         let Token { text, span, kind } = self.peek();
-        let (message, fix) = match text {
-            "+" | "-" | "*" | "/" | "%" => {
-                (format!("arithmetic (`{text}`) is not supported"), "compute the value in Rust")
+        match advice::token(text) {
+            Some((construct, fix)) => {
+                unsupported(span, format!("{construct} (`{text}`) is not supported"), fix)
             }
-            "~" => (
-                "concatenation (`~`) is not supported".to_owned(),
-                "write the placeholders one after the other",
+            None if kind == Kind::End => unsupported(
+                span,
+                format!("expected {expected} before the end of the tag"),
+                "complete the tag",
             ),
-            "=" => (
-                "assignment and named arguments (`=`) are not supported".to_owned(),
-                "to compare, write `==`",
+            None => unsupported(
+                span,
+                format!("expected {expected}, found `{text}`"),
+                &format!("write {expected} in its place"),
             ),
-            "(" => ("calls are not supported".to_owned(), "compute the value in Rust, or use a filter"),
-            "if" => ("an inline `if` is not supported".to_owned(), "use `{% if %}…{% endif %}`"),
-            "&&" | "||" | "!" => (format!("`{text}` is not an operator here"), "write `and`, `or` or `not`"),
-            "“" | "”" | "‘" | "’" => ("strings need straight quotes".to_owned(), "write `\"`"),
-            _ if kind == Kind::End => {
-                (format!("expected {expected} before the end of the tag"), "complete the tag")
-            }
-            _ => (format!("expected {expected}, found `{text}`"), "a placeholder looks like `{{ name }}`"),
-        };
-        unsupported(span, message, fix)
+        }
     }
 }

@@ -180,6 +180,15 @@ fn likely_slips_get_the_right_advice() {
         ("q.md", "{{ a | e }}", "syntax", "mean `xml`"),
         ("q.md", "{{ a.strip() }}", "syntax", "`| trim`"),
         ("q.md", "{% include policy %}", "syntax", "build time"),
+        ("q.md", "{{role 'system'}}", "syntax", "endmessage"),
+        ("q.md", "{{#system}}a{{/system}}", "syntax", "endmessage"),
+        ("q.md", "{{#items}}a{{/items}}", "syntax", "`{{#each items}}`"),
+        ("q.md", "{{ first name }}", "syntax", "`first_name`"),
+        ("q.md", "{{ a | default: 'b' }}", "syntax", "parentheses"),
+        ("q.md", "{% if a is string %}b{% endif %}", "syntax", "declare"),
+        ("q.md", "{% unless a %}b{% endunless %}", "syntax", "`{% if not"),
+        ("q.md", "{% include '_a.md' ignore missing %}", "syntax", "may be empty"),
+        ("q.md", "{% for n in range(3) %}a{% endfor %}", "syntax", "[1, 2, 3]"),
         ("p.breif.md", "Hi", "orphan-file", "`p.brief`"),
     ] {
         let set = compile(&[("p.md", "Hi"), ("prompts.toml", "editions = ['brief']"), (file, text)]);
