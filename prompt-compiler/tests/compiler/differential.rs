@@ -1,13 +1,26 @@
 //! Where we take another tool's format, we must read it as that tool does.
 
+use prompt_core::program::Variant;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{compile, seeded, text};
+use crate::{compile, render, seeded, text};
 
+/// `v` has no declared type, so it is text that may be given as any JSON scalar.
 fn values() -> impl Strategy<Value = Value> {
-    (any::<bool>(), 0..3, prop::collection::vec("[a-c<]{1,2}", 0..3))
-        .prop_map(|(b, n, xs)| json!({"b": b, "n": n, "s": "S&", "xs": xs}))
+    let untyped = prop::sample::select(vec![
+        json!(0),
+        json!(3),
+        json!(false),
+        json!(null),
+        json!(""),
+        json!("0"),
+        json!("x\ny"),
+    ]);
+    (any::<bool>(), 0..3, prop::collection::vec("[a-c<]{1,2}", 0..3), untyped).prop_map(|(b, n, xs, v)| {
+        let rows: Value = xs.iter().map(|x| json!({"s": x, "v": v, "tags": [x, "t"]})).collect();
+        json!({"b": b, "n": n, "s": "S&", "xs": xs, "v": v, "rows": rows})
+    })
 }
 
 fn spacing() -> impl Strategy<Value = String> {
@@ -52,30 +65,64 @@ fn marked(tag: &str, marks: u8, marker: char) -> String {
 
 const TYPES: &str = "[types]\nb = 'bool'\nn = 'u8'\nxs = '[str]'";
 
+const JINJA_LEAVES: &[&str] = &[
+    "{{ s }}",
+    "{{ n }}",
+    "{# c #}",
+    "{{ xs | join(',') | upper }}",
+    "{{ xs | length }}",
+    "{% raw %} {{ r }}\n{% endraw %}",
+    "{% if v %}{{ v }}{% else %}no{% endif %}",
+    "{% for r in rows %}{{ r.s }}{% if r.v %}{{ r.v }}{% endif %}{{ r.tags | join }}{% endfor %}",
+    "{% include '_plain.md' %}",
+    "{% include '_block.md' %}",
+];
+const JINJA_BLOCKS: &[[&str; 3]] = &[
+    ["{% if b %}", "{% else %}", "{% endif %}"],
+    ["{% if n > 1 or 'a' in xs %}", "{% elif not b %}", "{% endif %}"],
+    ["{% if model == 'big' %}", "{% elif model in ['small'] and b %}", "{% endif %}"],
+    ["{% for s in xs %}", "{% else %}", "{% endfor %}"],
+];
+const JINJA_FILES: [(&str, &str); 2] =
+    [("_plain.md", "\n  - {{ s }}\n\n"), ("_block.md", "  {% if b %}\n  x\n{% endif %}\n")];
+const PARTIALS: [(&str, &str); 3] =
+    [("lines", "- a\n- {{@root.s}}\n"), ("open", "o"), ("nested", "n\n  {{> lines}}\n")];
+
+fn jinja_templates() -> impl Strategy<Value = String> {
+    templates(JINJA_LEAVES, JINJA_BLOCKS, |tag, marks| marked(tag, marks, '-'))
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 
     #[test]
     fn keep_and_trim_match_minijinja(
-        template in templates(
-            &["{{ s }}", "{{ n }}", "{# c #}", "{{ xs | join(',') | upper }}", "{{ xs | length }}", "{% raw %} {{ r }}\n{% endraw %}"],
-            &[["{% if b %}", "{% else %}", "{% endif %}"], ["{% if n > 1 or 'a' in xs %}", "{% elif not b %}", "{% endif %}"], ["{% for s in xs %}", "{% else %}", "{% endfor %}"]],
-            |tag, marks| marked(tag, marks, '-'),
-        ),
-        values in values(),
+        editions in [jinja_templates(), jinja_templates()],
+        (edition, model) in (0..2_usize, 0..3_usize),
+        mut values in values(),
         trim: bool,
     ) {
+        let config = format!("whitespace = '{}'\neditions = ['brief']\nmodels = ['big', 'small', 'other']\n{TYPES}", if trim { "trim" } else { "keep" });
+        let own = [("p.md", &*editions[0]), ("p.brief.md", &editions[1]), ("prompts.toml", &config)];
+        let set = compile(&[&own[..], &JINJA_FILES].concat());
+        let ours = render(&set, Variant { edition: edition * 2, model }, &values);
+
         let mut jinja = minijinja::Environment::new();
         jinja.set_syntax(minijinja::syntax::SyntaxConfig::builder().trim_blocks(trim).lstrip_blocks(trim).build().unwrap());
-        let wanted = jinja.render_str(&template, minijinja::value::Serde(&values)).unwrap();
-        let config = format!("whitespace = '{}'\n{TYPES}", if trim { "trim" } else { "keep" });
-        prop_assert_eq!(text(&[("p.md", &template), ("prompts.toml", &config)], values), wanted.trim());
+        for (name, text) in JINJA_FILES {
+            jinja.add_template(name, text).unwrap();
+        }
+        values["model"] = set.models[model].as_str().into();
+        let wanted = jinja.render_str(&editions[edition], minijinja::value::Serde(&values)).unwrap();
+        prop_assert_eq!(ours, wanted.trim());
     }
 
     #[test]
     fn handlebars_spellings_match_the_handlebars_crate(
         template in templates(
-            &["{{@root.s}}", "{{@root.n}}", "t{{! c }}", "\n{{! c }}\n", "t{{#each @root.xs}}{{@index}}{{{this}}}{{#unless @last}},{{/unless}}{{/each}}"],
+            &["{{@root.s}}", "{{@root.n}}", "t{{! c }}", "\n{{! c }}\n", "t{{#each @root.xs}}{{@index}}{{{this}}}{{#unless @last}},{{/unless}}{{/each}}",
+              "t{{#each @root.rows as |r|}}{{s}}{{r.s}}{{#if v}}{{v}}{{/if}}{{#each tags as |t|}}{{t}}{{../s}}{{@../index}}{{/each}}{{/each}}",
+              "t{{#if @root.v}}{{@root.v}}{{else}}no{{/if}}", "\n{{> lines}}\nt", "\n  {{> lines}}\nt", "\n {{> nested}}\nt", "t:{{> lines}} t", "t{{> open}}t"],
             &[
                 ["\n{{#if @root.b}}\n", "\n {{else}} \n", "\n{{/if}}\n"],
                 ["<{{#unless (and @root.b (gt @root.n 1))}}", "|{{else}}", ">{{/unless}}"],
@@ -88,8 +135,14 @@ proptest! {
     ) {
         let mut handlebars = handlebars::Handlebars::new();
         handlebars.register_escape_fn(handlebars::no_escape);
+        let names = PARTIALS.map(|(name, _)| format!("_{name}.hbs"));
+        let mut files = vec![("p.md", &*template), ("prompts.toml", TYPES)];
+        for ((name, text), file) in PARTIALS.into_iter().zip(&names) {
+            handlebars.register_partial(name, text).unwrap();
+            files.push((file, text));
+        }
         let wanted = handlebars.render_template(&template, &values).unwrap();
-        prop_assert_eq!(text(&[("p.md", &template), ("prompts.toml", TYPES)], values), wanted.trim());
+        prop_assert_eq!(text(&files, values), wanted.trim());
     }
 
     #[test]

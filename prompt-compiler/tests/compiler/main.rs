@@ -42,6 +42,12 @@ fn messages(set: &Compilation, values: &Json) -> Vec<Message> {
     program.messages(Variant::default(), &program.bind(values, Extra::Ignore).unwrap())
 }
 
+fn render(set: &Compilation, variant: Variant, values: &Json) -> String {
+    assert!(!set.has_errors(), "{:#?}", set.diagnostics);
+    let program = &set.prompts[0].program;
+    program.render(variant, &program.bind(values.as_object().unwrap(), Extra::Ignore).unwrap())
+}
+
 fn text(files: &[(&str, &str)], values: Json) -> String {
     messages(&compile(files), &values)
         .into_iter()
