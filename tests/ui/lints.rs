@@ -1,0 +1,5 @@
+mod prompts {
+    prompt_runtime::prompts!("$UI_SETS/lints");
+}
+
+fn main() {}
