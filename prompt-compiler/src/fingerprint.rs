@@ -2,6 +2,7 @@
 //!
 //! Users store fingerprints, so this spelling must never change.
 
+use std::collections::HashMap;
 use std::fmt::Write as _;
 
 use prompt_core::Value;
@@ -9,6 +10,7 @@ use prompt_core::Value;
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
 use prompt_core::program::{Expr, FilterCall, LoopValue, Node};
+use prompt_core::value::operation::Op;
 use prompt_core::value::scalar::Comparison;
 
 pub(crate) fn fingerprint(text: &str) -> String {
@@ -35,13 +37,21 @@ pub(crate) fn workflow(workflow: &Workflow) -> String {
 }
 
 pub(crate) fn template(nodes: &[Node], text: &str, variables: &[Field]) -> String {
-    let mut printer = Printer { out: String::new(), fixed_from: 0, text, variables, items: Vec::new() };
+    let mut printer = Printer {
+        out: String::new(),
+        fixed_from: 0,
+        text,
+        variables,
+        items: Vec::new(),
+        locals: HashMap::new(),
+        outer: None,
+    };
     printer.nodes(nodes);
     printer.tag(format_args!(""));
     printer.out
 }
 
-struct Printer<'p> {
+struct Printer<'p, 'o> {
     out: String,
     /// Where the fixed text since the last tag begins.
     fixed_from: usize,
@@ -49,9 +59,24 @@ struct Printer<'p> {
     variables: &'p [Field],
     /// The type of each enclosing loop's item, where it is stored in a field.
     items: Vec<Option<&'p Type>>,
+    /// The same for each slot.
+    locals: HashMap<usize, Option<&'p Type>>,
+    outer: Option<&'o Printer<'p, 'o>>,
 }
 
-impl<'p> Printer<'p> {
+impl<'p> Printer<'p, '_> {
+    /// A printer for what lies inside an expression.
+    fn inner(&self) -> Printer<'p, '_> {
+        Printer {
+            out: String::new(),
+            fixed_from: 0,
+            items: self.items.clone(),
+            locals: HashMap::new(),
+            outer: Some(self),
+            ..*self
+        }
+    }
+
     /// Writes a tag, first escaping any fixed text before it that would read as one.
     fn tag(&mut self, tag: std::fmt::Arguments<'_>) {
         let fixed = &self.out[self.fixed_from..];
@@ -95,6 +120,10 @@ impl<'p> Printer<'p> {
                     self.tag(format_args!("\n"));
                 }
                 Node::Suffix(body) => self.block("suffix", "", body),
+                Node::Let(slot, value) => {
+                    self.locals.insert(*slot, self.stored_type(value));
+                    self.tag(format_args!("{{% set local{} = {} %}}", slot + 1, self.expr(value)));
+                }
                 Node::Cache => self.tag(format_args!("{{% cache %}}")),
             }
         }
@@ -121,7 +150,11 @@ impl<'p> Printer<'p> {
             | Expr::All(_)
             | Expr::Any(_)
             | Expr::Compare(..)
-            | Expr::In(..) => format!("({})", self.expr(inner)),
+            | Expr::In(..)
+            | Expr::Choose(..)
+            | Expr::Or(..)
+            | Expr::And(..)
+            | Expr::Apply(..) => format!("({})", self.expr(inner)),
             _ => self.expr(inner),
         };
         let joined =
@@ -170,6 +203,31 @@ impl<'p> Printer<'p> {
                 format!("{} {sign} {}", operand(left), operand(right))
             }
             Expr::In(part, whole) => format!("{} in {}", operand(part), operand(whole)),
+            Expr::Local(slot) => format!("local{}", slot + 1),
+            Expr::Key(depth) => format!("key{}", depth + 1),
+            Expr::Block(nodes) => {
+                let mut inner = self.inner();
+                inner.block("capture", "", nodes);
+                inner.out
+            }
+            Expr::Choose(test, yes, no) => {
+                format!("{} if {} else {}", operand(yes), operand(test), operand(no))
+            }
+            Expr::Or(first, second) => format!("{} or else {}", operand(first), operand(second)),
+            Expr::And(first, second) => format!("{} and then {}", operand(first), operand(second)),
+            Expr::Apply(op, operands) if operands.len() == 1 => {
+                format!("{} {}", joined(operands, ""), operator(*op))
+            }
+            Expr::Apply(op, operands) => joined(operands, &format!(" {} ", operator(*op))),
+            Expr::Index(of, key) => format!("{}[{}]", operand(of), self.expr(key)),
+            Expr::Slice(of, from, to) => format!("{}[{}:{}]", operand(of), self.expr(from), self.expr(to)),
+            Expr::Reverse(of) => format!("{} | reverse", operand(of)),
+            Expr::Select(of, each) | Expr::Project(of, each) => {
+                let mut inner = self.inner();
+                inner.items.push(self.stored_type(of).and_then(Type::item));
+                let name = if matches!(expr, Expr::Select(..)) { "select" } else { "map" };
+                format!("{} | {name}({})", operand(of), inner.expr(each))
+            }
         }
     }
 
@@ -177,10 +235,17 @@ impl<'p> Printer<'p> {
         let ty = if let Expr::Variable(index) = expr {
             &self.variables[*index].ty
         } else if let Expr::Item(depth) = expr {
-            self.items[*depth]?
+            (*self.items.get(*depth)?)?
+        } else if let Expr::Local(slot) = expr {
+            (*std::iter::successors(Some(self), |printer| printer.outer)
+                .find_map(|printer| printer.locals.get(slot))?)?
+        } else if let Expr::Choose(_, yes, no) = expr {
+            self.stored_type(yes).or_else(|| self.stored_type(no))?
+        } else if let Expr::Index(of, _) = expr {
+            self.stored_type(of)?.item()?
         } else if let Expr::Field(base, index, _) = expr {
             let Type::Struct(named) = self.stored_type(base)? else { return None };
-            &named.fields[*index].ty
+            &named.fields.get(*index)?.ty
         } else {
             // Whatever else gives a list or a struct takes it from its first operand.
             self.stored_type(expr.operands().first()?)?
@@ -203,6 +268,23 @@ impl<'p> Printer<'p> {
             format!("{}({})", call.filter.name(), arguments.join(", "))
         };
         calls.iter().map(spell).collect::<Vec<String>>().join(" | ")
+    }
+}
+
+fn operator(op: Op) -> &'static str {
+    match op {
+        Op::Add => "+",
+        Op::Subtract => "-",
+        Op::Multiply => "*",
+        Op::Divide => "/",
+        Op::FloorDivide => "//",
+        Op::Remainder => "%",
+        Op::Abs => "| abs",
+        Op::Round => "rounded to",
+        Op::StartsWith => "is startingwith",
+        Op::EndsWith => "is endingwith",
+        Op::Character => "at",
+        Op::Substring => "..",
     }
 }
 

@@ -97,8 +97,7 @@ impl<'s> Loader<'s> {
     /// Reads a file that `named_at` asks for, and that must lie inside `root`.
     pub fn require(&mut self, root: &str, path: &str, named_at: Span, chain: &[Span]) -> Checked<Span> {
         let problem = if paths::below(root, path).is_none() {
-            let help =
-                "move the file into the set, or set `root` in prompts.toml to a folder that holds both";
+            let help = "move the file into the set, or name its folder in prompts.toml, as `root` or under `include_paths`";
             Problem::new(Code::OutsideRoot, named_at, format!("`{path}` is outside the set"), help)
         } else if self.is_folder(path) {
             Problem::new(Code::MissingFile, named_at, format!("`{path}` is a folder"), "name a file in it")

@@ -4,5 +4,7 @@ pub const FILE_BYTES: usize = 8 << 20;
 pub const COMPOSED_BYTES: usize = 32 << 20;
 pub const NESTING: usize = 64;
 pub const PROMPTS: usize = 50_000;
+/// Calls of macros and blocks in one prompt.
+pub const EXPANSIONS: usize = 100_000;
 /// Nodes that YAML aliases, or references between named types, may expand to.
 pub const EXPANDED_NODES: usize = 10_000;

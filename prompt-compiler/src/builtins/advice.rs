@@ -13,6 +13,8 @@ const SUBSTITUTES: &[(&[&str], &str)] = &[
     (&["e", "escape", "escape_xml", "forceescape", "escape_html"], "did you mean `xml`?"),
     (&["d", "unwrap_or", "unwrap_or_default"], "did you mean `default`?"),
     (&["count", "len", "size"], "use the filter: `| length`"),
+    (&["get"], "write `m[key] | default(…)`"),
+    (&["dictsort", "sort", "sorted"], "sort it in Rust; a map keeps the order that it is given in"),
     (&["strip"], "use the filter: `| trim`"),
     (&["truncate", "truncatechars", "truncatewords"], "use the filter: `| limit(2000)`"),
     (&["json_encode", "to_json", "dump", "pprint", "toJSON", "jsonify"], "use the filter: `| json`"),
@@ -21,7 +23,7 @@ const SUBSTITUTES: &[(&[&str], &str)] = &[
     (&["int", "float", "string", "list", "as_str"], "remove it, and declare the variable with that type"),
     (
         &["select", "reject", "selectattr", "rejectattr", "where"],
-        "test each item inside the loop, with `{% if %}`",
+        "choose the items in the loop: `{% for x in xs if x.ok %}`",
     ),
     (
         &["mapping", "iterable", "sequence", "number", "object", "boolean"],
@@ -96,4 +98,9 @@ fn fallback(position: Position, call: &Call) -> String {
             IN_RUST.to_owned()
         }
     }
+}
+
+pub(crate) fn not_for_blocks(span: crate::source::Span, name: &str) -> Problem {
+    let help = "apply it to a value; a block takes `json`, and any filter from text to text but `fence`";
+    Problem::new(Code::Syntax, span, format!("`{name}` cannot filter a block"), help)
 }

@@ -7,9 +7,10 @@ mod table;
 
 use prompt_core::filters::{self, Param, Signature, TextFilter};
 use prompt_core::names;
+use prompt_core::value::operation::Op;
 use prompt_core::value::scalar::Comparison;
 
-pub(crate) use self::advice::unknown;
+pub(crate) use self::advice::{not_for_blocks, unknown};
 use crate::diagnostics::{Code, Problem};
 use crate::source::Span;
 use crate::syntax::{Argument, Call, Expr};
@@ -43,6 +44,13 @@ pub(crate) enum Operation {
     Join,
     Length,
     Json,
+    /// Of numbers, or a test of one text against another.
+    Apply(Op),
+    Reverse,
+    /// `map(attribute=…)`
+    Attribute,
+    Keys,
+    Values,
 }
 
 /// What the language can also say without a built-in. Resolution turns it into that.
@@ -55,6 +63,15 @@ pub(crate) enum Operator {
     All,
     Any,
     Compare(Comparison),
+    Contains,
+    Lookup,
+    /// The item at this position.
+    At(i128),
+    /// Whether the remainder is this, after dividing by the argument or else by 2.
+    HasRemainder(i128),
+    IsEmpty,
+    /// It only marks a loop as one over keys and values.
+    Items,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +92,16 @@ fn rows() -> impl Iterator<Item = Builtin> + Clone {
 }
 
 pub(crate) fn find(position: Position, name: &str) -> Option<Builtin> {
-    rows().find(|builtin| builtin.position == position && builtin.signature.names.contains(&name))
+    let at = |position: Position| {
+        rows().find(|builtin| builtin.position == position && builtin.signature.names.contains(&name))
+    };
+    match position {
+        // Handlebars calls filters and tests alike as helpers, and Python has methods for many.
+        Position::Helper | Position::Method => {
+            at(position).or_else(|| at(Position::Filter)).or_else(|| at(Position::Test))
+        }
+        Position::Filter | Position::Test | Position::Function => at(position),
+    }
 }
 
 /// Every built-in that a template can name.

@@ -1,6 +1,7 @@
 //! The built-ins that take or give more than text.
 
 use prompt_core::filters::{Constant, Param, ParamKind, Signature};
+use prompt_core::value::operation::Op;
 use prompt_core::value::scalar::Comparison;
 
 use super::{Builtin, Meaning, Operation, Operator, Position};
@@ -13,8 +14,11 @@ pub(super) static ROWS: &[Builtin] = &[
         meaning: Meaning::Operation(Operation::Default),
         signature: &Signature {
             names: &["default"],
-            params: &[Param { names: &["value"], kind: ParamKind::Value, default: None }],
-            doc: "Gives `value` for an absent input. Empty text stays empty.",
+            params: &[
+                Param { names: &["value", "default_value"], kind: ParamKind::Value, default: None },
+                Param { names: &["boolean"], kind: ParamKind::Flag, default: Some(Constant::Flag(false)) },
+            ],
+            doc: "Gives `value` for an absent input, and with `true` for any false one.",
             example: ["{{ 'a' | default('b') }}", "a"],
         },
     },
@@ -43,9 +47,87 @@ pub(super) static ROWS: &[Builtin] = &[
         meaning: Meaning::Operation(Operation::Json),
         signature: &Signature {
             names: &["json", "tojson"],
-            params: &[],
-            doc: "Compact JSON.",
+            params: &[Param {
+                names: &["indent"],
+                kind: ParamKind::Count { least: 0, most: 16 },
+                default: Some(Constant::Count(0)),
+            }],
+            doc: "JSON, with keys as they were declared. It is compact unless `indent` is given.",
             example: ["{{ ['a', 'b'] | json }}", "[\"a\",\"b\"]"],
+        },
+    },
+    Builtin {
+        position: Position::Filter,
+        meaning: Meaning::Operator(Operator::At(0)),
+        signature: &Signature {
+            names: &["first"],
+            params: &[],
+            doc: "The first item or character, which is optional.",
+            example: ["{{ [1, 2] | first | default(0) }}", "1"],
+        },
+    },
+    Builtin {
+        position: Position::Filter,
+        meaning: Meaning::Operator(Operator::At(-1)),
+        signature: &Signature {
+            names: &["last"],
+            params: &[],
+            doc: "The last item or character, which is optional.",
+            example: ["{{ 'ab' | last | default('') }}", "b"],
+        },
+    },
+    Builtin {
+        position: Position::Filter,
+        meaning: Meaning::Operation(Operation::Reverse),
+        signature: &Signature {
+            names: &["reverse"],
+            params: &[],
+            doc: "A list or text, backwards.",
+            example: ["{{ [1, 2] | reverse | join }}", "21"],
+        },
+    },
+    Builtin {
+        position: Position::Filter,
+        meaning: Meaning::Operation(Operation::Attribute),
+        signature: &Signature {
+            names: &["map"],
+            params: &[Param { names: &["attribute"], kind: ParamKind::Text, default: None }],
+            doc: "One field of each item. The name may have dots.",
+            example: ["{{ users | map(attribute='name') | join(', ') }}", "ann, bo"],
+        },
+    },
+    Builtin {
+        position: Position::Filter,
+        meaning: Meaning::Operator(Operator::Items),
+        signature: &Signature {
+            names: &["items"],
+            params: &[],
+            doc: "Marks a loop as one over keys and values.",
+            example: ["{% for k, v in sizes | items %}{{ k }}={{ v }}{% endfor %}", "a=1"],
+        },
+    },
+    Builtin {
+        position: Position::Filter,
+        meaning: Meaning::Operation(Operation::Apply(Op::Abs)),
+        signature: &Signature {
+            names: &["abs"],
+            params: &[],
+            doc: "A number without its sign.",
+            example: ["{{ -2 | abs }}", "2"],
+        },
+    },
+    Builtin {
+        position: Position::Filter,
+        meaning: Meaning::Operation(Operation::Apply(Op::Round)),
+        signature: &Signature {
+            names: &["round"],
+            params: &[Param {
+                names: &["precision"],
+                kind: ParamKind::Count { least: 0, most: 15 },
+                default: Some(Constant::Count(0)),
+            }],
+            doc: "Rounds to `precision` decimals, with halves away from zero.",
+            example: ["{{ 2.25 | round(1) }}", "2.3"],
         },
     },
     Builtin {
@@ -76,6 +158,66 @@ pub(super) static ROWS: &[Builtin] = &[
             params: &[],
             doc: "Whether an optional is absent.",
             example: ["{{ 1 is none }}", "false"],
+        },
+    },
+    Builtin {
+        position: Position::Test,
+        meaning: Meaning::Operation(Operation::Apply(Op::StartsWith)),
+        signature: &Signature {
+            names: &["startingwith", "starting_with", "startswith", "starts_with"],
+            params: &[Param { names: &["prefix"], kind: ParamKind::Value, default: None }],
+            doc: "Whether text starts so.",
+            example: ["{{ 'ab' is startingwith('a') }}", "true"],
+        },
+    },
+    Builtin {
+        position: Position::Test,
+        meaning: Meaning::Operation(Operation::Apply(Op::EndsWith)),
+        signature: &Signature {
+            names: &["endingwith", "ending_with", "endswith", "ends_with"],
+            params: &[Param { names: &["suffix"], kind: ParamKind::Value, default: None }],
+            doc: "Whether text ends so.",
+            example: ["{{ 'ab' is endingwith('a') }}", "false"],
+        },
+    },
+    Builtin {
+        position: Position::Test,
+        meaning: Meaning::Operator(Operator::Contains),
+        signature: &Signature {
+            names: &["containing", "contains"],
+            params: &[Param { names: &["value"], kind: ParamKind::Value, default: None }],
+            doc: "As `in`, the other way round.",
+            example: ["{{ [1, 2] is containing(2) }}", "true"],
+        },
+    },
+    Builtin {
+        position: Position::Test,
+        meaning: Meaning::Operator(Operator::HasRemainder(1)),
+        signature: &Signature {
+            names: &["odd"],
+            params: &[],
+            doc: "Whether a number is odd.",
+            example: ["{{ 3 is odd }}", "true"],
+        },
+    },
+    Builtin {
+        position: Position::Test,
+        meaning: Meaning::Operator(Operator::HasRemainder(0)),
+        signature: &Signature {
+            names: &["even"],
+            params: &[],
+            doc: "Whether a number is even.",
+            example: ["{{ 3 is even }}", "false"],
+        },
+    },
+    Builtin {
+        position: Position::Test,
+        meaning: Meaning::Operator(Operator::HasRemainder(0)),
+        signature: &Signature {
+            names: &["divisibleby"],
+            params: &[Param { names: &["divisor"], kind: ParamKind::Value, default: None }],
+            doc: "Whether it divides a number.",
+            example: ["{{ 9 is divisibleby(3) }}", "true"],
         },
     },
     Builtin {
@@ -166,6 +308,86 @@ pub(super) static ROWS: &[Builtin] = &[
             params: OTHER,
             doc: "As `>=`.",
             example: ["{{gte 1 2}}", "false"],
+        },
+    },
+    Builtin {
+        position: Position::Helper,
+        meaning: Meaning::Operator(Operator::Lookup),
+        signature: &Signature {
+            names: &["lookup"],
+            params: &[Param { names: &["key"], kind: ParamKind::Value, default: None }],
+            doc: "As `a[key]`.",
+            example: ["{{#if (lookup [1, 2] 1)}}a{{/if}}", "a"],
+        },
+    },
+    Builtin {
+        position: Position::Helper,
+        meaning: Meaning::Operation(Operation::Length),
+        signature: &Signature {
+            names: &["len"],
+            params: &[],
+            doc: "As `length`.",
+            example: ["{{len 'abc'}}", "3"],
+        },
+    },
+    Builtin {
+        position: Position::Method,
+        meaning: Meaning::Operation(Operation::Length),
+        signature: &Signature {
+            names: &["len"],
+            params: &[],
+            doc: "As `length`.",
+            example: ["{{ 'abc'.len() }}", "3"],
+        },
+    },
+    Builtin {
+        position: Position::Method,
+        meaning: Meaning::Operator(Operator::IsEmpty),
+        signature: &Signature {
+            names: &["is_empty"],
+            params: &[],
+            doc: "Whether the length is 0.",
+            example: ["{{ ''.is_empty() }}", "true"],
+        },
+    },
+    Builtin {
+        position: Position::Method,
+        meaning: Meaning::Operator(Operator::Defined),
+        signature: &Signature {
+            names: &["is_some"],
+            params: &[],
+            doc: "As `is defined`.",
+            example: ["{{ [1][0].is_some() }}", "true"],
+        },
+    },
+    Builtin {
+        position: Position::Method,
+        meaning: Meaning::Operator(Operator::Undefined),
+        signature: &Signature {
+            names: &["is_none"],
+            params: &[],
+            doc: "As `is none`.",
+            example: ["{{ [1][5].is_none() }}", "true"],
+        },
+    },
+    Builtin {
+        position: Position::Method,
+        meaning: Meaning::Operation(Operation::Keys),
+        signature: &Signature {
+            names: &["keys"],
+            params: &[],
+            doc: "A list of a map's keys.",
+            example: ["{{ sizes.keys() | join }}", "a"],
+        },
+    },
+    Builtin {
+        position: Position::Method,
+        meaning: Meaning::Operation(Operation::Values),
+        signature: &Signature {
+            names: &["values"],
+            params: &[],
+            doc: "A list of a map's values.",
+            example: ["{{ sizes.values() | join }}", "1"],
         },
     },
 ];

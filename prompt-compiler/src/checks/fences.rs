@@ -3,6 +3,9 @@
 //! Each node is summed up by what may stand at its two ends. Where two nodes meet, a fence at the end
 //! of one and text at the start of the other is the error.
 
+use std::collections::HashMap;
+
+use prompt_core::Value;
 use prompt_core::filters::table::{FENCE, TRIM};
 
 use super::Context;
@@ -12,7 +15,7 @@ use crate::resolve::{Call, Expr, ExprKind, Node};
 use crate::source::Span;
 
 pub(super) fn check(context: &mut Context<'_>, nodes: &[Node]) {
-    Checker { context, in_filter: false }.nodes(nodes);
+    Checker { context, in_filter: false, locals: HashMap::new() }.nodes(nodes);
 }
 
 /// What may stand at one end of some output, on any path.
@@ -55,6 +58,8 @@ impl Ends {
 struct Checker<'c, 'x> {
     context: &'c mut Context<'x>,
     in_filter: bool,
+    /// For each local, the ends of any value that it has been given.
+    locals: HashMap<usize, Ends>,
 }
 
 impl Checker<'_, '_> {
@@ -110,7 +115,12 @@ impl Checker<'_, '_> {
                 self.nodes(body);
                 Ends::both(false, None)
             }
-            Node::Cache(_) => Ends::EMPTY,
+            Node::Cache(_) | Node::Exhaustive { .. } => Ends::EMPTY,
+            Node::Set { local, value } => {
+                let ends = self.value(value);
+                self.locals.entry(*local).and_modify(|earlier| *earlier = earlier.or(ends)).or_insert(ends);
+                Ends::EMPTY
+            }
             Node::Included { tag, body, .. } => {
                 self.context.chain.push(*tag);
                 let ends = self.nodes(body);
@@ -121,16 +131,53 @@ impl Checker<'_, '_> {
     }
 
     fn print(&mut self, expr: &Expr) -> Ends {
-        let ExprKind::Builtin(_, call) = &expr.kind else { return Ends::both(true, None) };
-        let fence = (call.operation == Operation::Text(&FENCE)).then_some(call.span);
-        if let Some(fence) = fence
+        let ends = self.value(expr);
+        if let Some(fence) = ends.first.fence.or(ends.last.fence)
             && self.in_filter
         {
             let message = "`fence` cannot stand inside a `filter` block, which could cut off its end";
             let help = "filter the value instead, as in `x | limit(2000) | fence`";
             self.context.raise(Code::Syntax, fence, message, help);
         }
-        Ends::both(true, fence)
+        ends
+    }
+
+    /// The ends of the text that `expr` prints.
+    fn value(&mut self, expr: &Expr) -> Ends {
+        const TEXT: Ends = Ends::both(true, None);
+        match &expr.kind {
+            ExprKind::Builtin(_, call) if call.operation == Operation::Text(&FENCE) => {
+                Ends::both(true, Some(call.span))
+            }
+            ExprKind::Block(nodes) => self.nodes(nodes),
+            ExprKind::Local(local) => self.locals.get(local).copied().unwrap_or(TEXT),
+            ExprKind::Conditional { value, otherwise, .. } => self.value(value).or(self.value(otherwise)),
+            ExprKind::All(parts) | ExprKind::Any(parts) => {
+                parts.iter().map(|part| self.value(part)).fold(TEXT, Ends::or)
+            }
+            ExprKind::Literal(Value::Text(literal)) if literal.contains('\n') || literal.is_empty() => {
+                text(literal)
+            }
+            ExprKind::Literal(_)
+            | ExprKind::Variable(_)
+            | ExprKind::Item(_)
+            | ExprKind::Loop(..)
+            | ExprKind::Key { .. }
+            | ExprKind::Model
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Index(..)
+            | ExprKind::Slice { .. }
+            | ExprKind::Matches(..)
+            | ExprKind::Payload(..)
+            | ExprKind::Field(..)
+            | ExprKind::Builtin(..)
+            | ExprKind::Defined(_)
+            | ExprKind::Not(_)
+            | ExprKind::Compare(..)
+            | ExprKind::In(..)
+            | ExprKind::Undeclared
+            | ExprKind::Error(_) => TEXT,
+        }
     }
 }
 

@@ -33,7 +33,7 @@ fn search(
         if let Node::Included { tag, .. } = node {
             context.chain.push(*tag);
         }
-        for inner in node.children() {
+        for inner in node.children().into_iter().chain(node.captured()) {
             search(context, inner, marker, found);
         }
         context.chain.truncate(depth);

@@ -49,6 +49,7 @@ impl Checker<'_, '_> {
                     }
                 }
                 Node::Print(expr) => self.output(expr.span, within),
+                Node::Set { .. } | Node::Exhaustive { .. } => {}
                 Node::If { .. } => {
                     let (before, mut most) = (self.cache_points, 0);
                     for body in node.children() {

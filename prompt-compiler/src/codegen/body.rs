@@ -21,7 +21,12 @@ impl Function<'_> {
         if uses_marks(nodes) {
             self.line("let mut chat = __p::Chat::new(marks);");
         }
-        self.nodes(nodes, Reachable::NEVER);
+        self.untrimmed(nodes);
+    }
+
+    /// Writes `nodes` with locals of their own.
+    pub fn untrimmed(&mut self, nodes: &[Node]) {
+        self.frame(|function| function.nodes(nodes, Reachable::NEVER));
     }
 
     fn nodes(&mut self, nodes: &[Node], outer: Reachable) {
@@ -75,6 +80,7 @@ impl Function<'_> {
                 function.nodes(body, Reachable::NEVER);
                 function.line("chat.suffix(&mut out, start);");
             }),
+            Node::Let(slot, value) => self.keep(*slot, value),
             Node::Cache => self.line("chat.cache(out.position());"),
         }
     }
@@ -131,10 +137,10 @@ impl Function<'_> {
             let (list, depth) = (function.operand(list), function.loops.len());
             function.block("", |function| {
                 function.line(format_args!("let list{depth} = {};", list.slice()));
-                function.loops.push(list.item(&format!("item{depth}")));
+                function.loops.push(list.element().at(&format!("item{depth}")));
                 function.block(
                     format_args!("for (index{depth}, item{depth}) in list{depth}.iter().enumerate()"),
-                    |function| write(function, body),
+                    |function| function.frame(|function| write(function, body)),
                 );
                 function.loops.pop();
                 if !otherwise.is_empty() {

@@ -6,8 +6,8 @@ use prompt_core::program::{Expr, LoopValue};
 
 use super::function::Function;
 use super::literal::literal;
-use super::operand::{Form, Operand};
-use super::writer::Writer as _;
+use super::operand::Operand;
+use super::writer::{Writer as _, commas};
 use crate::naming::field_name;
 
 const COUNT: &Type = &Type::Int(IntType::USIZE);
@@ -20,12 +20,35 @@ impl Function<'_> {
             Expr::Const(list @ Value::List(_)) => {
                 Operand::stored(literal(list, None), &Type::List(Box::new(Type::Display)))
             }
+            Expr::Const(Value::None) => Operand::absent(),
             Expr::Const(value) => Operand::of_scalar(format!("__p::scalar(&{})", literal(value, None))),
             Expr::Variable(index) => {
                 let field = &self.program.variables[*index];
                 Operand::stored(format!("self.{}", field_name(&field.name)), &field.ty)
             }
-            Expr::Item(depth) => self.loops[*depth].clone(),
+            Expr::Item(depth) => self.loops[*depth].item.clone(),
+            Expr::Key(depth) => self.loops[*depth].key.clone().unwrap_or_else(Operand::absent),
+            Expr::Local(slot) => self.locals.get(slot).cloned().unwrap_or_else(Operand::absent),
+            Expr::Choose(test, yes, no) => {
+                let test = self.test(test);
+                self.choose(&test, |function| function.operand(yes), no)
+            }
+            Expr::Or(first, second) | Expr::And(first, second) => {
+                let first = self.operand(first);
+                let is_kept =
+                    format!("{}({})", if matches!(expr, Expr::And(..)) { "!" } else { "" }, first.is_true());
+                self.choose(&is_kept, |_| first, second)
+            }
+            Expr::Apply(op, operands) => {
+                let scalars =
+                    (0..3).map(|at| self.operand(operands.get(at).unwrap_or(&Expr::ABSENT)).scalar());
+                Operand::of_scalar(format!("__p::Op::{op:?}.apply({})", commas(scalars)))
+            }
+            Expr::Index(of, key) => self.index(of, key),
+            Expr::Slice(of, from, to) => self.slice(of, from, to),
+            Expr::Reverse(of) => self.reverse(of),
+            Expr::Select(of, test) => self.select(of, test),
+            Expr::Project(of, each) => self.project(of, each),
             Expr::Loop(depth, value) => match value {
                 LoopValue::Index => Operand::stored(format!("(index{depth} + 1)"), COUNT),
                 LoopValue::Index0 => Operand::stored(format!("index{depth}"), COUNT),
@@ -45,7 +68,7 @@ impl Function<'_> {
                 text if text.is_scalar() => Operand::stored(format!("{}.length()", text.scalar()), COUNT),
                 list => Operand::stored(format!("{}.len()", list.slice()), COUNT),
             },
-            Expr::Join(..) | Expr::Json(_) | Expr::Filter(..) => {
+            Expr::Join(..) | Expr::Json(_) | Expr::Filter(..) | Expr::Block(_) => {
                 self.capture(|function| function.print(expr))
             }
             Expr::Defined(_)
@@ -68,24 +91,6 @@ impl Function<'_> {
         Operand::stored(name, &Type::String)
     }
 
-    fn default(&mut self, value: &Expr, fallback: &Expr) -> Operand {
-        let value = self.operand(value);
-        if value.is_scalar() {
-            return Operand::of_scalar(format!("{}.or({})", value.scalar(), self.operand(fallback).scalar()));
-        }
-        match fallback.constant() {
-            Some(list) => {
-                let code = format!("{}.copied().unwrap_or({})", value.option(), literal(list, value.ty()));
-                Operand { code, optional: false, ..value }
-            }
-            None => Operand {
-                code: format!("{}.or({})", value.option(), self.operand(fallback).option()),
-                optional: true,
-                ..value
-            },
-        }
-    }
-
     /// An expression of type `bool`, which needs no statements before it.
     pub fn test(&mut self, expr: &Expr) -> String {
         self.expression(|function| match expr {
@@ -93,10 +98,7 @@ impl Function<'_> {
             Expr::Not(of) => format!("!({})", function.test(of)),
             Expr::All(parts) => function.chain(parts, "&&"),
             Expr::Any(parts) => function.chain(parts, "||"),
-            Expr::Defined(of) => match function.operand(of) {
-                Operand { code, form: Form::Scalar, .. } => format!("{code}.is_defined()"),
-                stored => format!("{}.is_some()", stored.option()),
-            },
+            Expr::Defined(of) => function.operand(of).is_defined(),
             Expr::Compare(left, comparison, right) => {
                 let (left, right) = (function.operand(left).scalar(), function.operand(right).scalar());
                 format!("{left}.compare(__p::Comparison::{comparison:?}, {right})")
@@ -106,7 +108,8 @@ impl Function<'_> {
                 if whole.is_scalar() {
                     return format!("{}.contains({part})", whole.scalar());
                 }
-                let each = whole.item("each").scalar();
+                let element = whole.element().at("each");
+                let each = element.key.unwrap_or(element.item).scalar();
                 format!("{}.iter().any(|each| {each}.compare(__p::Comparison::Eq, {part}))", whole.slice())
             }
             Expr::Variable(_)
@@ -117,7 +120,19 @@ impl Function<'_> {
             | Expr::Length(_)
             | Expr::Join(..)
             | Expr::Json(_)
-            | Expr::Filter(..) => truth(&function.operand(expr)),
+            | Expr::Filter(..)
+            | Expr::Local(_)
+            | Expr::Key(_)
+            | Expr::Block(_)
+            | Expr::Choose(..)
+            | Expr::Or(..)
+            | Expr::And(..)
+            | Expr::Apply(..)
+            | Expr::Index(..)
+            | Expr::Slice(..)
+            | Expr::Reverse(_)
+            | Expr::Select(..)
+            | Expr::Project(..) => function.operand(expr).is_true(),
         })
     }
 
@@ -128,14 +143,5 @@ impl Function<'_> {
         }
         let (left, right) = parts.split_at(parts.len() / 2);
         format!("({}) {operator} ({})", self.chain(left, operator), self.chain(right, operator))
-    }
-}
-
-fn truth(value: &Operand) -> String {
-    match value.ty() {
-        Some(Type::List(_)) => format!("!{}.is_empty()", value.slice()),
-        Some(Type::Struct(_)) => format!("{}.is_some()", value.option()),
-        Some(Type::Bool) if !value.optional => value.code.clone(),
-        _ => format!("{}.is_true()", value.scalar()),
     }
 }

@@ -5,10 +5,12 @@
 //! The text names the runtime's hidden module as `__p`, which the caller must import.
 
 mod body;
+mod choice;
 mod docs;
 mod enums;
 mod expr;
 mod function;
+mod lists;
 mod literal;
 mod operand;
 mod print;

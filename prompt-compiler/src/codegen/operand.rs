@@ -5,7 +5,7 @@ use prompt_core::program::types::{Field, Type};
 use crate::naming::field_name;
 
 /// A Rust expression that can be repeated at no cost and with no effect.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Operand {
     pub code: String,
     pub form: Form,
@@ -19,6 +19,28 @@ pub(super) enum Form {
     Stored(Type),
     /// A `Scalar`, which has its own way to be absent.
     Scalar,
+    /// A place that is a slice, whose elements stand for the items of a computed list.
+    Slice(Box<Element>),
+}
+
+/// How to read one element of a list or map. In each code, [`ELEMENT`] is a reference to it.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Element {
+    pub item: Operand,
+    pub key: Option<Operand>,
+}
+
+/// No generated code holds this character, since literals escape it.
+pub(super) const ELEMENT: &str = "\0";
+const ABSENT: &str = "__p::Scalar::None";
+
+impl Element {
+    /// This, where `reference` refers to the element.
+    pub fn at(&self, reference: &str) -> Self {
+        let fill =
+            |operand: &Operand| Operand { code: operand.code.replace(ELEMENT, reference), ..operand.clone() };
+        Self { item: fill(&self.item), key: self.key.as_ref().map(fill) }
+    }
 }
 
 impl Operand {
@@ -33,12 +55,25 @@ impl Operand {
         Self { code, form: Form::Scalar, optional: false }
     }
 
+    pub fn absent() -> Self {
+        Self::of_scalar(ABSENT.to_owned())
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.code == ABSENT
+    }
+
+    /// The list in the `Vec` or slice `name`.
+    pub fn of_elements(name: &str, element: Element) -> Self {
+        Self { code: format!("{name}[..]"), form: Form::Slice(Box::new(element)), optional: false }
+    }
+
     pub fn ty(&self) -> Option<&Type> {
         if let Form::Stored(ty) = &self.form { Some(ty) } else { None }
     }
 
     pub fn is_scalar(&self) -> bool {
-        self.ty().is_none_or(Type::is_scalar)
+        self.form == Form::Scalar || self.ty().is_some_and(Type::is_scalar)
     }
 
     /// What `name` refers to after `if let Some(name) = …` on this optional.
@@ -64,17 +99,63 @@ impl Operand {
         match self.form {
             Form::Scalar => self.code.clone(),
             Form::Stored(_) if self.optional => format!("__p::maybe({})", self.code),
+            // It may be computed, and a `Scalar` that borrowed it could not be kept.
+            Form::Stored(Type::Bool | Type::Int(_)) => format!("__p::copied({})", self.code),
             Form::Stored(_) => format!("__p::scalar(&{})", self.code),
+            Form::Slice(_) => ABSENT.to_owned(),
         }
     }
 
     /// For a list: a slice of its items, of which an absent list has none.
     pub fn slice(&self) -> String {
-        if self.optional { format!("{}.copied().unwrap_or_default()", self.code) } else { self.code.clone() }
+        let code = &self.code;
+        match (self.ty(), self.optional) {
+            (Some(Type::List(_)), true) => format!("{code}.copied().unwrap_or_default()"),
+            (Some(Type::List(_)), false) => code.clone(),
+            (_, true) => format!("{code}.map(|list| &list[..]).unwrap_or_default()"),
+            (_, false) => format!("(&{code}[..])"),
+        }
+    }
+
+    /// For a list or a map.
+    pub fn element(&self) -> Element {
+        match &self.form {
+            Form::Slice(element) => (**element).clone(),
+            Form::Stored(Type::Map(value)) => Element {
+                item: Self::stored(format!("{ELEMENT}.1"), value),
+                key: Some(Self::of_scalar(format!("__p::scalar(&{ELEMENT}.0)"))),
+            },
+            Form::Stored(_) | Form::Scalar => Element {
+                item: Self::stored(
+                    format!("(*{ELEMENT})"),
+                    self.ty().and_then(Type::item).unwrap_or(&Type::Str),
+                ),
+                key: None,
+            },
+        }
     }
 
     /// For a list: the item to which `name` refers.
     pub fn item(&self, name: &str) -> Self {
-        Self::stored(format!("(*{name})"), self.ty().and_then(Type::item).unwrap_or(&Type::Str))
+        self.element().at(name).item
+    }
+
+    /// An expression for whether it is present.
+    pub fn is_defined(&self) -> String {
+        if self.form == Form::Scalar {
+            format!("{}.is_defined()", self.code)
+        } else {
+            format!("{}.is_some()", self.option())
+        }
+    }
+
+    /// An expression for whether it is true.
+    pub fn is_true(&self) -> String {
+        match self.ty() {
+            Some(Type::Struct(_)) => self.is_defined(),
+            Some(Type::Bool) if !self.optional => self.code.clone(),
+            _ if self.is_scalar() => format!("{}.is_true()", self.scalar()),
+            _ => format!("!{}.is_empty()", self.slice()),
+        }
     }
 }

@@ -4,7 +4,7 @@ use prompt_core::program::types::{StructType, Type};
 use prompt_core::program::{Expr, FilterCall};
 
 use super::function::Function;
-use super::operand::Operand;
+use super::operand::{Element, Operand};
 use super::writer::{Writer as _, commas};
 
 impl Function<'_> {
@@ -19,6 +19,8 @@ impl Function<'_> {
                 function.json(&value);
             } else if let Expr::Filter(value, calls) = expr {
                 function.filtered(calls, |function| function.print(value));
+            } else if let Expr::Block(nodes) = expr {
+                function.block("", |function| function.untrimmed(nodes));
             } else {
                 let value = function.operand(expr);
                 function.print_operand(&value);
@@ -87,6 +89,14 @@ impl Function<'_> {
             self.json_or(value, "null");
         } else if let Some(Type::Struct(named)) = value.ty() {
             self.json_object(value, named);
+        } else if let Element { item, key: Some(key) } = value.element().at("item") {
+            self.push("{");
+            self.separated(value, ",", |function, _| {
+                function.json(&key);
+                function.push(":");
+                function.json(&item);
+            });
+            self.push("}");
         } else {
             self.push("[");
             self.separated(value, ",", Self::json);

@@ -8,7 +8,7 @@ use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall, Node};
 
 use super::function::Function;
-use super::operand::Operand;
+use super::operand::{Element, Operand};
 use super::writer::Writer as _;
 
 /// A number of bytes: a constant, and the terms known only at run time.
@@ -62,6 +62,13 @@ impl Size {
             }
         } else {
             self.add_each(value, ",".len(), Self::add_json);
+            if let Some(key) = value.element().key {
+                self.add_each(
+                    &Operand::of_elements(&value.slice(), Element { item: key, key: None }),
+                    ":".len(),
+                    Self::add_json,
+                );
+            }
         }
     }
 }
@@ -70,9 +77,15 @@ impl Size {
 const GUESS: usize = 128;
 
 /// Whether `expr` can be evaluated once more, before the text, at next to no cost and with no effect.
-fn is_cheap(expr: &Expr) -> bool {
+pub(super) fn is_cheap(expr: &Expr) -> bool {
     match expr {
-        Expr::Join(..) | Expr::Json(_) | Expr::Filter(..) => false,
+        Expr::Join(..)
+        | Expr::Json(_)
+        | Expr::Filter(..)
+        | Expr::Block(_)
+        | Expr::Local(_)
+        | Expr::Reverse(_)
+        | Expr::Select(..) => false,
         Expr::Const(_)
         | Expr::Variable(_)
         | Expr::Item(_)
@@ -85,8 +98,21 @@ fn is_cheap(expr: &Expr) -> bool {
         | Expr::All(_)
         | Expr::Any(_)
         | Expr::Compare(..)
-        | Expr::In(..) => expr.operands().into_iter().all(is_cheap),
+        | Expr::In(..)
+        | Expr::Key(_)
+        | Expr::Choose(..)
+        | Expr::Or(..)
+        | Expr::And(..)
+        | Expr::Apply(..)
+        | Expr::Index(..)
+        | Expr::Slice(..)
+        | Expr::Project(..) => expr.operands().into_iter().all(is_cheap),
     }
+}
+
+/// A list with all the items of `list`, and perhaps more.
+fn unordered(list: &Expr) -> &Expr {
+    if let Expr::Select(whole, _) | Expr::Reverse(whole) = list { unordered(whole) } else { list }
 }
 
 fn are_cheap(calls: &[FilterCall]) -> bool {
@@ -95,10 +121,9 @@ fn are_cheap(calls: &[FilterCall]) -> bool {
 
 impl Function<'_> {
     pub fn reserve(&mut self, nodes: &[Node]) {
-        let start = self.buffer().len();
         let mut size = Size::default();
-        self.size(nodes, &mut size);
-        let statements = self.buffer().split_off(start);
+        let (statements, ()) =
+            self.aside(|function| function.inline_scope(|function| function.size(nodes, &mut size)));
         if statements.is_empty() {
             self.line(format_args!("out.reserve({});", size.sum()));
         } else {
@@ -113,7 +138,7 @@ impl Function<'_> {
     /// Writes statements that add the size of `nodes` to the variable `size`.
     fn add_size(&mut self, nodes: &[Node]) {
         let mut size = Size::default();
-        self.size(nodes, &mut size);
+        self.inline_scope(|function| function.size(nodes, &mut size));
         self.line(format_args!("size += {};", size.sum()));
     }
 
@@ -135,7 +160,10 @@ impl Function<'_> {
                     }
                     size.fixed = most;
                 }
-                Node::For(list, body, otherwise) => self.each(list, body, otherwise, &Self::add_size),
+                Node::For(list, body, otherwise) => match unordered(list) {
+                    list if is_cheap(list) => self.each(list, body, otherwise, &Self::add_size),
+                    _ => size.fixed += GUESS,
+                },
                 Node::Filter(calls, body)
                     if are_cheap(calls)
                         && calls.iter().any(|call| !matches!(call.filter.row.growth, Growth::None)) =>
@@ -153,7 +181,7 @@ impl Function<'_> {
                     size.fixed += SEPARATOR.len();
                     self.size(body, size);
                 }
-                Node::Cache => {}
+                Node::Cache | Node::Let(..) => {}
             }
         }
     }
@@ -172,6 +200,8 @@ impl Function<'_> {
             && is_cheap(list)
         {
             size.add_each(&self.operand(list), separator.len(), Size::add_printed);
+        } else if let Expr::Block(nodes) = expr {
+            self.size(nodes, size);
         } else if let Expr::Json(value) = expr
             && is_cheap(value)
         {

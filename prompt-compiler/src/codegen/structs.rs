@@ -21,6 +21,7 @@ fn rust_type(ty: &Type) -> String {
         Type::Display => "&'a dyn __p::Displayable".to_owned(),
         Type::Bool | Type::Int(_) | Type::F32 | Type::F64 => ty.to_string(),
         Type::List(item) => format!("&'a [{}]", rust_type(item)),
+        Type::Map(value) => format!("&'a [(&'a str, {})]", rust_type(value)),
         Type::Optional(inner) => format!("__p::Option<{}>", rust_type(inner)),
         Type::Struct(named) => format!("{}{}", named.name, if ty.borrows() { "<'a>" } else { "" }),
         Type::Enum(named) => named.name.clone(),

@@ -41,19 +41,25 @@ impl Trimming<'_> {
             Node::If(..) | Node::For(..) | Node::Trim(_) => {
                 node.children().into_iter().all(|body| body.iter().any(|node| self.is_visible(node)))
             }
-            Node::Print(_) | Node::Filter(..) | Node::Message(..) | Node::Suffix(_) | Node::Cache => false,
+            Node::Print(_)
+            | Node::Filter(..)
+            | Node::Message(..)
+            | Node::Suffix(_)
+            | Node::Cache
+            | Node::Let(..) => false,
         }
     }
 
     /// Whether `nodes` may begin or end with whitespace that has to go.
     pub fn needs_trimming(&self, nodes: &[Node]) -> bool {
+        let nodes: Vec<&Node> = nodes.iter().filter(|node| !matches!(node, Node::Let(..))).collect();
         let stops_trimming = |node: Option<&Node>, trim: fn(&str) -> &str| match node {
             Some(Node::Text(from, to)) => from < to && trim(&self.0[*from..*to]).len() == to - from,
             Some(inner @ Node::Trim(_)) => self.is_visible(inner),
             _ => nodes.is_empty(),
         };
-        let is_trimmed =
-            stops_trimming(nodes.first(), str::trim_start) && stops_trimming(nodes.last(), str::trim_end);
-        !is_trimmed && !matches!(nodes, [Node::Print(_)])
+        let is_trimmed = stops_trimming(nodes.first().copied(), str::trim_start)
+            && stops_trimming(nodes.last().copied(), str::trim_end);
+        !is_trimmed && !matches!(nodes[..], [Node::Print(_)])
     }
 }

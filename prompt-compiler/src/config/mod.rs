@@ -25,10 +25,11 @@ use crate::syntax::Whitespace;
 use crate::types::{self, Declaration, Declarer, NamedTypes};
 
 /// The keys of `prompts.toml`.
-pub const OPTIONS: [&str; 19] = [
+pub const OPTIONS: [&str; 20] = [
     "root",
     "include",
     "exclude",
+    "include_paths",
     "verbatim",
     "whitespace",
     "editions",
@@ -56,6 +57,8 @@ pub(crate) struct Config {
     pub root_span: Option<Span>,
     pub include: Vec<Glob>,
     pub exclude: Vec<Glob>,
+    /// More folders to look for partials in, relative to `prompts.toml`.
+    pub include_paths: Vec<String>,
     pub verbatim: Vec<Glob>,
     pub whitespace: Whitespace,
     pub editions: Vec<Named>,
@@ -116,6 +119,11 @@ impl Config {
             root_span: root.map(|(_, span)| span),
             include: globs(reader, data, "include"),
             exclude: globs(reader, data, "exclude"),
+            include_paths: reader
+                .texts_at(data, "include_paths")
+                .into_iter()
+                .map(|(folder, _)| paths::join("", folder))
+                .collect(),
             verbatim: match data.get("verbatim").and_then(Data::flag) {
                 Some(all) => Glob::new("**").into_iter().filter(|_| all).collect(),
                 None => globs(reader, data, "verbatim"),

@@ -97,7 +97,8 @@ impl<'p> Conditions<'_, 'p> {
                 | Node::Trim(_)
                 | Node::Message(..)
                 | Node::Suffix(_)
-                | Node::Cache => {}
+                | Node::Cache
+                | Node::Let(..) => {}
             }
             node.children().into_iter().for_each(|nodes| self.nodes(nodes));
         }
@@ -133,6 +134,6 @@ impl<'p> Conditions<'_, 'p> {
 }
 
 fn is_same_in_every_iteration(expr: &Expr) -> bool {
-    !matches!(expr, Expr::Item(_) | Expr::Loop(..))
+    !matches!(expr, Expr::Item(_) | Expr::Key(_) | Expr::Loop(..) | Expr::Local(_))
         && expr.operands().into_iter().all(is_same_in_every_iteration)
 }

@@ -4,16 +4,15 @@ mod cases;
 mod paths;
 mod pattern;
 mod phrase;
+mod printed;
 mod sections;
 mod size;
 mod stats;
 mod tokenizer;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use prompt_core::Value;
-use prompt_core::program::{Expr, Node, Program};
+use prompt_core::program::{Node, Program};
 
 use self::cases::Case;
 use self::paths::{Scanner, Search};
@@ -225,29 +224,6 @@ fn search<S: Scanner + Search>(
             (!required).then(|| paths::locate(scanner, &subject.program.text, subject.nodes)).flatten();
         Breach { found, ..Breach::new(span, format!("{verb} {what}{paths}"), help) }
     })
-}
-
-/// What printing `expr` may give. Literals and defaults are the template's own text; `None` is a value.
-fn printed(expr: &Expr) -> Vec<Option<Cow<'_, str>>> {
-    match expr {
-        Expr::Const(Value::Text(text)) => vec![Some(Cow::Borrowed(text))],
-        Expr::Const(value) => vec![Some(value.to_json().into())],
-        Expr::Default(value, fallback) => [printed(value), printed(fallback)].concat(),
-        Expr::Variable(_)
-        | Expr::Item(_)
-        | Expr::Loop(..)
-        | Expr::Field(..)
-        | Expr::Length(_)
-        | Expr::Join(..)
-        | Expr::Json(_)
-        | Expr::Filter(..)
-        | Expr::Defined(_)
-        | Expr::Not(_)
-        | Expr::All(_)
-        | Expr::Any(_)
-        | Expr::Compare(..)
-        | Expr::In(..) => vec![None],
-    }
 }
 
 fn too_complex(clause: Span) -> Breach {

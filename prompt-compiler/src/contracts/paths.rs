@@ -7,15 +7,18 @@ use std::ops::Range;
 
 use prompt_core::filters::Effect;
 use prompt_core::output::chat::SEPARATOR;
-use prompt_core::program::{FilterCall, Node};
+use prompt_core::program::{Expr, FilterCall, Node};
 use prompt_core::value::scalar::AsScalar as _;
 
 use super::Subject;
 use super::cases::Case;
+use super::printed::{self, Printed, Slots};
 
 /// Stands for a run-time value. It is a noncharacter, so no phrase holds it.
 pub(super) const VALUE: &str = "\u{FDD0}";
 const MOST_STATES: usize = 4096;
+/// Locals can double at each level, and under a filter each use must be followed anew.
+const MOST_LOCAL_READS: usize = 1 << 16;
 
 pub(super) trait Scanner {
     type State: Clone + Eq + Hash + Default;
@@ -34,8 +37,16 @@ pub(super) fn ends<S: Scanner>(
     subject: &Subject<'_>,
     case: &Case<'_>,
 ) -> Option<HashSet<S::State>> {
-    let mut walk =
-        Walk { scanner, text: &subject.program.text, case, filters: Vec::new(), iterations: HashMap::new() };
+    let mut walk = Walk {
+        scanner,
+        text: &subject.program.text,
+        case,
+        filters: Vec::new(),
+        iterations: HashMap::new(),
+        slots: Slots::of(subject.nodes),
+        locals: HashMap::new(),
+        local_reads: 0,
+    };
     let ends = walk.nodes(subject.nodes, HashSet::from([Default::default()]))?;
     Some(ends.into_iter().map(|(state, _)| state).collect())
 }
@@ -79,31 +90,30 @@ struct Walk<'w, S: Scanner> {
     filters: Vec<FilterCall>,
     /// Where one pass of a loop's body leads from each state. Without this, nested loops would double the work.
     iterations: HashMap<(*const Node, State<S>), States<S>>,
+    slots: Slots<'w>,
+    /// Where printing each slot leads from each state, outside any filter.
+    locals: HashMap<(usize, State<S>), States<S>>,
+    local_reads: usize,
 }
 
-impl<S: Scanner> Walk<'_, S> {
+impl<'w, S: Scanner> Walk<'w, S> {
     fn feed(&mut self, states: &States<S>, text: &str) -> States<S> {
         let mut text = text.to_owned();
-        for call in self.filters.iter().rev().filter_map(FilterCall::constant) {
-            call.apply(&mut text, 0);
-        }
+        printed::apply(self.filters.iter().rev(), &mut text);
         states.iter().map(|(state, started)| (self.scanner.feed(state, &text), *started)).collect()
     }
 
-    fn nodes(&mut self, nodes: &[Node], mut states: States<S>) -> Option<States<S>> {
+    fn nodes(&mut self, nodes: &'w [Node], mut states: States<S>) -> Option<States<S>> {
         for node in nodes {
             states = self.node(node, states).filter(|states| states.len() <= MOST_STATES)?;
         }
         Some(states)
     }
 
-    fn node(&mut self, node: &Node, states: States<S>) -> Option<States<S>> {
+    fn node(&mut self, node: &'w Node, states: States<S>) -> Option<States<S>> {
         Some(match node {
             Node::Text(from, to) => self.feed(&states, &self.text[*from..*to]),
-            Node::Print(expr) => {
-                let choices = super::printed(expr);
-                choices.iter().flat_map(|text| self.feed(&states, text.as_deref().unwrap_or(VALUE))).collect()
-            }
+            Node::Print(expr) => self.print(expr, states)?,
             Node::If(branches, otherwise) => {
                 let mut ends = HashSet::new();
                 for body in self.case.open(branches, otherwise) {
@@ -120,7 +130,9 @@ impl<S: Scanner> Walk<'_, S> {
                 }
                 ends
             }
-            Node::Filter(filters, body) => self.filtered(filters, body, states)?,
+            Node::Filter(filters, body) => {
+                self.filtered(filters, Some(body), states, |walk, states| walk.nodes(body, states))?
+            }
             Node::Trim(body) => self.nodes(body, states)?,
             Node::Message(_, body) | Node::Suffix(body) => {
                 let (later, first): (States<S>, States<S>) =
@@ -129,38 +141,82 @@ impl<S: Scanner> Walk<'_, S> {
                 states.extend(first.into_iter().map(|(state, _)| (state, true)));
                 self.nodes(body, states)?
             }
-            Node::Cache => states,
+            Node::Cache | Node::Let(..) => states,
         })
     }
 
-    fn filtered(&mut self, filters: &[FilterCall], body: &[Node], states: States<S>) -> Option<States<S>> {
+    fn print(&mut self, expr: &'w Expr, states: States<S>) -> Option<States<S>> {
+        let mut ends = HashSet::new();
+        match self.slots.printed(expr, self.case) {
+            Printed::Value => return Some(self.feed(&states, VALUE)),
+            Printed::Literal(text) => return Some(self.feed(&states, &text)),
+            Printed::Nodes(nodes) => return self.nodes(nodes, states),
+            Printed::Filtered(input, filters) => {
+                return self.filtered(filters, None, states, |walk, states| walk.print(input, states));
+            }
+            Printed::OneOf(choices) => {
+                for choice in choices {
+                    ends.extend(self.print(choice, states.clone())?);
+                }
+            }
+            Printed::Local(slot, value) => {
+                for state in states {
+                    ends.extend(self.local(slot, value, state)?);
+                }
+            }
+        }
+        Some(ends)
+    }
+
+    fn local(&mut self, slot: usize, value: &'w Expr, state: State<S>) -> Option<States<S>> {
+        let key = self.filters.is_empty().then(|| (slot, state.clone()));
+        if let Some(known) = key.as_ref().and_then(|key| self.locals.get(key)) {
+            return Some(known.clone());
+        }
+        self.local_reads += 1;
+        if self.local_reads > MOST_LOCAL_READS {
+            return None;
+        }
+        let ends = self.print(value, HashSet::from([state]))?;
+        self.locals.extend(key.map(|key| (key, ends.clone())));
+        Some(ends)
+    }
+
+    /// The states after what `walk` reads has gone through `filters`. For a block, that is its `body`.
+    fn filtered(
+        &mut self,
+        filters: &[FilterCall],
+        body: Option<&[Node]>,
+        states: States<S>,
+        walk: impl FnOnce(&mut Self, States<S>) -> Option<States<S>>,
+    ) -> Option<States<S>> {
         let outer = self.filters.len();
         self.filters.extend(
             filters.iter().rev().filter(|call| call.filter.row.effect == Effect::PerCharacter).cloned(),
         );
-        let mut ends = self.nodes(body, states.clone())?;
+        let mut ends = walk(self, states.clone())?;
         self.filters.truncate(outer);
         // Where the text may not survive, it is there on one path and a mere value on another.
         if filters.iter().any(|call| self.may_lose_text(call, body)) {
-            let ends_in_line =
-                matches!(body.last(), Some(Node::Text(from, to)) if !self.text[*from..*to].ends_with('\n'));
+            let ends_in_line = body.is_none()
+                || matches!(body.and_then(<[Node]>::last), Some(Node::Text(from, to)) if !self.text[*from..*to].ends_with('\n'));
             ends.extend(self.feed(&states, &format!("{VALUE}{}", if ends_in_line { "" } else { "\n" })));
         }
         Some(ends)
     }
 
-    fn may_lose_text(&self, call: &FilterCall, body: &[Node]) -> bool {
+    fn may_lose_text(&self, call: &FilterCall, body: Option<&[Node]>) -> bool {
         match call.filter.row.effect {
             Effect::PerCharacter | Effect::KeepsWords => false,
-            Effect::Truncates => {
+            Effect::Truncates => body.is_none_or(|body| {
                 self.may_exceed(body, call.arguments[0].constant().map_or(0, |most| most.scalar().count()))
-            }
+            }),
             Effect::Rewrites => true,
         }
     }
 
     /// The states after one or more passes of `body`.
-    fn repeat(&mut self, node: &Node, body: &[Node], states: &States<S>) -> Option<States<S>> {
+    fn repeat(&mut self, node: &Node, body: &'w [Node], states: &States<S>) -> Option<States<S>> {
         let (mut ends, mut pending): (States<S>, Vec<_>) = (HashSet::new(), states.iter().cloned().collect());
         while let Some(state) = pending.pop() {
             let key = (std::ptr::from_ref(node), state.clone());

@@ -1,14 +1,15 @@
 //! The size of a template's own text, on its longest or shortest path.
 
-use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
-use prompt_core::filters::Effect;
 use prompt_core::output::chat::SEPARATOR;
 use prompt_core::program::{Expr, Node};
 
 use super::Subject;
 use super::cases::Case;
 use super::paths::VALUE;
+use super::printed::{self, Printed, Slots};
 
 /// The template's own text along the path that `measure` finds longest, or shortest.
 pub(super) fn path(
@@ -17,7 +18,15 @@ pub(super) fn path(
     longest: bool,
     measure: &dyn Fn(&str) -> usize,
 ) -> String {
-    let text = Extreme { text: &subject.program.text, case, longest, measure }.nodes(subject.nodes);
+    let text = Extreme {
+        text: &subject.program.text,
+        case,
+        longest,
+        measure,
+        slots: Slots::of(subject.nodes),
+        locals: RefCell::default(),
+    }
+    .nodes(subject.nodes);
     let has_messages = !matches!(subject.nodes, [Node::Trim(_)]);
     text.strip_prefix(SEPARATOR).filter(|_| has_messages).unwrap_or(&text).replace(VALUE, "")
 }
@@ -27,9 +36,12 @@ struct Extreme<'e> {
     case: &'e Case<'e>,
     longest: bool,
     measure: &'e dyn Fn(&str) -> usize,
+    slots: Slots<'e>,
+    /// The text of each slot that has been printed.
+    locals: RefCell<HashMap<usize, String>>,
 }
 
-impl Extreme<'_> {
+impl<'e> Extreme<'e> {
     fn pick(&self, choices: impl Iterator<Item = String>) -> String {
         let choices: Vec<String> = choices.collect();
         if let [only] = &choices[..] {
@@ -44,14 +56,14 @@ impl Extreme<'_> {
         picked.map(|(_, text)| text).unwrap_or_default()
     }
 
-    fn nodes(&self, nodes: &[Node]) -> String {
+    fn nodes(&self, nodes: &'e [Node]) -> String {
         nodes.iter().map(|node| self.node(node)).collect()
     }
 
-    fn node(&self, node: &Node) -> String {
+    fn node(&self, node: &'e Node) -> String {
         match node {
             Node::Text(from, to) => self.text[*from..*to].to_owned(),
-            Node::Print(expr) => self.print(expr),
+            Node::Print(expr) => format!("{VALUE}{}{VALUE}", self.print(expr)),
             Node::If(branches, otherwise) => {
                 self.pick(self.case.open(branches, otherwise).into_iter().map(|body| self.nodes(body)))
             }
@@ -63,24 +75,32 @@ impl Extreme<'_> {
             }
             Node::Filter(filters, body) => {
                 let mut text = self.nodes(body);
-                // Escapes can double at each level of nesting, and past the limit the exact size is moot.
-                for call in filters {
-                    let is_worth_it = text.len() <= prompt_core::limits::FILE_BYTES
-                        || call.filter.row.effect == Effect::Truncates;
-                    if let Some(call) = call.constant().filter(|_| is_worth_it) {
-                        call.apply(&mut text, 0);
-                    }
-                }
+                printed::apply(filters.iter(), &mut text);
                 text
             }
             Node::Trim(body) => self.nodes(body).trim().to_owned(),
             Node::Message(_, body) | Node::Suffix(body) => format!("{SEPARATOR}{}", self.nodes(body)),
-            Node::Cache => String::new(),
+            Node::Cache | Node::Let(..) => String::new(),
         }
     }
 
-    fn print(&self, expr: &Expr) -> String {
-        let text = |literal: Option<Cow<'_, str>>| format!("{VALUE}{}{VALUE}", literal.unwrap_or_default());
-        self.pick(super::printed(expr).into_iter().map(text))
+    fn print(&self, expr: &'e Expr) -> String {
+        match self.slots.printed(expr, self.case) {
+            Printed::Value => String::new(),
+            Printed::Literal(text) => text.into_owned(),
+            Printed::OneOf(choices) => self.pick(choices.into_iter().map(|choice| self.print(choice))),
+            Printed::Nodes(nodes) => self.nodes(nodes),
+            Printed::Filtered(input, filters) => {
+                let mut text = self.print(input);
+                printed::apply(filters.iter(), &mut text);
+                text
+            }
+            Printed::Local(slot, value) => {
+                let known = self.locals.borrow().get(&slot).cloned();
+                let text = known.unwrap_or_else(|| self.print(value));
+                self.locals.borrow_mut().entry(slot).or_insert_with(|| text.clone());
+                text
+            }
+        }
     }
 }

@@ -65,6 +65,7 @@ codes! {
     UndeclaredVariable "undeclared-variable" Deny,
     UnusedVariable "unused-variable" Deny,
     AmbiguousType "ambiguous-type" Warn,
+    DroppedText "dropped-text" Warn,
     FallbackUsed "fallback-used" Warn,
     ForeignSyntax "foreign-syntax" Warn,
     HiddenCharacter "hidden-character" Warn,

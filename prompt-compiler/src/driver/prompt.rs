@@ -267,6 +267,7 @@ impl<'b, 's> Builder<'b, 's> {
                 });
             }
         }
+        program.locals = lowerer.slots;
         program.text = lowerer.text.all.into();
         (variants, lowerer.text.pieces)
     }

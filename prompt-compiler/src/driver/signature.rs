@@ -17,7 +17,7 @@ use crate::infer;
 use crate::loader::Loader;
 use crate::lower::{Signature, TypeOrigin};
 use crate::naming;
-use crate::resolve::{Mention, Node, Variable, Variables};
+use crate::resolve::{self, Mention, Node, Variable, Variables};
 
 use crate::types::{Declaration, Declarer, Origin, derives};
 
@@ -174,6 +174,12 @@ fn keep_untrusted(
 
 fn report_text_like_placeholders(report: &mut Report, variables: &Variables, signature: &Signature) {
     let field = |name: &str| Some(&signature.fields[signature.slots[variables.position(name)?]?]);
+    for (Mention { name, span, chain }, parts) in &variables.hyphens {
+        if parts.iter().all(|part| variables.position(part).is_some()) {
+            let message = format!("`{name}` is one name here, and no subtraction");
+            report.add(Problem::new(Code::ForeignSyntax, *span, message, resolve::SUBTRACT).through(chain));
+        }
+    }
     for Mention { name, span, chain } in &variables.actions {
         if field(name).is_some_and(|field| matches!(field.ty.required(), Type::Struct(_))) {
             let message = format!(

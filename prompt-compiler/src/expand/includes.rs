@@ -46,7 +46,7 @@ impl Templates<'_> {
             let path = self.locate(loader, tag);
             let purpose = if tag.is_partial { Purpose::Partial } else { Purpose::Include };
             let partial = loader
-                .require(&self.config.root, &path, tag.span, chain)
+                .require(self.folder_of(&path), &path, tag.span, chain)
                 .map(|file| self.document(loader, file, purpose));
             let body = partial.as_ref().ok().map(|partial| partial.body);
             self.named.entry(document.body).or_default().push(Named { path, body });
@@ -105,28 +105,50 @@ impl Templates<'_> {
         }
     }
 
-    fn locate(&self, loader: &mut Loader<'_>, tag: &Include) -> String {
-        let from = loader.sources.path(tag.span);
-        let dir = if from == crate::CONFIG_FILE { &self.config.root } else { paths::split(from).0 };
-        let path = paths::join(dir, &tag.path);
-        if paths::below(&self.config.root, &path).is_none() {
-            return path;
-        }
-        let (dir, name) = paths::split(&path);
-        let mut guesses = vec![path.clone()];
-        if tag.is_partial {
-            let stems = [name.to_owned(), format!("_{name}")];
-            guesses.extend(stems.iter().flat_map(|stem| {
-                paths::EXTENSIONS.map(|extension| paths::join(dir, &format!("{stem}.{extension}")))
-            }));
-        }
-        guesses.iter().find_map(|guess| loader.find(guess)).unwrap_or(path)
+    /// The folder that `path` must lie in: one of `include_paths` that holds it, or else the root.
+    fn folder_of(&self, path: &str) -> &str {
+        self.config
+            .include_paths
+            .iter()
+            .find(|folder| paths::below(folder, path).is_some())
+            .unwrap_or(&self.config.root)
     }
+
+    /// The first file that `tag` can mean, or else the path beside the tag's own file.
+    fn locate(&self, loader: &mut Loader<'_>, tag: &Include) -> String {
+        let from = loader.sources.path(tag.span).to_owned();
+        let beside = if from == crate::CONFIG_FILE { &self.config.root } else { paths::split(&from).0 };
+        let folders = [beside, &self.config.root]
+            .into_iter()
+            .chain(self.config.include_paths.iter().map(String::as_str));
+        let allowed = folders
+            .map(|folder| paths::join(folder, &tag.path))
+            .filter(|path| paths::below(self.folder_of(path), path).is_some());
+        // A file that extends or wraps one of its own name means the next one.
+        let mut found =
+            allowed.flat_map(|path| spellings(&path, &from)).filter_map(|guess| loader.find(&guess));
+        let first = found.next();
+        let other =
+            first.as_ref().filter(|first| **first == from).and_then(|_| found.find(|path| *path != from));
+        other.or(first).unwrap_or_else(|| paths::join(beside, &tag.path))
+    }
+}
+
+/// `path`, and then what it may be short for: with an extension, and with a `_` before its name.
+fn spellings(path: &str, from: &str) -> Vec<String> {
+    let (dir, name) = paths::split(path);
+    // The including file's own extension may be one that only an `include` glob names.
+    let own = paths::split(from).1.split_once('.').map(|(_, extensions)| extensions);
+    let extensions = paths::EXTENSIONS.into_iter().chain(own);
+    let longer = ["", "_"]
+        .into_iter()
+        .flat_map(|mark| extensions.clone().map(move |extension| format!("{mark}{name}.{extension}")));
+    [path.to_owned()].into_iter().chain(longer.map(|name| paths::join(dir, &name))).collect()
 }
 
 fn collect<'n>(nodes: &'n [Node], tags: &mut Vec<&'n Include>) {
     for node in nodes {
-        if let Node::Include(tag) = node {
+        if let Node::Include(tag) | Node::Extends(tag) | Node::Import { file: tag, .. } = node {
             tags.push(tag);
         }
         for inner in node.children() {

@@ -5,6 +5,7 @@
 //! reports it at the use that does not fit.
 
 mod ambiguity;
+mod parts;
 mod solve;
 mod uses;
 
@@ -38,9 +39,11 @@ pub(crate) fn types(
         ..Shape::default()
     };
     let shapes = declarations.iter().map(shape).collect();
-    let mut inference = Inference { shapes, loops: Vec::new(), pairs: Vec::new(), report };
+    let mut inference =
+        Inference { shapes, loops: Vec::new(), locals: HashMap::new(), pairs: Vec::new(), report };
     if declarations.iter().any(|declaration| declaration.ty.is_none()) {
         for nodes in trees {
+            inference.locals.clear();
             inference.nodes(nodes);
         }
         inference.solve();
@@ -72,6 +75,10 @@ struct Shape {
     optional: bool,
     scalar: Option<Type>,
     item: Option<usize>,
+    /// Its items are found by key.
+    is_map: bool,
+    /// It is what an index gives.
+    is_indexed: bool,
     /// In order of first use.
     fields: Vec<FieldShape>,
     field_shapes: HashMap<String, usize>,
@@ -103,8 +110,17 @@ enum Relation {
 
 struct Inference<'r> {
     shapes: Vec<Shape>,
-    /// The item of each enclosing loop.
-    loops: Vec<Option<usize>>,
+    loops: Vec<Loop>,
+    /// What each local may stand for.
+    locals: HashMap<usize, Shapes>,
     pairs: Vec<Pair>,
     report: &'r mut Report,
+}
+
+/// The places whose value an expression may be. `a or b` has two, and a computed value none.
+type Shapes = Vec<usize>;
+
+struct Loop {
+    list: Shapes,
+    item: Shapes,
 }

@@ -29,9 +29,11 @@ impl Inference<'_> {
     fn share_between_compared(&mut self) {
         let mut peers: Vec<Vec<usize>> = vec![Vec::new(); self.shapes.len()];
         for &Pair { left, right, relation } in &self.pairs {
-            if let Some(right) =
-                if relation == Relation::Contained { self.shapes[right].item } else { Some(right) }
-            {
+            if let Some(right) = if relation == Relation::Contained {
+                self.shapes[right].item.filter(|_| !self.shapes[right].is_map)
+            } else {
+                Some(right)
+            } {
                 peers[left].push(right);
                 peers[right].push(left);
             }
@@ -84,11 +86,12 @@ impl Inference<'_> {
             return declared.clone();
         }
         // Shapes are numbered by first use. Handlebars reads a list's `length` as a field.
-        let is_list = shape
-            .item
-            .filter(|item| shape.fields.iter().all(|field| field.name == "length" || field.shape > *item));
+        let is_list = shape.item.filter(|item| {
+            shape.is_map || shape.fields.iter().all(|field| field.name == "length" || field.shape > *item)
+        });
         let scalar = shape.scalar.as_ref().or(shape.of_default.as_ref().filter(|_| shape.tested));
         let ty = match (is_list, scalar) {
+            (Some(item), _) if shape.is_map => Type::Map(Box::new(self.ty(item))),
             (Some(item), _) => Type::List(Box::new(self.ty(item))),
             _ if !shape.fields.is_empty() => {
                 let fields = shape

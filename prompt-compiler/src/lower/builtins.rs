@@ -1,6 +1,6 @@
 //! The types of built-ins, and of their arguments.
 
-use prompt_core::filters::table::QUOTE;
+use prompt_core::filters::table::{INDENT_JSON, QUOTE, REVERSE_TEXT};
 use prompt_core::filters::{ParamKind, capacity};
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall};
@@ -8,7 +8,8 @@ use prompt_core::value::scalar::AsScalar as _;
 use prompt_core::{Value, limits, names};
 
 use super::Lowerer;
-use super::typed::{COUNT, Trust, Typed};
+use super::choice::joined;
+use super::typed::{COUNT, Trust, Typed, folded, text_type};
 use crate::builtins::Operation;
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::resolve::{self, Call};
@@ -21,13 +22,26 @@ impl Lowerer<'_> {
         let mut arguments = self.arguments(call)?;
         let boxed = Box::new(value.expr.clone());
         let (expr, trust) = match call.operation {
+            Operation::Default if arguments[1].expr.is_true() => {
+                let operands = vec![value.clone(), self.settled(arguments.remove(0))];
+                return joined(operands, false).map_or_else(
+                    || self.mismatch(&value, span, "given this default", "give a default of the same type"),
+                    Ok,
+                );
+            }
             Operation::Default => return self.default(value, span, arguments.remove(0)),
             Operation::Length => return self.length(&value, span),
-            // Text that is being written can be quoted in place.
-            Operation::Json if matches!(*boxed, Expr::Filter(..) | Expr::Join(..)) => {
-                (filtered(*boxed, FilterCall::bare(&QUOTE)), value.trust.filtered(true))
+            Operation::Apply(op) => return self.apply(op, value, span, arguments),
+            Operation::Attribute | Operation::Keys | Operation::Values => {
+                return self.project(&value, span, call);
             }
-            Operation::Json => (Expr::Json(boxed), value.trust.filtered(true)),
+            Operation::Reverse if !value.ty.is_text() => return self.reverse(&value, span),
+            Operation::Reverse => {
+                self.require_present(&value, span);
+                (filtered(*boxed, FilterCall::bare(&REVERSE_TEXT)), value.trust.filtered(false))
+            }
+            Operation::Json if value.is_test_only => return self.printable(&value, span).map(|()| value),
+            Operation::Json => (json(*boxed, arguments.remove(0).expr), value.trust.filtered(true)),
             Operation::Join => {
                 self.joinable(&value, span)?;
                 let separator = arguments[0].expr.constant().and_then(Value::as_str).unwrap_or_default();
@@ -41,7 +55,7 @@ impl Lowerer<'_> {
             }
         };
         self.spend(folding_cost(&expr), call.span)?;
-        Ok(value.computed(expr, if trust == Trust::Unescaped { Type::Untrusted } else { Type::Str }, trust))
+        Ok(value.computed(expr, text_type(trust), trust))
     }
 
     /// The call's arguments, each checked against its parameter.
@@ -82,26 +96,26 @@ impl Lowerer<'_> {
     }
 
     /// Counts `bytes` of text that is made at build time.
-    fn spend(&mut self, bytes: usize, span: Span) -> Checked<()> {
+    pub(super) fn spend(&mut self, bytes: usize, span: Span) -> Checked<()> {
         self.folded_bytes = self.folded_bytes.saturating_add(bytes);
         if self.folded_bytes > limits::COMPOSED_BYTES && self.too_large.is_none() {
-            let message = "filters on literals make this prompt too large";
-            let help = "use fewer filters, or pass the text as a value";
+            let message = "text that is computed from literals makes this prompt too large";
+            let help = "compute less, or pass the text as a value";
             self.too_large = Some(self.fail(Problem::new(Code::Limit, span, message, help)));
         }
         self.too_large.map_or(Ok(()), Err)
     }
 
     fn length(&mut self, value: &Typed, span: Span) -> Checked<Typed> {
-        if !value.ty.is_text() && !matches!(value.ty, Type::List(_)) {
-            return self.mismatch(value, span, "measured", "`length` takes a list or text");
+        if !value.ty.is_text() && value.ty.item().is_none() {
+            return self.mismatch(value, span, "measured", "`length` takes a list, a map or text");
         }
         self.require_present(value, span);
         Ok(value.computed(Expr::Length(Box::new(value.expr.clone())), COUNT, Trust::Trusted))
     }
 
     fn joinable(&mut self, value: &Typed, span: Span) -> Checked<()> {
-        let Some(item) = value.ty.item().filter(|item| item.is_scalar()) else {
+        let Some(item) = value.ty.item().filter(|item| value.ty.is_list() && item.is_scalar()) else {
             return self.mismatch(
                 value,
                 span,
@@ -123,6 +137,12 @@ impl Lowerer<'_> {
     }
 
     fn default(&mut self, value: Typed, span: Span, fallback: Typed) -> Checked<Typed> {
+        if value.is_absent() {
+            return Ok(fallback);
+        }
+        if fallback.is_absent() {
+            return Ok(value);
+        }
         let fitted = match fallback.expr.constant() {
             // As a number, "007" would lose its spelling.
             Some(Value::Text(_)) if value.ty.is_number() => None,
@@ -145,9 +165,23 @@ impl Lowerer<'_> {
             return Ok(value);
         }
         let is_certain = self.is_present(&fallback);
-        let expr = Expr::Default(Box::new(value.expr), Box::new(fitted.map_or(fallback.expr, Expr::Const)));
+        let expr =
+            Expr::Default(Box::new(value.expr.clone()), Box::new(fitted.map_or(fallback.expr, Expr::Const)));
         let needs = if is_certain { Vec::new() } else { vec![expr.clone()] };
-        Ok(Typed { expr, ty, needs, trust, origin: value.origin })
+        Ok(Typed { expr, ty, needs, trust, ..value })
+    }
+}
+
+fn json(value: Expr, indent: Expr) -> Expr {
+    // Text that is being written can be quoted in place.
+    if matches!(value, Expr::Filter(..) | Expr::Join(..)) {
+        return filtered(value, FilterCall::bare(&QUOTE));
+    }
+    let compact = Expr::Json(Box::new(value));
+    if indent.is_true() {
+        filtered(folded(compact), FilterCall { filter: &INDENT_JSON, arguments: vec![indent] })
+    } else {
+        compact
     }
 }
 

@@ -1,55 +1,112 @@
 //! Conditions and loops.
 
 use prompt_core::program::types::Type;
-use prompt_core::program::{Expr, Node};
+use prompt_core::program::{Expr, LoopValue, Node};
 
 use super::Lowerer;
 use super::guards::{EVERYTHING, Test};
+use super::locals::Outcome;
 use super::text::append;
+use super::typed::{COUNT, Typed};
 use crate::diagnostics::Checked;
-use crate::resolve::{self, Branch, Loop};
+use crate::resolve::{self, Branch, Loop, LoopKind, Merge};
+
+/// What the body of a loop reads.
+#[derive(Clone)]
+pub(super) struct Pass {
+    pub item: Checked<Typed>,
+    pub key: Checked<Typed>,
+}
 
 impl Lowerer<'_> {
     /// Branches that build-time values rule out are checked like the rest, then dropped.
-    pub(super) fn branches(&mut self, branches: &[Branch], otherwise: &[resolve::Node], out: &mut Vec<Node>) {
+    pub(super) fn branches(
+        &mut self,
+        branches: &[Branch],
+        otherwise: &[resolve::Node],
+        merges: &[Merge],
+        out: &mut Vec<Node>,
+    ) {
         let known = self.present.len();
-        let (mut kept, mut last) = (Vec::new(), None);
+        let mut tests: Vec<Expr> = Vec::new();
+        // One for each test, and then one for `else`.
+        let mut outcomes: Vec<Outcome> = Vec::new();
         let all = branches.iter().map(|branch| (Some(&branch.test), &branch.body[..]));
         for (test, body) in all.chain([(None, otherwise)]) {
             let before = self.prefix.position();
-            let test = test.map_or(Ok(Test::ALWAYS), |test| self.test(test));
+            let test =
+                test.filter(|_| !self.is_unreachable()).map_or(Ok(Test::ALWAYS), |test| self.test(test));
             // After an error in a test, what it guards is unknown; assume the best.
             let shown = test.as_ref().map_or_else(|_| vec![EVERYTHING], |test| test.when_true.clone());
-            let body = self.assuming(shown, |lowerer| lowerer.nodes(body));
-            let Ok(test) = test else { continue };
+            let outcome = self.assuming(shown, |lowerer| lowerer.branch(body, merges));
+            let test = test.unwrap_or_else(|_| Test::UNKNOWN);
             self.present.extend(test.when_false);
+            let is_open = outcomes.len() == tests.len();
             match test.expr.constant() {
-                None if last.is_none() => kept.push((test.expr, body)),
-                Some(_) if last.is_none() && test.expr.is_true() => last = Some(body),
+                None if is_open => {
+                    tests.push(test.expr);
+                    outcomes.push(outcome);
+                }
+                Some(_) if is_open && test.expr.is_true() => outcomes.push(outcome),
                 None | Some(_) => self.prefix.rewind(before),
             }
         }
         self.present.truncate(known);
-        let last = last.unwrap_or_default();
-        if kept.is_empty() {
+        let after = self.merge(merges, &mut outcomes);
+        let last = outcomes.pop().map(|last| last.nodes).unwrap_or_default();
+        if tests.is_empty() {
             last.into_iter().for_each(|node| append(out, node));
         } else {
-            out.push(Node::If(kept, last));
+            out.push(Node::If(
+                tests.into_iter().zip(outcomes.into_iter().map(|outcome| outcome.nodes)).collect(),
+                last,
+            ));
         }
+        out.extend(after);
     }
 
-    pub(super) fn each(&mut self, each: &Loop) -> Checked<Node> {
+    pub(super) fn each(&mut self, each: &Loop, out: &mut Vec<Node>) {
         let list = self.expr(&each.list);
-        let item = list.clone().and_then(|list| match &list.ty {
-            Type::List(item) => Ok(list.part(Expr::Item(self.loops.len()), item)),
-            _ => self.mismatch(&list, each.list.span, "looped over", "loop over a list"),
-        });
-        self.loops.push(item);
-        let shown = list.as_ref().map(|list| list.needs.clone()).unwrap_or_default();
+        if list.as_ref().is_ok_and(Typed::is_absent) {
+            return self.extend(&each.otherwise, out);
+        }
+        let pass = list.clone().and_then(|list| self.pass(&list, each));
+        self.loops.push(pass.unwrap_or_else(|error| Pass { item: Err(error), key: Err(error) }));
+        let mut shown = list.as_ref().map(|list| list.needs.clone()).unwrap_or_default();
+        let test = each.test.as_ref().map(|test| self.assuming(shown.clone(), |lowerer| lowerer.test(test)));
+        shown.extend(
+            test.iter().flat_map(|test| {
+                test.as_ref().map_or_else(|_| vec![EVERYTHING], |test| test.when_true.clone())
+            }),
+        );
         let body = self.assuming(shown, |lowerer| lowerer.nodes(&each.body));
         self.loops.pop();
         let otherwise = self.nodes(&each.otherwise);
-        Ok(Node::For(list?.expr, body, otherwise))
+        let Ok(Typed { expr: list, .. }) = list else { return };
+        let list =
+            if let Some(Ok(test)) = test { Expr::Select(Box::new(list), Box::new(test.expr)) } else { list };
+        out.push(Node::For(list, body, otherwise));
+    }
+
+    fn pass(&mut self, list: &Typed, each: &Loop) -> Checked<Pass> {
+        let depth = self.loops.len();
+        let Some(item) = list.ty.item().map(|item| list.part(Expr::Item(depth), item)) else {
+            return self.mismatch(list, each.list.span, "looped over", "loop over a list or a map");
+        };
+        let key = Ok(list.key(depth));
+        Ok(match (&list.ty, each.kind) {
+            (Type::Map(_), LoopKind::Items) => Pass { item: key.clone(), key },
+            (Type::Map(_), _) => Pass { item: Ok(item), key },
+            (_, LoopKind::Entries) => {
+                return self.mismatch(
+                    list,
+                    each.list.span,
+                    "looped over with two names",
+                    "two names take a map, which is declared as `map(T)`",
+                );
+            }
+            _ => Pass { item: Ok(item), key: Ok(Typed::new(Expr::Loop(depth, LoopValue::Index0), COUNT)) },
+        })
     }
 
     /// Runs `lower` where the optionals in `present` are known to be.

@@ -34,6 +34,11 @@ impl Lowerer<'_> {
         Err(self.fail_about(value, Problem::new(Code::TypeMismatch, span, message, help)))
     }
 
+    /// Whether only a test that a `none` is present leads here. Such text is never written, and has no types to check.
+    pub(super) fn is_unreachable(&self) -> bool {
+        self.present.contains(&prompt_core::program::Expr::ABSENT)
+    }
+
     pub(super) fn is_present(&self, value: &Typed) -> bool {
         value.needs.iter().all(|needed| self.present.contains(needed))
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use prompt_core::Value;
 use prompt_core::program::types::{EnumType, Field, Type};
 use prompt_core::program::{Expr, LoopValue};
 
@@ -17,19 +18,21 @@ impl Lowerer<'_> {
         match &expr.kind {
             ExprKind::Variable(index) => self.variable(self.signature.slots[*index], span),
             ExprKind::Undeclared => self.variable(None, span),
-            ExprKind::Literal(value) => match literal_type(value) {
-                Some(ty) => Ok(Typed::new(Expr::Const(value.clone()), ty)),
-                None => {
-                    let help = "a list holds one kind of value; test for `none` with `is none`";
-                    Err(self.fail(Problem::new(
-                        Code::TypeMismatch,
-                        span,
-                        "this value has no usable type",
-                        help,
-                    )))
-                }
-            },
-            ExprKind::Item(depth) => self.loops[*depth].clone(),
+            ExprKind::Literal(value) => self.literal(value, span),
+            ExprKind::Item(depth) => self.loops[*depth].item.clone(),
+            ExprKind::Key { depth, .. } => self.loops[*depth].key.clone(),
+            ExprKind::Local(local) => self.local(*local, span),
+            ExprKind::Block(nodes) => self.capture(nodes, span),
+            ExprKind::Conditional { test, value, otherwise } => {
+                self.conditional(test, value, otherwise, span)
+            }
+            ExprKind::Arithmetic(left, op, right) => self.arithmetic(left, *op, right),
+            ExprKind::Index(of, key) => {
+                let (whole, position) = (self.expr(of), self.expr(key));
+                self.index(whole?, of.span, position?, key.span)
+            }
+            ExprKind::Slice { of, from, to } => self.slice(of, from, to),
+            ExprKind::Payload(subject, pattern, field) => self.payload(subject, pattern, field),
             ExprKind::Loop(depth, value) => {
                 let ty = if matches!(value, LoopValue::First | LoopValue::Last) { Type::Bool } else { COUNT };
                 Ok(Typed::new(Expr::Loop(*depth, *value), ty))
@@ -42,15 +45,30 @@ impl Lowerer<'_> {
                     Type::Enum(Arc::new(models)),
                 ))
             }
-            ExprKind::Field(base, name) => self.field(base, name, span),
+            ExprKind::Field(base, name) => {
+                self.expr(base).and_then(|owner| self.field(owner, base.span, name, span))
+            }
             ExprKind::Builtin(input, call) => self.builtin(input, call),
+            ExprKind::All(_) | ExprKind::Any(_) => self.judge(expr, true).map(|judged| judged.value),
             ExprKind::Defined(_)
             | ExprKind::Not(_)
-            | ExprKind::All(_)
-            | ExprKind::Any(_)
             | ExprKind::Compare(..)
-            | ExprKind::In(..) => Ok(Typed::new(self.test(expr)?.expr, Type::Bool)),
+            | ExprKind::In(..)
+            | ExprKind::Matches(..) => Ok(Typed::new(self.test(expr)?.expr, Type::Bool)),
             ExprKind::Error(reported) => Err(*reported),
+        }
+    }
+
+    pub(super) fn literal(&mut self, value: &Value<'static>, span: Span) -> Checked<Typed> {
+        match literal_type(value) {
+            Some(ty) => Ok(Typed::new(Expr::Const(value.clone()), ty)),
+            None if *value == Value::None => Ok(Typed::absent()),
+            None => Err(self.fail(Problem::new(
+                Code::TypeMismatch,
+                span,
+                "this list has no usable type",
+                "a list holds one kind of value: text, numbers or booleans",
+            ))),
         }
     }
 
@@ -67,7 +85,7 @@ impl Lowerer<'_> {
     /// The value of `field`, which lies at `place` in `owner`.
     fn read(&mut self, owner: &Typed, place: Expr, field: &Field, span: Span) -> Typed {
         if field.volatile {
-            self.prefix.volatile(span, &self.chain);
+            self.read_volatile(span);
         }
         if let Some(default) = &field.default {
             let expr = Expr::Default(Box::new(place), Box::new(Expr::Const(default.clone())));
@@ -78,18 +96,31 @@ impl Lowerer<'_> {
         value
     }
 
-    fn field(
+    /// The field that `span` asks of `owner`, which was written at `base`.
+    pub(super) fn field(
         &mut self,
-        base: &resolve::Expr,
-        FieldName { name, .. }: &FieldName,
+        owner: Typed,
+        base: Span,
+        field: &FieldName,
         span: Span,
     ) -> Checked<Typed> {
-        let owner = self.expr(base)?;
+        let name = &field.name;
+        let key = match field.position() {
+            Some(position) if owner.ty.is_list() => Some(Value::Int(position)),
+            _ => matches!(owner.ty, Type::Map(_)).then(|| field.written.clone().into()),
+        };
+        if let Some(key) = key {
+            let key = self.literal(&key, span)?;
+            return self.index(owner, base, key, span);
+        }
+        if owner.is_absent() {
+            return Ok(owner);
+        }
         // A bare name inside `#each` has no base of its own in the text.
-        let is_bare = base.span == span;
+        let is_bare = base == span;
         let outer_help = format!("for the prompt's own variable, write `../{name}`");
         let Type::Struct(named) = &owner.ty else {
-            if matches!(owner.ty, Type::List(_)) && name == "length" {
+            if owner.ty.is_list() && name == "length" {
                 return Ok(owner.computed(Expr::Length(Box::new(owner.expr.clone())), COUNT, Trust::Trusted));
             }
             if is_bare {
@@ -99,7 +130,7 @@ impl Lowerer<'_> {
             }
             return self.mismatch(
                 &owner,
-                base.span,
+                base,
                 &format!("asked for the field `{name}`"),
                 "only structs have fields",
             );

@@ -6,13 +6,14 @@ use prompt_core::program::types::Type;
 use prompt_core::value::scalar::Comparison;
 
 use super::Lowerer;
+use super::choice::logical;
 use super::typed::{Typed, folded};
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::resolve::{self, ExprKind};
 use crate::source::Span;
 
 /// Among the present optionals, stands for all of them.
-pub(super) const EVERYTHING: Expr = Expr::Const(Value::None);
+pub(super) const EVERYTHING: Expr = Expr::Const(Value::Bool(true));
 
 /// A condition, with the optionals that are present when it is true, and when it is false.
 pub(super) struct Test {
@@ -21,12 +22,26 @@ pub(super) struct Test {
     pub when_false: Vec<Expr>,
 }
 
+/// An expression as a value, and as a condition.
+pub(super) struct Judged {
+    pub value: Typed,
+    pub test: Test,
+}
+
 impl Test {
+    /// Stands for a test with an error.
+    pub const UNKNOWN: Self =
+        Self { expr: Expr::All(Vec::new()), when_true: Vec::new(), when_false: Vec::new() };
+
     pub const ALWAYS: Self =
         Self { expr: Expr::Const(Value::Bool(true)), when_true: Vec::new(), when_false: Vec::new() };
 
     fn new(expr: Expr, when_true: Vec<Expr>) -> Self {
         Self { expr: folded(expr), when_true, when_false: Vec::new() }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { expr: folded(Expr::Not(Box::new(self.expr))), ..self }.flipped()
     }
 
     fn flipped(self) -> Self {
@@ -36,40 +51,62 @@ impl Test {
 
 impl Lowerer<'_> {
     pub(super) fn test(&mut self, expr: &resolve::Expr) -> Checked<Test> {
-        match &expr.kind {
-            ExprKind::Not(of) => {
-                let inner = self.test(of)?;
-                Ok(Test { expr: folded(Expr::Not(Box::new(inner.expr))), ..inner }.flipped())
+        self.judge(expr, false).map(|judged| judged.test)
+    }
+
+    /// The value of `and` and `or` is worked out only if it `is_wanted`.
+    pub(super) fn judge(&mut self, expr: &resolve::Expr, is_wanted: bool) -> Checked<Judged> {
+        let test = match &expr.kind {
+            ExprKind::All(parts) => return self.chain(parts, true, is_wanted),
+            ExprKind::Any(parts) => return self.chain(parts, false, is_wanted),
+            ExprKind::Not(of) => self.test(of)?.negated(),
+            ExprKind::Defined(of) => self.expr(of).map(|value| self.defined(value))?,
+            ExprKind::Compare(left, comparison, right) => {
+                let (a, b) = (self.expr(left), self.expr(right));
+                self.compared(a?, *comparison, b?, expr.span, right.span)?
             }
-            ExprKind::All(parts) => self.chain(parts, true),
-            ExprKind::Any(parts) => self.chain(parts, false),
-            ExprKind::Defined(of) => {
-                let value = self.expr(of)?;
-                Ok(if value.needs.is_empty() {
-                    Test::ALWAYS
-                } else {
-                    Test::new(Expr::Defined(Box::new(value.expr)), value.needs)
-                })
-            }
-            ExprKind::Compare(left, comparison, right) => self.compare(left, *comparison, right, expr.span),
-            ExprKind::In(part, whole) => self.search(part, whole, expr.span),
+            ExprKind::In(part, whole) => self.search(part, whole, expr.span)?,
+            ExprKind::Matches(subject, pattern) => self.matches(subject, pattern)?,
             ExprKind::Literal(_)
             | ExprKind::Variable(_)
             | ExprKind::Item(_)
+            | ExprKind::Key { .. }
+            | ExprKind::Local(_)
             | ExprKind::Loop(..)
             | ExprKind::Model
+            | ExprKind::Block(_)
+            | ExprKind::Conditional { .. }
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Index(..)
+            | ExprKind::Slice { .. }
+            | ExprKind::Payload(..)
             | ExprKind::Field(..)
             | ExprKind::Builtin(..)
             | ExprKind::Undeclared
             | ExprKind::Error(_) => {
                 let value = self.expr(expr)?;
-                self.truth(value, expr.span)
+                return Ok(Judged {
+                    test: self.truth(value.clone(), expr.span)?,
+                    value: self.settled(value),
+                });
             }
+        };
+        Ok(Judged { value: Typed::new(test.expr.clone(), Type::Bool), test })
+    }
+
+    pub(super) fn defined(&mut self, value: Typed) -> Test {
+        if value.needs.is_empty() {
+            Test::ALWAYS
+        } else {
+            Test::new(Expr::Defined(Box::new(value.expr)), value.needs)
         }
     }
 
     fn truth(&mut self, value: Typed, span: Span) -> Checked<Test> {
-        if value.ty == Type::Display && value.needs.is_empty() {
+        // A choice between a number and text has this type too, and either has a truth.
+        let is_choice =
+            matches!(value.expr, Expr::Local(_) | Expr::Choose(..) | Expr::Or(..) | Expr::And(..));
+        if value.ty == Type::Display && value.needs.is_empty() && !is_choice {
             return self.mismatch(
                 &value,
                 span,
@@ -77,19 +114,23 @@ impl Lowerer<'_> {
                 "it can only be printed; declare it as `display?` or `str`",
             );
         }
+        // A struct with no fields is an empty map to the evaluator, and yet true.
+        if matches!(&value.ty, Type::Struct(named) if named.fields.is_empty()) {
+            return Ok(self.defined(value));
+        }
         Ok(Test::new(value.expr, value.needs))
     }
 
-    fn compare(
+    /// `span` covers the comparison, and `second` is where `b` was written.
+    pub(super) fn compared(
         &mut self,
-        left: &resolve::Expr,
+        a: Typed,
         comparison: Comparison,
-        right: &resolve::Expr,
+        b: Typed,
         span: Span,
+        second: Span,
     ) -> Checked<Test> {
-        let (a, b) = (self.expr(left), self.expr(right));
-        let (a, b) = (a?, b?);
-        self.comparable(&a, &b, comparison.is_equality(), span, right.span)?;
+        self.comparable(&a, &b, comparison.is_equality(), span, second)?;
         // Two absent values are equal, so only a comparison with a present one shows anything.
         let shown =
             if a.needs.is_empty() || b.needs.is_empty() { [a.needs, b.needs].concat() } else { Vec::new() };
@@ -100,7 +141,7 @@ impl Lowerer<'_> {
     fn search(&mut self, part: &resolve::Expr, whole: &resolve::Expr, span: Span) -> Checked<Test> {
         let (a, b) = (self.expr(part), self.expr(whole));
         let (a, b) = (a?, b?);
-        match (b.ty.item(), b.expr.constant().and_then(Value::as_list)) {
+        match (b.ty.item().filter(|_| b.ty.is_list()), b.expr.constant().and_then(Value::as_list)) {
             (Some(item), Some(items)) => {
                 for each in items {
                     self.comparable(
@@ -113,22 +154,30 @@ impl Lowerer<'_> {
                 }
             }
             (Some(item), None) => self.comparable(&a, &b.part(Expr::Item(0), item), true, span, part.span)?,
-            (None, _) if b.ty.is_text() => {
+            (None, _) if b.is_absent() => {}
+            (None, _) if b.ty.is_text() || matches!(b.ty, Type::Map(_)) => {
                 self.comparable(&a, &Typed::new(Expr::Item(0), Type::Str), true, span, part.span)?
             }
-            (None, _) => return self.mismatch(&b, whole.span, "searched", "`in` takes a list or text"),
+            (None, _) => {
+                return self.mismatch(&b, whole.span, "searched", "`in` takes a list, a map or text");
+            }
         }
-        let shown = if b.expr.constant().is_some() { a.needs } else { b.needs };
+        let shown = if b.expr.constant().is_some() && !b.is_absent() { a.needs } else { b.needs };
         Ok(Test::new(Expr::In(Box::new(a.expr), Box::new(b.expr)), shown))
     }
 
     /// `and` where `all`, and otherwise `or`. Each part is reached only if those before did not decide.
-    fn chain(&mut self, parts: &[resolve::Expr], all: bool) -> Checked<Test> {
+    fn chain(&mut self, parts: &[resolve::Expr], all: bool, is_wanted: bool) -> Checked<Judged> {
         let known = self.present.len();
         let (mut kept, mut decided, mut outcome) = (Vec::new(), false, Ok(()));
+        let mut values = Vec::new();
         for part in parts {
-            match self.test(part) {
-                Ok(test) => {
+            if self.is_unreachable() {
+                break;
+            }
+            match self.judge(part, is_wanted) {
+                Ok(Judged { value, test }) => {
+                    values.extend(is_wanted.then_some(value));
                     self.present.extend(if all { test.when_true } else { test.when_false });
                     match test.expr.constant() {
                         Some(_) => decided |= test.expr.is_true() != all,
@@ -148,7 +197,8 @@ impl Lowerer<'_> {
             false => Expr::Any(kept),
         };
         let test = Test::new(expr, shown);
-        outcome.map(|()| if all { test } else { test.flipped() })
+        let value = logical(values, all, test.expr.clone());
+        outcome.map(|()| Judged { value, test: if all { test } else { test.flipped() } })
     }
 
     /// `span` covers the comparison, and `second` the place to blame for a misspelt value in `b`.
@@ -164,6 +214,8 @@ impl Lowerer<'_> {
             }
         }
         let fits = match (&a.ty, &b.ty) {
+            _ if a.is_absent() || b.is_absent() => true,
+            _ if a.is_test_only || b.is_test_only => false,
             (Type::Enum(_), other) | (other, Type::Enum(_)) => equality && (other.is_text() || a.ty == b.ty),
             (Type::Bool, Type::Bool) => equality,
             (a, b) => (a.is_number() && b.is_number()) || (a.is_text() && b.is_text()),

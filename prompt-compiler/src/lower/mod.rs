@@ -5,10 +5,15 @@
 //! lowering accepts cannot fail when it runs.
 
 mod builtins;
+mod choice;
+mod collections;
 mod control;
 mod errors;
 mod expr;
 mod guards;
+mod locals;
+mod numbers;
+mod patterns;
 mod print;
 mod text;
 mod typed;
@@ -17,12 +22,14 @@ use prompt_core::Role;
 use prompt_core::program::types::Field;
 use prompt_core::program::{Expr, Node};
 
+use self::control::Pass;
+use self::locals::Locals;
 use self::text::append;
 pub(crate) use self::text::{Pieces, TextPool};
-use self::typed::Typed;
+use self::typed::Trust;
 use crate::checks::caching::Prefix;
 use crate::checks::escaping;
-use crate::diagnostics::{Checked, Report, Reported};
+use crate::diagnostics::{Report, Reported};
 use crate::resolve;
 use crate::source::{Sources, Span};
 
@@ -53,8 +60,14 @@ pub(crate) struct Lowerer<'l> {
     model: usize,
     /// The fixed text of every body so far.
     pub text: TextPool,
-    /// The item of each enclosing loop.
-    loops: Vec<Checked<Typed>>,
+    /// How many slots for locals the bodies so far need.
+    pub slots: usize,
+    loops: Vec<Pass>,
+    locals: Locals,
+    /// While text is kept as a value, the least trusted of what it has printed.
+    captured: Option<Trust>,
+    /// How often a volatile value has been read.
+    volatile_reads: usize,
     /// The include tags that lead here.
     chain: Vec<Span>,
     /// The optionals that the enclosing tests show to be present.
@@ -83,7 +96,11 @@ impl<'l> Lowerer<'l> {
             models,
             model: 0,
             text: TextPool::default(),
+            slots: 0,
             loops: Vec::new(),
+            locals: Locals::default(),
+            captured: None,
+            volatile_reads: 0,
             chain: Vec::new(),
             present: Vec::new(),
             in_escaping_block: None,
@@ -102,6 +119,7 @@ impl<'l> Lowerer<'l> {
         model: usize,
     ) -> Vec<Node> {
         self.model = model;
+        self.locals = Locals::default();
         let mut nodes = if has_messages { text::without_text(self.nodes(body)) } else { self.trimmed(body) };
         if let Some(suffix) = suffix.map(|suffix| self.trimmed(suffix)) {
             let is_user = |node: &Node| matches!(node, Node::Message(Role::User, _));
@@ -136,8 +154,14 @@ impl<'l> Lowerer<'l> {
                 }
                 // A placeholder with an error is left out, so that the rest is still checked.
                 resolve::Node::Print(expr) => _ = self.print(expr, out),
-                resolve::Node::If { branches, otherwise } => self.branches(branches, otherwise, out),
-                resolve::Node::For(each) => out.extend(self.each(each)),
+                resolve::Node::If { branches, otherwise, merges } => {
+                    self.branches(branches, otherwise, merges, out)
+                }
+                resolve::Node::Set { local, value } => self.set(*local, value, out),
+                resolve::Node::Exhaustive { span, subject, patterns, is_open } => {
+                    _ = self.exhaustive(*span, subject, patterns, *is_open)
+                }
+                resolve::Node::For(each) => self.each(each, out),
                 resolve::Node::Filter { calls, body } => out.push(self.filter_block(calls, body)),
                 resolve::Node::Message { role, body, .. } => {
                     out.push(Node::Message(*role, self.trimmed(body)))

@@ -1,33 +1,27 @@
 //! Placeholders and filter blocks, and the rule that untrusted text is printed escaped.
 
 use prompt_core::Value;
-use prompt_core::filters::table::{FENCE, INDENT_PARTIAL, LIMIT, LIMIT_BLOCK, QUOTE};
+use prompt_core::filters::table::{FENCE, INDENT_PARTIAL, LIMIT, LIMIT_BLOCK, QUOTE, REVERSE_TEXT};
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall, Node};
 
 use super::Lowerer;
 use super::text::append;
 use super::typed::{Trust, Typed};
-use crate::builtins::Operation;
+use crate::builtins::{self, Operation};
 use crate::diagnostics::{Checked, Code, Problem};
-use crate::resolve::{self, Call, ExprKind};
+use crate::resolve::{self, Call};
 use crate::source::Span;
 
 impl Lowerer<'_> {
     pub(super) fn print(&mut self, expr: &resolve::Expr, out: &mut Vec<Node>) -> Checked<()> {
-        if matches!(expr.kind, ExprKind::All(_) | ExprKind::Any(_)) {
-            // Jinja would print one of the operands, so printing `true` would be a silent misread.
-            let help = "use `{% if %}`, or `a | default(b)`";
-            return Err(self.fail(Problem::new(
-                Code::Syntax,
-                expr.span,
-                "printing `and` or `or` is not supported",
-                help,
-            )));
-        }
         let value = self.expr(expr)?;
         self.printable(&value, expr.span)?;
-        if value.trust == Trust::Unescaped && self.in_escaping_block != Some(true) {
+        let trust =
+            if self.in_escaping_block == Some(true) { value.trust.filtered(true) } else { value.trust };
+        if let Some(captured) = &mut self.captured {
+            *captured = trust.max(*captured);
+        } else if trust == Trust::Unescaped {
             let message = format!("`{}` prints untrusted text unescaped", self.sources.text(expr.span));
             let help =
                 "end its filters with `fence`, `xml` or `json`, so that it cannot close its delimiters";
@@ -51,6 +45,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn printable(&mut self, value: &Typed, span: Span) -> Checked<()> {
+        if value.is_test_only {
+            let message = format!(
+                "`{}` can only be tested, since its operands differ in type",
+                self.sources.text(span)
+            );
+            return Err(self.fail(Problem::new(Code::TypeMismatch, span, message, "use `{% if %}`")));
+        }
         if value.ty.is_scalar() {
             self.require_present(value, span);
             return Ok(());
@@ -99,16 +100,38 @@ impl Lowerer<'_> {
     fn block_filter(&mut self, call: &Call) -> Checked<FilterCall> {
         let filter = match call.operation {
             Operation::Json => &QUOTE,
+            Operation::Reverse => &REVERSE_TEXT,
             Operation::Text(filter) if *filter == LIMIT => &LIMIT_BLOCK,
             Operation::Text(filter) if *filter != FENCE => filter,
-            Operation::Text(_) | Operation::Default | Operation::Join | Operation::Length => {
-                let message = format!("`{}` cannot filter a block", self.sources.text(call.span));
-                let help =
-                    "apply it to a value; a block takes `json`, and any filter from text to text but `fence`";
-                return Err(self.fail(Problem::new(Code::Syntax, call.span, message, help)));
+            Operation::Text(_)
+            | Operation::Default
+            | Operation::Join
+            | Operation::Length
+            | Operation::Apply(_)
+            | Operation::Attribute
+            | Operation::Keys
+            | Operation::Values => {
+                return Err(self.fail(builtins::not_for_blocks(call.span, self.sources.text(call.span))));
             }
         };
-        let arguments = self.arguments(call)?.into_iter().map(|argument| argument.expr).collect();
+        let arguments = self.arguments(call)?;
+        if let Some(untrusted) = arguments.iter().find(|argument| argument.trust != Trust::Trusted) {
+            let help = "capture the block with `set`, and filter that value";
+            return Err(self.fail_about(
+                untrusted,
+                Problem::new(
+                    Code::UnescapedUntrusted,
+                    call.span,
+                    "a filter block cannot take untrusted text as an argument",
+                    help,
+                ),
+            ));
+        }
+        let arguments = arguments
+            .into_iter()
+            .take(filter.row.signature.params.len())
+            .map(|argument| argument.expr)
+            .collect();
         Ok(FilterCall { filter, arguments })
     }
 }

@@ -51,14 +51,19 @@ impl TextPool {
     /// Trims now what can be, so that little is left for run time.
     pub(super) fn trimmed(&self, mut nodes: Vec<Node>) -> Node {
         let is_blank = |node: &Node| matches!(node, Node::Text(from, to) if self.all[*from..*to].trim_start().is_empty());
-        nodes.truncate(nodes.len() - nodes.iter().rev().take_while(|node| is_blank(node)).count());
-        nodes.drain(..nodes.iter().take_while(|node| is_blank(node)).count());
-        if let Some(Node::Text(from, to)) = nodes.first_mut() {
+        let writes = |node: &Node| !is_blank(node) && !matches!(node, Node::Let(..));
+        let first = nodes.iter().position(writes).unwrap_or(nodes.len());
+        let last = nodes.iter().rposition(writes).unwrap_or(0);
+        if let Some(Node::Text(from, to)) = nodes.get_mut(first) {
             *from = *to - self.all[*from..*to].trim_start().len();
         }
-        if let Some(Node::Text(from, to)) = nodes.last_mut() {
+        if let Some(Node::Text(from, to)) = nodes.get_mut(last) {
             *to = *from + self.all[*from..*to].trim_end().len();
         }
+        let mut positions = 0..;
+        nodes.retain(|node| {
+            positions.next().is_some_and(|at| (first..=last).contains(&at)) || matches!(node, Node::Let(..))
+        });
         Node::Trim(nodes)
     }
 }
@@ -80,7 +85,7 @@ pub(super) fn without_text(nodes: Vec<Node>) -> Vec<Node> {
         Node::For(list, body, otherwise) => {
             Some(Node::For(list, without_text(body), without_text(otherwise)))
         }
-        Node::Message(..) | Node::Cache => Some(node),
+        Node::Message(..) | Node::Cache | Node::Let(..) => Some(node),
         Node::Text(..) | Node::Print(_) | Node::Filter(..) | Node::Trim(_) | Node::Suffix(_) => None,
     };
     nodes.into_iter().filter_map(keep).collect()

@@ -16,6 +16,8 @@ pub(super) struct Typed {
     pub trust: Trust,
     /// The field of the prompt that it comes from.
     pub origin: Option<usize>,
+    /// It stands for operands of unlike types, as in `items or note`, and has only their truth.
+    pub is_test_only: bool,
 }
 
 /// Whether a value holds untrusted text. Where two values meet, the greater applies.
@@ -44,18 +46,38 @@ impl Trust {
 
 impl Typed {
     pub fn new(expr: Expr, ty: Type) -> Self {
-        Self { expr, ty, needs: Vec::new(), trust: Trust::Trusted, origin: None }
+        Self { expr, ty, needs: Vec::new(), trust: Trust::Trusted, origin: None, is_test_only: false }
+    }
+
+    /// `none`, or a parameter that was given no value.
+    pub fn absent() -> Self {
+        Self::new(Expr::ABSENT, Type::Str).optional()
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.expr == Expr::ABSENT
+    }
+
+    /// This value, needing a test of its own.
+    pub fn optional(self) -> Self {
+        let is_known = self.expr.constant().is_some() && !self.is_absent();
+        Self { needs: if is_known { Vec::new() } else { vec![self.expr.clone()] }, ..self }
     }
 
     /// A field or item of this value.
     pub fn part(&self, expr: Expr, ty: &Type) -> Self {
         let needs = if ty.is_optional() { vec![expr.clone()] } else { Vec::new() };
-        Self { expr, ty: ty.required().clone(), needs, trust: Trust::of(ty), origin: self.origin }
+        Self { needs, trust: Trust::of(ty), origin: self.origin, ..Self::new(expr, ty.required().clone()) }
+    }
+
+    /// The key of this map that the loop at `depth` is at. It is trusted no more than the values are.
+    pub fn key(&self, depth: usize) -> Self {
+        self.part(Expr::Key(depth), &text_type(self.trust))
     }
 
     /// Something computed from this value, which is always present.
     pub fn computed(&self, expr: Expr, ty: Type, trust: Trust) -> Self {
-        Self { expr: folded(expr), ty, needs: Vec::new(), trust, origin: self.origin }
+        Self { trust, origin: self.origin, ..Self::new(folded(expr), ty) }
     }
 }
 
@@ -69,7 +91,14 @@ pub(super) fn folded(expr: Expr) -> Expr {
         | Expr::Defined(_)
         | Expr::Not(_)
         | Expr::Compare(..)
-        | Expr::In(..) => true,
+        | Expr::In(..)
+        | Expr::Choose(..)
+        | Expr::Or(..)
+        | Expr::And(..)
+        | Expr::Apply(..)
+        | Expr::Index(..)
+        | Expr::Slice(..)
+        | Expr::Reverse(_) => true,
         // Fingerprints cover the folded program, so what a release left unfolded must stay so.
         Expr::Const(_)
         | Expr::Variable(_)
@@ -78,7 +107,12 @@ pub(super) fn folded(expr: Expr) -> Expr {
         | Expr::Field(..)
         | Expr::Default(..)
         | Expr::All(_)
-        | Expr::Any(_) => false,
+        | Expr::Any(_)
+        | Expr::Local(_)
+        | Expr::Key(_)
+        | Expr::Block(_)
+        | Expr::Select(..)
+        | Expr::Project(..) => false,
     };
     let is_known = is_operation && expr.operands().into_iter().all(|operand| operand.constant().is_some());
     if is_known { Expr::Const(expr.evaluate()) } else { expr }
@@ -99,4 +133,9 @@ pub(super) fn literal_type(value: &Value<'_>) -> Option<Type> {
         }
         _ => return None,
     })
+}
+
+/// The type of computed text.
+pub(super) fn text_type(trust: Trust) -> Type {
+    if trust == Trust::Unescaped { Type::Untrusted } else { Type::Str }
 }

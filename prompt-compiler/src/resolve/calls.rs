@@ -1,8 +1,13 @@
-//! Calls of filters, tests and helpers.
+//! Calls of filters, tests, helpers and methods.
 
-use super::expr::{compare, undefined};
+use prompt_core::names;
+use prompt_core::value::operation::Op;
+use prompt_core::value::scalar::Comparison;
+
+use super::expr::{compare, index, undefined};
+use super::scope::Binding;
 use super::{Call, Expr, ExprKind, Resolver};
-use crate::builtins::{self, Meaning, Operator, Position};
+use crate::builtins::{self, Meaning, Operation, Operator, Position};
 use crate::diagnostics::Checked;
 use crate::syntax::{self, Argument};
 
@@ -18,12 +23,41 @@ impl Resolver<'_, '_> {
         let builtin = self.find(position, call)?;
         let input = self.expr(input);
         let mut arguments = self.arguments(builtin, call, given)?;
-        Ok(match builtin.meaning {
-            Meaning::Operation(operation) => ExprKind::Builtin(
+        let number = |number: i128| Expr { span: call.span, kind: ExprKind::Literal(number.into()) };
+        let apply = |operation, input, arguments| {
+            ExprKind::Builtin(
                 Box::new(input),
                 Box::new(Call { span: call.span, builtin, operation, arguments }),
-            ),
+            )
+        };
+        Ok(match builtin.meaning {
+            Meaning::Operation(operation) => apply(operation, input, arguments),
             Meaning::Operator(Operator::Identity) => input.kind,
+            Meaning::Operator(Operator::Contains) => {
+                ExprKind::In(Box::new(arguments.remove(0)), Box::new(input))
+            }
+            Meaning::Operator(Operator::Lookup) => index(input, arguments.remove(0)),
+            Meaning::Operator(Operator::At(position)) => index(input, number(position)),
+            Meaning::Operator(Operator::HasRemainder(remainder)) => {
+                let divisor = Box::new(arguments.pop().unwrap_or(number(2)));
+                compare(
+                    input.wrap(|input| ExprKind::Arithmetic(input, Op::Remainder, divisor)),
+                    Comparison::Eq,
+                    number(remainder),
+                )
+            }
+            Meaning::Operator(Operator::IsEmpty) => compare(
+                input.wrap(|input| apply(Operation::Length, *input, arguments)),
+                Comparison::Eq,
+                number(0),
+            ),
+            Meaning::Operator(Operator::Items) => {
+                return self.invalid(
+                    call.span,
+                    "`items` has a value only in a loop with two names",
+                    &builtin.usage(),
+                );
+            }
             Meaning::Operator(Operator::Defined) => ExprKind::Defined(Box::new(input)),
             Meaning::Operator(Operator::Undefined) => undefined(input),
             Meaning::Operator(Operator::Not) => ExprKind::Not(Box::new(input)),
@@ -33,6 +67,40 @@ impl Resolver<'_, '_> {
                 compare(input, comparison, arguments.remove(0))
             }
         })
+    }
+
+    /// `f(a)`
+    pub(super) fn call(&mut self, call: &syntax::Call) -> Checked<ExprKind> {
+        match self.lookup(&names::normalize(&call.name.text)) {
+            Some(binding) => self.call_macro(binding, call),
+            None if call.name.text == "super" && call.arguments.is_empty() => {
+                self.parent_block(call.span).map(ExprKind::Block)
+            }
+            // A file that could not be read may define it.
+            None => Err(self
+                .variables
+                .incomplete
+                .unwrap_or_else(|| self.fail(builtins::unknown(Position::Function, call)))),
+        }
+    }
+
+    /// `a.f(b)`, which is a macro where `a` is an imported file, or Tera's `self`.
+    pub(super) fn method(&mut self, input: &syntax::Expr, call: &syntax::Call) -> Checked<ExprKind> {
+        if let Some(module) = self.module(input) {
+            let binding = self.member(module, &call.name)?;
+            return self.call_macro(binding, call);
+        }
+        let is_self = matches!(&input.kind, syntax::ExprKind::Name(name) if name == "self");
+        match self.lookup(&names::normalize(&call.name.text)) {
+            Some(binding @ Binding::Macro(..)) if is_self => self.call_macro(binding, call),
+            _ => self.builtin(Position::Method, input, call, &call.arguments),
+        }
+    }
+
+    /// The frame of the imported file that `expr` names.
+    pub(super) fn module(&self, expr: &syntax::Expr) -> Option<usize> {
+        let syntax::ExprKind::Name(name) = &expr.kind else { return None };
+        if let Binding::Module(frame) = self.lookup(&names::normalize(name))? { Some(frame) } else { None }
     }
 
     /// `(f a b)`, whose first argument is the input.
@@ -50,7 +118,10 @@ impl Resolver<'_, '_> {
         let arguments = self.arguments(builtin, call, &call.arguments)?;
         Ok(match builtin.meaning {
             Meaning::Operation(operation) => Some(Call { span: call.span, builtin, operation, arguments }),
-            Meaning::Operator(_) => None,
+            Meaning::Operator(Operator::Identity) => None,
+            Meaning::Operator(_) => {
+                return Err(self.fail(builtins::not_for_blocks(call.span, &call.name.text)));
+            }
         })
     }
 

@@ -1,16 +1,27 @@
-//! Turns a syntax tree into a resolved one: puts partials in place, and finds what each name refers to.
+//! Turns a syntax tree into a resolved one: puts partials and macros in place, and finds what each name refers to.
 //!
 //! It knows no types. A name that refers to nothing becomes an error node.
 
 mod calls;
+mod control;
 mod expr;
+mod files;
+mod macros;
 mod names;
+mod scope;
 mod tree;
 mod variables;
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use prompt_core::limits;
 
-pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, Node};
+use self::files::Blocks;
+use self::scope::{Binding, Frame};
+
+pub(crate) use self::names::SUBTRACT;
+pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, LoopKind, Merge, Node};
 pub(crate) use self::variables::{Mention, Variable, Variables};
 use crate::config::Config;
 use crate::diagnostics::{Code, Problem, Reported};
@@ -38,18 +49,25 @@ pub(crate) struct Resolver<'r, 's> {
     templates: &'r Templates<'r>,
     variables: &'r mut Variables,
     fixed: Fixed<'r>,
-    loops: Vec<LoopScope>,
-    /// The include tags that lead here, outermost first.
+    frames: Vec<Frame>,
+    /// The position of the current one.
+    frame: usize,
+    /// How many loops enclose this point, in any frame.
+    loops: usize,
+    /// For each local, the `if`s that have set it since it was last read.
+    unread_merges: Vec<Vec<Rc<Cell<bool>>>>,
+    blocks: Blocks,
+    /// The macros and blocks being expanded.
+    calls: Vec<Rc<syntax::Macro>>,
+    /// The includes and calls that lead here, outermost first.
     chain: Vec<Span>,
-    blocks: usize,
+    /// How many blocks, calls and operands round a call enclose this point.
+    depth: usize,
+    operand_depth: usize,
     bytes: usize,
+    expansions: usize,
+    too_large: Option<Reported>,
     pub tests_model: bool,
-}
-
-struct LoopScope {
-    item: Option<String>,
-    /// Whether bare names are the item's fields.
-    is_context: bool,
 }
 
 impl<'r, 's> Resolver<'r, 's> {
@@ -71,10 +89,18 @@ impl<'r, 's> Resolver<'r, 's> {
             templates,
             variables,
             fixed,
-            loops: Vec::new(),
+            frames: Vec::new(),
+            frame: 0,
+            loops: 0,
+            unread_merges: Vec::new(),
+            blocks: Blocks::default(),
+            calls: Vec::new(),
             chain: Vec::new(),
-            blocks: 0,
+            depth: 0,
+            operand_depth: 0,
             bytes: 0,
+            expansions: 0,
+            too_large: None,
             tests_model: false,
         }
     }
@@ -87,7 +113,9 @@ impl<'r, 's> Resolver<'r, 's> {
         let was_within = self.bytes <= limits::COMPOSED_BYTES;
         self.bytes = self.bytes.saturating_add(extent.bytes);
         if self.bytes <= limits::COMPOSED_BYTES {
-            return self.nodes(&document.nodes);
+            let nodes = self.in_frame(None, |resolver| resolver.template(&document.nodes));
+            // Half of a prompt that is too large would only slow the later stages.
+            return if self.too_large.is_some() { Vec::new() } else { nodes };
         }
         if extent.bytes > limits::FILE_BYTES {
             let message =
@@ -111,80 +139,83 @@ impl<'r, 's> Resolver<'r, 's> {
         Mention { name, span, chain: self.chain.clone() }
     }
 
-    fn nodes(&mut self, nodes: &[syntax::Node]) -> Vec<Node> {
-        let mut resolved = Vec::with_capacity(nodes.len());
+    fn extend(&mut self, nodes: &[syntax::Node], out: &mut Vec<Node>) {
         for node in nodes {
-            resolved.extend(self.node(node));
+            self.node(node, out);
         }
-        resolved
     }
 
-    /// The body of a block. Each file is within the limit, but together they may not be.
+    /// The body of a block.
     fn block(&mut self, nodes: &[syntax::Node]) -> Vec<Node> {
-        if let Some(tag) = self.chain.last().filter(|_| self.blocks >= limits::NESTING) {
-            self.variables.incomplete = Some(self.loader.report.fail(Problem::too_deep(*tag, "blocks")));
-            return Vec::new();
+        if let Some(span) = self.chain.last().copied() {
+            return self.deeper(span, |resolver, out| resolver.extend(nodes, out));
         }
-        self.blocks += 1;
-        let resolved = self.nodes(nodes);
-        self.blocks -= 1;
-        resolved
+        // Outside any include or call, the parser has bounded the depth.
+        let mut out = Vec::with_capacity(nodes.len());
+        self.depth += 1;
+        self.extend(nodes, &mut out);
+        self.depth -= 1;
+        out
     }
 
-    fn node(&mut self, node: &syntax::Node) -> Option<Node> {
-        Some(match node {
-            syntax::Node::Text(span) => Node::Text(*span),
-            syntax::Node::Cache(span) => Node::Cache(*span),
-            syntax::Node::Print(expr) => Node::Print(self.expr(expr)),
-            syntax::Node::Brace(span) => self.brace(*span),
-            syntax::Node::Actions { context, expr, .. } if self.declares(context) => {
-                Node::Print(self.expr(expr))
-            }
+    /// What `resolve` adds, one level further in. `span` is to blame if that is too deep.
+    fn deeper(&mut self, span: Span, resolve: impl FnOnce(&mut Self, &mut Vec<Node>)) -> Vec<Node> {
+        let mut out = Vec::new();
+        if self.depth + self.operand_depth >= limits::NESTING {
+            self.variables.incomplete = Some(self.loader.report.fail(Problem::too_deep(span, "blocks")));
+        } else {
+            self.depth += 1;
+            resolve(self, &mut out);
+            self.depth -= 1;
+        }
+        out
+    }
+
+    fn node(&mut self, node: &syntax::Node, out: &mut Vec<Node>) {
+        match node {
+            syntax::Node::Text(span) => out.push(Node::Text(*span)),
+            syntax::Node::Cache(span) => out.push(Node::Cache(*span)),
+            syntax::Node::Print(expr) => self.print(expr, out),
+            syntax::Node::Brace(span) => out.push(self.brace(*span)),
+            syntax::Node::Actions { context, expr, .. } if self.declares(context) => self.print(expr, out),
             syntax::Node::Actions { span, context, .. } => {
                 self.variables.actions.push(self.mention(context.clone(), *span));
-                Node::Text(*span)
+                out.push(Node::Text(*span));
             }
-            syntax::Node::If { branches, otherwise } => {
-                let branch = |branch: &syntax::Branch| Branch {
-                    test: self.expr(&branch.test),
-                    body: self.block(&branch.body),
-                };
-                Node::If { branches: branches.iter().map(branch).collect(), otherwise: self.block(otherwise) }
-            }
-            syntax::Node::For(each) => Node::For(Box::new(self.each(each))),
+            syntax::Node::If { branches, otherwise } => self.conditions(branches, otherwise, out),
+            syntax::Node::Match { span, subject, arms } => self.arms(*span, subject, arms, out),
+            syntax::Node::For(each) => out.push(Node::For(Box::new(self.each(each)))),
+            syntax::Node::With(with) => self.with(with, out),
             syntax::Node::Filter { calls, body } => {
                 let calls = calls.iter().filter_map(|call| self.block_filter(call).ok()?).collect();
-                Node::Filter { calls, body: self.block(body) }
+                out.push(Node::Filter { calls, body: self.nested(|resolver| resolver.block(body)) });
             }
             syntax::Node::Message { span, role, body } => {
-                Node::Message { span: *span, role: *role, body: self.block(body) }
+                out.push(Node::Message { span: *span, role: *role, body: self.block(body) })
             }
-            syntax::Node::Include(tag) => self.include(tag)?,
+            syntax::Node::Set { name, value } => {
+                let value = self.expr(value);
+                self.set(name, value, out);
+            }
+            syntax::Node::Capture { name, body } => {
+                let kind = ExprKind::Block(self.nested(|resolver| resolver.block(body)));
+                self.set(name, Expr { span: name.span, kind }, out);
+            }
+            syntax::Node::Macro(definition) => {
+                _ = self.define(&definition.name, Binding::Macro(definition.clone(), self.frame))
+            }
+            syntax::Node::Block(block) => {
+                out.extend(self.inherited(&block.name.text, 0, block.name.span).unwrap_or_default())
+            }
+            syntax::Node::Include(tag) => self.include(tag, out),
+            syntax::Node::Import { file, names } => self.import(file, names, out),
+            syntax::Node::Extends(tag) => {
+                let help =
+                    "a template extends one other, at its top; choose text with `{% if %}` inside a block";
+                self.fail(Problem::new(Code::Syntax, tag.span, "`extends` cannot stand here", help));
+            }
             // Its names cannot be resolved without the loop or test that failed to parse.
-            syntax::Node::Error { reported, .. } => {
-                self.variables.incomplete = Some(*reported);
-                return None;
-            }
-        })
-    }
-
-    fn each(&mut self, each: &syntax::Loop) -> Loop {
-        let list = self.expr(&each.list);
-        let item = each.item.as_ref().map(|item| prompt_core::names::normalize(&item.text));
-        self.loops.push(LoopScope { item, is_context: each.is_context });
-        let body = self.block(&each.body);
-        self.loops.pop();
-        Loop { list, body, otherwise: self.block(&each.otherwise) }
-    }
-
-    fn include(&mut self, tag: &syntax::Include) -> Option<Node> {
-        let partial = self.templates.partial(tag)?;
-        if partial.frontmatter.get("variables").is_some() {
-            self.variables.declaring_partials.insert(partial.body, partial.clone());
+            syntax::Node::Error { reported, .. } => self.variables.incomplete = Some(*reported),
         }
-        self.chain.push(tag.span);
-        let body = self.nodes(&partial.nodes);
-        self.chain.pop();
-        Some(Node::Included { tag: tag.span, indent: tag.indent, body })
     }
 }

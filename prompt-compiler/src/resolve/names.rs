@@ -3,6 +3,7 @@
 use prompt_core::names::{self, STDIN, VARIABLE_PREFIX};
 use prompt_core::program::LoopValue;
 
+use super::scope::Binding;
 use super::{Expr, ExprKind, FieldName, Node, Resolver};
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::discover::plan::Kind;
@@ -10,6 +11,8 @@ use crate::formats::Data;
 use crate::source::Span;
 use crate::types::{Declaration, Origin, literal_of};
 use crate::{naming, syntax};
+
+pub(crate) const SUBTRACT: &str = "to subtract, put spaces round the `-`";
 
 const LOOP_VALUES: [(&str, LoopValue); 5] = [
     ("index", LoopValue::Index),
@@ -23,7 +26,7 @@ impl Resolver<'_, '_> {
     /// `this`, or the context `up` levels out.
     pub(super) fn this(&mut self, up: usize, span: Span) -> Checked<ExprKind> {
         match self.context(up) {
-            Some(depth) => Ok(ExprKind::Item(depth)),
+            Some(context) => Ok(context),
             None if up == 0 => self.name("this", span),
             None => self.invalid(span, "this is the whole context, which has no value", "name a variable"),
         }
@@ -32,88 +35,135 @@ impl Resolver<'_, '_> {
     /// `@index` and its like, `up` loops out.
     pub(super) fn loop_data(&mut self, up: usize, name: &syntax::Name, span: Span) -> Checked<ExprKind> {
         let value = match name.text.as_str() {
-            "index" => LoopValue::Index0,
-            "first" => LoopValue::First,
-            "last" => LoopValue::Last,
+            "index" => Some(LoopValue::Index0),
+            "first" => Some(LoopValue::First),
+            "last" => Some(LoopValue::Last),
+            "key" => None,
             other => {
-                let help = format!("use `@index`, `@first`, `@last` or `@root`\n{}", syntax::LITERAL_HELP);
+                let help =
+                    format!("use `@index`, `@key`, `@first`, `@last` or `@root`\n{}", syntax::LITERAL_HELP);
                 return self.invalid(name.span, &format!("`@{other}` is not supported"), &help);
             }
         };
-        match self.loops.len().checked_sub(up + 1) {
-            Some(depth) => Ok(ExprKind::Loop(depth, value)),
+        match self.enclosing_loop(up) {
+            Some(depth) => Ok(value
+                .map_or(ExprKind::Key { depth, implies_map: true }, |value| ExprKind::Loop(depth, value))),
             None => self.invalid(span, "this has a value only inside a loop", "move it into `{{#each}}`"),
         }
     }
 
-    /// The depth of the `{{#each}}` that is `up` levels out, or `None` for the prompt itself.
-    fn context(&self, up: usize) -> Option<usize> {
-        (0..self.loops.len()).rev().filter(|depth| self.loops[*depth].is_context).nth(up)
+    fn enclosing_loop(&self, up: usize) -> Option<usize> {
+        self.visible().filter_map(|frame| frame.loop_depth).nth(up)
     }
 
-    fn item(&self, name: &str) -> Option<usize> {
-        self.loops.iter().rposition(|scope| scope.item.as_deref() == Some(name))
+    /// The value of the `#each`, `#with` or partial that is `up` levels out, or `None` for the prompt itself.
+    fn context(&self, up: usize) -> Option<ExprKind> {
+        self.visible().filter_map(|frame| frame.context.as_ref()).nth(up).cloned()
     }
 
-    /// Whether `name` is a loop's item or a variable that someone declared.
+    /// Whether `name` is in scope, or a variable that someone declared.
     pub(super) fn declares(&self, name: &str) -> bool {
         let variable = self.variables.position(name).map(|index| &self.variables.all[index]);
-        self.item(name).is_some()
+        self.lookup(name).is_some()
             || variable.is_some_and(|variable| {
                 variable.is_declared && variable.declaration.origin != Origin::BuiltIn
             })
     }
 
-    pub(super) fn field(&mut self, base: &syntax::Expr, name: &str, span: Span) -> Checked<ExprKind> {
-        let loop_value = LOOP_VALUES.into_iter().find(|(known, _)| *known == name).map(|(_, value)| value);
-        match (&base.kind, self.loops.len().checked_sub(1), loop_value) {
-            (syntax::ExprKind::Name(word), Some(depth), Some(value)) if word == "loop" => {
-                Ok(ExprKind::Loop(depth, value))
-            }
-            (syntax::ExprKind::Name(word), Some(_), None) if word == "loop" && !self.declares(word) => self
-                .invalid(
-                    span,
-                    &format!("`loop.{name}` is not supported"),
-                    &names::hint(name, LOOP_VALUES.iter().map(|(known, _)| *known)),
-                ),
-            (syntax::ExprKind::Name(word), None, Some(_)) if word == "loop" && !self.declares(word) => {
-                self.invalid(span, "`loop` has a value only inside a loop", "move it into `{% for %}`")
-            }
-            (syntax::ExprKind::Context(up), ..) if self.context(*up).is_none() => self.variable(name, span),
-            _ if name.bytes().all(|byte| byte.is_ascii_digit()) => self.invalid(
+    pub(super) fn field(
+        &mut self,
+        base: &syntax::Expr,
+        name: &syntax::Name,
+        span: Span,
+    ) -> Checked<ExprKind> {
+        if let Some(module) = self.module(base) {
+            let binding = self.member(module, name)?;
+            return self.binding_value(binding, &name.text, span);
+        }
+        if matches!(&base.kind, syntax::ExprKind::Name(word) if word == "loop")
+            && let Some(value) = self.loop_value(&name.text, span)
+        {
+            return value;
+        }
+        if matches!(base.kind, syntax::ExprKind::Context(up) if self.context(up).is_none()) {
+            return self.variable(&name.text, span);
+        }
+        if naming::variable_name(&name.text).is_none() {
+            return self.invalid(
                 span,
-                "indexing is not supported",
-                "loop over the list, or pass the item as its own variable",
-            ),
-            _ => match naming::variable_name(name) {
-                Some(normal) => Ok(ExprKind::Field(
-                    self.boxed(base),
-                    FieldName { name: normal, written: name.to_owned() },
-                )),
-                None => self.invalid(
-                    span,
-                    &format!("`{name}` cannot name a field"),
-                    "use letters, digits, `_` and `-`",
-                ),
-            },
+                &format!("`{}` cannot name a field", name.text),
+                "use letters, digits, `_` and `-`",
+            );
+        }
+        Ok(ExprKind::Field(self.boxed(base), FieldName::new(&name.text)))
+    }
+
+    /// `loop.name`, or `None` where that is a field of something that the template calls `loop`.
+    fn loop_value(&mut self, name: &str, span: Span) -> Option<Checked<ExprKind>> {
+        let value = LOOP_VALUES.into_iter().find(|(known, _)| *known == name).map(|(_, value)| value);
+        match (self.enclosing_loop(0), value) {
+            (Some(depth), Some(value)) => Some(Ok(ExprKind::Loop(depth, value))),
+            (None, None) => None,
+            _ if self.declares("loop") => None,
+            (None, Some(_)) => {
+                Some(self.invalid(span, "`loop` has a value only inside a loop", "move it into `{% for %}`"))
+            }
+            (Some(_), None) => {
+                let help = match name {
+                    "revindex" | "revindex0" => {
+                        "write `loop.length - loop.index0`, or `loop.length - loop.index`".to_owned()
+                    }
+                    "previtem" | "nextitem" => "index the list: `xs[loop.index0 + 1]`".to_owned(),
+                    _ if name.contains('-') => SUBTRACT.to_owned(),
+                    _ => names::hint(name, LOOP_VALUES.iter().map(|(known, _)| *known)),
+                };
+                Some(self.invalid(span, &format!("`loop.{name}` is not supported"), &help))
+            }
         }
     }
 
     pub(super) fn name(&mut self, written: &str, span: Span) -> Checked<ExprKind> {
-        if self.loops.is_empty() {
-            return self.variable(written, span);
-        }
         let name = names::normalize(written);
+        if let Some(binding) = self.lookup(&name) {
+            return self.binding_value(binding, written, span);
+        }
         let is_global = written.starts_with(VARIABLE_PREFIX)
             || matches!(written, "STEP_ID" | "STEP_NAME")
             || name.is_empty();
-        match (self.item(&name), self.context(0)) {
-            (Some(depth), _) => Ok(ExprKind::Item(depth)),
-            (None, Some(depth)) if !is_global => Ok(ExprKind::Field(
-                Box::new(Expr { span, kind: ExprKind::Item(depth) }),
-                FieldName { name, written: written.to_owned() },
-            )),
-            _ => self.variable(written, span),
+        match self.context(0) {
+            Some(kind) if !is_global => {
+                Ok(ExprKind::Field(Box::new(Expr { span, kind }), FieldName::new(written)))
+            }
+            _ => {
+                self.note_hyphen(written, span);
+                self.variable(written, span)
+            }
+        }
+    }
+
+    /// `n-1` is one name. That is worth a word if `n` is one too, which may be known only later.
+    fn note_hyphen(&mut self, written: &str, span: Span) {
+        let Some((left, right)) = written.split_once('-').filter(|_| !written.starts_with(VARIABLE_PREFIX))
+        else {
+            return;
+        };
+        let is_known =
+            |part: &&str| part.parse::<u128>().is_ok() || self.lookup(&names::normalize(part)).is_some();
+        let unknown =
+            [left, right].into_iter().filter(|part| !is_known(part)).map(names::normalize).collect();
+        if !self.declares(&names::normalize(written)) {
+            self.variables.hyphens.push((self.mention(written.to_owned(), span), unknown));
+        }
+    }
+
+    fn binding_value(&mut self, binding: Binding, written: &str, span: Span) -> Checked<ExprKind> {
+        match self.value_of(binding) {
+            Some(value) => Ok(value),
+            None => self.invalid(
+                span,
+                &format!("`{written}` is a macro or an imported file, which has no value"),
+                "call the macro, with parentheses",
+            ),
         }
     }
 

@@ -1,12 +1,17 @@
-//! The resolved tree. Partials are in place, and every name has become what it refers to.
+//! The resolved tree. Partials, macros and inherited blocks are in place, and every name has become what it refers to.
+
+use std::cell::Cell;
+use std::rc::Rc;
 
 use prompt_core::program::LoopValue;
+use prompt_core::value::operation::Op;
 use prompt_core::value::scalar::Comparison;
 use prompt_core::{Role, Value};
 
 use crate::builtins::{Builtin, Operation};
 use crate::diagnostics::Reported;
 use crate::source::Span;
+use crate::syntax::Pattern;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Node {
@@ -15,6 +20,7 @@ pub(crate) enum Node {
     If {
         branches: Vec<Branch>,
         otherwise: Vec<Node>,
+        merges: Vec<Merge>,
     },
     For(Box<Loop>),
     Filter {
@@ -27,6 +33,18 @@ pub(crate) enum Node {
         body: Vec<Node>,
     },
     Cache(Span),
+    /// Gives a local its value. Each has a number, which no other in the prompt's file has.
+    Set {
+        local: usize,
+        value: Expr,
+    },
+    /// That a `match` has a pattern for every value, or with `is_open`, an `else` for the rest.
+    Exhaustive {
+        span: Span,
+        subject: Expr,
+        patterns: Vec<Pattern>,
+        is_open: bool,
+    },
     /// What the tag at `tag` stands for.
     Included {
         tag: Span,
@@ -44,8 +62,29 @@ pub(crate) struct Branch {
 #[derive(Clone, Debug)]
 pub(crate) struct Loop {
     pub list: Expr,
+    pub kind: LoopKind,
+    pub test: Option<Expr>,
     pub body: Vec<Node>,
     pub otherwise: Vec<Node>,
+}
+
+/// What a loop makes of a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LoopKind {
+    /// `for key in map`
+    Items,
+    /// `for key, value in map`
+    Entries,
+    /// `{{#each map}}`, whose item is the value.
+    Values,
+}
+
+/// A local that some branch of an `if` sets.
+#[derive(Clone, Debug)]
+pub(crate) struct Merge {
+    pub local: usize,
+    /// Whether anything after the `if` reads it. That is known only once the rest is resolved.
+    pub is_read: Rc<Cell<bool>>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,7 +101,32 @@ pub(crate) enum ExprKind {
     /// The item of the loop at this depth, counted from the outermost.
     Item(usize),
     Loop(usize, LoopValue),
+    /// The key of the loop at this depth. Over a list, that is the index.
+    Key {
+        depth: usize,
+        implies_map: bool,
+    },
+    Local(usize),
     Model,
+    /// The text that the nodes write.
+    Block(Vec<Node>),
+    Conditional {
+        test: Box<Expr>,
+        value: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
+    Arithmetic(Box<Expr>, Op, Box<Expr>),
+    Index(Box<Expr>, Box<Expr>),
+    /// A bound that is left out is the literal `none`.
+    Slice {
+        of: Box<Expr>,
+        from: Box<Expr>,
+        to: Box<Expr>,
+    },
+    /// Whether the value matches.
+    Matches(Box<Expr>, Box<Pattern>),
+    /// The field with this name or position, of a value that matches.
+    Payload(Box<Expr>, Box<Pattern>, String),
     Field(Box<Expr>, FieldName),
     /// A built-in, with its input.
     Builtin(Box<Expr>, Box<Call>),
@@ -82,6 +146,8 @@ pub(crate) struct FieldName {
     /// In snake case.
     pub name: String,
     pub written: String,
+    /// Whether it was written as `a["b"]`.
+    pub is_key: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -97,20 +163,60 @@ impl Node {
     /// The lists of nodes directly inside this one.
     pub fn children(&self) -> Vec<&[Self]> {
         match self {
-            Self::If { branches, otherwise } => {
+            Self::If { branches, otherwise, .. } => {
                 branches.iter().map(|branch| &branch.body[..]).chain([&otherwise[..]]).collect()
             }
             Self::For(each) => vec![&each.body, &each.otherwise],
             Self::Filter { body, .. } | Self::Message { body, .. } | Self::Included { body, .. } => {
                 vec![body]
             }
-            Self::Text(_) | Self::Print(_) | Self::Cache(_) => Vec::new(),
+            Self::Text(_) | Self::Print(_) | Self::Cache(_) | Self::Set { .. } | Self::Exhaustive { .. } => {
+                Vec::new()
+            }
         }
+    }
+
+    /// The nodes whose text a placeholder or a `set` takes, through any filters.
+    pub fn captured(&self) -> Option<&[Self]> {
+        let (Self::Print(expr) | Self::Set { value: expr, .. }) = self else { return None };
+        let mut expr = expr;
+        while let ExprKind::Builtin(input, _) = &expr.kind {
+            expr = input;
+        }
+        if let ExprKind::Block(nodes) = &expr.kind { Some(nodes) } else { None }
+    }
+}
+
+impl FieldName {
+    pub fn new(written: &str) -> Self {
+        Self { name: prompt_core::names::normalize(written), written: written.to_owned(), is_key: false }
+    }
+
+    /// The position that it spells, as in `pair.0`.
+    pub fn position(&self) -> Option<i128> {
+        self.written.parse().ok().filter(|_| !self.is_key)
     }
 }
 
 impl Expr {
+    pub fn absent(span: Span) -> Self {
+        Self { span, kind: ExprKind::Literal(Value::None) }
+    }
+
+    /// What `make` builds round this expression, at the same place.
+    pub fn wrap(self, make: impl FnOnce(Box<Self>) -> ExprKind) -> Self {
+        Self { span: self.span, kind: make(Box::new(self)) }
+    }
+
     pub fn literal(&self) -> Option<&Value<'static>> {
         if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+}
+
+impl Call {
+    /// The fields that `map(attribute="a.b")` reads, outermost first.
+    pub fn attribute_path(&self) -> Vec<FieldName> {
+        let path = self.arguments.first().and_then(Expr::literal).and_then(Value::as_str);
+        path.unwrap_or_default().splitn(prompt_core::limits::NESTING, '.').map(FieldName::new).collect()
     }
 }

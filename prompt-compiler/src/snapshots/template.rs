@@ -2,7 +2,9 @@
 
 use super::{each_case, position};
 use crate::source::{Sources, Span};
-use crate::syntax::{self, Call, Dialect, Expr, ExprKind, Name, Node, Whitespace};
+use crate::syntax::{
+    self, Call, Dialect, Expr, ExprKind, Imported, Name, Node, Pattern, PatternKind, Whitespace,
+};
 
 #[test]
 fn templates() {
@@ -34,19 +36,23 @@ impl Printer<'_> {
             Node::Brace(span) => format!("brace {}\n", self.0.text(*span)),
             Node::Actions { expr, .. } => format!("actions {}\n", self.expr(expr)),
             Node::If { branches, otherwise } => {
-                let branches = branches
-                    .iter()
-                    .map(|each| self.block(&format!("if {}", self.expr(&each.test)), &each.body));
+                let branches = branches.iter().map(|each| {
+                    self.block(
+                        &format!("if {}{}", self.patterns(each.pattern.as_slice()), self.expr(&each.test)),
+                        &each.body,
+                    )
+                });
                 branches.collect::<String>() + &self.otherwise(otherwise)
             }
             Node::For(each) => {
-                let item: String = each.item.iter().map(|item| self.name(item) + " ").collect();
+                let item: String = each.names.iter().map(|item| self.name(item) + " ").collect();
                 let head = format!(
                     "{} {item}in {}",
                     if each.is_context { "each" } else { "for" },
                     self.expr(&each.list)
                 );
-                self.block(&head, &each.body) + &self.otherwise(&each.otherwise)
+                self.block(&(head + &self.optional(" if ", each.test.as_ref())), &each.body)
+                    + &self.otherwise(&each.otherwise)
             }
             Node::Filter { calls, body } => {
                 let calls: Vec<String> = calls.iter().map(|call| self.call("filter", None, call)).collect();
@@ -54,8 +60,47 @@ impl Printer<'_> {
             }
             Node::Message { role, body, .. } => self.block(&format!("message {role}"), body),
             Node::Cache(_) => "cache\n".to_owned(),
-            Node::Include(tag) => {
-                format!("{} {:?}\n", if tag.is_partial { "partial" } else { "include" }, tag.path)
+            Node::Include(tag) => format!(
+                "{} {:?}{}\n",
+                if tag.is_partial { "partial" } else { "include" },
+                tag.path,
+                self.arguments(&tag.arguments)
+            ),
+            Node::Match { subject, arms, .. } => {
+                let arms = arms.iter().map(|arm| {
+                    self.block(format!("when {}", self.patterns(&arm.patterns)).trim(), &arm.body)
+                });
+                format!("match {}\n{}", self.expr(subject), arms.collect::<String>())
+            }
+            Node::Set { name, value } => format!("set {} {}\n", self.name(name), self.expr(value)),
+            Node::Capture { name, body } => self.block(&format!("set {}", self.name(name)), body),
+            Node::With(with) => {
+                let head = format!(
+                    "with{}{}",
+                    self.arguments(with.context.as_slice()),
+                    self.arguments(&with.values)
+                );
+                self.block(&head, &with.body) + &self.otherwise(&with.otherwise)
+            }
+            Node::Macro(definition) => {
+                let params = definition.params.iter().map(|param| {
+                    format!(" {}{}", self.name(&param.name), self.optional("=", param.default.as_ref()))
+                });
+                self.block(
+                    &format!("macro {}{}", self.name(&definition.name), params.collect::<String>()),
+                    &definition.body,
+                )
+            }
+            Node::Block(block) => self.block(&format!("block {}", self.name(&block.name)), &block.body),
+            Node::Extends(tag) => format!("extends {:?}\n", tag.path),
+            Node::Import { file, names: Imported::Module(name) } => {
+                format!("import {:?} as {}\n", file.path, self.name(name))
+            }
+            Node::Import { file, names: Imported::Names(names) } => {
+                let names = names
+                    .iter()
+                    .map(|each| format!(" {} as {}", self.name(&each.name), self.name(&each.alias)));
+                format!("from {:?} import{}\n", file.path, names.collect::<String>())
             }
             Node::Error { body, .. } => self.block("error", body),
         }
@@ -77,13 +122,34 @@ impl Printer<'_> {
     }
 
     fn call(&self, kind: &str, input: Option<&Expr>, call: &Call) -> String {
-        let mut parts = vec![kind.to_owned(), self.name(&call.name)];
-        parts.extend(input.map(|input| self.expr(input)));
-        for argument in &call.arguments {
-            let name: String = argument.name.iter().map(|name| self.name(name) + "=").collect();
-            parts.push(name + &self.expr(&argument.value));
-        }
-        format!("({})", parts.join(" "))
+        format!(
+            "({kind} {}{}{})",
+            self.name(&call.name),
+            self.optional(" ", input),
+            self.arguments(&call.arguments)
+        )
+    }
+
+    fn arguments(&self, arguments: &[syntax::Argument]) -> String {
+        let name = |name: &Option<Name>| name.iter().map(|name| self.name(name) + "=").collect::<String>();
+        arguments.iter().map(|each| format!(" {}{}", name(&each.name), self.expr(&each.value))).collect()
+    }
+
+    fn optional(&self, before: &str, expr: Option<&Expr>) -> String {
+        expr.map(|expr| format!("{before}{}", self.expr(expr))).unwrap_or_default()
+    }
+
+    fn patterns(&self, patterns: &[Pattern]) -> String {
+        let pattern = |pattern: &Pattern| match &pattern.kind {
+            PatternKind::Wildcard => "_ ".to_owned(),
+            PatternKind::Literal(value) => value.to_json() + " ",
+            PatternKind::Variant { path, bindings, .. } => {
+                let bindings =
+                    bindings.iter().map(|each| format!(" {}={}", each.field, self.name(&each.name)));
+                format!("({}{}) ", path.join("::"), bindings.collect::<String>())
+            }
+        };
+        patterns.iter().map(pattern).collect()
     }
 
     fn expr(&self, expr: &Expr) -> String {
@@ -106,6 +172,17 @@ impl Printer<'_> {
             ExprKind::Compare(left, comparison, right) => {
                 self.list(&format!("{comparison:?}"), [&**left, right])
             }
+            ExprKind::Arithmetic(left, op, right) => self.list(&format!("{op:?}"), [&**left, right]),
+            ExprKind::Concat(parts) => self.list("concat", parts),
+            ExprKind::Conditional { value, test, otherwise } => {
+                self.list("if", [&**test, value].into_iter().chain(otherwise.as_deref()))
+            }
+            ExprKind::Slice { of, from, to } => format!(
+                "(slice {}{}{})",
+                self.expr(of),
+                self.optional(" from ", from.as_deref()),
+                self.optional(" to ", to.as_deref())
+            ),
             ExprKind::In(part, whole) => self.list("in", [&**part, whole]),
         }
     }

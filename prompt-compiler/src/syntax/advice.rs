@@ -5,13 +5,12 @@ const MESSAGE: &str = "write `{% message \"system\" %}`, or another role, and en
 /// For `{% word %}`.
 pub(super) fn tag(word: &str) -> Option<&'static str> {
     Some(match word {
-        "set" | "with" => "compute the value in Rust and pass it in",
-        "macro" | "call" | "import" | "from" | "extends" | "block" => "share text with `{% include %}`",
         "elseif" | "elsif" => "write `{% elif … %}`",
         "unless" => "write `{% if not … %}`",
-        "case" | "switch" => "write `{% if a == \"x\" %}` and `{% elif a == \"y\" %}`",
-        "assign" | "capture" | "set_global" | "do" => "compute the value in Rust and pass it in",
-        "break" | "continue" => "test each item with `{% if %}`; `loop.index` counts them",
+        "case" | "switch" => "write `{% match a %}`, with `{% when \"x\" %}` for each case",
+        "assign" | "capture" => "write `{% set name = value %}`, or `{% set name %}…{% endset %}`",
+        "set_global" | "do" => "compute the value in Rust and pass it in",
+        "break" | "continue" => "choose the items: `{% for x in xs if x.ok %}`, or `{% for x in xs[:5] %}`",
         "autoescape" => "nothing is escaped unasked; write `{% filter xml %}`, or remove the tag",
         "trans" | "blocktrans" => "keep each language in an edition, and remove the tag",
         "comment" => "write `{# … #}`",
@@ -40,23 +39,17 @@ pub(super) fn block(word: &str) -> String {
 /// The construct that the token `text` begins, and what to write in its place.
 pub(super) fn token(text: &str) -> Option<(&'static str, &'static str)> {
     Some(match text {
-        "+" | "-" | "*" | "/" | "%" => ("arithmetic", "compute the value in Rust"),
-        "~" => ("concatenation", "write the placeholders one after the other"),
-        "if" => ("an inline `if`", "use `{% if %}…{% endif %}`"),
-        "&&" | "||" | "!" => ("an operator of Rust's", "write `and`, `or` or `not`"),
+        "**" => ("raising to a power", "multiply, or compute the value in Rust"),
         "=" => ("assignment here", "to compare, write `==`"),
-        "?" => ("a `?` operator", "write `{% if c %}a{% else %}b{% endif %}`, or `a | default(b)`"),
+        "?" => ("a `?` operator", "write `a if c else b`, or `a | default(b)`"),
         ":" => (
             "an argument or format after `:`",
             "give a filter its arguments in parentheses: `a | default(\"x\")`",
         ),
         "{" => ("a map literal", "write it as text, or pass it in and use `| json`"),
         "," => ("a tuple", "write a list, such as `[\"a\", \"b\"]`, or a placeholder for each value"),
-        "(" => ("a call here", "compute the value in Rust, or use a filter"),
-        "&" => (
-            "a reference, or Mustache's unescaped name,",
-            "remove it; values are borrowed, and never escaped",
-        ),
+        "(" => ("a call here", "write the name directly before `(`"),
+        "&" => ("`&` before a name", "remove it; values are borrowed, and never escaped"),
         "$" => ("a name with `$`", "remove the `$`"),
         ";" => ("a second statement", "give each a tag of its own"),
         "“" | "”" | "‘" | "’" | "`" => {
@@ -66,9 +59,7 @@ pub(super) fn token(text: &str) -> Option<(&'static str, &'static str)> {
         "ignore" => {
             ("`ignore missing`", "includes are read at build time, so create the file, which may be empty")
         }
-        "with" | "without" | "only" => {
-            ("a choice of context", "remove it; an include sees the same variables")
-        }
+        "without" | "only" => ("a choice of context", "remove it; an include sees the same variables"),
         _ => return None,
     })
 }

@@ -1,10 +1,12 @@
 //! Nests tags into blocks.
 
+use std::rc::Rc;
+
 use prompt_core::{Role, limits};
 
 use super::scan::Piece;
 use super::tokens::{error, unsupported};
-use super::{Branch, Call, Expr, Loop, Node};
+use super::{Arm, Branch, Call, Expr, Loop, Macro, Name, Node, Pattern, With};
 use crate::diagnostics::{Problem, Report, Reported};
 use crate::source::Span;
 
@@ -14,8 +16,9 @@ pub(super) enum Tag {
     /// A node that needs no closing tag.
     Leaf(Node),
     Open(Opener, &'static str),
-    ElseIf(Expr),
-    Else,
+    Divide(Divider),
+    /// `{% endcall %}`, which askama has after a call, and may leave out.
+    EndCall,
     Close(String),
     Raw,
     /// A comment, or the end of the text.
@@ -24,13 +27,26 @@ pub(super) enum Tag {
 
 #[derive(Debug)]
 pub(super) enum Opener {
-    If(Expr),
-    /// With an empty body.
+    /// With an empty body, like all that follow.
+    If(Box<Branch>),
     For(Box<Loop>),
     Filter(Vec<Call>),
     Message(Role),
+    Match(Expr),
+    Capture(Name),
+    With(Box<With>),
+    Macro(Box<Macro>),
+    Block(Box<Macro>),
     /// A block with an error, kept so that its closing tag is no second error.
     Invalid(Reported),
+}
+
+/// A tag that ends one part of a block, and begins the next.
+#[derive(Debug)]
+pub(super) enum Divider {
+    ElseIf(Box<Branch>),
+    Else,
+    When(Vec<Pattern>),
 }
 
 impl Tag {
@@ -50,8 +66,9 @@ struct Block {
     opener: Opener,
     /// The nodes before the block, to which it is added when it closes.
     outside: Vec<Node>,
-    /// Finished parts, each with the test of the `elif` that ended it, or none for an `else`.
-    parts: Vec<(Vec<Node>, Option<Expr>)>,
+    /// The bodies that are finished. Each was ended by the divider at the same position.
+    bodies: Vec<Vec<Node>>,
+    dividers: Vec<Divider>,
 }
 
 impl Block {
@@ -67,29 +84,37 @@ impl Block {
         }
     }
 
-    /// Ends the block with its `last` part, and returns the nodes outside it.
-    fn close(self, last: Vec<Node>) -> Vec<Node> {
-        let Self { span, opener, mut outside, parts, .. } = self;
-        let mut parts = parts.into_iter().chain([(last, None)]);
-        let mut next_part = || parts.next().unwrap_or_default();
-        match opener {
-            Opener::If(first) => {
-                let (mut branches, mut test) = (Vec::new(), Some(first));
-                while let Some(current) = test {
-                    let body;
-                    (body, test) = next_part();
-                    branches.push(Branch { test: current, body });
+    /// Ends the block with its `last` body, at the tag `end`, and returns the nodes outside it.
+    fn close(self, last: Vec<Node>, end: Span) -> Vec<Node> {
+        let Self { span, opener, mut outside, bodies, dividers, .. } = self;
+        let mut bodies = bodies.into_iter().chain([last]);
+        let body = bodies.next().unwrap_or_default();
+        let (mut later_branches, mut arms, mut otherwise) = (Vec::new(), Vec::new(), Vec::new());
+        for (divider, body) in dividers.into_iter().zip(bodies) {
+            match divider {
+                Divider::ElseIf(branch) => later_branches.push(Branch { body, ..*branch }),
+                Divider::When(patterns) => arms.push(Arm { patterns, body }),
+                Divider::Else if matches!(opener, Opener::Match(_)) => {
+                    arms.push(Arm { patterns: Vec::new(), body })
                 }
-                outside.push(Node::If { branches, otherwise: next_part().0 });
+                Divider::Else => otherwise = body,
             }
-            Opener::For(mut each) => {
-                (each.body, each.otherwise) = (next_part().0, next_part().0);
-                outside.push(Node::For(each));
-            }
-            Opener::Filter(calls) => outside.push(Node::Filter { calls, body: next_part().0 }),
-            Opener::Message(role) => outside.push(Node::Message { span, role, body: next_part().0 }),
-            Opener::Invalid(reported) => outside.push(Node::Error { reported, body: next_part().0 }),
         }
+        outside.push(match opener {
+            Opener::If(first) => Node::If {
+                branches: [Branch { body, ..*first }].into_iter().chain(later_branches).collect(),
+                otherwise,
+            },
+            Opener::For(each) => Node::For(Box::new(Loop { body, otherwise, ..*each })),
+            Opener::Filter(calls) => Node::Filter { calls, body },
+            Opener::Message(role) => Node::Message { span, role, body },
+            Opener::Match(subject) => Node::Match { span, subject, arms },
+            Opener::Capture(name) => Node::Capture { name, body },
+            Opener::With(with) => Node::With(Box::new(With { body, otherwise, ..*with })),
+            Opener::Macro(head) => Node::Macro(Rc::new(Macro { span: span.to(end), body, ..*head })),
+            Opener::Block(head) => Node::Block(Rc::new(Macro { span: span.to(end), body, ..*head })),
+            Opener::Invalid(reported) => Node::Error { reported, body },
+        });
         outside
     }
 
@@ -104,11 +129,14 @@ impl Block {
     }
 }
 
-pub(super) fn nest(pieces: Vec<Piece>, report: &mut Report) -> Vec<Node> {
+pub(super) fn nest(pieces: Vec<Piece>, source: &str, report: &mut Report) -> Vec<Node> {
     let mut nodes: Vec<Node> = Vec::new();
     let mut open: Vec<Block> = Vec::new();
+    let mut end = None;
     for Piece { text, span, tag, .. } in pieces {
-        if text.start < text.end {
+        let follows_call = matches!(nodes.last(), Some(Node::Print(_))) && is_blank(source, text);
+        end = Some(span);
+        if text.start < text.end && !(follows_call && matches!(tag, Tag::EndCall)) {
             nodes.push(Node::Text(text));
         }
         match tag {
@@ -123,10 +151,15 @@ pub(super) fn nest(pieces: Vec<Piece>, report: &mut Report) -> Vec<Node> {
                 name,
                 opener,
                 outside: std::mem::take(&mut nodes),
-                parts: Vec::new(),
+                bodies: Vec::new(),
+                dividers: Vec::new(),
             }),
-            Tag::Else => divide(open.last_mut(), &mut nodes, None, span, report),
-            Tag::ElseIf(test) => divide(open.last_mut(), &mut nodes, Some(test), span, report),
+            Tag::EndCall if follows_call => {}
+            Tag::EndCall => {
+                let help = "capture the text with `{% set text %}…{% endset %}`, and pass it as an argument";
+                report.add(*error(span, "a `call` with a body is not supported", help));
+            }
+            Tag::Divide(divider) => divide(open.last_mut(), &mut nodes, divider, span, source, report),
             Tag::Close(closer) => {
                 let matching = open.iter().rposition(|block| block.closer() == closer);
                 match (matching, open.last()) {
@@ -150,44 +183,67 @@ pub(super) fn nest(pieces: Vec<Piece>, report: &mut Report) -> Vec<Node> {
                     if inside > 0 {
                         block.unclosed(report);
                     }
-                    nodes = block.close(nodes);
+                    nodes = block.close(nodes, span);
                 }
             }
         }
     }
     while let Some(block) = open.pop() {
         block.unclosed(report);
-        nodes = block.close(nodes);
+        let end = end.unwrap_or(block.span);
+        nodes = block.close(nodes, end);
     }
     nodes
+}
+
+fn is_blank(source: &str, span: Span) -> bool {
+    source[span.range()].trim().is_empty()
 }
 
 fn divide(
     block: Option<&mut Block>,
     nodes: &mut Vec<Node>,
-    test: Option<Expr>,
+    divider: Divider,
     span: Span,
+    source: &str,
     report: &mut Report,
 ) {
-    let word = if test.is_some() { "elif" } else { "else" };
+    let (word, home) = match divider {
+        Divider::ElseIf(_) => ("elif", "an `if`"),
+        Divider::Else => ("else", "an `if`"),
+        Divider::When(_) => ("when", "a `match`"),
+    };
     let Some(block) = block else {
         return report.add(*unsupported(
             span,
             format!("`{word}` is outside any block"),
-            "put it inside an `if`",
+            &format!("put it inside {home}"),
         ));
     };
-    let after_else = block.parts.last().is_some_and(|(_, next)| next.is_none());
-    let message = match (&block.opener, &test) {
+    let fits = match (&block.opener, &divider) {
         (Opener::Invalid(_), _) => return,
-        _ if after_else => format!("`{word}` cannot follow `else`"),
-        (Opener::If(_), _) | (Opener::For(..), None) => {
-            return block.parts.push((std::mem::take(nodes), test));
-        }
-        _ => format!("`{}` takes no `{word}`", block.name),
+        (Opener::With(with), Divider::Else) => with.context.is_some(),
+        (Opener::If(_), Divider::ElseIf(_) | Divider::Else)
+        | (Opener::For(_), Divider::Else)
+        | (Opener::Match(_), Divider::When(_) | Divider::Else) => true,
+        _ => false,
     };
-    report.add(
-        error(span, message, format!("remove it, or first end the block with {}", block.closing_tag()))
-            .see(block.span, "the block opens here"),
-    );
+    let has_output = || nodes.iter().any(|node| !matches!(node, Node::Text(text) if is_blank(source, *text)));
+    let message = if matches!(block.dividers.last(), Some(Divider::Else)) {
+        format!("`{word}` cannot follow `else`")
+    } else if !fits {
+        format!("`{}` takes no `{word}`", block.name)
+    } else {
+        if matches!(block.opener, Opener::Match(_)) && block.bodies.is_empty() && has_output() {
+            report.add(*error(
+                block.span,
+                "the text before the first `when` would be lost",
+                "move it above `match`, or into an arm",
+            ));
+        }
+        block.bodies.push(std::mem::take(nodes));
+        return block.dividers.push(divider);
+    };
+    let help = format!("remove it, or first end the block with {}", block.closing_tag());
+    report.add(error(span, message, help).see(block.span, "the block opens here"));
 }

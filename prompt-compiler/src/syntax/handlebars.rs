@@ -1,13 +1,13 @@
 //! Handlebars' blocks and helpers.
 
-use super::blocks::{Opener, Tag};
+use super::blocks::{Divider, Opener, Tag};
 use super::operand::{self, operand};
 use super::tokens::{Cursor, Kind, Parsed, unsupported};
-use super::{Call, Expr, ExprKind, Loop, advice};
+use super::{Argument, Branch, Call, Expr, ExprKind, Loop, Name, With, advice};
 
 /// The name of the block that `{{#word}}` opens, if `word` can be one.
 pub(super) fn block_name(word: &str) -> Option<&'static str> {
-    let known = ["#if", "#unless", "#each"].into_iter().find(|name| name[1..] == *word);
+    let known = ["#if", "#unless", "#each", "#with"].into_iter().find(|name| name[1..] == *word);
     known.or((!word.is_empty()).then_some("#block"))
 }
 
@@ -29,18 +29,18 @@ fn open(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
     cursor.next();
     let word = cursor.next();
     Ok(match word.text {
-        "if" => Tag::Open(Opener::If(argument(cursor)?), "#if"),
-        "unless" => Tag::Open(Opener::If(argument(cursor)?.negated()), "#unless"),
+        "if" => Tag::Open(Opener::If(branch(argument(cursor)?)), "#if"),
+        "unless" => Tag::Open(Opener::If(branch(argument(cursor)?.negated())), "#unless"),
         "each" => {
-            let list = argument(cursor)?;
-            let mut item = None;
-            if cursor.eat("as") {
-                cursor.expect("|")?;
-                item = Some(cursor.name("a name for the item")?);
-                cursor.expect("|")?;
-            }
-            let each = Loop { is_context: true, item, list, body: Vec::new(), otherwise: Vec::new() };
+            let (list, names) = (argument(cursor)?, block_params(cursor, 2)?);
+            let each =
+                Loop { names, is_context: true, list, test: None, body: Vec::new(), otherwise: Vec::new() };
             Tag::Open(Opener::For(Box::new(each)), "#each")
+        }
+        "with" => {
+            let context = Some(Argument { value: argument(cursor)?, name: block_params(cursor, 1)?.pop() });
+            let with = With { context, values: Vec::new(), body: Vec::new(), otherwise: Vec::new() };
+            Tag::Open(Opener::With(Box::new(with)), "#with")
         }
         other => {
             return Err(unsupported(
@@ -52,17 +52,35 @@ fn open(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
     })
 }
 
+fn branch(test: Expr) -> Box<Branch> {
+    Box::new(Branch { test, pattern: None, body: Vec::new() })
+}
+
+/// The names in `as |a b|`, of which there may be `most`.
+fn block_params(cursor: &mut Cursor<'_, '_>, most: usize) -> Parsed<Vec<Name>> {
+    let mut names = Vec::new();
+    if cursor.eat("as") {
+        cursor.expect("|")?;
+        while names.is_empty() || (names.len() < most && cursor.peek().kind == Kind::Name) {
+            names.push(cursor.name("a name for the item")?);
+        }
+        cursor.expect("|")?;
+    }
+    Ok(names)
+}
+
 fn otherwise(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
     let word = cursor.next();
+    let else_if = |test: Expr| Tag::Divide(Divider::ElseIf(branch(test)));
     match cursor.peek() {
-        next if next.kind == Kind::End => Ok(Tag::Else),
+        next if next.kind == Kind::End => Ok(Tag::Divide(Divider::Else)),
         _ if word.text == "^" => Err(unsupported(
             word.span,
             "inverted sections (`{{^name}}`) are not supported",
             "use `{{#unless name}}`",
         )),
-        _ if cursor.eat("unless") => Ok(Tag::ElseIf(argument(cursor)?.negated())),
-        _ => cursor.expect("if").and_then(|()| argument(cursor)).map(Tag::ElseIf),
+        _ if cursor.eat("unless") => Ok(else_if(argument(cursor)?.negated())),
+        _ => cursor.expect("if").and_then(|()| argument(cursor)).map(else_if),
     }
 }
 
@@ -91,10 +109,16 @@ pub(super) fn starts_call(cursor: &Cursor<'_, '_>) -> bool {
 
 pub(super) fn call(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
     let name = cursor.name("a helper such as `eq`")?;
+    let arguments = arguments(cursor)?;
+    let span = name.span.to(cursor.last);
+    Ok(Expr { span, kind: ExprKind::Helper(Box::new(Call { span, name, arguments })) })
+}
+
+/// The arguments of a helper or a partial.
+pub(super) fn arguments(cursor: &mut Cursor<'_, '_>) -> Parsed<Vec<Argument>> {
     let mut arguments = Vec::new();
     while cursor.peek().kind != Kind::End && cursor.peek().text != ")" {
         arguments.push(operand::argument(cursor, argument)?);
     }
-    let span = name.span.to(cursor.last);
-    Ok(Expr { span, kind: ExprKind::Helper(Box::new(Call { span, name, arguments })) })
+    Ok(arguments)
 }

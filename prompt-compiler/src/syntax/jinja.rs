@@ -1,129 +1,193 @@
-//! Jinja's statements.
+//! Jinja's statements, and askama's.
 
 use prompt_core::{Role, names};
 
-use super::blocks::{Opener, Tag};
-use super::expression::{expression, filter};
+use super::blocks::{Divider, Opener, Tag};
+use super::expression::{disjunction, expression, filter};
+use super::operand::{argument, operand};
+use super::pattern::pattern;
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
-use super::{Include, Loop, Node, advice};
+use super::{Alias, Branch, Imported, Include, Loop, Macro, Node, Param, With, advice};
 use crate::source::Span;
 
-const TAGS: [&str; 14] = [
-    "if",
-    "elif",
-    "else",
-    "endif",
-    "for",
-    "endfor",
-    "include",
-    "filter",
-    "endfilter",
-    "raw",
-    "endraw",
-    "message",
-    "endmessage",
-    "cache",
+const BLOCKS: [&str; 10] =
+    ["if", "for", "filter", "message", "match", "set", "with", "macro", "block", "raw"];
+const OTHER_TAGS: [&str; 9] =
+    ["elif", "else", "when", "include", "extends", "import", "from", "call", "cache"];
+/// Those of other engines, whose closing tags need no error of their own.
+const FOREIGN_BLOCKS: [&str; 11] = [
+    "autoescape",
+    "trans",
+    "blocktrans",
+    "unless",
+    "case",
+    "switch",
+    "capture",
+    "comment",
+    "verbatim",
+    "chat",
+    "generation",
 ];
 
 /// `word`, if a tag that starts with it may have a closing tag.
 pub(super) fn block_name(word: &str) -> Option<&'static str> {
-    [
-        "if",
-        "for",
-        "filter",
-        "message",
-        "macro",
-        "block",
-        "call",
-        "with",
-        "autoescape",
-        "trans",
-        "blocktrans",
-        "unless",
-        "case",
-        "switch",
-        "capture",
-        "comment",
-        "verbatim",
-        "chat",
-        "generation",
-    ]
-    .into_iter()
-    .find(|name| *name == word)
+    BLOCKS.into_iter().chain(FOREIGN_BLOCKS).find(|name| *name == word && !matches!(word, "set" | "raw"))
 }
 
 /// The inside of `{% … %}`, whose whole span is `span`.
 pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> {
     let word = cursor.take(Kind::Name, "a tag such as `if`")?;
     let tag = match word.text {
-        "if" => Tag::Open(Opener::If(expression(cursor)?), "if"),
-        "elif" => Tag::ElseIf(expression(cursor)?),
-        "else" if cursor.peek().text == "if" => {
-            return Err(error(word.span, "Jinja spells `else if` as `elif`", "write `{% elif … %}`"));
+        "if" => Tag::Open(Opener::If(branch(cursor)?), "if"),
+        "elif" => Tag::Divide(Divider::ElseIf(branch(cursor)?)),
+        "else" if cursor.eat("if") => Tag::Divide(Divider::ElseIf(branch(cursor)?)),
+        "else" => Tag::Divide(Divider::Else),
+        "for" => Tag::Open(Opener::For(each(cursor)?), "for"),
+        "match" => Tag::Open(Opener::Match(expression(cursor)?), "match"),
+        "when" => Tag::Divide(Divider::When(cursor.separated("|", pattern)?)),
+        "set" | "let" => set(cursor)?,
+        "with" => Tag::Open(Opener::With(with(cursor)?), "with"),
+        "filter" => Tag::Open(Opener::Filter(cursor.separated("|", filter)?), "filter"),
+        "message" => Tag::Open(Opener::Message(role(cursor)?), "message"),
+        "macro" => Tag::Open(Opener::Macro(head(cursor, span)?), "macro"),
+        "block" => Tag::Open(Opener::Block(head(cursor, span)?), "block"),
+        "call" => Tag::Leaf(Node::Print(operand(cursor)?)),
+        "include" => Tag::Leaf(Node::Include(file(cursor, span)?)),
+        "extends" => Tag::Leaf(Node::Extends(file(cursor, span)?)),
+        "import" => {
+            let file = file(cursor, span)?;
+            cursor.expect("as")?;
+            Tag::Leaf(Node::Import { file, names: Imported::Module(cursor.name("a name for the file")?) })
         }
-        "else" => Tag::Else,
-        "for" => {
-            let item = Some(cursor.name("a name for the item")?);
-            if cursor.peek().text == "," {
-                return Err(error(
-                    cursor.peek().span,
-                    "unpacking in `for` is not supported",
-                    "loop over a list of structs, and use their fields",
-                ));
-            }
-            cursor.expect("in")?;
-            let each = Loop {
-                item,
-                is_context: false,
-                list: expression(cursor)?,
-                body: Vec::new(),
-                otherwise: Vec::new(),
-            };
-            Tag::Open(Opener::For(Box::new(each)), "for")
-        }
-        "include" if cursor.peek().kind == Kind::Name => {
-            let fix = "includes are read at build time: put the path in quotes, and choose between paths with `{% if %}`";
-            return Err(error(cursor.peek().span, "a computed path in `include` is not supported", fix));
-        }
-        "include" => {
-            let path = cursor.take(Kind::String, "a path in quotes")?.unquoted()?;
-            Tag::Leaf(Node::Include(Include { span, path, is_partial: false, indent: None }))
-        }
-        "filter" => {
-            let mut filters = vec![filter(cursor)?];
-            while cursor.eat("|") {
-                cursor.descend()?;
-                filters.push(filter(cursor)?);
-            }
-            Tag::Open(Opener::Filter(filters), "filter")
-        }
-        "message" => {
-            let token = cursor.take(Kind::String, "a role in quotes")?;
-            let name = token.unquoted()?;
-            let unknown = || {
-                error(
-                    token.span,
-                    format!("unknown role `{name}`"),
-                    names::hint(&name, Role::ALL.into_iter().map(Role::as_str)),
-                )
-            };
-            Tag::Open(
-                Opener::Message(
-                    Role::ALL.into_iter().find(|role| role.as_str() == name).ok_or_else(unknown)?,
-                ),
-                "message",
-            )
+        "from" => {
+            let file = file(cursor, span)?;
+            cursor.expect("import")?;
+            Tag::Leaf(Node::Import { file, names: Imported::Names(cursor.separated(",", alias)?) })
         }
         "cache" => Tag::Leaf(Node::Cache(span)),
         "raw" => Tag::Raw,
-        // The opening tag is the error.
-        "endset" => Tag::Nothing,
+        "endcall" => Tag::EndCall,
+        "endwhen" => Tag::Nothing,
         closer if closer.starts_with("end") => Tag::Close(closer.to_owned()),
         other => {
-            let fix = advice::tag(other).map_or_else(|| names::hint(other, TAGS.into_iter()), str::to_owned);
+            let hint = || names::hint(other, BLOCKS.into_iter().chain(OTHER_TAGS));
+            let fix = advice::tag(other).map_or_else(hint, str::to_owned);
             return Err(unsupported(word.span, format!("`{{% {other} %}}` is not supported"), &fix));
         }
     };
+    // These words change nothing here: every file sees the prompt's variables, and every block its loops.
+    match (word.text, cursor.peek().text) {
+        ("include" | "import" | "from", "with") if cursor.second().text == "context" => {
+            _ = (cursor.next(), cursor.next())
+        }
+        ("endmacro" | "endblock", _) | ("block", "scoped") if cursor.peek().kind == Kind::Name => {
+            _ = cursor.next()
+        }
+        _ => {}
+    }
     cursor.end()?;
     Ok(tag)
+}
+
+fn branch(cursor: &mut Cursor<'_, '_>) -> Parsed<Box<Branch>> {
+    let mut matched = None;
+    // A variable may be called `let`, and then an operator follows it.
+    let is_pattern = cursor.second().text.starts_with(char::is_uppercase) || cursor.ahead(2).text == "::";
+    if is_pattern && cursor.eat("let") {
+        matched = Some(pattern(cursor)?);
+        cursor.expect("=")?;
+    }
+    Ok(Box::new(Branch { test: expression(cursor)?, pattern: matched, body: Vec::new() }))
+}
+
+fn each(cursor: &mut Cursor<'_, '_>) -> Parsed<Box<Loop>> {
+    let in_parentheses = cursor.eat("(");
+    let names = cursor.separated(",", |cursor| cursor.name("a name for the item"))?;
+    if let Some(third) = names.get(2) {
+        return Err(error(
+            third.span,
+            "a loop unpacks at most two names",
+            "name the item, and use its fields: `item.2`",
+        ));
+    }
+    if in_parentheses {
+        cursor.expect(")")?;
+    }
+    cursor.expect("in")?;
+    let list = disjunction(cursor)?;
+    let test = if cursor.eat("if") { Some(expression(cursor)?) } else { None };
+    Ok(Box::new(Loop { names, is_context: false, list, test, body: Vec::new(), otherwise: Vec::new() }))
+}
+
+fn set(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
+    let name = cursor.name("a name")?;
+    if cursor.peek().text == "." {
+        let help = "a value cannot change; use `loop.first`, `loop.last` or `length`, or compute it in Rust";
+        return Err(error(
+            cursor.peek().span,
+            "setting a field, as of a `namespace()`, is not supported",
+            help,
+        ));
+    }
+    Ok(if cursor.eat("=") {
+        Tag::Leaf(Node::Set { name, value: expression(cursor)? })
+    } else {
+        Tag::Open(Opener::Capture(name), "set")
+    })
+}
+
+fn with(cursor: &mut Cursor<'_, '_>) -> Parsed<Box<With>> {
+    let value = |cursor: &mut Cursor<'_, '_>| {
+        if cursor.second().text == "=" {
+            argument(cursor, expression)
+        } else {
+            Err(cursor.unexpected("`name = value`"))
+        }
+    };
+    let values = if cursor.peek().kind == Kind::End { Vec::new() } else { cursor.separated(",", value)? };
+    Ok(Box::new(With { context: None, values, body: Vec::new(), otherwise: Vec::new() }))
+}
+
+fn role(cursor: &mut Cursor<'_, '_>) -> Parsed<Role> {
+    let token = cursor.take(Kind::String, "a role in quotes")?;
+    let name = token.unquoted()?;
+    Role::ALL.into_iter().find(|role| role.as_str() == name).ok_or_else(|| {
+        error(
+            token.span,
+            format!("unknown role `{name}`"),
+            names::hint(&name, Role::ALL.into_iter().map(Role::as_str)),
+        )
+    })
+}
+
+/// A macro's or a block's name, and any parameters.
+fn head(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Box<Macro>> {
+    let (name, mut params) = (cursor.name("a name")?, Vec::new());
+    if cursor.eat("(") {
+        while !cursor.eat(")") {
+            let name = cursor.name("a parameter's name")?;
+            params.push(Param {
+                name,
+                default: if cursor.eat("=") { Some(expression(cursor)?) } else { None },
+            });
+            if cursor.peek().text != ")" {
+                cursor.expect(",")?;
+            }
+        }
+    }
+    Ok(Box::new(Macro { span, name, params, body: Vec::new() }))
+}
+
+fn file(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Include> {
+    if cursor.peek().kind == Kind::Name || matches!(cursor.second().text, "~" | "+") {
+        let fix =
+            "files are read at build time: put the path in quotes, and choose between paths with `{% if %}`";
+        return Err(error(cursor.peek().span, "a computed path is not supported", fix));
+    }
+    Ok(Include::new(span, cursor.take(Kind::String, "a path in quotes")?.unquoted()?))
+}
+
+fn alias(cursor: &mut Cursor<'_, '_>) -> Parsed<Alias> {
+    let name = cursor.name("a macro's name")?;
+    Ok(Alias { alias: if cursor.eat("as") { cursor.name("a name")? } else { name.clone() }, name })
 }

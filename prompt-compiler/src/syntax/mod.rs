@@ -10,13 +10,17 @@ mod expression;
 mod handlebars;
 mod jinja;
 mod operand;
+mod pattern;
 mod scan;
 mod tokens;
 mod tree;
 mod whitespace;
 
 pub(crate) use self::tokens::LITERAL_HELP;
-pub(crate) use self::tree::{Argument, Branch, Call, Expr, ExprKind, Include, Loop, Name, Node};
+pub(crate) use self::tree::{
+    Alias, Argument, Arm, Binding, Branch, Call, Expr, ExprKind, Imported, Include, Loop, Macro, Name, Node,
+    Param, Pattern, PatternKind, With,
+};
 pub(crate) use self::whitespace::Whitespace;
 use crate::diagnostics::Report;
 use crate::source::Span;
@@ -38,5 +42,5 @@ pub(crate) fn parse(
 ) -> Vec<Node> {
     let mut pieces = scan::scan(source, span, dialect, report);
     whitespace::apply(source, &mut pieces, mode);
-    blocks::nest(pieces, report)
+    blocks::nest(pieces, source, report)
 }

@@ -23,7 +23,7 @@ pub(super) fn postfix(mut expr: Expr, cursor: &mut Cursor<'_, '_>) -> Parsed<Exp
         if cursor.touches("[") {
             cursor.descend()?;
             expr = index(expr, cursor)?;
-        } else if cursor.eat(".") {
+        } else if cursor.eat(".") || cursor.eat("::") {
             cursor.descend()?;
             expr = member(expr, cursor)?;
         } else {
@@ -35,13 +35,24 @@ pub(super) fn postfix(mut expr: Expr, cursor: &mut Cursor<'_, '_>) -> Parsed<Exp
 
 fn index(base: Expr, cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
     cursor.expect("[")?;
-    if cursor.peek().text == ":" {
-        let fix = "to shorten text, write `| limit(2000)`; otherwise cut the value in Rust";
-        return Err(unsupported(cursor.peek().span, "slices are not supported", fix));
+    if cursor.peek().text == "::" {
+        return Err(unsupported(
+            cursor.peek().span,
+            "a slice with a step is not supported",
+            "for `[::-1]`, write `| reverse`",
+        ));
     }
-    let index = expression(cursor)?;
+    let bound = |cursor: &mut Cursor<'_, '_>| expression(cursor).map(Box::new);
+    let from = if cursor.peek().text == ":" { None } else { Some(bound(cursor)?) };
+    if cursor.peek().text == "]"
+        && let Some(index) = from
+    {
+        return Ok(base.wrap(cursor.next().span, |base| ExprKind::Index(base, index)));
+    }
+    cursor.expect(":")?;
+    let to = if cursor.peek().text == "]" { None } else { Some(bound(cursor)?) };
     cursor.expect("]")?;
-    Ok(base.wrap(cursor.last, |base| ExprKind::Index(base, Box::new(index))))
+    Ok(base.wrap(cursor.last, |of| ExprKind::Slice { of, from, to }))
 }
 
 /// What follows a dot. Handlebars puts brackets round a name that needs them: `a.[b]`.
@@ -129,7 +140,7 @@ fn root(cursor: &mut Cursor<'_, '_>) -> Parsed<ExprKind> {
     })
 }
 
-fn literal(cursor: &mut Cursor<'_, '_>) -> Parsed<Option<Value<'static>>> {
+pub(super) fn literal(cursor: &mut Cursor<'_, '_>) -> Parsed<Option<Value<'static>>> {
     let negative = cursor.second().kind == Kind::Number && cursor.eat("-");
     let token = cursor.peek();
     let value = match (token.kind, token.text) {
@@ -163,7 +174,13 @@ fn list(cursor: &mut Cursor<'_, '_>) -> Parsed<Value<'static>> {
     let mut items = Vec::new();
     while !cursor.eat("]") {
         let item = if cursor.peek().text == "[" { None } else { literal(cursor)? };
-        items.push(item.ok_or_else(|| cursor.unexpected("text or a number in this list"))?);
+        items.push(item.ok_or_else(|| {
+            error(
+                cursor.peek().span,
+                "a list of anything but literals is not supported",
+                "write each value out, as in `x == a or x == b`, or pass the list in",
+            )
+        })?);
         if cursor.peek().text != "]" {
             cursor.expect(",")?;
         }

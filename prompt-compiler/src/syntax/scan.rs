@@ -317,27 +317,39 @@ impl<'s> Scanner<'s, '_> {
             search = close + 1;
         };
         let span = self.span.at(at..end);
-        let quoted = ['"', '\''].into_iter().find_map(|quote| inner.strip_prefix(quote)?.strip_suffix(quote));
         let tag = if self.source[from..].starts_with('!') {
-            Tag::Nothing
-        } else if quoted.is_none() && (inner.is_empty() || inner.contains([' ', '\n', '(', '=', '@'])) {
-            self.parsed(
-                Err(unsupported(
-                    span,
-                    "partials with arguments or computed names are not supported",
-                    "write `{{> path}}`; it sees the same variables",
-                )),
-                None,
-            )
+            Ok(Tag::Nothing)
         } else {
-            Tag::Leaf(Node::Include(Include {
-                span,
-                path: quoted.unwrap_or(inner).to_owned(),
-                is_partial: true,
-                indent: None,
-            }))
+            self.partial(span, from + 1, inner)
         };
+        let tag = self.parsed(tag, None);
         self.push(at..end, tag, true, [before, after])
+    }
+
+    /// `inner` is the trimmed text from `from` to the end of the tag.
+    fn partial(&self, span: Span, from: usize, inner: &str) -> Parsed<Tag> {
+        let quoted = ['"', '\''].into_iter().find_map(|quote| inner.strip_prefix(quote)?.split_once(quote));
+        let path =
+            quoted.map_or_else(|| inner.split_whitespace().next().unwrap_or_default(), |(path, _)| path);
+        let path_end = self.source.len() - self.source[from..].trim_start().len()
+            + path.len()
+            + 2 * usize::from(quoted.is_some());
+        let is_computed = quoted.is_none() && (path.is_empty() || path.contains(['(', '=', '@']));
+        let Some((tokens, ..)) = self.tokens(path_end, "}}").ok().filter(|_| !is_computed) else {
+            return Err(unsupported(
+                span,
+                "a partial with a computed name is not supported",
+                "write `{{> path}}`, and choose between paths with `#if`",
+            ));
+        };
+        let mut cursor = Cursor::new(&tokens);
+        let arguments = handlebars::arguments(&mut cursor)?;
+        cursor.end()?;
+        Ok(Tag::Leaf(Node::Include(Include {
+            is_partial: true,
+            arguments,
+            ..Include::new(span, path.to_owned())
+        })))
     }
 }
 

@@ -63,9 +63,12 @@ pub(super) fn next_token(text: &str, after_dot: bool) -> Option<(Kind, usize)> {
             (whole, _) => (Kind::Number, whole),
         },
         [b'.', b'.', b'/', ..] => (Kind::Symbol, 3),
-        [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'.', b'/', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => {
-            (Kind::Symbol, 2)
-        }
+        [b'=' | b'!' | b'<' | b'>', b'=', ..]
+        | [b'.' | b'/', b'/', ..]
+        | [b':', b':', ..]
+        | [b'*', b'*', ..]
+        | [b'&', b'&', ..]
+        | [b'|', b'|', ..] => (Kind::Symbol, 2),
         _ => match name_length(text) {
             0 => (Kind::Symbol, text.chars().next()?.len_utf8()),
             length => (Kind::Name, length),
@@ -132,7 +135,24 @@ impl<'t, 's> Cursor<'t, 's> {
     }
 
     pub fn second(&self) -> Token<'s> {
-        *self.tokens.get(1).unwrap_or(&self.tokens[0])
+        self.ahead(1)
+    }
+
+    pub fn ahead(&self, count: usize) -> Token<'s> {
+        self.tokens[count.min(self.tokens.len() - 1)]
+    }
+
+    /// One or more of what `parse` reads, with `separator` between.
+    pub fn separated<T>(
+        &mut self,
+        separator: &str,
+        parse: fn(&mut Cursor<'_, '_>) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut all = vec![parse(self)?];
+        while self.eat(separator) {
+            all.push(parse(self)?);
+        }
+        Ok(all)
     }
 
     pub fn next(&mut self) -> Token<'s> {
@@ -195,9 +215,7 @@ impl<'t, 's> Cursor<'t, 's> {
     pub fn unexpected(&self, expected: &str) -> Box<Problem> {
         let Token { text, span, kind } = self.peek();
         match advice::token(text) {
-            Some((construct, fix)) => {
-                unsupported(span, format!("{construct} (`{text}`) is not supported"), fix)
-            }
+            Some((construct, fix)) => unsupported(span, format!("{construct} is not supported"), fix),
             None if kind == Kind::End => unsupported(
                 span,
                 format!("expected {expected} before the end of the tag"),

@@ -58,7 +58,7 @@ fn indentation(text: &str, is_first: bool) -> Option<usize> {
 fn drop_tag_lines(pieces: &[Piece], texts: &[&str], cuts: &mut Cuts) {
     let vanishes = |piece: &Piece| {
         piece.is_block
-            && !matches!(piece.tag, Tag::Leaf(Node::Include(_)))
+            && !matches!(piece.tag, Tag::Leaf(Node::Include(_) | Node::Print(_)) | Tag::EndCall)
             && piece.before != Marker::Keep
             && piece.after != Marker::Keep
     };

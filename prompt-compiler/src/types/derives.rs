@@ -41,10 +41,13 @@ fn obstacle(derive: &str, ty: &Type) -> Option<&'static str> {
         ("Deserialize", Type::List(item)) if !matches!(**item, Type::Int(int) if int.name() == "u8") => {
             Some("a list is borrowed")
         }
+        ("Deserialize", Type::Map(_)) => Some("a map is borrowed"),
         ("Deserialize", Type::Struct(_)) if ty.borrows() => Some("its struct borrows text or lists"),
         // A slice is a reference and can be empty, and an option can be absent, whatever they hold.
-        ("Copy" | "Default", Type::List(_)) | ("Default", Type::Optional(_)) => inner_structs(derive, ty),
-        (_, Type::List(inner) | Type::Optional(inner)) => obstacle(derive, inner),
+        ("Copy" | "Default", Type::List(_) | Type::Map(_)) | ("Default", Type::Optional(_)) => {
+            inner_structs(derive, ty)
+        }
+        (_, Type::List(inner) | Type::Map(inner) | Type::Optional(inner)) => obstacle(derive, inner),
         (_, Type::Struct(named)) if !named.shared => {
             named.fields.iter().find_map(|field| obstacle(derive, &field.ty))
         }

@@ -386,7 +386,7 @@ impl<'d> Declarer<'d> {
         );
         let help = match self.reader.report.closest(name, named.into_iter()) {
             Some(near) => format!("did you mean `{near}`?"),
-            None => "use `str`, `bool`, a Rust number type, `[T]`, `T?`, `enum(a|b)`, `{name: T}`, or a name from `[structs]` or `[enums]`".to_owned(),
+            None => "use `str`, `bool`, a Rust number type, `[T]`, `map(T)`, `T?`, `enum(a|b)`, `{name: T}`, or a name from `[structs]` or `[enums]`".to_owned(),
         };
         self.reader.raise(span, format!("unknown type `{name}`"), help);
         None

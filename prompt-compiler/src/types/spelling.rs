@@ -17,6 +17,8 @@ impl Declarer<'_> {
                 .map(Type::optional)
         } else if let Some(item) = inside("[", ']') {
             Some(Type::List(Box::new(self.ty(&scalar(item), depth + 1)?)))
+        } else if let Some(value) = inside("map(", ')') {
+            Some(Type::Map(Box::new(self.ty(&scalar(value), depth + 1)?)))
         } else if let Some(fields) = inside("{", '}') {
             let fields = split_fields(fields).into_iter().map(scalar).collect();
             Some(self.structure(&Data { span, kind: Kind::List(fields) }, depth))

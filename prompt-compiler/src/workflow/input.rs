@@ -69,7 +69,15 @@ fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec
             | Node::Filter { .. }
             | Node::Message { .. }
             | Node::Cache(_)
-            | Node::Include(_) => {
+            | Node::Include(_)
+            | Node::Match { .. }
+            | Node::Set { .. }
+            | Node::Capture { .. }
+            | Node::With(_)
+            | Node::Macro(_)
+            | Node::Block(_)
+            | Node::Extends(_)
+            | Node::Import { .. } => {
                 text.find("{%").or(text.find("{{")).map_or(whole, |at| whole.at(at..at + 2))
             }
         };

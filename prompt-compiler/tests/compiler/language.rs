@@ -98,16 +98,29 @@ fn defaults_hold_wherever_a_value_is_absent() {
 fn each_mistake_is_one_error() {
     let declared = "---\nvariables: {n: u32, o: 'str?', xs: [{a: 'u8?', u: untrusted}], d: display}\n---\n";
     for (body, wanted) in [
-        ("{{ n + 1 }}", "syntax"),
-        ("{{ o or 'x' }}", "syntax"),
+        ("{{ n ** 2 }}", "syntax"),
+        ("{{ n // n }}", "unguarded-optional"),
+        ("{{ d + 1 }}", "type-mismatch"),
+        ("{{ xs or n }}", "type-mismatch"),
+        ("{{ n or o }}", "unguarded-optional"),
         ("{{ o | uper }}", "syntax"),
         ("{{ o | limit(5) }}", "syntax"),
         ("{% if n %}", "syntax"),
         ("{% if n > %}a{% else %}b{% endif %}", "syntax"),
         ("{% for x in xs %}{% endif %}", "syntax"),
-        ("{% macro m() %}{% endmacro %}", "syntax"),
-        ("{{#with xs}}{{a}}{{/with}}", "syntax"),
-        ("{{ xs[0] }}", "syntax"),
+        ("{% macro m() %}{% endmacro %}{{ m(1) }}", "syntax"),
+        ("{% if n %}{% set a = 1 %}{% endif %}{{ a }}", "unguarded-optional"),
+        ("{% match n %}{% when 1 %}a{% endmatch %}", "type-mismatch"),
+        ("{{#with xs}}{{a}}{{/with}}", "type-mismatch"),
+        ("{{ xs[0].u | xml }}", "unguarded-optional"),
+        ("{% for x in xs %}{% set y = x.u ~ '' %}{{ y }}{% endfor %}", "unescaped-untrusted"),
+        (
+            "{% macro m(t) %}{{ t }}{% endmacro %}{% for x in xs %}{{ m(x.u) }}{% endfor %}",
+            "unescaped-untrusted",
+        ),
+        ("{% for x in xs %}{{ (x.u | xml)[:3] }}{% endfor %}", "unescaped-untrusted"),
+        ("{% for x in xs %}{{ 'a' | replace('a', x.u) }}{% endfor %}", "unescaped-untrusted"),
+        ("{{ xs | map(attribute='u') | join(',') }}", "unescaped-untrusted"),
         ("{{ loop.index }}", "syntax"),
         ("Log: {{ n | fence }}", "syntax"),
         ("{% for x in xs %}{{ x.u | fence }}{% endfor %}", "syntax"),
@@ -176,9 +189,7 @@ fn likely_slips_get_the_right_advice() {
         ("plan.md", "{% include '_plan.md' %}", "missing-file", "create the file"),
         ("q.md", "{{.project}}", "syntax", "write `project`"),
         ("q.md", "{{ $input }}", "syntax", "write `input`"),
-        ("q.md", "{{ log[:500] }}", "syntax", "limit"),
         ("q.md", "{{ a | e }}", "syntax", "mean `xml`"),
-        ("q.md", "{{ a.strip() }}", "syntax", "`| trim`"),
         ("q.md", "{% include policy %}", "syntax", "build time"),
         ("q.md", "{{role 'system'}}", "syntax", "endmessage"),
         ("q.md", "{{#system}}a{{/system}}", "syntax", "endmessage"),
@@ -218,7 +229,8 @@ fn options_that_name_nothing_are_errors() {
 #[test]
 fn each_built_in_does_what_its_example_says() {
     for [template, wanted] in prompt_compiler::builtin_examples() {
-        assert_eq!(text(&[("p.md", template)], json!({})), wanted, "{template}");
+        let values = json!({"users": [{"name": "ann"}, {"name": "bo"}], "sizes": {"a": 1}});
+        assert_eq!(text(&[("p.md", template)], values), wanted, "{template}");
     }
 }
 

@@ -9,6 +9,7 @@ use crate::program::types::{EnumType, Field, StructType, Type};
 use crate::program::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
 use crate::program::{Body, Expr, FilterCall, LoopValue, Node, Program};
 use crate::value::Object;
+use crate::value::operation::Op;
 use crate::value::scalar::Comparison;
 use crate::{Role, Value};
 
@@ -32,7 +33,7 @@ macro_rules! structs {
 
 structs! {
     // The text is embedded apart, where generated code shares it.
-    Program { id, name, description, frontmatter, variables, output_schema, bodies } without text;
+    Program { id, name, description, frontmatter, variables, output_schema, bodies; since 2: locals } without text;
     Body { edition, model, role, fingerprint, nodes };
     Field { name, ty, default, description, volatile; since 2: is_tested_text, spelling };
     Object<'static> { shown, is_true };
@@ -78,17 +79,26 @@ enums! {
     }
     Type {
         "Str" Str, "Untrusted" Untrusted, "String" String, "Display" Display, "Bool" Bool, "Int" Int(a),
-        "F32" F32, "F64" F64, "List" List(a), "Optional" Optional(a), "Struct" Struct(a), "Enum" Enum(a)
+        "F32" F32, "F64" F64, "List" List(a), "Optional" Optional(a), "Struct" Struct(a), "Enum" Enum(a),
+        "Map" Map(a)
     }
     Role { "System" System, "User" User, "Assistant" Assistant }
     Node {
         "Text" Text(a, b), "Print" Print(a), "If" If(a, b), "For" For(a, b, c), "Filter" Filter(a, b),
-        "Trim" Trim(a), "Message" Message(a, b), "Suffix" Suffix(a), "Cache" Cache
+        "Trim" Trim(a), "Message" Message(a, b), "Suffix" Suffix(a), "Cache" Cache, "Let" Let(a, b)
     }
     Expr {
         "Const" Const(a), "Variable" Variable(a), "Item" Item(a), "Loop" Loop(a, b), "Field" Field(a, b, c),
         "Default" Default(a, b), "Length" Length(a), "Join" Join(a, b), "Json" Json(a), "Filter" Filter(a, b),
-        "Defined" Defined(a), "Not" Not(a), "All" All(a), "Any" Any(a), "Compare" Compare(a, b, c), "In" In(a, b)
+        "Defined" Defined(a), "Not" Not(a), "All" All(a), "Any" Any(a), "Compare" Compare(a, b, c), "In" In(a, b),
+        "Local" Local(a), "Key" Key(a), "Block" Block(a), "Choose" Choose(a, b, c), "Or" Or(a, b), "And" And(a, b),
+        "Apply" Apply(a, b), "Index" Index(a, b), "Slice" Slice(a, b, c), "Reverse" Reverse(a),
+        "Select" Select(a, b), "Project" Project(a, b)
+    }
+    Op {
+        "Add" Add, "Subtract" Subtract, "Multiply" Multiply, "Divide" Divide, "FloorDivide" FloorDivide,
+        "Remainder" Remainder, "Abs" Abs, "Round" Round, "StartsWith" StartsWith, "EndsWith" EndsWith,
+        "Character" Character, "Substring" Substring
     }
     LoopValue { "Index" Index, "Index0" Index0, "First" First, "Last" Last, "Length" Length }
     Comparison { "Eq" Eq, "Ne" Ne, "Lt" Lt, "Le" Le, "Gt" Gt, "Ge" Ge }

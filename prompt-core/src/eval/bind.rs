@@ -144,6 +144,17 @@ impl Binder {
                     self.fit(each, item, &Path::Item(path, index));
                 }
             }
+            (Type::Map(_), Value::List(pairs))
+                if pairs.iter().all(|pair| matches!(pair.as_list(), Some([Value::Text(_), _]))) =>
+            {
+                *value = Value::Map(pairs.drain(..).filter_map(entry).collect());
+                self.refit(value, ty, path);
+            }
+            (Type::Map(item), Value::Map(entries)) => {
+                for (key, each) in entries {
+                    self.fit(each, item, &Path::Field(path, key));
+                }
+            }
             (Type::Struct(named), Value::Map(given)) => self.fit_struct(given, &named.fields, path),
             (wanted, _) => match convert(value, wanted) {
                 Some(converted) => *value = converted,
@@ -188,6 +199,12 @@ impl Binder {
     }
 }
 
+fn entry(pair: Value<'_>) -> Option<(Cow<'_, str>, Value<'_>)> {
+    let Value::List(pair) = pair else { return None };
+    let [Value::Text(key), value] = <[Value<'_>; 2]>::try_from(pair).ok()? else { return None };
+    Some((key, value))
+}
+
 #[inline]
 fn given_for<'a>(field: &Field, mut value: Value<'a>) -> Value<'a> {
     if field.is_tested_text {
@@ -202,6 +219,9 @@ fn keep_false(value: &mut Value<'_>, ty: &Type) {
     match (ty.required(), &mut *value) {
         (_, Value::None) if ty.is_optional() => {}
         (Type::List(item), Value::List(items)) => items.iter_mut().for_each(|each| keep_false(each, item)),
+        (Type::Map(item), Value::Map(entries)) => {
+            entries.iter_mut().for_each(|(_, each)| keep_false(each, item))
+        }
         (Type::Str, Value::None | Value::Bool(_) | Value::Int(_) | Value::F32(_) | Value::F64(_))
             if is_false =>
         {
@@ -247,7 +267,7 @@ fn convert(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
             Ok(number) => fits(*int, number).then_some(Value::Int(number)),
             Err(_) => text.parse::<u128>().ok().filter(|number| *number <= int.max()).map(Value::from),
         },
-        Type::List(_) | Type::Optional(_) | Type::Struct(_) => None,
+        Type::List(_) | Type::Map(_) | Type::Optional(_) | Type::Struct(_) => None,
     }
 }
 

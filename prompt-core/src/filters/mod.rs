@@ -5,10 +5,11 @@
 mod json;
 pub mod table;
 mod text;
+mod truncate;
 pub mod v1;
 
 pub use self::json::indent_json;
-pub use self::text::{TRUNCATED, fence_length};
+pub use self::text::fence_length;
 use crate::value::scalar::Scalar;
 
 /// No filter takes more.

@@ -38,6 +38,45 @@ table! {
         growth: Growth::Copying(text::case_growth),
         apply: text::lower,
     };
+    CAPITALIZE = Row {
+        signature: Signature {
+            names: &["capitalize"],
+            params: &[],
+            doc: "The first character in upper case, and the rest in lower.",
+            example: ["{{ 'fix IT' | capitalize }}", "Fix it"],
+        },
+        escapes: false,
+        effect: Effect::Rewrites,
+        growth: Growth::Copying(text::case_growth),
+        apply: text::capitalize,
+    };
+    TITLE = Row {
+        signature: Signature {
+            names: &["title"],
+            params: &[],
+            doc: "Capitalizes each word. Whitespace and ASCII punctuation part words.",
+            example: ["{{ 'fix-IT now' | title }}", "Fix-It Now"],
+        },
+        escapes: false,
+        effect: Effect::Rewrites,
+        growth: Growth::Copying(text::case_growth),
+        apply: text::title,
+    };
+    REPLACE = Row {
+        signature: Signature {
+            names: &["replace"],
+            params: &[
+                Param { names: &["old", "from"], kind: ParamKind::Printable, default: None },
+                Param { names: &["new", "to"], kind: ParamKind::Printable, default: None },
+            ],
+            doc: "Replaces every `old` with `new`.",
+            example: ["{{ 'a_b' | replace('_', ' ') }}", "a b"],
+        },
+        escapes: false,
+        effect: Effect::Rewrites,
+        growth: Growth::Copying(text::replace_growth),
+        apply: text::replace,
+    };
     TRIM = Row {
         signature: Signature {
             names: &["trim"],
@@ -107,6 +146,32 @@ table! {
         growth: Growth::Copying(|text, [prefix, ..]| prefix.size() * text.lines().count()),
         apply: text::indent_partial,
     };
+    /// `reverse` on text.
+    REVERSE_TEXT = Row {
+        signature: Signature {
+            names: &["reverse"],
+            params: &[],
+            doc: "Reverses the characters.",
+            example: ["{{ 'ab' | reverse }}", "ba"],
+        },
+        escapes: false,
+        effect: Effect::Rewrites,
+        growth: Growth::Copying(|text, _| text.len()),
+        apply: text::reverse,
+    };
+    /// What `json` does when it is given `indent`.
+    INDENT_JSON = Row {
+        signature: Signature {
+            names: &["json"],
+            params: &[Param { names: &["indent"], kind: ParamKind::Count { least: 0, most: 16 }, default: None }],
+            doc: "Lays out compact JSON.",
+            example: ["{{ [1] | json(indent=1) }}", "[\n 1\n]"],
+        },
+        escapes: false,
+        effect: Effect::KeepsWords,
+        growth: Growth::Copying(|text, [width, ..]| text.len() * (1 + width.count())),
+        apply: text::json_lines,
+    };
     /// `json` on text that is being written.
     QUOTE = Row {
         signature: Signature {
@@ -123,13 +188,21 @@ table! {
 }
 
 const fn limit(apply: fn(&mut String, usize, &super::Arguments<'_>)) -> Row {
-    const LENGTH: ParamKind = ParamKind::Count { least: text::TRUNCATED.len() + 1, most: u32::MAX as usize };
+    const LENGTH: ParamKind =
+        ParamKind::Count { least: super::truncate::TRUNCATED.len() + 1, most: u32::MAX as usize };
     Row {
         signature: Signature {
             names: &["limit"],
-            params: &[Param { names: &["length"], kind: LENGTH, default: None }],
+            params: &[
+                Param { names: &["length"], kind: LENGTH, default: None },
+                Param {
+                    names: &["keep"],
+                    kind: ParamKind::OneOf(&["start", "end", "ends"]),
+                    default: Some(Constant::Text("start")),
+                },
+            ],
             doc: "Keeps a value or block to `length` characters, its `[truncated]` mark included. It cuts at a \
-                line end if that keeps half of them.",
+                line end if that keeps half of them. For a log, give `keep=\"end\"` or `\"ends\"`.",
             example: ["{{ 'a very long line of text' | limit(17) }}", "a very[truncated]"],
         },
         escapes: false,

@@ -1,15 +1,15 @@
 //! What each text filter does to `out[start..]`.
 
+use super::truncate::truncate;
 use super::{Arguments, leading_space};
 
-pub const TRUNCATED: &str = "[truncated]";
 const SHORTEST_FENCE: usize = 3;
 
 pub(super) fn upper(out: &mut String, start: usize, _: &Arguments<'_>) {
     if out[start..].is_ascii() {
         out[start..].make_ascii_uppercase();
     } else {
-        map_chars(out, start, char::to_uppercase);
+        map_chars(out, start, |out, next| out.extend(next.to_uppercase()));
     }
 }
 
@@ -21,8 +21,52 @@ pub(super) fn lower(out: &mut String, start: usize, _: &Arguments<'_>) {
         let lower = out[start..].to_lowercase();
         out.replace_range(start.., &lower);
     } else {
-        map_chars(out, start, char::to_lowercase);
+        map_chars(out, start, |out, next| out.extend(next.to_lowercase()));
     }
+}
+
+pub(super) fn capitalize(out: &mut String, start: usize, arguments: &Arguments<'_>) {
+    let Some(first) = out[start..].chars().next() else { return };
+    lower(out, start + first.len_utf8(), arguments);
+    out.drain(start..start + first.len_utf8());
+    for upper in first.to_uppercase().rev() {
+        out.insert(start, upper);
+    }
+}
+
+pub(super) fn title(out: &mut String, start: usize, _: &Arguments<'_>) {
+    let mut starts_word = true;
+    map_chars(out, start, |out, next| {
+        if starts_word {
+            out.extend(next.to_uppercase());
+        } else {
+            out.extend(next.to_lowercase());
+        }
+        starts_word = next.is_ascii_punctuation() || next.is_whitespace();
+    });
+}
+
+pub(super) fn reverse(out: &mut String, start: usize, _: &Arguments<'_>) {
+    let (mut at, end) = (out.len(), out.len());
+    while let Some(last) = out[start..at].chars().next_back() {
+        at -= last.len_utf8();
+        out.push(last);
+    }
+    out.drain(start..end);
+}
+
+pub(super) fn replace(out: &mut String, start: usize, [old, new, _]: &Arguments<'_>) {
+    let replaced = out[start..].replace(&*old.printed(), &new.printed());
+    out.replace_range(start.., &replaced);
+}
+
+pub(super) fn replace_growth(text: &str, [old, new, _]: &Arguments<'_>) -> usize {
+    let matches = old.text().map_or(text.len(), |old| text.matches(old).count());
+    matches.saturating_mul(new.size())
+}
+
+pub(super) fn json_lines(out: &mut String, start: usize, [width, ..]: &Arguments<'_>) {
+    super::indent_json(out, start, width.count());
 }
 
 pub(super) fn case_growth(text: &str, _: &Arguments<'_>) -> usize {
@@ -72,39 +116,24 @@ pub(super) fn fence(out: &mut String, start: usize, [language, ..]: &Arguments<'
     out.extend_from_within(start..start + length);
 }
 
-pub(super) fn limit(out: &mut String, start: usize, [length, ..]: &Arguments<'_>) {
-    truncate(out, start, length.count(), "");
+pub(super) fn limit(out: &mut String, start: usize, [length, keep, _]: &Arguments<'_>) {
+    truncate(out, start, length.count(), keep.text(), "");
 }
 
-pub(super) fn limit_block(out: &mut String, start: usize, [length, ..]: &Arguments<'_>) {
+pub(super) fn limit_block(out: &mut String, start: usize, [length, keep, _]: &Arguments<'_>) {
     let ending = if out[start..].ends_with('\n') { "\n" } else { "" };
-    truncate(out, start, length.count(), ending);
-}
-
-fn truncate(out: &mut String, start: usize, most: usize, ending: &str) {
-    let text = &out[start..];
-    if text.len() <= most || text.chars().nth(most).is_none() {
-        return;
-    }
-    let allowed = most.saturating_sub(TRUNCATED.len() + ending.len());
-    let fits = &text[..text.char_indices().nth(allowed).map_or(0, |(at, _)| at)];
-    let keeps_enough =
-        |at: &usize| 2 * fits[..=*at].chars().count() >= allowed && !fits[..*at].trim().is_empty();
-    let line_end = fits.rfind('\n').filter(keeps_enough);
-    out.truncate(start + line_end.map_or(fits.len(), |at| at + 1));
-    out.push_str(TRUNCATED);
-    out.push_str(ending);
+    truncate(out, start, length.count(), keep.text(), ending);
 }
 
 pub(super) fn count(text: &str, is_counted: impl Fn(u8) -> bool) -> usize {
     text.bytes().filter(|byte| is_counted(*byte)).count()
 }
 
-fn map_chars<I: Iterator<Item = char>>(out: &mut String, start: usize, map: fn(char) -> I) {
+fn map_chars(out: &mut String, start: usize, mut write: impl FnMut(&mut String, char)) {
     let (mut at, end) = (start, out.len());
     while let Some(next) = out[at..end].chars().next() {
         at += next.len_utf8();
-        out.extend(map(next));
+        write(out, next);
     }
     out.drain(start..end);
 }

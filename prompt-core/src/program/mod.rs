@@ -3,14 +3,14 @@
 //! Partials, the suffix, models and whitespace modes are already resolved. Every operation is
 //! total: an absent optional prints nothing, has no items, and has absent fields.
 
+mod tree;
 pub mod types;
 pub mod workflow;
 
 use std::borrow::Cow;
 
-use crate::filters::{Call, TextFilter};
-use crate::program::types::Field;
-use crate::value::scalar::{AsScalar as _, Comparison, Scalar};
+pub use self::tree::{Expr, FilterCall, LoopValue, Node};
+use self::types::Field;
 use crate::{Error, ErrorKind, Role, Value, names};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +25,8 @@ pub struct Program {
     pub text: Cow<'static, str>,
     /// The prompt's own file for the default model comes first.
     pub bodies: Vec<Body>,
+    /// How many slots the bodies use for `Node::Let`.
+    pub locals: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,76 +48,6 @@ pub struct Variant {
     pub model: usize,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Node {
-    /// A range of [`Program::text`].
-    Text(usize, usize),
-    Print(Expr),
-    /// Each test with its body, and the body of `else`.
-    If(Vec<(Expr, Vec<Node>)>, Vec<Node>),
-    /// The list, the body, and what stands in for an empty list.
-    For(Expr, Vec<Node>, Vec<Node>),
-    Filter(Vec<FilterCall>, Vec<Node>),
-    /// Drops the template's own whitespace at both ends.
-    Trim(Vec<Node>),
-    Message(Role, Vec<Node>),
-    /// Joins whichever `user` message turned out to be the last.
-    Suffix(Vec<Node>),
-    Cache,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Expr {
-    Const(Value<'static>),
-    Variable(usize),
-    /// The item of the loop at this depth, counted from the outermost.
-    Item(usize),
-    Loop(usize, LoopValue),
-    /// A struct, and the position and name of one of its fields.
-    Field(Box<Expr>, usize, String),
-    Default(Box<Expr>, Box<Expr>),
-    Length(Box<Expr>),
-    Join(Box<Expr>, String),
-    Json(Box<Expr>),
-    Filter(Box<Expr>, Vec<FilterCall>),
-    Defined(Box<Expr>),
-    Not(Box<Expr>),
-    All(Vec<Expr>),
-    Any(Vec<Expr>),
-    Compare(Box<Expr>, Comparison, Box<Expr>),
-    /// Whether the first is in the second.
-    In(Box<Expr>, Box<Expr>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct FilterCall {
-    pub filter: &'static TextFilter,
-    /// One for each of the filter's parameters.
-    pub arguments: Vec<Expr>,
-}
-
-impl FilterCall {
-    pub fn bare(filter: &'static TextFilter) -> Self {
-        Self { filter, arguments: Vec::new() }
-    }
-
-    /// The call, if all its arguments are known at build time.
-    pub fn constant(&self) -> Option<Call<'_>> {
-        let arguments: Option<Vec<Scalar<'_>>> =
-            self.arguments.iter().map(|argument| Some(argument.constant()?.scalar())).collect();
-        Some(self.filter.with(&arguments?))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoopValue {
-    Index,
-    Index0,
-    First,
-    Last,
-    Length,
-}
-
 impl Program {
     /// The body for `variant`, or the prompt's own where it has no such edition.
     pub fn body(&self, variant: Variant) -> &Body {
@@ -131,11 +63,7 @@ impl Program {
 
     /// The names of the variables that `body` reads, in the order of the fields.
     pub fn variables_in(&self, body: &Body) -> Vec<&str> {
-        let (mut nodes, mut exprs): (Vec<&Node>, Vec<&Expr>) = (body.nodes.iter().collect(), Vec::new());
-        while let Some(node) = nodes.pop() {
-            nodes.extend(node.children().into_iter().flatten());
-            exprs.extend(node.operands());
-        }
+        let mut exprs = Node::expressions(&body.nodes);
         let mut is_read = vec![false; self.variables.len()];
         while let Some(expr) = exprs.pop() {
             exprs.extend(expr.operands());
@@ -165,7 +93,7 @@ impl Program {
                 prefix.push_str(&self.text[*from..*to]);
                 true
             }
-            Node::Cache => true,
+            Node::Cache | Node::Let(..) => true,
             Node::Trim(inner) => {
                 let mut own = String::new();
                 let fixed = self.extend_prefix(inner, &mut own, after_message);
@@ -180,61 +108,6 @@ impl Program {
             }
             Node::Print(_) | Node::If(..) | Node::For(..) | Node::Filter(..) | Node::Suffix(_) => false,
         })
-    }
-}
-
-impl Node {
-    /// The lists of nodes directly inside this one.
-    pub fn children(&self) -> Vec<&[Node]> {
-        match self {
-            Self::Text(..) | Self::Print(_) | Self::Cache => Vec::new(),
-            Self::If(branches, otherwise) => {
-                branches.iter().map(|(_, body)| body.as_slice()).chain([otherwise.as_slice()]).collect()
-            }
-            Self::For(_, body, otherwise) => vec![body, otherwise],
-            Self::Filter(_, body) | Self::Trim(body) | Self::Message(_, body) | Self::Suffix(body) => {
-                vec![body]
-            }
-        }
-    }
-
-    /// The expressions directly inside this node.
-    pub fn operands(&self) -> Vec<&Expr> {
-        match self {
-            Self::Print(expr) | Self::For(expr, ..) => vec![expr],
-            Self::If(branches, _) => branches.iter().map(|(test, _)| test).collect(),
-            Self::Filter(calls, _) => calls.iter().flat_map(|call| &call.arguments).collect(),
-            Self::Text(..) | Self::Trim(_) | Self::Message(..) | Self::Suffix(_) | Self::Cache => Vec::new(),
-        }
-    }
-
-    /// Whether this node, or one anywhere inside it, passes `test`.
-    pub fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
-        test(self) || self.children().into_iter().flatten().any(|child| child.contains(test))
-    }
-}
-
-impl Expr {
-    pub fn constant(&self) -> Option<&Value<'static>> {
-        if let Self::Const(value) = self { Some(value) } else { None }
-    }
-
-    /// The expressions directly inside this one.
-    pub fn operands(&self) -> Vec<&Self> {
-        match self {
-            Self::Const(_) | Self::Variable(_) | Self::Item(_) | Self::Loop(..) => Vec::new(),
-            Self::Field(a, ..)
-            | Self::Length(a)
-            | Self::Join(a, _)
-            | Self::Json(a)
-            | Self::Defined(a)
-            | Self::Not(a) => vec![a],
-            Self::Default(a, b) | Self::Compare(a, _, b) | Self::In(a, b) => vec![a, b],
-            Self::Filter(a, calls) => {
-                [&**a].into_iter().chain(calls.iter().flat_map(|call| &call.arguments)).collect()
-            }
-            Self::All(parts) | Self::Any(parts) => parts.iter().collect(),
-        }
     }
 }
 

@@ -16,6 +16,8 @@ pub enum Type {
     F32,
     F64,
     List(Box<Type>),
+    /// Pairs of a text key and a value, in order.
+    Map(Box<Type>),
     Optional(Box<Type>),
     Struct(Arc<StructType>),
     Enum(Arc<EnumType>),
@@ -134,9 +136,13 @@ impl Type {
         }
     }
 
-    /// The type of a list's items.
+    /// The type of a list's items, or of a map's values.
     pub fn item(&self) -> Option<&Self> {
-        if let Self::List(item) = self { Some(item) } else { None }
+        if let Self::List(item) | Self::Map(item) = self { Some(item) } else { None }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::List(_))
     }
 
     pub fn is_text(&self) -> bool {
@@ -148,18 +154,22 @@ impl Type {
     }
 
     pub fn is_scalar(&self) -> bool {
-        !matches!(self.required(), Self::List(_) | Self::Struct(_))
+        !matches!(self.required(), Self::List(_) | Self::Map(_) | Self::Struct(_))
     }
 
     /// Whether its Rust type has a lifetime.
     pub fn borrows(&self) -> bool {
-        self.contains(&|ty| matches!(ty, Self::Str | Self::Untrusted | Self::Display | Self::List(_)))
+        self.contains(&|ty| {
+            matches!(ty, Self::Str | Self::Untrusted | Self::Display | Self::List(_) | Self::Map(_))
+        })
     }
 
     /// Whether it is written the same as `other`. The names of unnamed structs and enums play no part.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::List(a), Self::List(b)) | (Self::Optional(a), Self::Optional(b)) => a.is_like(b),
+            (Self::List(a), Self::List(b))
+            | (Self::Map(a), Self::Map(b))
+            | (Self::Optional(a), Self::Optional(b)) => a.is_like(b),
             (Self::Enum(a), Self::Enum(b)) if !a.shared && !b.shared => a.values == b.values,
             (Self::Struct(a), Self::Struct(b)) if !a.shared && !b.shared => {
                 let is_like = |(a, b): (&Field, &Field)| a.name == b.name && a.ty.is_like(&b.ty);
@@ -173,7 +183,7 @@ impl Type {
     pub fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::List(inner) | Self::Optional(inner) => inner.contains(test),
+                Self::List(inner) | Self::Map(inner) | Self::Optional(inner) => inner.contains(test),
                 Self::Struct(named) => named.fields.iter().any(|field| field.ty.contains(test)),
                 Self::Str
                 | Self::Untrusted
@@ -208,6 +218,7 @@ impl fmt::Display for Type {
             Self::F32 => f.write_str("f32"),
             Self::F64 => f.write_str("f64"),
             Self::List(item) => write!(f, "[{item}]"),
+            Self::Map(value) => write!(f, "map({value})"),
             Self::Optional(inner) => write!(f, "{inner}?"),
             Self::Struct(named) if named.shared => f.write_str(&named.name),
             Self::Enum(named) if named.shared => f.write_str(&named.name),

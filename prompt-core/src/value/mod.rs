@@ -4,6 +4,7 @@
 mod deserialize;
 #[cfg(feature = "json")]
 mod json;
+pub mod operation;
 pub mod scalar;
 
 use std::borrow::Cow;

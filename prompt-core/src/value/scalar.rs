@@ -1,9 +1,11 @@
 //! What a single value means in a test or a comparison, for both back ends.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
 use crate::Value;
+use crate::output::writer::Writer;
 
 /// What a `display` field refers to. Every `Display + Sync` type has this trait.
 pub trait Displayable: fmt::Display + Sync {}
@@ -54,6 +56,52 @@ impl<'a> Scalar<'a> {
     #[inline]
     pub fn text(self) -> Option<&'a str> {
         if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// A `u128` past `i128::MAX` saturates.
+    #[inline]
+    pub fn integer(self) -> Option<i128> {
+        match self {
+            Self::Int(number) => Some(number),
+            Self::U128(_) => Some(i128::MAX),
+            _ => None,
+        }
+    }
+
+    /// The text that it prints as.
+    pub fn printed(self) -> Cow<'a, str> {
+        self.text().map(Cow::Borrowed).unwrap_or_else(|| {
+            let mut out = Writer::new(String::new());
+            out.print(self);
+            out.finish().into()
+        })
+    }
+
+    /// This value, owning its text.
+    pub fn to_value(self) -> Value<'static> {
+        match self {
+            Self::None => Value::None,
+            Self::Bool(flag) => Value::Bool(flag),
+            Self::Int(number) => Value::Int(number),
+            Self::U128(number) => Value::U128(number),
+            Self::F32(number) => Value::F32(number),
+            Self::F64(number) => Value::F64(number),
+            Self::Text(text) => text.to_owned().into(),
+            Self::Shown(shown) => shown.to_string().into(),
+        }
+    }
+
+    /// This number or boolean, for any lifetime. Text is absent.
+    #[inline]
+    pub fn detached(self) -> Scalar<'static> {
+        match self {
+            Self::Bool(flag) => Scalar::Bool(flag),
+            Self::Int(number) => Scalar::Int(number),
+            Self::U128(number) => Scalar::U128(number),
+            Self::F32(number) => Scalar::F32(number),
+            Self::F64(number) => Scalar::F64(number),
+            Self::None | Self::Text(_) | Self::Shown(_) => Scalar::None,
+        }
     }
 
     /// This number as a count, or 0 if it is none.

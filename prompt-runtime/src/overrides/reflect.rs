@@ -39,3 +39,10 @@ impl<T: Reflect> Reflect for &[T] {
         self.iter().map(T::value).collect()
     }
 }
+
+/// An entry of a map, which the catalog also takes as a list of pairs.
+impl<K: Reflect, T: Reflect> Reflect for (K, T) {
+    fn value(&self) -> Value<'_> {
+        [self.0.value(), self.1.value()].into()
+    }
+}

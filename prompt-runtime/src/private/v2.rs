@@ -15,6 +15,7 @@ pub use std::result::Result;
 pub use std::str::FromStr;
 pub use std::string::String;
 pub use std::sync::LazyLock;
+pub use std::vec::Vec;
 
 pub use prompt_core::catalog::embedded::{Entry, Set};
 pub use prompt_core::filters::{capacity as filter_capacity, table as filters};
@@ -22,6 +23,8 @@ pub use prompt_core::output::chat::Chat;
 pub use prompt_core::output::edges::Edges;
 pub use prompt_core::output::writer::Writer;
 pub use prompt_core::program::{Variant, position};
+use prompt_core::value::operation;
+pub use prompt_core::value::operation::Op;
 pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
 #[cfg(feature = "macros")]
 pub use prompt_macros::expand;
@@ -78,6 +81,12 @@ pub fn scalar(value: &impl AsScalar) -> Scalar<'_> {
     value.scalar()
 }
 
+/// The scalar of a number or a boolean, which borrows nothing.
+#[inline]
+pub fn copied(value: impl AsScalar) -> Scalar<'static> {
+    value.scalar().detached()
+}
+
 #[inline]
 pub fn sum(sizes: &[usize]) -> usize {
     // A plain loop leaves the optimiser less to do in each prompt than an iterator does.
@@ -87,6 +96,16 @@ pub fn sum(sizes: &[usize]) -> usize {
         at += 1;
     }
     total
+}
+
+#[inline]
+pub fn item<'l, T>(list: &'l [T], index: Scalar<'_>) -> Option<&'l T> {
+    list.get(operation::position(index, list.len())?)
+}
+
+#[inline]
+pub fn slice<'l, T>(list: &'l [T], from: Scalar<'_>, to: Scalar<'_>) -> &'l [T] {
+    &list[operation::range(from, to, list.len())]
 }
 
 pub fn json_capacity(value: Scalar<'_>) -> usize {
