@@ -9,13 +9,12 @@ use prompt_core::names::STDIN;
 use prompt_core::program::{Program, Variant, position};
 use prompt_core::{ErrorKind, Value, names};
 use prompt_runtime::request;
-use serde_json::Value as Json;
 
 use crate::arguments::{Render, RenderFormat};
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
 
-type Values = Vec<(String, Json)>;
+type Values = Vec<(String, Value<'static>)>;
 
 pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
     let set = Set::open(&arguments.set)?;
@@ -101,8 +100,10 @@ fn from_file(path: &Path) -> Outcome<Values> {
         .map_err(|cause| cause.to_string())
         .and_then(prompt_compiler::decode)
         .map_err(fail)?;
-    match serde_json::from_str(&text).map_err(|cause| fail(format!("invalid JSON: {cause}")))? {
-        Json::Object(values) => Ok(values.into_iter().collect()),
+    match Value::from_json(&text).map_err(|cause| fail(format!("invalid JSON: {cause}")))? {
+        Value::Map(values) => {
+            Ok(values.into_iter().map(|(name, value)| (name.into_owned(), value)).collect())
+        }
         _ => Err(fail("expected a JSON object of names and values".to_owned()).into()),
     }
 }
@@ -125,17 +126,17 @@ fn print(
             .map_err(|cause| format!("cannot read input_text from standard input: {cause}"))?;
         values.push((STDIN.to_owned(), text.into()));
     }
-    let bound = program.bind(values.iter().map(|(name, value)| (name, Value::from(value))), extra)?;
+    let bound = program.bind(values, extra)?;
     let messages = || program.messages(variant, &bound);
     output::print_json(&match format {
         RenderFormat::Text => {
             return output::print(
-                &(program.render(variant, &bound) + if io::stdout().is_terminal() { "\n" } else { "" }),
+                &(program.render(variant, &bound)? + if io::stdout().is_terminal() { "\n" } else { "" }),
             );
         }
-        RenderFormat::Messages => request::openai(&messages())["messages"].take(),
-        RenderFormat::Openai => request::openai(&messages()),
-        RenderFormat::Anthropic => request::anthropic(&messages()),
-        RenderFormat::Gemini => request::gemini(&messages()),
+        RenderFormat::Messages => request::openai(&messages()?)["messages"].take(),
+        RenderFormat::Openai => request::openai(&messages()?),
+        RenderFormat::Anthropic => request::anthropic(&messages()?),
+        RenderFormat::Gemini => request::gemini(&messages()?),
     })
 }

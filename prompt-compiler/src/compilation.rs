@@ -65,6 +65,8 @@ pub struct Compilation {
     pub files: Vec<(String, Option<std::rc::Rc<str>>)>,
     pub(crate) completion_marker: Option<String>,
     pub(crate) derives: Vec<String>,
+    pub(crate) is_owned: bool,
+    pub(crate) has_functions: bool,
     pub(crate) shared_types: Vec<Type>,
     /// For each workflow, the name of its parameter struct, unless that collides.
     pub(crate) parameter_structs: Vec<Option<String>>,

@@ -7,6 +7,7 @@ use std::fmt::Write as _;
 
 use prompt_core::Value;
 
+use prompt_core::program::own::{OwnOp, View};
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
 use prompt_core::program::{Expr, FilterCall, LoopValue, Node};
@@ -203,6 +204,22 @@ impl<'p> Printer<'p, '_> {
                 format!("{} {sign} {}", operand(left), operand(right))
             }
             Expr::In(part, whole) => format!("{} in {}", operand(part), operand(whole)),
+            Expr::Own(access) => match (&access.op, &access.operands[..]) {
+                (OwnOp::Call(function), arguments) => {
+                    format!("{}({})", function.name, joined(arguments, ", "))
+                }
+                // These say how a value is read, and not which.
+                (
+                    OwnOp::Unwrap
+                    | OwnOp::Truth
+                    | OwnOp::Scalar(_)
+                    | OwnOp::Serialize
+                    | OwnOp::Items(View::Keys),
+                    [of],
+                ) => self.expr(of),
+                (op, [of]) => format!("{}{}", operand(of), op.key()),
+                (op, operands) => format!("({}){}", joined(operands, ", "), op.key()),
+            },
             Expr::Local(slot) => format!("local{}", slot + 1),
             Expr::Key(depth) => format!("key{}", depth + 1),
             Expr::Block(nodes) => {

@@ -63,6 +63,9 @@ mod checks;
 // The resolved tree, typed, to a program.
 mod lower;
 
+// What programs ask of the user's own types.
+mod usage;
+
 // Options and results.
 mod compilation;
 

@@ -58,6 +58,12 @@ pub enum ValueProblem {
         /// A short description of what was given.
         found: String,
     },
+    /// The prompt calls one of `[functions]`, which cannot be reached from here.
+    #[non_exhaustive]
+    Function {
+        /// Its name in the template.
+        name: String,
+    },
 }
 
 impl Error {
@@ -97,6 +103,10 @@ impl fmt::Display for ValueProblem {
                 write!(f, "`{name}` is unknown; did you mean `{near}`?")
             }
             Self::Unknown { name, suggestion: None } => write!(f, "`{name}` is unknown"),
+            Self::Function { name } => write!(
+                f,
+                "the Rust function `{name}` cannot be called here; render through the prompt's struct, or through the catalog with only text, numbers and booleans as its arguments"
+            ),
             Self::Duplicate { name } => write!(f, "`{name}` is given twice"),
             Self::Mistyped { name, expected, found } => write!(f, "`{name}` takes `{expected}`, not {found}"),
         }

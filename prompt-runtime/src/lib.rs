@@ -28,6 +28,9 @@ mod macros;
 mod marker;
 #[cfg(feature = "reload")]
 mod overrides;
+#[doc(hidden)]
+#[allow(missing_docs, missing_debug_implementations)]
+pub mod own;
 mod prompt;
 #[cfg(feature = "json")]
 pub mod request;

@@ -93,7 +93,7 @@ fn prompts_keep_their_fingerprints_types_and_text() {
         let variables = program.variables.iter().map(|field| format!("{}: {}", field.name, field.ty));
         assert_eq!(variables.collect::<Json>(), case["variables"], "{case}");
         let arguments = program.bind(case["values"].as_object().unwrap(), Extra::Ignore).unwrap();
-        assert_eq!(program.render(Variant::default(), &arguments), case["text"], "{case}");
+        assert_eq!(program.render(Variant::default(), &arguments).unwrap(), case["text"], "{case}");
     }
 }
 

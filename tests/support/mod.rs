@@ -22,7 +22,7 @@ impl Consumer {
             "{{ package = 'prompt-runtime', path = '{ROOT}/prompt-runtime', features = {features:?} }}"
         );
         let manifest = format!(
-            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n{dependency} = {runtime}"
+            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n{dependency} = {runtime}\n"
         );
         consumer.write("Cargo.toml", &manifest);
         std::fs::copy(Path::new(ROOT).join("Cargo.lock"), consumer.path("Cargo.lock")).unwrap();

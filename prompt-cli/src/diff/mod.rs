@@ -127,7 +127,7 @@ fn variables(set: &Compilation) -> impl Iterator<Item = (Key, String)> {
     fn describe(path: &str, ty: &Type, lines: &mut BTreeSet<String>) {
         match ty {
             Type::Optional(inner) => describe(&format!("{path}?"), inner, lines),
-            Type::List(item) => describe(&format!("{path}[]"), item, lines),
+            Type::List(item) | Type::Vec(item) => describe(&format!("{path}[]"), item, lines),
             Type::Map(value) => describe(&format!("{path}[key]"), value, lines),
             Type::Struct(named) => named
                 .fields

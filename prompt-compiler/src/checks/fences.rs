@@ -169,6 +169,9 @@ impl Checker<'_, '_> {
             | ExprKind::Slice { .. }
             | ExprKind::Matches(..)
             | ExprKind::Payload(..)
+            | ExprKind::Method(_)
+            | ExprKind::Receiver
+            | ExprKind::Function { .. }
             | ExprKind::Field(..)
             | ExprKind::Builtin(..)
             | ExprKind::Defined(_)

@@ -6,6 +6,7 @@ use prompt_core::program::types::Type;
 use super::function::Function;
 use super::literal::literal;
 use super::operand::{ELEMENT, Element, Form, Operand};
+use super::own;
 use super::size::is_cheap;
 use super::writer::Writer as _;
 
@@ -30,6 +31,10 @@ impl Function<'_> {
         let name = self.declare();
         let (yes_code, no_code, chosen) = if yes.is_scalar() && no.is_scalar() {
             (yes.scalar(), no.scalar(), Operand::of_scalar(name.clone()))
+        } else if yes.is_own() || no.is_own() {
+            let referent =
+                |value: &Operand| if value.is_own() { own::referent(value) } else { reference(value) };
+            (referent(&yes), referent(&no), own::own(format!("{name}.as_ref()"), true))
         } else if yes.is_absent()
             || no.is_absent()
             || (yes.form == no.form && !is_literal(&yes) && yes.ty().is_some())

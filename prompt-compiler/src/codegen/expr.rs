@@ -23,8 +23,13 @@ impl Function<'_> {
             Expr::Const(Value::None) => Operand::absent(),
             Expr::Const(value) => Operand::of_scalar(format!("__p::scalar(&{})", literal(value, None))),
             Expr::Variable(index) => {
-                let field = &self.program.variables[*index];
-                Operand::stored(format!("self.{}", field_name(&field.name)), &field.ty)
+                let field = &self.fields[*index];
+                let place = if self.program.owner.is_some() {
+                    format!("self.0.{}", field_name(field.key()))
+                } else {
+                    format!("self.{}", field_name(&field.name))
+                };
+                Operand::stored(place, &field.ty)
             }
             Expr::Item(depth) => self.loops[*depth].item.clone(),
             Expr::Key(depth) => self.loops[*depth].key.clone().unwrap_or_else(Operand::absent),
@@ -44,6 +49,7 @@ impl Function<'_> {
                     (0..3).map(|at| self.operand(operands.get(at).unwrap_or(&Expr::ABSENT)).scalar());
                 Operand::of_scalar(format!("__p::Op::{op:?}.apply({})", commas(scalars)))
             }
+            Expr::Own(access) => self.access(access),
             Expr::Index(of, key) => self.index(of, key),
             Expr::Slice(of, from, to) => self.slice(of, from, to),
             Expr::Reverse(of) => self.reverse(of),
@@ -132,7 +138,8 @@ impl Function<'_> {
             | Expr::Slice(..)
             | Expr::Reverse(_)
             | Expr::Select(..)
-            | Expr::Project(..) => function.operand(expr).is_true(),
+            | Expr::Project(..)
+            | Expr::Own(_) => function.operand(expr).is_true(),
         })
     }
 

@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 
+use prompt_core::program::types::Field;
 use prompt_core::program::{Expr, Program};
 
 use super::operand::{Element, Operand};
@@ -14,6 +15,12 @@ use super::writer::Writer;
 pub(super) struct Function<'f> {
     out: &'f mut String,
     pub program: &'f Program,
+    /// The variables, with the types that the struct holds them as.
+    pub fields: &'f [Field],
+    /// Whether this code repeats what other code asks of Rust values, so that rustc need not check it again.
+    pub is_repeat: bool,
+    /// Whether the value that is being read ahead lies inside one that `json` is given.
+    pub is_serialized: bool,
     /// What each enclosing loop is at.
     pub loops: Vec<Element>,
     /// By slot.
@@ -34,10 +41,13 @@ impl Writer for Function<'_> {
 }
 
 impl<'f> Function<'f> {
-    pub fn new(out: &'f mut String, program: &'f Program) -> Self {
+    pub fn new(out: &'f mut String, program: &'f Program, fields: &'f [Field]) -> Self {
         Self {
             out,
             program,
+            fields,
+            is_repeat: false,
+            is_serialized: false,
             loops: Vec::new(),
             locals: HashMap::new(),
             frame: String::new(),

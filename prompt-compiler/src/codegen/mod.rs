@@ -5,6 +5,7 @@
 //! The text names the runtime's hidden module as `__p`, which the caller must import.
 
 mod body;
+mod calls;
 mod choice;
 mod docs;
 mod enums;
@@ -13,8 +14,10 @@ mod function;
 mod lists;
 mod literal;
 mod operand;
+mod own;
 mod print;
 mod prompt;
+mod reflect;
 mod set;
 mod size;
 mod structs;

@@ -72,6 +72,10 @@ impl Operand {
         if let Form::Stored(ty) = &self.form { Some(ty) } else { None }
     }
 
+    pub fn is_own(&self) -> bool {
+        self.ty().is_some_and(Type::is_own)
+    }
+
     pub fn is_scalar(&self) -> bool {
         self.form == Form::Scalar || self.ty().is_some_and(Type::is_scalar)
     }

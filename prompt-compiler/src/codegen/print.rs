@@ -1,5 +1,6 @@
 //! The statements that write one value to `out`.
 
+use prompt_core::program::own::Site;
 use prompt_core::program::types::{StructType, Type};
 use prompt_core::program::{Expr, FilterCall};
 
@@ -15,8 +16,10 @@ impl Function<'_> {
                 let list = function.operand(list);
                 function.separated(&list, separator, Self::print_operand);
             } else if let Expr::Json(value) = expr {
+                let site =
+                    if let Expr::Own(access) = &**value { access.site.clone() } else { Site::default() };
                 let value = function.operand(value);
-                function.json(&value);
+                function.json(&value, &site);
             } else if let Expr::Filter(value, calls) = expr {
                 function.filtered(calls, |function| function.print(value));
             } else if let Expr::Block(nodes) = expr {
@@ -82,43 +85,45 @@ impl Function<'_> {
         self.line(format_args!("out.push({text:?});"));
     }
 
-    fn json(&mut self, value: &Operand) {
-        if value.is_scalar() {
+    fn json(&mut self, value: &Operand, site: &Site) {
+        if value.is_own() {
+            self.line(format_args!("{}.write_json(&mut out);", self.serialized(value, site)));
+        } else if value.is_scalar() {
             self.line(format_args!("out.json({});", value.scalar()));
         } else if value.optional {
-            self.json_or(value, "null");
+            self.json_or(value, "null", site);
         } else if let Some(Type::Struct(named)) = value.ty() {
-            self.json_object(value, named);
+            self.json_object(value, named, site);
         } else if let Element { item, key: Some(key) } = value.element().at("item") {
             self.push("{");
             self.separated(value, ",", |function, _| {
-                function.json(&key);
+                function.json(&key, site);
                 function.push(":");
-                function.json(&item);
+                function.json(&item, site);
             });
             self.push("}");
         } else {
             self.push("[");
-            self.separated(value, ",", Self::json);
+            self.separated(value, ",", |function, item| function.json(item, site));
             self.push("]");
         }
     }
 
     /// The JSON of the optional `value`, or else the JSON `absent`.
-    fn json_or(&mut self, value: &Operand, absent: &str) {
+    fn json_or(&mut self, value: &Operand, absent: &str, site: &Site) {
         self.block(format_args!("if let __p::Some(value) = {}", value.code), |function| {
-            function.json(&value.unwrapped("value"))
+            function.json(&value.unwrapped("value"), site)
         });
         self.block("else", |function| function.push(absent));
     }
 
-    fn json_object(&mut self, value: &Operand, named: &StructType) {
+    fn json_object(&mut self, value: &Operand, named: &StructType, site: &Site) {
         self.push("{");
         for (at, field) in named.fields.iter().enumerate() {
             self.push(&format!("{}\"{}\":", if at > 0 { "," } else { "" }, field.key()));
             match &field.default {
-                Some(default) => self.json_or(&value.field(field), &default.to_json()),
-                None => self.json(&value.field(field)),
+                Some(default) => self.json_or(&value.field(field), &default.to_json(), site),
+                None => self.json(&value.field(field), site),
             }
         }
         self.push("}");

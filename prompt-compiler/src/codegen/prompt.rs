@@ -2,13 +2,14 @@
 
 use prompt_core::codec::Codec as _;
 use prompt_core::filters::fence_length;
+use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
 
 use super::Generator;
 use super::body::uses_marks;
 use super::docs::{code, doc};
 use super::function::Function;
-use super::structs::reflection;
+use super::structs::{has_own, reflection};
 use super::writer::{FMT, Writer as _};
 use crate::compilation::Prompt;
 use crate::naming;
@@ -18,7 +19,7 @@ impl Generator<'_> {
         let program = &prompt.program;
         let mut types = Vec::new();
         for field in &program.variables {
-            naming::own_types(&field.ty, &mut types);
+            naming::generated_types(&field.ty, &mut types);
         }
         for ty in types {
             self.named_type(out, ty);
@@ -33,16 +34,32 @@ impl Generator<'_> {
                 format!("\n\n{fence}text\n{}\n{fence}", own.template)
             ));
         }
-        let target = self.structure(out, &prompt.struct_name, &program.variables);
+        let fields = self.held(&program.variables);
+        let target = match &program.owner {
+            Some(owner) => self.structure(
+                out,
+                &prompt.struct_name,
+                &[Field::new("inputs".to_owned(), Type::Own(owner.clone().into()))],
+                true,
+            ),
+            None => self.structure(out, &prompt.struct_name, &fields, false),
+        };
         entry(out, index, program);
         out.block(format_args!("impl {target}"), |out| self.methods(out));
         out.implement("Display", &target, FMT, "__p::display(self, f)");
         out.block(format_args!("impl __p::Prompt for {target}"), |out| {
             out.short_block("fn __entry(&self) -> &'static __p::Entry", format_args!("&__PROMPT_{index}"));
-            if self.features.reload {
+            if self.features.reload && has_own(&fields) {
+                Function::new(out, program, &fields)
+                    .block("fn __values(&self) -> __p::Value<'_>", Function::variables);
+            } else if self.features.reload {
                 out.short_block("fn __values(&self) -> __p::Value<'_>", reflection(&program.variables));
             }
-            write_method(out, index, program);
+            write_method(
+                Function::new(out, program, &fields),
+                index,
+                has_own(&fields) || self.set.has_functions,
+            );
         });
     }
 
@@ -74,13 +91,17 @@ pub(super) fn entry(out: &mut String, index: usize, program: &Program) {
     ));
 }
 
-fn write_method(out: &mut String, index: usize, program: &Program) {
+fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
+    let program = function.program;
     let variant = if program.bodies.len() > 1 { "variant" } else { "_" };
     let marks = if program.bodies.iter().any(|body| uses_marks(&body.nodes)) { "marks" } else { "_" };
     let header = format!(
         "fn __write(&self, buffer: __p::String, {variant}: __p::Variant, {marks}: __p::Marking<'_>) -> __p::String"
     );
-    Function::new(out, program).block(header, |function| {
+    function.block(header, |function| {
+        if has_own {
+            function.import_probes();
+        }
         function
             .line(format_args!("let text = __PROMPT_{index}.text; let mut out = __p::Writer::new(buffer);"));
         // The first body is the default, so it takes whatever the others leave.

@@ -1,6 +1,7 @@
 //! The items that a set has once.
 
 use super::enums::{Enum, Variant};
+use super::function::Function;
 use super::writer::{Writer as _, commas};
 use super::{Generator, prompt};
 
@@ -64,6 +65,13 @@ impl Generator<'_> {
             let entries = commas(by_id.into_iter().map(|index| format!("&__PROMPT_{index}")));
             out.line(format_args!("static ENTRIES: [&__p::Entry; {count}] = [{entries}];"));
             out.line(format_args!("__p::Catalog::new(&__SET, &ENTRIES, {fallback})"));
+            if self.set.has_functions {
+                out.line(".with_functions(&[");
+                for prompt in self.prompts.iter().copied().chain(&self.set.fallback) {
+                    Function::new(out, &prompt.program, &[]).callables();
+                }
+                out.line("])");
+            }
         });
     }
 }

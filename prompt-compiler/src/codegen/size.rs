@@ -4,6 +4,7 @@
 
 use prompt_core::filters::Growth;
 use prompt_core::output::chat::SEPARATOR;
+use prompt_core::program::own::OwnOp;
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall, Node};
 
@@ -86,6 +87,9 @@ pub(super) fn is_cheap(expr: &Expr) -> bool {
         | Expr::Local(_)
         | Expr::Reverse(_)
         | Expr::Select(..) => false,
+        Expr::Own(access) if matches!(access.op, OwnOp::Method(_) | OwnOp::Call(_) | OwnOp::Serialize) => {
+            false
+        }
         Expr::Const(_)
         | Expr::Variable(_)
         | Expr::Item(_)
@@ -106,7 +110,8 @@ pub(super) fn is_cheap(expr: &Expr) -> bool {
         | Expr::Apply(..)
         | Expr::Index(..)
         | Expr::Slice(..)
-        | Expr::Project(..) => expr.operands().into_iter().all(is_cheap),
+        | Expr::Project(..)
+        | Expr::Own(_) => expr.operands().into_iter().all(is_cheap),
     }
 }
 
@@ -122,8 +127,10 @@ fn are_cheap(calls: &[FilterCall]) -> bool {
 impl Function<'_> {
     pub fn reserve(&mut self, nodes: &[Node]) {
         let mut size = Size::default();
+        self.is_repeat = true;
         let (statements, ()) =
             self.aside(|function| function.inline_scope(|function| function.size(nodes, &mut size)));
+        self.is_repeat = false;
         if statements.is_empty() {
             self.line(format_args!("out.reserve({});", size.sum()));
         } else {

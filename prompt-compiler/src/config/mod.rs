@@ -15,7 +15,7 @@ use crate::contracts::Tokenizer;
 use crate::diagnostics::Code;
 use crate::diagnostics::Level;
 use crate::diagnostics::Reported;
-use crate::formats::{self, Data, Reader};
+use crate::formats::{self, Data, Entry, Reader};
 use crate::loader::Loader;
 use crate::naming;
 use crate::naming::namespace::{Namespace, claim_fields};
@@ -25,7 +25,7 @@ use crate::syntax::Whitespace;
 use crate::types::{self, Declaration, Declarer, NamedTypes};
 
 /// The keys of `prompts.toml`.
-pub const OPTIONS: [&str; 20] = [
+pub const OPTIONS: [&str; 23] = [
     "root",
     "include",
     "exclude",
@@ -39,7 +39,10 @@ pub const OPTIONS: [&str; 20] = [
     "fallback",
     "bind",
     "derive",
+    "owned",
     "types",
+    "variables",
+    "functions",
     "structs",
     "enums",
     "tokenizer",
@@ -68,6 +71,11 @@ pub(crate) struct Config {
     pub fallback: Option<Named>,
     pub bind: Vec<String>,
     pub derives: Vec<String>,
+    pub is_owned: bool,
+    /// What stands for `variables` in the frontmatter of each prompt, by id.
+    pub variables: HashMap<String, Entry>,
+    /// From a name in templates to a Rust path.
+    pub functions: HashMap<String, String>,
     pub types: HashMap<String, Declaration>,
     pub named_types: RefCell<NamedTypes>,
     pub shared_types: Vec<(Type, Span)>,
@@ -152,6 +160,13 @@ impl Config {
                 .unwrap_or(Tokenizer::ENCODINGS[0])
                 .to_owned(),
             rename: renames(reader, data),
+            is_owned: reader.flag_at(data, "owned").unwrap_or(false),
+            variables: reader
+                .map_at(data, "variables")
+                .iter()
+                .map(|entry| (entry.key.clone(), entry.clone()))
+                .collect(),
+            functions: functions(reader, data),
             ..Self::default()
         }
     }
@@ -167,7 +182,7 @@ impl Config {
                 declarer.reader.report,
             );
             for field in &named.fields {
-                types::derives::check(&self.derives, field, *span, declarer.reader.report);
+                types::derives::check(&self.derives, self.is_owned, field, *span, declarer.reader.report);
             }
         }
         let types = data.get("types").map(|types| declarer.declarations(types)).unwrap_or_default();
@@ -289,4 +304,26 @@ fn renames(reader: &mut Reader<'_>, data: &Data) -> HashMap<String, Named> {
         }
     }
     renames
+}
+
+fn functions(reader: &mut Reader<'_>, data: &Data) -> HashMap<String, String> {
+    let mut functions = HashMap::new();
+    for entry in reader.map_at(data, "functions") {
+        match entry.value.text() {
+            _ if !naming::is_identifier(&entry.key) => reader.raise(
+                entry.key_span,
+                format!("`{}` cannot name a function", entry.key),
+                "use letters, digits and `_`",
+            ),
+            Some(path) if types::own::is_path(path) => {
+                drop(functions.insert(entry.key.clone(), path.to_owned()))
+            }
+            _ => reader.raise(
+                entry.value.span,
+                "this is not the path of a Rust function",
+                "write it from `crate::` or from a dependency, as in `\"crate::text::shout\"`",
+            ),
+        }
+    }
+    functions
 }

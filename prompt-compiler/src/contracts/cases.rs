@@ -1,6 +1,7 @@
 //! Conditions that a template tests more than once, and so cannot differ along one path.
 
 use prompt_core::Value;
+use prompt_core::program::own::OwnOp;
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, Node};
 use prompt_core::value::scalar::{AsScalar, Comparison};
@@ -135,5 +136,6 @@ impl<'p> Conditions<'_, 'p> {
 
 fn is_same_in_every_iteration(expr: &Expr) -> bool {
     !matches!(expr, Expr::Item(_) | Expr::Key(_) | Expr::Loop(..) | Expr::Local(_))
+        && !matches!(expr.own_op(), Some(OwnOp::Method(_) | OwnOp::Call(_)))
         && expr.operands().into_iter().all(is_same_in_every_iteration)
 }

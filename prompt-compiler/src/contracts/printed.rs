@@ -86,7 +86,8 @@ impl<'p> Slots<'p> {
             | Expr::Slice(..)
             | Expr::Reverse(_)
             | Expr::Select(..)
-            | Expr::Project(..) => Printed::Value,
+            | Expr::Project(..)
+            | Expr::Own(_) => Printed::Value,
         }
     }
 }

@@ -35,6 +35,8 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         tokenizer: config.tokenizer.clone(),
         root: config.root.clone(),
         completion_marker: config.completion_marker.clone(),
+        is_owned: config.is_owned,
+        has_functions: !config.functions.is_empty(),
         derives: config.derives.clone(),
         ..Compilation::default()
     };
@@ -115,7 +117,7 @@ fn claim_shared_types(
     for (ty, span) in &config.shared_types {
         let mut all = vec![ty];
         if let prompt_core::program::types::Type::Struct(named) = ty {
-            named.fields.iter().for_each(|field| naming::own_types(&field.ty, &mut all));
+            named.fields.iter().for_each(|field| naming::generated_types(&field.ty, &mut all));
         }
         let owner = format!("the type `{}`", naming::type_name(ty));
         all.retain(|ty| types.claim_type(naming::type_name(ty), &owner, *span, &mut loader.report));
@@ -138,7 +140,11 @@ fn editions(loader: &mut Loader<'_>, config: &Config, found: &Found) -> Vec<Stri
 fn check_references(loader: &mut Loader<'_>, config: &Config, set: &Compilation) {
     let report = &mut loader.report;
     let ids = set.prompts.iter().map(|prompt| prompt.program.id.as_str());
-    let known: HashSet<&str> = if config.rename.is_empty() { HashSet::new() } else { ids.clone().collect() };
+    let known: HashSet<&str> = if config.rename.is_empty() && config.variables.is_empty() {
+        HashSet::new()
+    } else {
+        ids.clone().collect()
+    };
     let renamed =
         config.rename.iter().filter(|(id, _)| !known.contains(id.as_str())).map(|(id, (_, span))| (id, span));
     let contracted = config
@@ -146,7 +152,12 @@ fn check_references(loader: &mut Loader<'_>, config: &Config, set: &Compilation)
         .iter()
         .filter(|(glob, ..)| !ids.clone().any(|id| glob.matches(id)))
         .map(|(_, (glob, span), _)| (glob, span));
-    for (id, span) in renamed.chain(contracted) {
+    let declared = config
+        .variables
+        .iter()
+        .filter(|(id, _)| !known.contains(id.as_str()))
+        .map(|(id, entry)| (id, &entry.key_span));
+    for (id, span) in renamed.chain(declared).chain(contracted) {
         let help = report.hint(id, ids.clone());
         report.raise(Code::Config, *span, format!("`{id}` matches no prompt's id"), help);
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use prompt_core::program::own::{Access, OwnOp};
 use prompt_core::program::types::Field;
 use prompt_core::program::{Program, Variant};
 
@@ -11,6 +12,7 @@ use crate::diagnostics::{Code, Report};
 use crate::discover::plan::Plan;
 use crate::source::Span;
 use crate::types::{Declaration, Origin};
+use crate::usage::Usage;
 
 /// Reports the files that no struct could ever render, as when a name is misspelt.
 pub(crate) fn report_unmatched(report: &mut Report, built_in: &BuiltIn, plans: &[Plan]) {
@@ -70,5 +72,31 @@ pub(crate) fn report_dropped(
             let message = format!("this override drops `{name}`");
             report.raise(Code::UnusedVariable, file.at(0..0), message, help);
         }
+    }
+}
+
+/// Reports what an override asks of a Rust value that the binary has no code for.
+pub(crate) fn report_new_uses(report: &mut Report, built: &Program, program: &Program, file: Span) {
+    // A prompt that nothing overrides is compiled again all the same.
+    if program.bodies == built.bodies && program.text == built.text {
+        return;
+    }
+    if let Some(Access { op, site, .. }) = Usage::of(program).first_beyond(&Usage::of(built)) {
+        let (fault, help) = match op {
+            OwnOp::Index | OwnOp::Slice => (
+                "indexes or slices a Rust value, which an override cannot",
+                "loop over it, or change the prompt itself and build again",
+            ),
+            _ => (
+                "uses a Rust value in a way that the built-in prompt does not",
+                "use only the fields, methods and functions that it uses, or build again",
+            ),
+        };
+        report.raise(
+            Code::TypeMismatch,
+            file.at(0..0),
+            format!("`{}` at {} {fault}", site.written, site.place),
+            help,
+        );
     }
 }

@@ -106,6 +106,7 @@ impl<'b, 's> Builder<'b, 's> {
 
         let (mut variants, pieces) = self.lower(plan, &editions, &signature, &mut program, front);
         program.variables = signature.fields;
+        program.owner = variables.owner.clone();
         // Errors in files that an earlier prompt read are not reported again, but still count.
         let inherited = plan.error.or(variables.incomplete).or(schema.err());
         let is_sound = inherited.or(self.loader.report.error_since(start)).is_none();
@@ -117,6 +118,12 @@ impl<'b, 's> Builder<'b, 's> {
         if let Some(built) = built
             && is_sound
         {
+            overrides::report_new_uses(
+                &mut self.loader.report,
+                built,
+                &program,
+                plan.file.unwrap_or(plan.span),
+            );
             for edition in &editions {
                 overrides::report_dropped(
                     &mut self.loader.report,
@@ -203,7 +210,7 @@ impl<'b, 's> Builder<'b, 's> {
     fn claim_names(&mut self, plan: &Plan, struct_name: &str, fields: &[Field]) -> bool {
         let report = &mut self.loader.report;
         let mut own = Vec::new();
-        fields.iter().for_each(|field| naming::own_types(&field.ty, &mut own));
+        fields.iter().for_each(|field| naming::generated_types(&field.ty, &mut own));
         let structs = own
             .iter()
             .filter_map(|ty| if let Type::Struct(named) = ty { Some(&named.fields[..]) } else { None });

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use prompt_core::names;
 use prompt_core::program::Program;
+use prompt_core::program::own::OwnType;
 use prompt_core::program::types::{Field, Type};
 
 use crate::config::Config;
@@ -19,7 +20,7 @@ use crate::lower::{Signature, TypeOrigin};
 use crate::naming;
 use crate::resolve::{self, Mention, Node, Variable, Variables};
 
-use crate::types::{Declaration, Declarer, Origin, derives};
+use crate::types::{Declaration, Declarer, Origin, derives, own};
 
 /// The declarations of the registry and of every edition's frontmatter, as one table.
 pub(super) fn declared(
@@ -33,12 +34,35 @@ pub(super) fn declared(
     let mut all = plan.declarations.clone().unwrap_or_default();
     variables.declared_at = plan.declarations.as_ref().map(|_| plan.span);
     let mut named = config.named_types.borrow_mut();
-    for (_, document) in documents {
-        let mut declarer = Declarer::new(&mut loader.report, Code::Frontmatter, &mut named);
-        if let Some(entry) = document.frontmatter.entry("variables") {
+    let from_config = config.variables.get(&plan.id).map(|entry| (Code::Config, entry));
+    let from_files = documents
+        .iter()
+        .filter_map(|(_, document)| Some((Code::Frontmatter, document.frontmatter.entry("variables")?)));
+    for (code, entry) in from_config.into_iter().chain(from_files) {
+        let mut declarer = Declarer::new(&mut loader.report, code, &mut named);
+        let is_owner = own::is_owner(&entry.value);
+        let owner = if is_owner { declarer.owner(&entry.value) } else { None };
+        let is_mixed = if is_owner {
+            variables.declared_at.is_some()
+                || variables.owner.as_ref().is_some_and(|first| Some(first) != owner.as_ref())
+        } else {
+            variables.owner.is_some()
+        };
+        if is_mixed {
+            declarer.reader.raise(
+                entry.key_span,
+                format!("`{}` takes its variables from one type, and has other declarations too", plan.id),
+                "keep one of them",
+            );
+        } else if is_owner {
+            variables.owner = owner;
+        } else {
             all.extend(declarer.declarations(&entry.value));
             variables.declared_at.get_or_insert(entry.key_span);
         }
+    }
+    for (_, document) in documents {
+        let mut declarer = Declarer::new(&mut loader.report, Code::Frontmatter, &mut named);
         if let Some(list) = document.frontmatter.get("customVariables").filter(|_| plan.kind != Kind::Folder)
         {
             all.extend(
@@ -50,6 +74,7 @@ pub(super) fn declared(
         }
     }
     if let Some(built) = built {
+        variables.owner.clone_from(&built.owner);
         all = overrides::as_built(all, &built.variables, plan, config);
         variables.declared_at.get_or_insert(plan.span);
     }
@@ -109,6 +134,16 @@ pub(super) fn settle(
 
     let complete = |variable: &Variable| {
         let mut declaration = variable.declaration.clone();
+        if let Some(owner) = &variables.owner {
+            let is_named =
+                owner.untrusted_fields.iter().any(|field| names::normalize(field) == declaration.name);
+            let own = OwnType {
+                path: String::new(),
+                is_untrusted: owner.is_untrusted || is_named,
+                ..owner.clone()
+            };
+            declaration.ty = Some(Type::Own(own.into()));
+        }
         if declaration.ty.is_none()
             && let Some(shared) = config.types.get(&declaration.name)
         {
@@ -128,7 +163,7 @@ pub(super) fn settle(
             let mut field = Field { is_tested_text, ..declaration.field(ty, report) };
             naming::name_types(&mut field.ty, &|| format!("{struct_name}{}", naming::pascal(&field.name)));
             if plan.kind != Kind::UnknownIds {
-                derives::check(&config.derives, &field, declaration.span, report);
+                derives::check(&config.derives, config.is_owned, &field, declaration.span, report);
             }
             signature.fields.push(field);
             let from_config =
@@ -148,20 +183,34 @@ fn keep_untrusted(
     variables: &Variables,
     declarations: &mut [Declaration],
 ) {
-    let is_untrusted = |ty: &Type| ty.contains(&|ty| *ty == Type::Untrusted);
     let mut partials: Vec<&Rc<Document>> = variables.declaring_partials.values().collect();
     partials.sort_by_key(|partial| partial.body);
     for written in partials.into_iter().filter_map(|partial| partial.frontmatter.get("variables")) {
+        if own::is_owner(written) {
+            let theirs =
+                Declarer::new(report, Code::Frontmatter, &mut config.named_types.borrow_mut()).owner(written);
+            if theirs.as_ref().is_some_and(OwnType::has_untrusted) && theirs != variables.owner {
+                report.raise(
+                    Code::TypeMismatch,
+                    written.span,
+                    "a prompt includes this partial, and does not mark the same values untrusted",
+                    "give the prompt the partial's `variables`",
+                );
+            }
+            continue;
+        }
         let declared = Declarer::new(report, Code::Frontmatter, &mut config.named_types.borrow_mut())
             .declarations(written);
         for theirs in declared {
-            let Some((ty, index)) = theirs.ty.filter(is_untrusted).zip(variables.position(&theirs.name))
+            let Some((ty, index)) =
+                theirs.ty.filter(Type::has_untrusted).zip(variables.position(&theirs.name))
             else {
                 continue;
             };
             let ours = &mut declarations[index];
             let own_type = ours.ty.get_or_insert_with(|| ty.clone());
-            if !own_type.required().is_like(ty.required()) {
+            let is_all_marked = matches!(own_type, Type::Own(own) if own.is_untrusted);
+            if !is_all_marked && !own_type.required().is_like(ty.required()) {
                 let message =
                     format!("`{}` is a `{own_type}` here, but a partial declares it as `{ty}`", theirs.name);
                 let problem =

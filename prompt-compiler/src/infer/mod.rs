@@ -39,8 +39,14 @@ pub(crate) fn types(
         ..Shape::default()
     };
     let shapes = declarations.iter().map(shape).collect();
-    let mut inference =
-        Inference { shapes, loops: Vec::new(), locals: HashMap::new(), pairs: Vec::new(), report };
+    let mut inference = Inference {
+        shapes,
+        loops: Vec::new(),
+        locals: HashMap::new(),
+        receiver: Vec::new(),
+        pairs: Vec::new(),
+        report,
+    };
     if declarations.iter().any(|declaration| declaration.ty.is_none()) {
         for nodes in trees {
             inference.locals.clear();
@@ -113,6 +119,7 @@ struct Inference<'r> {
     loops: Vec<Loop>,
     /// What each local may stand for.
     locals: HashMap<usize, Shapes>,
+    receiver: Shapes,
     pairs: Vec<Pair>,
     report: &'r mut Report,
 }

@@ -143,6 +143,12 @@ impl Inference<'_> {
                 let maps = self.loops.get(*depth).map(|each| each.list.clone()).unwrap_or_default();
                 self.values(&maps, expr.span);
             }
+            ExprKind::Method(method) => {
+                self.receiver = self.expr(&method.input, Use::Any);
+                return method.builtin.as_ref().map(|builtin| self.expr(builtin, how)).unwrap_or_default();
+            }
+            ExprKind::Receiver => return self.receiver.clone(),
+            ExprKind::Function { arguments, .. } => self.all(arguments, Use::Valued),
             ExprKind::Block(nodes) => self.nodes(nodes),
             ExprKind::Arithmetic(left, _, right) => {
                 let has_fraction =
@@ -171,7 +177,8 @@ impl Inference<'_> {
         if !matches!(expr.kind, ExprKind::Index(..)) {
             for at in &shapes {
                 let shape = &mut self.shapes[*at];
-                shape.optional |= !(shape.is_indexed && matches!(expr.kind, ExprKind::Local(_)));
+                shape.optional |= !(shape.is_indexed
+                    && matches!(expr.kind, ExprKind::Local(_) | ExprKind::Receiver | ExprKind::Method(_)));
             }
         }
         shapes
@@ -295,6 +302,9 @@ fn evident_type(expr: &Expr) -> Option<Type> {
     }
     if let ExprKind::Loop(_, LoopValue::First | LoopValue::Last) = expr.kind {
         return Some(Type::Bool);
+    }
+    if let ExprKind::Method(method) = &expr.kind {
+        return evident_type(method.builtin.as_ref().ok()?);
     }
     if let ExprKind::Arithmetic(_, Op::Divide, _) = expr.kind {
         return Some(Type::F64);

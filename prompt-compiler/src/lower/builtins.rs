@@ -2,6 +2,7 @@
 
 use prompt_core::filters::table::{INDENT_JSON, QUOTE, REVERSE_TEXT};
 use prompt_core::filters::{ParamKind, capacity};
+use prompt_core::program::own::{OwnOp, View, Want};
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall};
 use prompt_core::value::scalar::AsScalar as _;
@@ -9,6 +10,7 @@ use prompt_core::{Value, limits, names};
 
 use super::Lowerer;
 use super::choice::joined;
+use super::own::want_like;
 use super::typed::{COUNT, Trust, Typed, folded, text_type};
 use crate::builtins::Operation;
 use crate::diagnostics::{Checked, Code, Problem};
@@ -20,6 +22,31 @@ impl Lowerer<'_> {
     pub(super) fn builtin(&mut self, input: &resolve::Expr, call: &Call) -> Checked<Typed> {
         let (value, span) = (self.expr(input)?, input.span);
         let mut arguments = self.arguments(call)?;
+        let value = match call.operation {
+            Operation::Text(_) => self.single(value, Want::Printable, span),
+            Operation::Join => self.singles(self.listed(value, View::Keys, span), Want::Printable, span),
+            Operation::Json => self.serializable(value, span),
+            Operation::Default if value.ty.is_own() => {
+                let (value, fallback) = (self.unwrapped(value, span), arguments.remove(0));
+                arguments.insert(0, self.single(fallback, Want::Printable, call.span));
+                match want_like(&arguments[0].ty) {
+                    _ if arguments[0].ty.is_list() => self.listed(value, View::Keys, span),
+                    Want::Text => self.single(value, Want::Printable, span),
+                    want => self.single(value, want, span),
+                }
+            }
+            Operation::Default => {
+                let fallback = arguments.remove(0);
+                arguments.insert(0, self.single(fallback, want_like(&value.ty), call.span));
+                value
+            }
+            Operation::Length
+            | Operation::Apply(_)
+            | Operation::Reverse
+            | Operation::Attribute
+            | Operation::Keys
+            | Operation::Values => value,
+        };
         let boxed = Box::new(value.expr.clone());
         let (expr, trust) = match call.operation {
             Operation::Default if arguments[1].expr.is_true() => {
@@ -63,6 +90,11 @@ impl Lowerer<'_> {
         let mut arguments = Vec::new();
         for (param, written) in call.builtin.signature.params.iter().zip(&call.arguments) {
             let argument = self.expr(written)?;
+            let argument = if matches!(param.kind, ParamKind::Printable) {
+                self.single(argument, Want::Printable, written.span)
+            } else {
+                argument
+            };
             let constant = argument.expr.constant();
             let text = constant.and_then(Value::as_str);
             let fault = match param.kind {
@@ -106,7 +138,25 @@ impl Lowerer<'_> {
         self.too_large.map_or(Ok(()), Err)
     }
 
+    /// `value`, with each Rust value in it as data.
+    fn serializable(&self, value: Typed, span: Span) -> Typed {
+        if !value.ty.contains(&Type::is_own) {
+            return value;
+        }
+        let trust = if value.ty.has_untrusted() { Trust::Unescaped } else { value.trust };
+        let ty = value.ty.clone();
+        Typed { trust, ..self.ask(value, OwnOp::Serialize, ty, span) }
+    }
+
     fn length(&mut self, value: &Typed, span: Span) -> Checked<Typed> {
+        if value.ty.is_own() {
+            self.require_present(value, span);
+            return Ok(value.computed(
+                self.access(OwnOp::Length, vec![value.expr.clone()], span),
+                COUNT,
+                Trust::Trusted,
+            ));
+        }
         if !value.ty.is_text() && value.ty.item().is_none() {
             return self.mismatch(value, span, "measured", "`length` takes a list, a map or text");
         }

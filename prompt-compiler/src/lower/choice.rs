@@ -1,7 +1,10 @@
 //! Values that are one of several: `a if c else b`, `a or b` and `a and b`.
 
+use std::collections::BTreeSet;
+
 use prompt_core::Value;
 use prompt_core::program::Expr;
+use prompt_core::program::own::{OwnType, View, Want};
 use prompt_core::program::types::{IntType, Type};
 
 use super::Lowerer;
@@ -43,6 +46,17 @@ impl Lowerer<'_> {
         if test.constant().is_some() {
             return Ok(if test.is_true() { yes } else { no });
         }
+        let (yes, no) = match (yes, no) {
+            (yes, no) if yes.ty.is_own() == no.ty.is_own() || yes.is_absent() || no.is_absent() => (yes, no),
+            (yes, no) if yes.ty.is_list() || no.ty.is_list() => {
+                (self.listed(yes, View::Keys, span), self.listed(no, View::Keys, span))
+            }
+            (yes, no) => {
+                let want =
+                    if yes.ty.is_number() || no.ty.is_number() { Want::Number } else { Want::Printable };
+                (self.single(yes, want, span), self.single(no, want, span))
+            }
+        };
         let is_optional = !yes.needs.is_empty() || !no.needs.is_empty();
         let make = |yes, no| Expr::Choose(Box::new(test), yes, no);
         let message = format!("this is a `{}` in one case, and a `{}` in another", yes.ty, no.ty);
@@ -114,6 +128,22 @@ fn common_type(a: &Type, b: &Type, trust: Trust) -> Option<Type> {
     }
     Some(match (a, b) {
         _ if a == b => a.clone(),
+        (Type::Own(a), Type::Own(b)) => {
+            let path = if a.path == b.path { a.path.clone() } else { String::new() };
+            Type::Own(
+                OwnType {
+                    path,
+                    is_untrusted: a.is_untrusted || b.is_untrusted,
+                    untrusted_fields: [&a.untrusted_fields[..], &b.untrusted_fields]
+                        .concat()
+                        .into_iter()
+                        .collect::<BTreeSet<String>>()
+                        .into_iter()
+                        .collect(),
+                }
+                .into(),
+            )
+        }
         (Type::Int(_), Type::Int(_)) => Type::Int(IntType::I64),
         _ if a.is_number() && b.is_number() => Type::F64,
         _ if !a.is_scalar() || !b.is_scalar() => return None,

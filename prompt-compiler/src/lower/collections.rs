@@ -1,10 +1,12 @@
 //! Indexes and slices, and the built-ins that make one list from another.
 
 use prompt_core::program::Expr;
+use prompt_core::program::own::{OwnOp, View, Want};
 use prompt_core::program::types::Type;
 use prompt_core::value::operation::Op;
 
 use super::Lowerer;
+use super::own::inner_type;
 use super::typed::{Typed, folded, text_type};
 use crate::builtins::Operation;
 use crate::diagnostics::Checked;
@@ -17,6 +19,17 @@ impl Lowerer<'_> {
         if whole.is_absent() {
             return Ok(whole);
         }
+        if !key.ty.is_scalar() && !key.ty.is_own() {
+            return self.mismatch(&key, key_span, "an index", "use a number or text");
+        }
+        if whole.ty.is_own() {
+            return Ok(self.own_index(whole, key, span, key_span));
+        }
+        let key = self.single(
+            key,
+            if matches!(whole.ty, Type::Map(_)) { Want::Text } else { Want::Number },
+            key_span,
+        );
         if whole.ty.item().is_none() && !whole.ty.is_text() {
             return self.mismatch(
                 &whole,
@@ -52,6 +65,7 @@ impl Lowerer<'_> {
         let whole = self.expr(of)?;
         let mut bound = |written: &resolve::Expr| {
             let value = self.expr(written)?;
+            let value = self.single(value, Want::Number, written.span);
             self.position(&value, written.span)?;
             if !value.is_absent() {
                 self.require_present(&value, written.span);
@@ -60,6 +74,10 @@ impl Lowerer<'_> {
         };
         let (from, to) = (bound(from)?, bound(to)?);
         self.require_present(&whole, of.span);
+        if whole.ty.is_own() {
+            let expr = self.access(OwnOp::Slice, vec![whole.expr.clone(), from, to], of.span);
+            return Ok(whole.computed(expr, inner_type(&whole.ty, false), whole.trust));
+        }
         if whole.ty.is_text() {
             return Ok(part_of_text(&whole, Op::Substring, vec![from, to]));
         }
@@ -73,6 +91,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn reverse(&mut self, list: &Typed, span: Span) -> Checked<Typed> {
+        let list = &self.listed(list.clone(), View::Keys, span);
         self.list(list, span, "reversed")?;
         self.require_present(list, span);
         Ok(list.computed(Expr::Reverse(Box::new(list.expr.clone())), list.ty.clone(), list.trust))
@@ -80,6 +99,15 @@ impl Lowerer<'_> {
 
     /// `map(attribute=…)`, `keys` or `values`.
     pub(super) fn project(&mut self, whole: &Typed, span: Span, call: &Call) -> Checked<Typed> {
+        if whole.ty.is_own() && call.operation != Operation::Attribute {
+            self.require_present(whole, span);
+            return Ok(self.listed(
+                whole.clone(),
+                if call.operation == Operation::Keys { View::Keys } else { View::Values },
+                span,
+            ));
+        }
+        let whole = &self.listed(whole.clone(), View::Keys, span);
         if call.operation == Operation::Attribute {
             self.list(whole, span, "mapped")?;
         } else if !matches!(whole.ty, Type::Map(_)) {
@@ -102,10 +130,19 @@ impl Lowerer<'_> {
         }
         Ok(projected(whole, each))
     }
+
+    /// A list of Rust values, with each as a single one of a known type.
+    pub(super) fn singles(&self, list: Typed, want: Want, span: Span) -> Typed {
+        let Some(item) = list.ty.item().filter(|item| list.ty.is_list() && item.required().is_own()) else {
+            return list;
+        };
+        let each = self.single(list.part(Expr::Item(self.loops.len()), item), want, span);
+        Typed { needs: list.needs.clone(), ..projected(&list, each) }
+    }
 }
 
 /// The list of what `each` is for the items of `whole`.
-pub(super) fn projected(whole: &Typed, each: Typed) -> Typed {
+fn projected(whole: &Typed, each: Typed) -> Typed {
     let item = if each.needs.is_empty() { each.ty } else { each.ty.optional() };
     let expr = Expr::Project(Box::new(whole.expr.clone()), Box::new(each.expr));
     whole.computed(expr, Type::List(Box::new(item)), each.trust)

@@ -1,5 +1,6 @@
 //! Conditions and loops.
 
+use prompt_core::program::own::{OwnOp, View};
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, LoopValue, Node};
 
@@ -70,7 +71,16 @@ impl Lowerer<'_> {
         if list.as_ref().is_ok_and(Typed::is_absent) {
             return self.extend(&each.otherwise, out);
         }
-        let pass = list.clone().and_then(|list| self.pass(&list, each));
+        let view = match each.kind {
+            LoopKind::Items => View::Keys,
+            LoopKind::Entries => View::Entries,
+            LoopKind::Values if each.reads_key => View::Keyed,
+            LoopKind::Values => View::Values,
+        };
+        let has_pairs = |list: &Typed| (list.ty.is_own() && view == View::Keyed) || view == View::Entries;
+        let is_paired = list.as_ref().is_ok_and(has_pairs);
+        let list = list.map(|list| self.listed(self.unwrapped(list, each.list.span), view, each.list.span));
+        let pass = list.clone().and_then(|list| self.pass(&list, each, is_paired));
         self.loops.push(pass.unwrap_or_else(|error| Pass { item: Err(error), key: Err(error) }));
         let mut shown = list.as_ref().map(|list| list.needs.clone()).unwrap_or_default();
         let test = each.test.as_ref().map(|test| self.assuming(shown.clone(), |lowerer| lowerer.test(test)));
@@ -88,7 +98,8 @@ impl Lowerer<'_> {
         out.push(Node::For(list, body, otherwise));
     }
 
-    fn pass(&mut self, list: &Typed, each: &Loop) -> Checked<Pass> {
+    /// Where `is_paired`, an item that is a Rust value is a key with its value.
+    fn pass(&mut self, list: &Typed, each: &Loop, is_paired: bool) -> Checked<Pass> {
         let depth = self.loops.len();
         let Some(item) = list.ty.item().map(|item| list.part(Expr::Item(depth), item)) else {
             return self.mismatch(list, each.list.span, "looped over", "loop over a list or a map");
@@ -97,6 +108,11 @@ impl Lowerer<'_> {
         Ok(match (&list.ty, each.kind) {
             (Type::Map(_), LoopKind::Items) => Pass { item: key.clone(), key },
             (Type::Map(_), _) => Pass { item: Ok(item), key },
+            _ if is_paired && item.ty.is_own() => {
+                let half =
+                    |at: &str| Ok(self.member(item.clone(), OwnOp::Field(at.to_owned()), at, each.list.span));
+                Pass { key: half("0"), item: half("1") }
+            }
             (_, LoopKind::Entries) => {
                 return self.mismatch(
                     list,

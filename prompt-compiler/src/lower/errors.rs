@@ -46,7 +46,12 @@ impl Lowerer<'_> {
     pub(super) fn require_present(&mut self, value: &Typed, span: Span) {
         if !self.is_present(value) && !self.present.contains(&guards::EVERYTHING) {
             let written = self.sources.text(span);
-            let help = format!("put it inside `{{% if {written} is defined %}}`, or add `| default(\"…\")`");
+            let mut help =
+                format!("put it inside `{{% if {written} is defined %}}`, or add `| default(\"…\")`");
+            // `{{ first name }}` reads as the helper `first`, which few will have meant.
+            if written.contains(' ') && written.split(' ').all(crate::naming::is_identifier) {
+                help = format!("for one variable, write `{}`; otherwise {help}", written.replace(' ', "_"));
+            }
             let message = format!("`{written}` may be absent here");
             self.fail_about(value, Problem::new(Code::UnguardedOptional, span, message, help));
         }

@@ -14,6 +14,10 @@ use crate::source::Span;
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &resolve::Expr) -> Checked<Typed> {
+        self.unguarded(expr).map(|value| self.guarded(value, expr.span))
+    }
+
+    fn unguarded(&mut self, expr: &resolve::Expr) -> Checked<Typed> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Variable(index) => self.variable(self.signature.slots[*index], span),
@@ -48,6 +52,9 @@ impl Lowerer<'_> {
             ExprKind::Field(base, name) => {
                 self.expr(base).and_then(|owner| self.field(owner, base.span, name, span))
             }
+            ExprKind::Method(method) => self.method(method, span)?.or_else(|builtin| self.expr(builtin)),
+            ExprKind::Receiver => Ok(self.receiver.clone()),
+            ExprKind::Function { name, path, arguments } => self.function(name, path, arguments, span),
             ExprKind::Builtin(input, call) => self.builtin(input, call),
             ExprKind::All(_) | ExprKind::Any(_) => self.judge(expr, true).map(|judged| judged.value),
             ExprKind::Defined(_)
@@ -104,6 +111,9 @@ impl Lowerer<'_> {
         field: &FieldName,
         span: Span,
     ) -> Checked<Typed> {
+        if owner.ty.is_own() {
+            return self.own_field(owner, base, field, span);
+        }
         let name = &field.name;
         let key = match field.position() {
             Some(position) if owner.ty.is_list() => Some(Value::Int(position)),

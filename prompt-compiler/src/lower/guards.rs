@@ -2,12 +2,14 @@
 
 use prompt_core::Value;
 use prompt_core::program::Expr;
+use prompt_core::program::own::{OwnOp, Want};
 use prompt_core::program::types::Type;
 use prompt_core::value::scalar::Comparison;
 
 use super::Lowerer;
 use super::choice::logical;
-use super::typed::{Typed, folded};
+use super::own::want_like;
+use super::typed::{COUNT, Typed, folded};
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::resolve::{self, ExprKind};
 use crate::source::Span;
@@ -26,6 +28,7 @@ pub(super) struct Test {
 pub(super) struct Judged {
     pub value: Typed,
     pub test: Test,
+    pub span: Span,
 }
 
 impl Test {
@@ -36,7 +39,7 @@ impl Test {
     pub const ALWAYS: Self =
         Self { expr: Expr::Const(Value::Bool(true)), when_true: Vec::new(), when_false: Vec::new() };
 
-    fn new(expr: Expr, when_true: Vec<Expr>) -> Self {
+    pub fn new(expr: Expr, when_true: Vec<Expr>) -> Self {
         Self { expr: folded(expr), when_true, when_false: Vec::new() }
     }
 
@@ -57,13 +60,19 @@ impl Lowerer<'_> {
     /// The value of `and` and `or` is worked out only if it `is_wanted`.
     pub(super) fn judge(&mut self, expr: &resolve::Expr, is_wanted: bool) -> Checked<Judged> {
         let test = match &expr.kind {
-            ExprKind::All(parts) => return self.chain(parts, true, is_wanted),
-            ExprKind::Any(parts) => return self.chain(parts, false, is_wanted),
+            ExprKind::All(parts) => return self.chain(parts, true, is_wanted, expr.span),
+            ExprKind::Any(parts) => return self.chain(parts, false, is_wanted, expr.span),
             ExprKind::Not(of) => self.test(of)?.negated(),
-            ExprKind::Defined(of) => self.expr(of).map(|value| self.defined(value))?,
+            ExprKind::Defined(of) => self.expr(of).map(|value| self.defined(value, of.span))?,
+            ExprKind::Method(method) => {
+                return match self.method(method, expr.span)? {
+                    Ok(value) => self.judged(self.guarded(value, expr.span), expr.span),
+                    Err(builtin) => self.judge(builtin, is_wanted),
+                };
+            }
             ExprKind::Compare(left, comparison, right) => {
                 let (a, b) = (self.expr(left), self.expr(right));
-                self.compared(a?, *comparison, b?, expr.span, right.span)?
+                self.compared(a?, *comparison, b?, left.span, right.span)?
             }
             ExprKind::In(part, whole) => self.search(part, whole, expr.span)?,
             ExprKind::Matches(subject, pattern) => self.matches(subject, pattern)?,
@@ -82,19 +91,23 @@ impl Lowerer<'_> {
             | ExprKind::Payload(..)
             | ExprKind::Field(..)
             | ExprKind::Builtin(..)
+            | ExprKind::Receiver
+            | ExprKind::Function { .. }
             | ExprKind::Undeclared
             | ExprKind::Error(_) => {
                 let value = self.expr(expr)?;
-                return Ok(Judged {
-                    test: self.truth(value.clone(), expr.span)?,
-                    value: self.settled(value),
-                });
+                return self.judged(value, expr.span);
             }
         };
-        Ok(Judged { value: Typed::new(test.expr.clone(), Type::Bool), test })
+        Ok(Judged { value: Typed::new(test.expr.clone(), Type::Bool), test, span: expr.span })
     }
 
-    pub(super) fn defined(&mut self, value: Typed) -> Test {
+    fn judged(&mut self, value: Typed, span: Span) -> Checked<Judged> {
+        Ok(Judged { test: self.truth(value.clone(), span)?, value: self.settled(value), span })
+    }
+
+    pub(super) fn defined(&mut self, value: Typed, span: Span) -> Test {
+        let value = self.unwrapped(value, span);
         if value.needs.is_empty() {
             Test::ALWAYS
         } else {
@@ -116,21 +129,32 @@ impl Lowerer<'_> {
         }
         // A struct with no fields is an empty map to the evaluator, and yet true.
         if matches!(&value.ty, Type::Struct(named) if named.fields.is_empty()) {
-            return Ok(self.defined(value));
+            return Ok(self.defined(value, span));
+        }
+        if value.ty.is_own() {
+            let value = self.ask(self.unwrapped(value, span), OwnOp::Truth, Type::Bool, span);
+            return Ok(Test::new(value.expr, value.needs));
         }
         Ok(Test::new(value.expr, value.needs))
     }
 
-    /// `span` covers the comparison, and `second` is where `b` was written.
+    /// `first` and `second` are where `a` and `b` were written.
     pub(super) fn compared(
         &mut self,
         a: Typed,
         comparison: Comparison,
         b: Typed,
-        span: Span,
+        first: Span,
         second: Span,
     ) -> Checked<Test> {
-        self.comparable(&a, &b, comparison.is_equality(), span, second)?;
+        let are_own = a.ty.is_own() && b.ty.is_own();
+        // Two Rust values are in order only as numbers.
+        let (like_a, like_b) =
+            if are_own && !comparison.is_equality() { (COUNT, COUNT) } else { (a.ty.clone(), b.ty.clone()) };
+        let (a, b) = (self.single_like(a, &like_b, first), self.single_like(b, &like_a, second));
+        if !are_own {
+            self.comparable(&a, &b, comparison.is_equality(), first.to(second), second)?;
+        }
         // Two absent values are equal, so only a comparison with a present one shows anything.
         let shown =
             if a.needs.is_empty() || b.needs.is_empty() { [a.needs, b.needs].concat() } else { Vec::new() };
@@ -140,7 +164,22 @@ impl Lowerer<'_> {
 
     fn search(&mut self, part: &resolve::Expr, whole: &resolve::Expr, span: Span) -> Checked<Test> {
         let (a, b) = (self.expr(part), self.expr(whole));
-        let (a, b) = (a?, b?);
+        let (a, mut b) = (a?, b?);
+        if b.ty.is_own() {
+            let (a, b) = (self.single_like(a, &Type::Display, part.span), self.unwrapped(b, whole.span));
+            if !a.ty.is_scalar() {
+                return self.mismatch(&a, part.span, "looked for", "look for text or a number");
+            }
+            return Ok(Test::new(self.access(OwnOp::Contains, vec![b.expr, a.expr], whole.span), b.needs));
+        }
+        if b.ty.is_list() && b.ty.item().is_some_and(|item| item.required().is_own()) {
+            b = self.singles(b, if a.ty.is_own() { Want::Text } else { want_like(&a.ty) }, whole.span);
+        }
+        let a = self.single_like(
+            a,
+            b.ty.item().filter(|_| b.ty.is_list()).map_or(&Type::Str, Type::required),
+            part.span,
+        );
         match (b.ty.item().filter(|_| b.ty.is_list()), b.expr.constant().and_then(Value::as_list)) {
             (Some(item), Some(items)) => {
                 for each in items {
@@ -167,7 +206,7 @@ impl Lowerer<'_> {
     }
 
     /// `and` where `all`, and otherwise `or`. Each part is reached only if those before did not decide.
-    fn chain(&mut self, parts: &[resolve::Expr], all: bool, is_wanted: bool) -> Checked<Judged> {
+    fn chain(&mut self, parts: &[resolve::Expr], all: bool, is_wanted: bool, span: Span) -> Checked<Judged> {
         let known = self.present.len();
         let (mut kept, mut decided, mut outcome) = (Vec::new(), false, Ok(()));
         let mut values = Vec::new();
@@ -176,8 +215,13 @@ impl Lowerer<'_> {
                 break;
             }
             match self.judge(part, is_wanted) {
-                Ok(Judged { value, test }) => {
-                    values.extend(is_wanted.then_some(value));
+                Ok(Judged { value, test, span }) => {
+                    if is_wanted {
+                        // An operand that another follows may be an `Option`.
+                        let value =
+                            if values.len() + 1 < parts.len() { self.unwrapped(value, span) } else { value };
+                        values.push(self.single(value, Want::Printable, span));
+                    }
                     self.present.extend(if all { test.when_true } else { test.when_false });
                     match test.expr.constant() {
                         Some(_) => decided |= test.expr.is_true() != all,
@@ -198,7 +242,7 @@ impl Lowerer<'_> {
         };
         let test = Test::new(expr, shown);
         let value = logical(values, all, test.expr.clone());
-        outcome.map(|()| Judged { value, test: if all { test } else { test.flipped() } })
+        outcome.map(|()| Judged { value, span, test: if all { test } else { test.flipped() } })
     }
 
     /// `span` covers the comparison, and `second` the place to blame for a misspelt value in `b`.

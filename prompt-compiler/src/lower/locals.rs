@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 
 use prompt_core::filters::capacity;
+use prompt_core::program::own::OwnOp;
 use prompt_core::program::{Expr, FilterCall, Node};
 use prompt_core::value::scalar::{AsScalar as _, Scalar};
 use prompt_core::{Value, limits};
@@ -102,6 +103,11 @@ impl Lowerer<'_> {
         Ok(if is_present { kept } else { kept.optional() })
     }
 
+    /// A slot whose value is never printed.
+    pub(super) fn unread_slot(&mut self) -> usize {
+        self.slot(Extent::default())
+    }
+
     fn slot(&mut self, extent: Extent) -> usize {
         self.locals.extents.push(extent);
         self.slots = self.slots.max(self.locals.extents.len());
@@ -154,7 +160,7 @@ impl Lowerer<'_> {
 
     fn marker(&mut self, outcome: &mut Outcome) -> usize {
         *outcome.marker.get_or_insert_with(|| {
-            let slot = self.slot(Extent::default());
+            let slot = self.unread_slot();
             outcome.nodes.push(Node::Let(slot, Expr::Const(true.into())));
             slot
         })
@@ -255,5 +261,6 @@ fn is_plain(expr: &Expr) -> bool {
             | Expr::Field(..)
     );
     let is_declared_default = matches!(expr, Expr::Default(_, fallback) if fallback.constant().is_some());
-    (is_read || is_declared_default) && expr.operands().into_iter().all(is_plain)
+    let is_own_read = matches!(expr.own_op(), Some(OwnOp::Field(_) | OwnOp::Unwrap | OwnOp::Payload(..)));
+    (is_read || is_own_read || is_declared_default) && expr.operands().into_iter().all(is_plain)
 }

@@ -13,6 +13,7 @@ mod expr;
 mod guards;
 mod locals;
 mod numbers;
+mod own;
 mod patterns;
 mod print;
 mod text;
@@ -26,7 +27,7 @@ use self::control::Pass;
 use self::locals::Locals;
 use self::text::append;
 pub(crate) use self::text::{Pieces, TextPool};
-use self::typed::Trust;
+use self::typed::{Trust, Typed};
 use crate::checks::caching::Prefix;
 use crate::checks::escaping;
 use crate::diagnostics::{Report, Reported};
@@ -64,6 +65,9 @@ pub(crate) struct Lowerer<'l> {
     pub slots: usize,
     loops: Vec<Pass>,
     locals: Locals,
+    /// The value that the latest method was called on.
+    receiver: Typed,
+
     /// While text is kept as a value, the least trusted of what it has printed.
     captured: Option<Trust>,
     /// How often a volatile value has been read.
@@ -99,6 +103,7 @@ impl<'l> Lowerer<'l> {
             slots: 0,
             loops: Vec::new(),
             locals: Locals::default(),
+            receiver: Typed::absent(),
             captured: None,
             volatile_reads: 0,
             chain: Vec::new(),
@@ -159,7 +164,7 @@ impl<'l> Lowerer<'l> {
                 }
                 resolve::Node::Set { local, value } => self.set(*local, value, out),
                 resolve::Node::Exhaustive { span, subject, patterns, is_open } => {
-                    _ = self.exhaustive(*span, subject, patterns, *is_open)
+                    _ = self.exhaustive(*span, subject, patterns, *is_open, out)
                 }
                 resolve::Node::For(each) => self.each(each, out),
                 resolve::Node::Filter { calls, body } => out.push(self.filter_block(calls, body)),

@@ -1,6 +1,7 @@
 //! Arithmetic, and the built-ins that compute one value from another.
 
 use prompt_core::program::Expr;
+use prompt_core::program::own::Want;
 use prompt_core::program::types::{IntType, Type};
 use prompt_core::value::operation::Op;
 
@@ -33,6 +34,7 @@ impl Lowerer<'_> {
 
     /// `value`, which was written at `span` and must be a number that is present.
     pub(super) fn number(&mut self, value: Typed, span: Span) -> Checked<Typed> {
+        let value = self.single(value, Want::Number, span);
         if !value.ty.is_number() && !value.is_absent() {
             return self.mismatch(
                 &value,
@@ -54,8 +56,13 @@ impl Lowerer<'_> {
         arguments: Vec<Typed>,
     ) -> Checked<Typed> {
         let is_test = matches!(op, Op::StartsWith | Op::EndsWith);
-        let value = if is_test { value } else { self.number(value, span)? };
-        let is_text = |value: &&Typed| value.ty.is_text() || matches!(value.ty, Type::Enum(_));
+        let arguments: Vec<Typed> =
+            arguments.into_iter().map(|argument| self.single(argument, Want::Text, span)).collect();
+        let value =
+            if is_test { self.single_like(value, &Type::Str, span) } else { self.number(value, span)? };
+        let is_text = |value: &&Typed| {
+            value.ty.is_text() || value.expr.own_op().is_some() || matches!(value.ty, Type::Enum(_))
+        };
         if let Some(other) = [&value].into_iter().chain(&arguments).find(|each| is_test && !is_text(each)) {
             return self.mismatch(other, span, "searched like this", "this test takes text on both sides");
         }

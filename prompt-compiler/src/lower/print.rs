@@ -2,6 +2,7 @@
 
 use prompt_core::Value;
 use prompt_core::filters::table::{FENCE, INDENT_PARTIAL, LIMIT, LIMIT_BLOCK, QUOTE, REVERSE_TEXT};
+use prompt_core::program::own::Want;
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall, Node};
 
@@ -16,6 +17,7 @@ use crate::source::Span;
 impl Lowerer<'_> {
     pub(super) fn print(&mut self, expr: &resolve::Expr, out: &mut Vec<Node>) -> Checked<()> {
         let value = self.expr(expr)?;
+        let value = self.single(value, Want::Printable, expr.span);
         self.printable(&value, expr.span)?;
         let trust =
             if self.in_escaping_block == Some(true) { value.trust.filtered(true) } else { value.trust };

@@ -31,7 +31,13 @@ pub(super) enum Trust {
 
 impl Trust {
     pub fn of(ty: &Type) -> Self {
-        if ty.contains(&|ty| *ty == Type::Untrusted) { Self::Unescaped } else { Self::Trusted }
+        // A Rust value that is read from another is as trusted as its own name says.
+        let is_untrusted = |ty: &Type| match ty {
+            Type::Own(own) if own.path.is_empty() => own.is_untrusted,
+            Type::Own(own) => own.has_untrusted(),
+            _ => *ty == Type::Untrusted,
+        };
+        if ty.contains(&is_untrusted) { Self::Unescaped } else { Self::Trusted }
     }
 
     /// After a filter, which `escapes` or does not.
@@ -67,7 +73,14 @@ impl Typed {
     /// A field or item of this value.
     pub fn part(&self, expr: Expr, ty: &Type) -> Self {
         let needs = if ty.is_optional() { vec![expr.clone()] } else { Vec::new() };
-        Self { needs, trust: Trust::of(ty), origin: self.origin, ..Self::new(expr, ty.required().clone()) }
+        // The items of a computed list have no type that says how far they are trusted.
+        let is_item = self.ty.item().is_some() && matches!(ty.required(), Type::Own(_) | Type::Display);
+        Self {
+            needs,
+            trust: if is_item { self.trust.max(Trust::of(ty)) } else { Trust::of(ty) },
+            origin: self.origin,
+            ..Self::new(expr, ty.required().clone())
+        }
     }
 
     /// The key of this map that the loop at `depth` is at. It is trusted no more than the values are.
@@ -112,7 +125,8 @@ pub(super) fn folded(expr: Expr) -> Expr {
         | Expr::Key(_)
         | Expr::Block(_)
         | Expr::Select(..)
-        | Expr::Project(..) => false,
+        | Expr::Project(..)
+        | Expr::Own(_) => false,
     };
     let is_known = is_operation && expr.operands().into_iter().all(|operand| operand.constant().is_some());
     if is_known { Expr::Const(expr.evaluate()) } else { expr }

@@ -82,7 +82,9 @@ pub(crate) fn field_name(name: &str) -> String {
 pub(crate) fn name_types(ty: &mut Type, name: &dyn Fn() -> String) {
     match ty {
         Type::Optional(inner) => name_types(inner, name),
-        Type::List(item) | Type::Map(item) => name_types(item, &|| format!("{}Item", name())),
+        Type::List(item) | Type::Vec(item) | Type::Map(item) => {
+            name_types(item, &|| format!("{}Item", name()))
+        }
         Type::Enum(named) if named.name.is_empty() => Arc::make_mut(named).name = name(),
         Type::Struct(named) if named.name.is_empty() => {
             let named = Arc::make_mut(named);
@@ -96,13 +98,15 @@ pub(crate) fn name_types(ty: &mut Type, name: &dyn Fn() -> String) {
 }
 
 /// The structs and enums that `ty` brings into being: all in it but those from `prompts.toml`.
-pub(crate) fn own_types<'t>(ty: &'t Type, found: &mut Vec<&'t Type>) {
+pub(crate) fn generated_types<'t>(ty: &'t Type, found: &mut Vec<&'t Type>) {
     match ty {
-        Type::Optional(inner) | Type::List(inner) | Type::Map(inner) => own_types(inner, found),
+        Type::Optional(inner) | Type::List(inner) | Type::Vec(inner) | Type::Map(inner) => {
+            generated_types(inner, found)
+        }
         Type::Enum(named) if !named.shared => found.push(ty),
         Type::Struct(named) if !named.shared => {
             found.push(ty);
-            named.fields.iter().for_each(|field| own_types(&field.ty, found));
+            named.fields.iter().for_each(|field| generated_types(&field.ty, found));
         }
         _ => {}
     }

@@ -6,8 +6,8 @@ use prompt_core::value::scalar::Comparison;
 
 use super::expr::{compare, index, undefined};
 use super::scope::Binding;
-use super::{Call, Expr, ExprKind, Resolver};
-use crate::builtins::{self, Meaning, Operation, Operator, Position};
+use super::{Call, Expr, ExprKind, Method, Resolver};
+use crate::builtins::{self, Builtin, Meaning, Operation, Operator, Position};
 use crate::diagnostics::Checked;
 use crate::syntax::{self, Argument};
 
@@ -20,8 +20,37 @@ impl Resolver<'_, '_> {
         call: &syntax::Call,
         given: &[Argument],
     ) -> Checked<ExprKind> {
+        if let Some(function) = self.function(call, Some(input), given) {
+            return Ok(function);
+        }
         let builtin = self.find(position, call)?;
         let input = self.expr(input);
+        self.apply(builtin, input, call, given)
+    }
+
+    /// The one of `[functions]` that `call` names, if it does.
+    fn function(
+        &mut self,
+        call: &syntax::Call,
+        input: Option<&syntax::Expr>,
+        given: &[Argument],
+    ) -> Option<ExprKind> {
+        let path = self.config.functions.get(&call.name.text)?.clone();
+        let arguments = input
+            .into_iter()
+            .chain(given.iter().map(|argument| &argument.value))
+            .map(|argument| self.expr(argument))
+            .collect();
+        Some(ExprKind::Function { name: call.name.text.clone(), path, arguments })
+    }
+
+    fn apply(
+        &mut self,
+        builtin: Builtin,
+        input: Expr,
+        call: &syntax::Call,
+        given: &[Argument],
+    ) -> Checked<ExprKind> {
         let mut arguments = self.arguments(builtin, call, given)?;
         let number = |number: i128| Expr { span: call.span, kind: ExprKind::Literal(number.into()) };
         let apply = |operation, input, arguments| {
@@ -77,10 +106,11 @@ impl Resolver<'_, '_> {
                 self.parent_block(call.span).map(ExprKind::Block)
             }
             // A file that could not be read may define it.
-            None => Err(self
-                .variables
-                .incomplete
-                .unwrap_or_else(|| self.fail(builtins::unknown(Position::Function, call)))),
+            None => self.function(call, None, &call.arguments).ok_or_else(|| {
+                self.variables
+                    .incomplete
+                    .unwrap_or_else(|| self.fail(builtins::unknown(Position::Function, call)))
+            }),
         }
     }
 
@@ -93,8 +123,25 @@ impl Resolver<'_, '_> {
         let is_self = matches!(&input.kind, syntax::ExprKind::Name(name) if name == "self");
         match self.lookup(&names::normalize(&call.name.text)) {
             Some(binding @ Binding::Macro(..)) if is_self => self.call_macro(binding, call),
+            _ if call.arguments.is_empty() => Ok(self.bare_method(input, call)),
             _ => self.builtin(Position::Method, input, call, &call.arguments),
         }
+    }
+
+    fn bare_method(&mut self, input: &syntax::Expr, call: &syntax::Call) -> ExprKind {
+        let input = self.expr(input);
+        let found = builtins::find(Position::Method, &call.name.text)
+            .ok_or_else(|| builtins::unknown(Position::Method, call));
+        let builtin = found
+            .and_then(|builtin| builtin.bind(call, &[]).map(|_| builtin).map_err(|problem| *problem))
+            .map(|builtin| {
+                let receiver = Expr { span: input.span, kind: ExprKind::Receiver };
+                Expr {
+                    span: input.span.to(call.span),
+                    kind: self.apply(builtin, receiver, call, &[]).unwrap_or_else(ExprKind::Error),
+                }
+            });
+        ExprKind::Method(Box::new(Method { input, name: call.name.text.clone(), builtin }))
     }
 
     /// The frame of the imported file that `expr` names.
@@ -105,6 +152,9 @@ impl Resolver<'_, '_> {
 
     /// `(f a b)`, whose first argument is the input.
     pub(super) fn helper(&mut self, call: &syntax::Call) -> Checked<ExprKind> {
+        if let Some(function) = self.function(call, None, &call.arguments) {
+            return Ok(function);
+        }
         let builtin = self.find(Position::Helper, call)?;
         match call.arguments.split_first() {
             Some((Argument { name: None, value }, rest)) => self.builtin(Position::Helper, value, call, rest),
@@ -114,6 +164,13 @@ impl Resolver<'_, '_> {
 
     /// A filter of `{% filter %}`, or `None` for one that does nothing.
     pub(super) fn block_filter(&mut self, call: &syntax::Call) -> Checked<Option<Call>> {
+        if self.config.functions.contains_key(&call.name.text) {
+            return self.invalid(
+                call.span,
+                "a function cannot filter a block",
+                "capture the block with `{% set text %}`, and pass that",
+            );
+        }
         let builtin = self.find(Position::Filter, call)?;
         let arguments = self.arguments(builtin, call, &call.arguments)?;
         Ok(match builtin.meaning {

@@ -140,7 +140,15 @@ impl Resolver<'_, '_> {
             (test, resolver.block(&each.body))
         });
         self.loops -= 1;
-        Loop { list, kind, test, body, otherwise: self.nested(|resolver| resolver.block(&each.otherwise)) }
+        let reads_key = self.keyed_loops.remove(&depth) || each.names.len() > 1;
+        Loop {
+            list,
+            kind,
+            reads_key,
+            test,
+            body,
+            otherwise: self.nested(|resolver| resolver.block(&each.otherwise)),
+        }
     }
 
     pub(super) fn with(&mut self, with: &With, out: &mut Vec<Node>) {

@@ -193,6 +193,8 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn import(&mut self, file: &Include, imported: &Imported, out: &mut Vec<Node>) {
+        // An imported file's blocks override nothing, even where it is also the file that is extended.
+        let outer = std::mem::take(&mut self.blocks);
         let module = self.in_frame(None, |resolver| {
             resolver.enter(file, out, |resolver, document, body| {
                 resolver.register(&document.nodes, true);
@@ -202,6 +204,7 @@ impl Resolver<'_, '_> {
             });
             resolver.frame
         });
+        self.blocks = outer;
         match imported {
             Imported::Module(name) => _ = self.define(name, Binding::Module(module)),
             Imported::Names(aliases) => {

@@ -21,7 +21,7 @@ use self::files::Blocks;
 use self::scope::{Binding, Frame};
 
 pub(crate) use self::names::SUBTRACT;
-pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, LoopKind, Merge, Node};
+pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, LoopKind, Merge, Method, Node};
 pub(crate) use self::variables::{Mention, Variable, Variables};
 use crate::config::Config;
 use crate::diagnostics::{Code, Problem, Reported};
@@ -54,6 +54,8 @@ pub(crate) struct Resolver<'r, 's> {
     frame: usize,
     /// How many loops enclose this point, in any frame.
     loops: usize,
+    /// The depths of those whose `@key` has been read.
+    keyed_loops: std::collections::HashSet<usize>,
     /// For each local, the `if`s that have set it since it was last read.
     unread_merges: Vec<Vec<Rc<Cell<bool>>>>,
     blocks: Blocks,
@@ -92,6 +94,7 @@ impl<'r, 's> Resolver<'r, 's> {
             frames: Vec::new(),
             frame: 0,
             loops: 0,
+            keyed_loops: std::collections::HashSet::new(),
             unread_merges: Vec::new(),
             blocks: Blocks::default(),
             calls: Vec::new(),
@@ -162,7 +165,9 @@ impl<'r, 's> Resolver<'r, 's> {
     fn deeper(&mut self, span: Span, resolve: impl FnOnce(&mut Self, &mut Vec<Node>)) -> Vec<Node> {
         let mut out = Vec::new();
         if self.depth + self.operand_depth >= limits::NESTING {
-            self.variables.incomplete = Some(self.loader.report.fail(Problem::too_deep(span, "blocks")));
+            let error =
+                self.too_large.unwrap_or_else(|| self.loader.report.fail(Problem::too_deep(span, "blocks")));
+            (self.too_large, self.variables.incomplete) = (Some(error), Some(error));
         } else {
             self.depth += 1;
             resolve(self, &mut out);

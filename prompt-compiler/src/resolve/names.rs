@@ -45,6 +45,7 @@ impl Resolver<'_, '_> {
                 return self.invalid(name.span, &format!("`@{other}` is not supported"), &help);
             }
         };
+        self.keyed_loops.extend(self.enclosing_loop(up).filter(|_| value.is_none()));
         match self.enclosing_loop(up) {
             Some(depth) => Ok(value
                 .map_or(ExprKind::Key { depth, implies_map: true }, |value| ExprKind::Loop(depth, value))),
@@ -202,7 +203,14 @@ impl Resolver<'_, '_> {
                 return Ok(ExprKind::Undeclared);
             }
         }
-        let index = known.unwrap_or_else(|| self.variables.add(Declaration::new(name.clone(), span), false));
+        let index = known.unwrap_or_else(|| {
+            let mut declaration = Declaration::new(name.clone(), span);
+            // A Rust field is read by its own spelling.
+            if self.variables.owner.is_some() && naming::is_identifier(written) {
+                written.clone_into(&mut declaration.written);
+            }
+            self.variables.add(declaration, false)
+        });
         self.used(index, &name, span)
     }
 

@@ -9,7 +9,7 @@ use prompt_core::value::scalar::Comparison;
 use prompt_core::{Role, Value};
 
 use crate::builtins::{Builtin, Operation};
-use crate::diagnostics::Reported;
+use crate::diagnostics::{Problem, Reported};
 use crate::source::Span;
 use crate::syntax::Pattern;
 
@@ -63,6 +63,7 @@ pub(crate) struct Branch {
 pub(crate) struct Loop {
     pub list: Expr,
     pub kind: LoopKind,
+    pub reads_key: bool,
     pub test: Option<Expr>,
     pub body: Vec<Node>,
     pub otherwise: Vec<Node>,
@@ -128,6 +129,16 @@ pub(crate) enum ExprKind {
     /// The field with this name or position, of a value that matches.
     Payload(Box<Expr>, Box<Pattern>, String),
     Field(Box<Expr>, FieldName),
+    /// A method with no arguments.
+    Method(Box<Method>),
+    /// In [`Method::builtin`], the value that it is called on.
+    Receiver,
+    /// One of `[functions]`.
+    Function {
+        name: String,
+        path: String,
+        arguments: Vec<Expr>,
+    },
     /// A built-in, with its input.
     Builtin(Box<Expr>, Box<Call>),
     Defined(Box<Expr>),
@@ -139,6 +150,15 @@ pub(crate) enum ExprKind {
     /// A name that is not declared. It is reported once all uses are known, with the likeliest fix.
     Undeclared,
     Error(Reported),
+}
+
+/// Whether `a.title()` is the built-in or a Rust method depends on the type of `a`.
+#[derive(Clone, Debug)]
+pub(crate) struct Method {
+    pub input: Expr,
+    pub name: String,
+    /// What it means for any but a Rust type.
+    pub builtin: Result<Expr, Problem>,
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use prompt_core::program::own::OwnType;
+
 use crate::diagnostics::Reported;
 use crate::expand::Document;
 use crate::source::Span;
@@ -21,6 +23,8 @@ pub(crate) struct Mention {
 pub(crate) struct Variables {
     pub all: Vec<Variable>,
     positions: HashMap<String, usize>,
+    /// The Rust type whose fields they are, if one is.
+    pub owner: Option<OwnType>,
     /// Where they are declared. `None` means that they are inferred.
     pub declared_at: Option<Span>,
     /// The first use in each file of each name that is not declared.

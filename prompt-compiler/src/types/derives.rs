@@ -16,9 +16,12 @@ pub(crate) fn supertraits(derive: &str) -> &'static [&'static str] {
 }
 
 /// Reports each of `derives` that `field`, which is declared at `span`, cannot have.
-pub(crate) fn check(derives: &[String], field: &Field, span: Span, report: &mut Report) {
+pub(crate) fn check(derives: &[String], is_owned: bool, field: &Field, span: Span, report: &mut Report) {
+    let ty = if is_owned { super::own::owned(&field.ty) } else { field.ty.clone() };
     for derive in derives {
-        if let Some(reason) = obstacle(derive.rsplit("::").next().unwrap_or(derive), &field.ty) {
+        if let Some(reason) = obstacle(derive.rsplit("::").next().unwrap_or(derive), &ty)
+            .filter(|_| !(is_owned && derive.ends_with("Deserialize")))
+        {
             let message = format!("`{}` cannot derive `{derive}`, since {reason}", field.name);
             report.raise(
                 Code::Config,
@@ -37,6 +40,7 @@ fn obstacle(derive: &str, ty: &Type) -> Option<&'static str> {
         ("Eq" | "Ord" | "PartialOrd" | "Hash" | "Default" | "Serialize" | "Deserialize", Type::Display) => {
             Some("a `display` value lacks it")
         }
+        ("Copy", Type::Vec(_)) => Some("`Vec` lacks it"),
         ("Copy", Type::String) => Some("`String` lacks it"),
         ("Deserialize", Type::List(item)) if !matches!(**item, Type::Int(int) if int.name() == "u8") => {
             Some("a list is borrowed")
@@ -44,10 +48,11 @@ fn obstacle(derive: &str, ty: &Type) -> Option<&'static str> {
         ("Deserialize", Type::Map(_)) => Some("a map is borrowed"),
         ("Deserialize", Type::Struct(_)) if ty.borrows() => Some("its struct borrows text or lists"),
         // A slice is a reference and can be empty, and an option can be absent, whatever they hold.
-        ("Copy" | "Default", Type::List(_) | Type::Map(_)) | ("Default", Type::Optional(_)) => {
-            inner_structs(derive, ty)
+        ("Copy" | "Default", Type::List(_) | Type::Map(_))
+        | ("Default", Type::Optional(_) | Type::Vec(_)) => inner_structs(derive, ty),
+        (_, Type::List(inner) | Type::Vec(inner) | Type::Map(inner) | Type::Optional(inner)) => {
+            obstacle(derive, inner)
         }
-        (_, Type::List(inner) | Type::Map(inner) | Type::Optional(inner)) => obstacle(derive, inner),
         (_, Type::Struct(named)) if !named.shared => {
             named.fields.iter().find_map(|field| obstacle(derive, &field.ty))
         }
@@ -62,6 +67,7 @@ fn obstacle(derive: &str, ty: &Type) -> Option<&'static str> {
             | Type::F32
             | Type::F64
             | Type::Struct(_)
+            | Type::Own(_)
             | Type::Enum(_),
         ) => None,
     }

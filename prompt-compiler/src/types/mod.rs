@@ -1,6 +1,7 @@
 //! Declarations of variables and types, from frontmatter, registries and `prompts.toml` alike.
 
 pub(crate) mod derives;
+pub(crate) mod own;
 mod spelling;
 
 use std::collections::HashMap;
@@ -113,7 +114,7 @@ impl Declaration {
 /// `value` as a constant of type `ty`, where Rust can write one.
 pub(crate) fn literal_of(value: &Value<'static>, ty: &Type) -> Option<Value<'static>> {
     let writable = match (ty, value) {
-        (Type::List(item), Value::List(items)) => {
+        (Type::List(item) | Type::Vec(item), Value::List(items)) => {
             items.is_empty() || (item.is_scalar() && !item.is_optional())
         }
         _ => ty.is_scalar(),
@@ -191,7 +192,7 @@ impl<'d> Declarer<'d> {
             Kind::Scalar(..) => self.reader.raise(
                 data.span,
                 "declarations must be a list or a map",
-                "write `[a, b]` or `{a: u32}`",
+                "write `[a, b]` or `{a: u32}`, or name a Rust type by its path, such as `crate::Inputs`",
             ),
         }
         let mut seen: HashMap<String, Span> = HashMap::new();
@@ -241,8 +242,11 @@ impl<'d> Declarer<'d> {
             self.nodes = 0;
         }
         let mut declaration = Declaration { written: written.to_owned(), ..Declaration::new(name, span) };
-        if data.is_map() && data.entries().iter().all(|entry| DECLARATION_KEYS.contains(&entry.key.as_str()))
-        {
+        let is_key = |entry: &Entry| {
+            DECLARATION_KEYS.contains(&entry.key.as_str())
+                || (entry.key == "untrusted" && own::has_marks(data))
+        };
+        if data.is_map() && data.entries().iter().all(is_key) {
             declaration.ty = match (data.get("type"), data.get("fields")) {
                 (Some(ty), Some(_)) => {
                     self.reader.raise(
@@ -255,6 +259,7 @@ impl<'d> Declarer<'d> {
                 (Some(ty), None) => self.ty(ty, depth),
                 (None, fields) => fields.map(|fields| self.structure(fields, depth)),
             };
+            declaration.ty.iter_mut().for_each(|ty| self.mark(ty, data));
             declaration.optional = self.reader.flag_at(data, "optional").unwrap_or(false);
             declaration.volatile = self.reader.flag_at(data, "volatile").unwrap_or(false);
             declaration.description = self.reader.text_at(data, "description").map(str::to_owned);
@@ -284,7 +289,8 @@ impl<'d> Declarer<'d> {
 
     fn may_spell_type(&self, text: &str) -> bool {
         let name = text.trim_end_matches('?');
-        name.contains(['[', '{', '('])
+        name.contains(['[', '{', '(', '<'])
+            || name.contains("::")
             || built_in_type(name).is_some()
             || self.named.ready.contains_key(name)
             || self.named.waiting.contains_key(name)
@@ -386,7 +392,7 @@ impl<'d> Declarer<'d> {
         );
         let help = match self.reader.report.closest(name, named.into_iter()) {
             Some(near) => format!("did you mean `{near}`?"),
-            None => "use `str`, `bool`, a Rust number type, `[T]`, `map(T)`, `T?`, `enum(a|b)`, `{name: T}`, or a name from `[structs]` or `[enums]`".to_owned(),
+            None => "use `str`, `bool`, a Rust number type, `[T]`, `map(T)`, `T?`, `enum(a|b)`, `{name: T}`, a name from `[structs]` or `[enums]`, or a Rust type by its path, such as `crate::Tool`".to_owned(),
         };
         self.reader.raise(span, format!("unknown type `{name}`"), help);
         None

@@ -19,6 +19,8 @@ impl Declarer<'_> {
             Some(Type::List(Box::new(self.ty(&scalar(item), depth + 1)?)))
         } else if let Some(value) = inside("map(", ')') {
             Some(Type::Map(Box::new(self.ty(&scalar(value), depth + 1)?)))
+        } else if let Some(item) = inside("Vec<", '>') {
+            Some(Type::Vec(Box::new(self.ty(&scalar(item), depth + 1)?)))
         } else if let Some(fields) = inside("{", '}') {
             let fields = split_fields(fields).into_iter().map(scalar).collect();
             Some(self.structure(&Data { span, kind: Kind::List(fields) }, depth))
@@ -39,6 +41,8 @@ impl Declarer<'_> {
             let values: Vec<(&str, Span)> =
                 values.split('|').map(|value| (value.trim().trim_matches(['"', '\'']), span)).collect();
             self.enumeration("", &values, span)
+        } else if text.contains("::") {
+            self.own(text, span)
         } else {
             self.named_type(text, span, depth)
         }
@@ -53,9 +57,14 @@ fn has_data(value: &str) -> bool {
 
 /// Splits at the commas that no brackets enclose.
 fn split_fields(text: &str) -> Vec<&str> {
-    let mut open = 0_isize;
+    let (mut open, mut angles) = (0_isize, 0_isize);
     let at_top_level = |c: char| {
         open += isize::from(matches!(c, '[' | '{' | '(')) - isize::from(matches!(c, ']' | '}' | ')'));
+        // An enum's value, which stands in parentheses, may hold a lone `<`.
+        if open == angles {
+            let step = isize::from(c == '<') - isize::from(c == '>');
+            (open, angles) = (open + step, angles + step);
+        }
         c == ',' && open == 0
     };
     text.split(at_top_level).filter(|field| !field.trim().is_empty()).collect()

@@ -5,7 +5,8 @@ mod info;
 
 pub use self::info::{Info, Variable};
 use crate::catalog::embedded::{Entry, Set};
-use crate::eval::bind::Extra;
+use crate::eval::Callable;
+use crate::eval::bind::{Arguments, Extra};
 use crate::program::{Program, Variant, position};
 use crate::{Error, ErrorKind, Message, Value, names};
 
@@ -24,6 +25,7 @@ pub struct Catalog {
     edition: Option<String>,
     model: Option<String>,
     extra: Extra,
+    functions: &'static [Callable],
 }
 
 impl Catalog {
@@ -35,7 +37,25 @@ impl Catalog {
         entries: &'static [&'static Entry],
         fallback: Option<&'static Entry>,
     ) -> Self {
-        Self { set, entries, fallback, edition: None, model: None, extra: Extra::Refuse }
+        Self { set, entries, fallback, edition: None, model: None, extra: Extra::Refuse, functions: &[] }
+    }
+
+    #[doc(hidden)]
+    pub fn with_functions(self, functions: &'static [Callable]) -> Self {
+        Self { functions, ..self }
+    }
+
+    /// `values` for `program`, with the set's functions.
+    #[doc(hidden)]
+    #[inline]
+    pub fn bind<'a, K: AsRef<str>, V: Into<Value<'a>>>(
+        &self,
+        program: &'a Program,
+        values: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<Arguments<'a>, Error> {
+        let mut arguments = program.bind(values, self.extra)?;
+        arguments.functions = self.functions;
+        Ok(arguments)
     }
 
     /// Chooses an edition, by name or by the set's `Edition`.
@@ -73,7 +93,7 @@ impl Catalog {
         values: impl IntoIterator<Item = (K, V)>,
     ) -> Result<String, Error> {
         let program = self.entry(id.as_ref())?.program();
-        Ok(program.render(self.variant()?, &program.bind(values, self.extra)?))
+        program.render(self.variant()?, &self.bind(program, values)?)
     }
 
     /// Renders the prompt `id` as chat messages.
@@ -83,7 +103,7 @@ impl Catalog {
         values: impl IntoIterator<Item = (K, V)>,
     ) -> Result<Vec<Message>, Error> {
         let program = self.entry(id.as_ref())?.program();
-        Ok(program.messages(self.variant()?, &program.bind(values, self.extra)?))
+        program.messages(self.variant()?, &self.bind(program, values)?)
     }
 
     /// Renders the prompt `id`, or else the set's `fallback` with `id` and `name` as its `STEP_ID`
@@ -103,7 +123,7 @@ impl Catalog {
         values.retain(|(key, _)| key != "step_id" && key != "step_name");
         values.extend([("step_id".to_owned(), id.into()), ("step_name".to_owned(), name.into())]);
         let program = fallback.program();
-        Ok(program.render(self.variant()?, &program.bind(values, Extra::Ignore)?))
+        program.render(self.variant()?, &self.clone().ignore_extra().bind(program, values)?)
     }
 
     #[doc(hidden)]

@@ -5,6 +5,7 @@
 
 use super::{Codec, Reader};
 use crate::filters::{table, v1};
+use crate::program::own::{Access, Function, OwnOp, OwnType, Site, VariantPattern, View, Want};
 use crate::program::types::{EnumType, Field, StructType, Type};
 use crate::program::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
 use crate::program::{Body, Expr, FilterCall, LoopValue, Node, Program};
@@ -33,10 +34,15 @@ macro_rules! structs {
 
 structs! {
     // The text is embedded apart, where generated code shares it.
-    Program { id, name, description, frontmatter, variables, output_schema, bodies; since 2: locals } without text;
+    Program { id, name, description, frontmatter, variables, output_schema, bodies; since 2: locals, owner } without text;
     Body { edition, model, role, fingerprint, nodes };
     Field { name, ty, default, description, volatile; since 2: is_tested_text, spelling };
-    Object<'static> { shown, is_true };
+    Object<'static> { shown, is_true, members };
+    OwnType { path, is_untrusted, untrusted_fields };
+    Access { op, operands, site };
+    Site { written } without place;
+    VariantPattern { path, arity };
+    Function { name, path, arguments };
     StructType { name, shared, fields };
     EnumType { name, shared, values };
     Library { workflows, drivers };
@@ -80,7 +86,7 @@ enums! {
     Type {
         "Str" Str, "Untrusted" Untrusted, "String" String, "Display" Display, "Bool" Bool, "Int" Int(a),
         "F32" F32, "F64" F64, "List" List(a), "Optional" Optional(a), "Struct" Struct(a), "Enum" Enum(a),
-        "Map" Map(a)
+        "Map" Map(a), "Vec" Vec(a), "Own" Own(a)
     }
     Role { "System" System, "User" User, "Assistant" Assistant }
     Node {
@@ -93,8 +99,15 @@ enums! {
         "Defined" Defined(a), "Not" Not(a), "All" All(a), "Any" Any(a), "Compare" Compare(a, b, c), "In" In(a, b),
         "Local" Local(a), "Key" Key(a), "Block" Block(a), "Choose" Choose(a, b, c), "Or" Or(a, b), "And" And(a, b),
         "Apply" Apply(a, b), "Index" Index(a, b), "Slice" Slice(a, b, c), "Reverse" Reverse(a),
-        "Select" Select(a, b), "Project" Project(a, b)
+        "Select" Select(a, b), "Project" Project(a, b), "Own" Own(a)
     }
+    OwnOp {
+        "Field" Field(a), "Method" Method(a), "Unwrap" Unwrap, "Truth" Truth, "Scalar" Scalar(a), "Items" Items(a),
+        "Length" Length, "Contains" Contains, "Index" Index, "Slice" Slice, "Serialize" Serialize, "Is" Is(a),
+        "Payload" Payload(a, b), "Covers" Covers(a, b), "Call" Call(a)
+    }
+    Want { "Printable" Printable, "Text" Text, "Number" Number, "Flag" Flag }
+    View { "Keys" Keys, "Values" Values, "Entries" Entries, "Keyed" Keyed }
     Op {
         "Add" Add, "Subtract" Subtract, "Multiply" Multiply, "Divide" Divide, "FloorDivide" FloorDivide,
         "Remainder" Remainder, "Abs" Abs, "Round" Round, "StartsWith" StartsWith, "EndsWith" EndsWith,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::Callable;
 use crate::program::Program;
 use crate::program::types::{Field, IntType, Type};
 use crate::value::Object;
@@ -18,7 +19,10 @@ pub enum Extra {
 
 /// One value of the right type for each of a prompt's variables.
 #[derive(Debug)]
-pub struct Arguments<'a>(pub(crate) Vec<Value<'a>>);
+pub struct Arguments<'a> {
+    pub(crate) values: Vec<Value<'a>>,
+    pub functions: &'static [Callable],
+}
 
 impl Program {
     pub fn bind<'a, K: AsRef<str>, V: Into<Value<'a>>>(
@@ -26,10 +30,12 @@ impl Program {
         values: impl IntoIterator<Item = (K, V)>,
         extra: Extra,
     ) -> Result<Arguments<'a>, Error> {
+        // Serde writes every field of a type, whichever the prompt reads.
+        let extra = if self.owner.is_some() { Extra::Ignore } else { extra };
         let mut binder = Binder { extra, problems: Vec::new() };
         let bound = binder.arrange(&self.variables, values, &Path::Root);
         if binder.problems.is_empty() {
-            Ok(Arguments(bound))
+            Ok(Arguments { values: bound, functions: &[] })
         } else {
             Err(Error::values(&self.id, binder.problems))
         }
@@ -134,12 +140,18 @@ impl Binder {
     fn refit(&mut self, value: &mut Value<'_>, ty: &Type, path: &Path<'_>) {
         match (ty.required(), &mut *value) {
             (_, Value::None) if ty.is_optional() => {}
+            // The evaluator checks each use of such a value. A few types have `null` among theirs.
+            (Type::Own(own), given)
+                if *given != Value::None
+                    || own.path.is_empty()
+                    || own.path.contains("Option<")
+                    || own.path.ends_with("::Value") => {}
             (_, Value::None) => {
                 self.problems.push(ValueProblem::Missing { name: path.to_string(), expected: ty.to_string() })
             }
             (inner, _) if ty.is_optional() => self.fit(value, inner, path),
             (Type::Enum(named), Value::Text(text)) if named.values.iter().any(|each| each == text) => {}
-            (Type::List(item), Value::List(items)) => {
+            (Type::List(item) | Type::Vec(item), Value::List(items)) => {
                 for (index, each) in items.iter_mut().enumerate() {
                     self.fit(each, item, &Path::Item(path, index));
                 }
@@ -226,7 +238,7 @@ fn keep_false(value: &mut Value<'_>, ty: &Type) {
             if is_false =>
         {
             let shown = if *value == Value::None { String::new() } else { value.to_json() };
-            *value = Value::Object(Box::new(Object { shown: shown.into(), is_true: false }));
+            *value = Value::Object(Box::new(Object { shown: shown.into(), ..Object::default() }));
         }
         _ => {}
     }
@@ -267,7 +279,9 @@ fn convert(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
             Ok(number) => fits(*int, number).then_some(Value::Int(number)),
             Err(_) => text.parse::<u128>().ok().filter(|number| *number <= int.max()).map(Value::from),
         },
-        Type::List(_) | Type::Map(_) | Type::Optional(_) | Type::Struct(_) => None,
+        Type::List(_) | Type::Vec(_) | Type::Map(_) | Type::Own(_) | Type::Optional(_) | Type::Struct(_) => {
+            None
+        }
     }
 }
 
@@ -276,7 +290,7 @@ fn is_rounded(value: &Value<'_>) -> bool {
     matches!(value, Value::F64(number) if number.is_finite() && number.abs() > (1_u64 << f64::MANTISSA_DIGITS) as f64)
 }
 
-fn describe(value: &Value<'_>) -> String {
+pub(super) fn describe(value: &Value<'_>) -> String {
     const SHOWN: usize = 40;
     match value {
         Value::List(_) => "a list".to_owned(),

@@ -38,6 +38,7 @@ impl Scope<'_> {
             Expr::Const(value) => Cow::Borrowed(value),
             Expr::Variable(_) | Expr::Item(_) => borrowed(self.stored(expr)),
             Expr::Local(slot) => borrowed(self.local(*slot)),
+            Expr::Own(access) => self.access(access),
             Expr::Key(depth) => owned(self.pass(*depth).key),
             Expr::Loop(depth, which) => Cow::Owned(self.loop_value(*depth, *which)),
             Expr::Field(base, index, _) => part(self.value(base), |owner| field(owner, *index)),
@@ -122,12 +123,12 @@ impl Scope<'_> {
     }
 }
 
-fn owned<'e>(value: impl Into<Value<'e>>) -> Evaluated<'e> {
+pub(super) fn owned<'e>(value: impl Into<Value<'e>>) -> Evaluated<'e> {
     Cow::Owned(value.into())
 }
 
 /// `value`, with its lists and maps made anew but no text copied.
-fn shallow(value: Evaluated<'_>) -> Value<'_> {
+pub(super) fn shallow(value: Evaluated<'_>) -> Value<'_> {
     match value {
         Cow::Borrowed(value) => value.into(),
         Cow::Owned(value) => value,
@@ -146,7 +147,7 @@ pub(super) fn part<'e>(
 }
 
 /// The items or entries of `of` whose positions pass `keep`.
-fn retained(of: Evaluated<'_>, keep: impl Fn(usize) -> bool) -> Evaluated<'_> {
+pub(super) fn retained(of: Evaluated<'_>, keep: impl Fn(usize) -> bool) -> Evaluated<'_> {
     let (mut of, mut positions) = (shallow(of), 0..);
     let mut is_kept = || positions.next().is_some_and(&keep);
     match &mut of {
@@ -161,14 +162,14 @@ fn field<'w, 'e>(owner: &'w Value<'e>, index: usize) -> Option<&'w Value<'e>> {
     if let Value::Map(fields) = owner { fields.get(index).map(|(_, value)| value) } else { None }
 }
 
-fn index<'w, 'e>(of: &'w Value<'e>, key: Scalar<'_>) -> Option<&'w Value<'e>> {
+pub(super) fn index<'w, 'e>(of: &'w Value<'e>, key: Scalar<'_>) -> Option<&'w Value<'e>> {
     match of.as_list() {
         Some(items) => items.get(position(key, items.len())?),
         None => of.get(key.text()?),
     }
 }
 
-fn length(value: &Value<'_>) -> usize {
+pub(super) fn length(value: &Value<'_>) -> usize {
     match value {
         Value::List(items) => items.len(),
         Value::Map(entries) => entries.len(),
@@ -176,7 +177,7 @@ fn length(value: &Value<'_>) -> usize {
     }
 }
 
-fn contains(whole: &Value<'_>, part: Scalar<'_>) -> bool {
+pub(super) fn contains(whole: &Value<'_>, part: Scalar<'_>) -> bool {
     match whole {
         Value::List(items) => items.iter().any(|item| item.scalar().compare(Comparison::Eq, part)),
         Value::Map(_) => index(whole, part).is_some(),
@@ -184,7 +185,7 @@ fn contains(whole: &Value<'_>, part: Scalar<'_>) -> bool {
     }
 }
 
-fn is_true(value: &Value<'_>) -> bool {
+pub(super) fn is_true(value: &Value<'_>) -> bool {
     match value {
         Value::List(_) | Value::Map(_) => length(value) > 0,
         Value::Object(object) => object.is_true,

@@ -3,39 +3,48 @@
 pub mod bind;
 mod expr;
 mod nodes;
+mod own;
 mod scope;
 
 use self::bind::Arguments;
 use self::nodes::Machine;
+pub use self::own::Callable;
 use self::scope::{Run, Scope};
 use crate::output::chat::{Chat, Marks};
 use crate::output::edges::Edges;
 use crate::output::writer::Writer;
 use crate::program::{Expr, Program, Variant};
-use crate::{Message, Value};
+use crate::{Error, Message, Value};
 
 impl Program {
-    pub fn render(&self, variant: Variant, arguments: &Arguments<'_>) -> String {
+    pub fn render(&self, variant: Variant, arguments: &Arguments<'_>) -> Result<String, Error> {
         self.run(variant, arguments, None)
     }
 
-    pub fn messages(&self, variant: Variant, arguments: &Arguments<'_>) -> Vec<Message> {
+    pub fn messages(&self, variant: Variant, arguments: &Arguments<'_>) -> Result<Vec<Message>, Error> {
         let mut marks = Marks::default();
-        let text = self.run(variant, arguments, Some(&mut marks));
-        marks.split(&text, self.body(variant).role)
+        let text = self.run(variant, arguments, Some(&mut marks))?;
+        Ok(marks.split(&text, self.body(variant).role))
     }
 
-    fn run(&self, variant: Variant, arguments: &Arguments<'_>, marks: Option<&mut Marks>) -> String {
+    /// Only the user's own types and functions can make this fail, since binding cannot check those.
+    fn run(
+        &self,
+        variant: Variant,
+        arguments: &Arguments<'_>,
+        marks: Option<&mut Marks>,
+    ) -> Result<String, Error> {
         let mut out = Writer::new(String::new());
-        out.reserve(self.text.len() + arguments.0.iter().map(likely_size).sum::<usize>());
+        out.reserve(self.text.len() + arguments.values.iter().map(likely_size).sum::<usize>());
         let mut edges = Edges::open(&out);
-        let run = Run::new(self, &arguments.0);
+        let run = Run { functions: arguments.functions, ..Run::new(self, &arguments.values) };
         Machine { out: &mut out, chat: Chat::new(marks) }.nodes(
             &self.body(variant).nodes,
             &Scope::new(&run),
             &mut edges,
         );
-        out.finish()
+        let problems = run.problems.into_inner();
+        if problems.is_empty() { Ok(out.finish()) } else { Err(Error::values(&self.id, problems)) }
     }
 }
 

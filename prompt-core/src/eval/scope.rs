@@ -3,20 +3,23 @@
 //! Each pass of a loop has a scope on the stack, which points to the one outside it. So an item can
 //! borrow from a list that was only just computed.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use crate::Value;
+use super::Callable;
 use crate::program::Program;
+use crate::{Value, ValueProblem};
 
 /// What stays the same throughout one rendering.
 pub(super) struct Run<'r> {
     pub program: &'r Program,
     pub variables: &'r [Value<'r>],
+    pub functions: &'static [Callable],
+    pub problems: RefCell<Vec<ValueProblem>>,
 }
 
 impl<'r> Run<'r> {
     pub fn new(program: &'r Program, variables: &'r [Value<'r>]) -> Self {
-        Self { program, variables }
+        Self { program, variables, functions: &[], problems: RefCell::default() }
     }
 }
 

@@ -136,6 +136,7 @@ impl Writer {
             Scalar::U128(number) => self.push(itoa::Buffer::new().format(number)),
             Scalar::F32(number) => self.show(&number),
             Scalar::F64(number) => self.show(&number),
+            Scalar::Path(path) => self.show(&path.display()),
             Scalar::Shown(value) => self.show(value),
         }
     }
@@ -154,7 +155,7 @@ impl Writer {
             return self.push("null");
         }
         self.print(value);
-        if matches!(value, Scalar::Text(_) | Scalar::Shown(_)) {
+        if matches!(value, Scalar::Text(_) | Scalar::Path(_) | Scalar::Shown(_)) {
             self.filter(start, &[table::QUOTE.with(&[])]);
         }
     }

@@ -3,6 +3,7 @@
 //! Partials, the suffix, models and whitespace modes are already resolved. Every operation is
 //! total: an absent optional prints nothing, has no items, and has absent fields.
 
+pub mod own;
 mod tree;
 pub mod types;
 pub mod workflow;
@@ -27,6 +28,8 @@ pub struct Program {
     pub bodies: Vec<Body>,
     /// How many slots the bodies use for `Node::Let`.
     pub locals: usize,
+    /// The Rust type whose fields are the variables, if one is.
+    pub owner: Option<own::OwnType>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! The nodes and expressions of a program.
 
+use super::own::{Access, OwnOp};
 use crate::filters::{Call, TextFilter};
 use crate::value::operation::Op;
 use crate::value::scalar::{AsScalar as _, Comparison, Scalar};
@@ -7,7 +8,7 @@ use crate::{Role, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
-    /// A range of [`Program::text`].
+    /// A range of `Program::text`.
     Text(usize, usize),
     Print(Expr),
     /// Each test with its body, and the body of `else`.
@@ -68,6 +69,7 @@ pub enum Expr {
     Select(Box<Expr>, Box<Expr>),
     /// A list of what the second gives for each item of the first, which it reads as a loop's body does.
     Project(Box<Expr>, Box<Expr>),
+    Own(Box<Access>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -147,6 +149,11 @@ impl Expr {
         if let Self::Const(value) = self { Some(value) } else { None }
     }
 
+    /// What it asks of a Rust value, if it does.
+    pub fn own_op(&self) -> Option<&OwnOp> {
+        if let Self::Own(access) = self { Some(&access.op) } else { None }
+    }
+
     /// The expressions directly inside this one.
     pub fn operands(&self) -> Vec<&Self> {
         match self {
@@ -156,6 +163,7 @@ impl Expr {
             | Self::Loop(..)
             | Self::Local(_)
             | Self::Key(_) => Vec::new(),
+            Self::Own(access) => access.operands.iter().collect(),
             Self::Block(nodes) => Node::expressions(nodes),
             Self::Choose(a, b, c) | Self::Slice(a, b, c) => vec![a, b, c],
             Self::Field(a, ..)

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::own::OwnType;
 use crate::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +19,9 @@ pub enum Type {
     List(Box<Type>),
     /// Pairs of a text key and a value, in order.
     Map(Box<Type>),
+    /// A list that the struct owns.
+    Vec(Box<Type>),
+    Own(Arc<OwnType>),
     Optional(Box<Type>),
     Struct(Arc<StructType>),
     Enum(Arc<EnumType>),
@@ -138,11 +142,24 @@ impl Type {
 
     /// The type of a list's items, or of a map's values.
     pub fn item(&self) -> Option<&Self> {
-        if let Self::List(item) | Self::Map(item) = self { Some(item) } else { None }
+        if let Self::List(item) | Self::Vec(item) | Self::Map(item) = self { Some(item) } else { None }
     }
 
     pub fn is_list(&self) -> bool {
-        matches!(self, Self::List(_))
+        matches!(self, Self::List(_) | Self::Vec(_))
+    }
+
+    pub fn is_own(&self) -> bool {
+        matches!(self, Self::Own(_))
+    }
+
+    /// The type of what is read from a Rust value.
+    pub fn opaque() -> Self {
+        Self::Own(Arc::default())
+    }
+
+    pub fn has_untrusted(&self) -> bool {
+        self.contains(&|ty| *ty == Self::Untrusted || matches!(ty, Self::Own(own) if own.has_untrusted()))
     }
 
     pub fn is_text(&self) -> bool {
@@ -154,20 +171,35 @@ impl Type {
     }
 
     pub fn is_scalar(&self) -> bool {
-        !matches!(self.required(), Self::List(_) | Self::Map(_) | Self::Struct(_))
+        !matches!(
+            self.required(),
+            Self::List(_) | Self::Vec(_) | Self::Map(_) | Self::Struct(_) | Self::Own(_)
+        )
     }
 
     /// Whether its Rust type has a lifetime.
     pub fn borrows(&self) -> bool {
-        self.contains(&|ty| {
-            matches!(ty, Self::Str | Self::Untrusted | Self::Display | Self::List(_) | Self::Map(_))
-        })
+        match self {
+            Self::Str | Self::Untrusted | Self::Display | Self::List(_) | Self::Map(_) | Self::Own(_) => true,
+            // A list holds its items by value.
+            Self::Vec(item) => {
+                if let Self::Own(own) = item.required() {
+                    own.path.contains("'a")
+                } else {
+                    item.borrows()
+                }
+            }
+            Self::Optional(inner) => inner.borrows(),
+            Self::Struct(named) => named.fields.iter().any(|field| field.ty.borrows()),
+            Self::String | Self::Bool | Self::Int(_) | Self::F32 | Self::F64 | Self::Enum(_) => false,
+        }
     }
 
     /// Whether it is written the same as `other`. The names of unnamed structs and enums play no part.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::List(a), Self::List(b))
+            | (Self::Vec(a), Self::Vec(b))
             | (Self::Map(a), Self::Map(b))
             | (Self::Optional(a), Self::Optional(b)) => a.is_like(b),
             (Self::Enum(a), Self::Enum(b)) if !a.shared && !b.shared => a.values == b.values,
@@ -183,7 +215,9 @@ impl Type {
     pub fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::List(inner) | Self::Map(inner) | Self::Optional(inner) => inner.contains(test),
+                Self::List(inner) | Self::Vec(inner) | Self::Map(inner) | Self::Optional(inner) => {
+                    inner.contains(test)
+                }
                 Self::Struct(named) => named.fields.iter().any(|field| field.ty.contains(test)),
                 Self::Str
                 | Self::Untrusted
@@ -193,6 +227,7 @@ impl Type {
                 | Self::Int(_)
                 | Self::F32
                 | Self::F64
+                | Self::Own(_)
                 | Self::Enum(_) => false,
             }
     }
@@ -218,6 +253,9 @@ impl fmt::Display for Type {
             Self::F32 => f.write_str("f32"),
             Self::F64 => f.write_str("f64"),
             Self::List(item) => write!(f, "[{item}]"),
+            Self::Vec(item) => write!(f, "Vec<{item}>"),
+            Self::Own(own) if own.path.is_empty() => f.write_str("Rust value"),
+            Self::Own(own) => f.write_str(&own.path),
             Self::Map(value) => write!(f, "map({value})"),
             Self::Optional(inner) => write!(f, "{inner}?"),
             Self::Struct(named) if named.shared => f.write_str(&named.name),

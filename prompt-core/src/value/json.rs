@@ -34,10 +34,10 @@ impl From<&Value<'_>> for Json {
     }
 }
 
-fn fields(values: &impl serde_core::Serialize) -> Result<serde_json::Map<String, Json>, Error> {
-    let cause = match serde_json::to_value(values) {
-        Ok(Json::Object(fields)) => return Ok(fields),
-        Ok(Json::Null) => return Ok(serde_json::Map::new()),
+fn fields(values: &impl serde_core::Serialize) -> Result<Vec<(Cow<'static, str>, Value<'static>)>, Error> {
+    let cause = match Value::from_serde(values) {
+        Ok(Value::Map(fields)) => return Ok(fields),
+        Ok(Value::None) => return Ok(Vec::new()),
         Ok(_) => "they must be a struct or a map".to_owned(),
         Err(cause) => cause.to_string(),
     };
@@ -51,7 +51,7 @@ impl Catalog {
         id: impl AsRef<str>,
         values: &impl serde_core::Serialize,
     ) -> Result<String, Error> {
-        self.render(id, &fields(values)?)
+        self.render(id, fields(values)?)
     }
 
     /// Like [`messages`](Self::messages), with the values as for [`render_serde`](Self::render_serde).
@@ -60,20 +60,22 @@ impl Catalog {
         id: impl AsRef<str>,
         values: &impl serde_core::Serialize,
     ) -> Result<Vec<Message>, Error> {
-        self.messages(id, &fields(values)?)
+        self.messages(id, fields(values)?)
     }
 }
 
 impl crate::program::Program {
     /// Command lines and MCP give only text, so a list or a struct arrives as JSON inside it.
     #[doc(hidden)]
-    pub fn read_argument(&self, name: &str, given: Json) -> Json {
+    pub fn read_argument<'a>(&self, name: &str, given: Value<'a>) -> Value<'a> {
         let name = crate::names::normalize(name);
-        let is_structured = self.variables.iter().any(|field| field.name == name && !field.ty.is_scalar());
-        given
+        let ty = self.variables.iter().find(|field| field.name == name).map(|field| field.ty.required());
+        let read = given
             .as_str()
-            .filter(|_| is_structured)
-            .and_then(|text| serde_json::from_str(text).ok())
+            .filter(|_| ty.is_some_and(|ty| !ty.is_scalar()))
+            .and_then(|text| Value::from_json(text).ok());
+        // Where a Rust type may be text, `1.50` must keep its spelling.
+        read.filter(|read| !matches!(read, Value::F64(_)) || Some(&*read.to_json()) == given.as_str())
             .unwrap_or(given)
     }
 }

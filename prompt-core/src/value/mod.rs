@@ -6,8 +6,13 @@ mod deserialize;
 mod json;
 pub mod operation;
 pub mod scalar;
+#[cfg(feature = "json")]
+mod serialize;
 
 use std::borrow::Cow;
+
+#[cfg(feature = "json")]
+pub use serde_core::Serialize;
 
 use crate::output::writer::Writer;
 use crate::value::scalar::AsScalar;
@@ -42,11 +47,14 @@ pub enum Value<'a> {
     Object(Box<Object<'a>>),
 }
 
-/// A value whose truth does not follow from what it prints.
-#[derive(Clone, Debug, PartialEq)]
+/// A value that answers for itself: a Rust value that was read ahead, or one whose truth does not
+/// follow from what it prints.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Object<'a> {
     pub shown: Value<'a>,
     pub is_true: bool,
+    /// What each use gives, by `OwnOp::key`.
+    pub members: Vec<(Cow<'static, str>, Value<'static>)>,
 }
 
 impl<'a> Value<'a> {
@@ -87,7 +95,8 @@ impl<'a> Value<'a> {
     }
 
     /// This value with nothing borrowed.
-    pub(crate) fn into_static(self) -> Value<'static> {
+    #[doc(hidden)]
+    pub fn into_static(self) -> Value<'static> {
         match self {
             Self::None => Value::None,
             Self::Bool(flag) => Value::Bool(flag),
@@ -96,9 +105,11 @@ impl<'a> Value<'a> {
             Self::F32(number) => Value::F32(number),
             Self::F64(number) => Value::F64(number),
             Self::Text(text) => text.into_owned().into(),
-            Self::Object(object) => {
-                Value::Object(Box::new(Object { shown: object.shown.into_static(), is_true: object.is_true }))
-            }
+            Self::Object(object) => Value::Object(Box::new(Object {
+                shown: object.shown.into_static(),
+                is_true: object.is_true,
+                members: object.members,
+            })),
             Self::List(items) => items.into_iter().map(Self::into_static).collect(),
             Self::Map(fields) => {
                 Value::map(fields.into_iter().map(|(key, value)| (key.into_owned(), value.into_static())))
@@ -113,7 +124,8 @@ impl<'a> Value<'a> {
         json
     }
 
-    pub(crate) fn write_json(&self, out: &mut Writer) {
+    #[doc(hidden)]
+    pub fn write_json(&self, out: &mut Writer) {
         match self {
             Self::List(items) => {
                 out.push("[");
@@ -132,6 +144,9 @@ impl<'a> Value<'a> {
                     value.write_json(out);
                 }
                 out.push("}");
+            }
+            Self::Object(object) if !object.members.is_empty() || object.shown == Self::None => {
+                object.member(&crate::program::own::OwnOp::Serialize).unwrap_or(&Value::None).write_json(out)
             }
             scalar => out.json(scalar.scalar()),
         }

@@ -27,7 +27,7 @@ impl Op {
     /// Operands that it does not take are absent. So is the result, where there is none.
     #[inline]
     pub fn apply<'a>(self, first: Scalar<'a>, second: Scalar<'_>, third: Scalar<'_>) -> Scalar<'a> {
-        let texts = first.text().zip(second.text());
+        let texts = || first.wording().zip(second.wording());
         match self {
             Self::Add => number(first, second, |a, b| Some(a.saturating_add(b)), |a, b| Some(a + b)),
             Self::Subtract => number(first, second, |a, b| Some(a.saturating_sub(b)), |a, b| Some(a - b)),
@@ -47,8 +47,8 @@ impl Op {
             ),
             Self::Abs => number(first, first, |a, _| Some(a.saturating_abs()), |a, _| Some(a.abs())),
             Self::Round => number(first, second, |a, _| Some(a), |a, decimals| Some(round(a, decimals))),
-            Self::StartsWith => Scalar::Bool(texts.is_some_and(|(text, part)| text.starts_with(part))),
-            Self::EndsWith => Scalar::Bool(texts.is_some_and(|(text, part)| text.ends_with(part))),
+            Self::StartsWith => Scalar::Bool(texts().is_some_and(|(text, part)| text.starts_with(&*part))),
+            Self::EndsWith => Scalar::Bool(texts().is_some_and(|(text, part)| text.ends_with(&*part))),
             Self::Character => {
                 let at = first.text().zip(position(second, first.length()));
                 at.map_or(Scalar::None, |(text, at)| Scalar::Text(characters(text, at..at + 1)))

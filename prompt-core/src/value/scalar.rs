@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
+use std::path::Path;
 
 use crate::Value;
 use crate::output::writer::Writer;
@@ -24,7 +25,7 @@ impl PartialEq for dyn Displayable + '_ {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Scalar<'a> {
     None,
     Bool(bool),
@@ -33,7 +34,14 @@ pub enum Scalar<'a> {
     F32(f32),
     F64(f64),
     Text(&'a str),
-    Shown(&'a dyn Displayable),
+    Path(&'a Path),
+    Shown(&'a dyn fmt::Display),
+}
+
+impl fmt::Debug for Scalar<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_value().fmt(f)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +85,12 @@ impl<'a> Scalar<'a> {
         })
     }
 
+    /// Its text, if it is text or a value that stands for some.
+    #[inline]
+    pub fn wording(self) -> Option<Cow<'a, str>> {
+        matches!(self, Self::Text(_) | Self::Path(_) | Self::Shown(_)).then(|| self.printed())
+    }
+
     /// This value, owning its text.
     pub fn to_value(self) -> Value<'static> {
         match self {
@@ -87,7 +101,7 @@ impl<'a> Scalar<'a> {
             Self::F32(number) => Value::F32(number),
             Self::F64(number) => Value::F64(number),
             Self::Text(text) => text.to_owned().into(),
-            Self::Shown(shown) => shown.to_string().into(),
+            Self::Path(_) | Self::Shown(_) => self.printed().into_owned().into(),
         }
     }
 
@@ -100,7 +114,7 @@ impl<'a> Scalar<'a> {
             Self::U128(number) => Scalar::U128(number),
             Self::F32(number) => Scalar::F32(number),
             Self::F64(number) => Scalar::F64(number),
-            Self::None | Self::Text(_) | Self::Shown(_) => Scalar::None,
+            Self::None | Self::Text(_) | Self::Path(_) | Self::Shown(_) => Scalar::None,
         }
     }
 
@@ -119,7 +133,7 @@ impl<'a> Scalar<'a> {
             Self::F32(number) => number != 0.0,
             Self::F64(number) => number != 0.0,
             Self::Text(text) => !text.is_empty(),
-            Self::U128(_) | Self::Shown(_) => true,
+            Self::U128(_) | Self::Path(_) | Self::Shown(_) => true,
         }
     }
 
@@ -141,7 +155,7 @@ impl<'a> Scalar<'a> {
 
     #[inline]
     pub fn contains(self, part: Scalar<'_>) -> bool {
-        matches!((self, part), (Self::Text(text), Scalar::Text(part)) if text.contains(part))
+        self.text().zip(part.wording()).is_some_and(|(text, part)| text.contains(&*part))
     }
 
     #[inline]
@@ -167,6 +181,9 @@ impl<'a> Scalar<'a> {
             (Self::U128(_), Scalar::Int(_)) => Some(Ordering::Greater),
             (Self::Int(_), Scalar::U128(_)) => Some(Ordering::Less),
             (Self::Text(a), Scalar::Text(b)) => Some(a.cmp(b)),
+            (Self::Path(_) | Self::Shown(_), _) | (_, Scalar::Path(_) | Scalar::Shown(_)) => {
+                Some(self.wording()?.cmp(&other.wording()?))
+            }
             // At the narrower precision, so that an `f32` of 0.1 equals the literal 0.1.
             (Self::F32(a), Scalar::F64(b)) => a.partial_cmp(&(b as f32)),
             (Self::F64(a), Scalar::F32(b)) => (a as f32).partial_cmp(&b),
@@ -175,7 +192,7 @@ impl<'a> Scalar<'a> {
     }
 
     #[inline]
-    pub(crate) fn float(self) -> Option<f64> {
+    pub fn float(self) -> Option<f64> {
         match self {
             Self::Int(number) => Some(number as f64),
             Self::U128(number) => Some(number as f64),
@@ -199,6 +216,7 @@ impl<'a> Scalar<'a> {
             Self::Bool(_) => 5,
             Self::Int(_) | Self::U128(_) => 40,
             Self::Text(text) => text.len(),
+            Self::Path(path) => path.as_os_str().len(),
             Self::Shown(_) => 128,
             // `Display` never uses an exponent, so extreme floats are long.
             Self::F32(_) | Self::F64(_) => match self.float().map(f64::abs) {
@@ -232,7 +250,8 @@ scalars! {
     f32: n => Scalar::F32(*n);
     f64: n => Scalar::F64(*n);
     str, &str, String: text => Scalar::Text(text);
-    &dyn Displayable: shown => Scalar::Shown(*shown);
+    &dyn Displayable: shown => Scalar::Shown(shown);
+    Path, std::path::PathBuf: path => path.to_str().map_or(Scalar::Path(path), Scalar::Text);
     Value<'_>: value => match value {
         Value::Bool(flag) => Scalar::Bool(*flag),
         Value::Int(number) => Scalar::Int(*number),

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use prompt_compiler::{BuiltIn, Diagnostic, Disk, Options};
-use prompt_core::eval::bind::{Arguments, Extra};
+use prompt_core::eval::bind::Arguments;
 use prompt_core::program::{Program, Variant};
 
 use self::overlay::{Overlay, Snapshot};
@@ -174,13 +174,23 @@ impl Overrides {
         self.run(prompt, Program::messages).unwrap_or_else(|| prompt.messages())
     }
 
-    fn run<T>(&self, prompt: &dyn Prompt, run: fn(&Program, Variant, &Arguments<'_>) -> T) -> Option<T> {
+    fn run<T>(
+        &self,
+        prompt: &dyn Prompt,
+        run: fn(&Program, Variant, &Arguments<'_>) -> Result<T, Error>,
+    ) -> Option<T> {
         let entry = Some(prompt.__entry()).filter(|entry| self.catalog.owns(entry))?;
         let current = self.programs.read().unwrap_or_else(PoisonError::into_inner).get(entry.id)?.clone();
         let Override { program, file } = &*current;
         let values = if let Value::Map(values) = prompt.__values() { values } else { Vec::new() };
-        match program.bind(values, Extra::Ignore) {
-            Ok(arguments) => Some(run(program, prompt.__variant(), &arguments)),
+        match self
+            .catalog
+            .clone()
+            .ignore_extra()
+            .bind(program, values)
+            .and_then(|arguments| run(program, prompt.__variant(), &arguments))
+        {
+            Ok(rendered) => Some(rendered),
             Err(error) => {
                 let failure = ReloadDiagnostic::failed_render(file, &error);
                 self.failures.lock().unwrap_or_else(PoisonError::into_inner).insert(entry.id, failure);

@@ -46,3 +46,9 @@ impl<K: Reflect, T: Reflect> Reflect for (K, T) {
         [self.0.value(), self.1.value()].into()
     }
 }
+
+impl<T: Reflect> Reflect for Vec<T> {
+    fn value(&self) -> Value<'_> {
+        self.iter().map(T::value).collect()
+    }
+}

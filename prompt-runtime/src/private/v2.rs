@@ -31,12 +31,15 @@ pub use prompt_macros::expand;
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
 
+pub use crate::__require as require;
 #[cfg(feature = "reload")]
 pub use crate::overrides::{
     Overrides, overrides,
     reflect::{Reflect, reflect},
 };
+pub use crate::own::{self, Fallback as OwnFallback, probe};
 pub use crate::{Catalog, Displayable, Error, ErrorKind, Prompt, Role, Value, View};
+pub use prompt_core::eval::Callable;
 
 pub const NO_FILTERS: &[prompt_core::filters::Call<'static>] = &[];
 

@@ -29,11 +29,10 @@ pub(super) fn render(
 ) -> Result<GetPromptResult, Error> {
     let ids: Vec<&str> = programs.iter().map(|program| program.id.as_str()).collect();
     let program = &programs[position(ErrorKind::UnknownPrompt, id, &ids)?];
-    let values: Vec<_> =
-        arguments.iter().map(|(name, value)| (name, program.read_argument(name, value.clone()))).collect();
-    let bound = program.bind(values.iter().map(|(name, value)| (name, value)), Extra::Refuse)?;
+    let values = arguments.iter().map(|(name, value)| (name, program.read_argument(name, value.into())));
+    let bound = program.bind(values, Extra::Refuse)?;
     // MCP has no system role.
-    let messages = program.messages(variant, &bound).into_iter().map(|message| {
+    let messages = program.messages(variant, &bound)?.into_iter().map(|message| {
         PromptMessage::new_text(
             if message.role == prompt_core::Role::Assistant { Role::Assistant } else { Role::User },
             message.content,

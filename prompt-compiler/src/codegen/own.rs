@@ -1,0 +1,244 @@
+//! What is asked of the user's own types. The runtime's `own` module says how rustc picks each answer.
+
+use prompt_core::program::own::{Access, OwnOp, Site, VariantPattern, View, Want};
+use prompt_core::program::types::Type;
+
+use super::function::Function;
+use super::operand::{ELEMENT, Element, Operand};
+use super::writer::Writer as _;
+use crate::naming::field_name;
+
+/// What a use needs of a type, and what to say if it lacks that.
+struct Need {
+    kinds: &'static str,
+    action: &'static str,
+    help: &'static str,
+}
+
+const PRINTABLE: Need = Need {
+    kinds: "Number Flag Text Shown Dynamic",
+    action: "printed",
+    help: "put an `Option` inside `{% if %}`, or add `| default(\"…\")`; loop over a list, or `join` it; any other type needs `Display`",
+};
+const TEXT: Need = Need {
+    kinds: "Text Shown Dynamic",
+    action: "taken as text",
+    help: "compare a number with a number; any other type needs `Display`, and an enum can use `{% match %}`",
+};
+const NUMBER: Need = Need {
+    kinds: "Number Dynamic",
+    action: "used as a number",
+    help: "test an `Option` first; to join texts, use `~`",
+};
+const FLAG: Need = Need {
+    kinds: "Flag Dynamic",
+    action: "taken as true or false",
+    help: "test it by itself, as in `{% if a %}`",
+};
+const ITEMS: Need = Need {
+    kinds: "List Map",
+    action: "taken as a list",
+    help: "a reference to it must be `IntoIterator`; have a method return a `Vec` or a slice",
+};
+const INDEX: Need = Need {
+    kinds: "Fit",
+    action: "indexed",
+    help: "an index takes a slice, a `Vec`, a `VecDeque`, text or one of std's maps; a field is written `a.b`",
+};
+const SLICE: Need =
+    Need { kinds: "Fit", action: "sliced", help: "a slice is taken of a slice, a `Vec` or text" };
+const JSON: Need = Need {
+    kinds: "Fit",
+    action: "written as JSON",
+    help: "it needs `Serialize`, and prompt-runtime needs its `json` feature",
+};
+
+/// The probe of `place`, behind as many pointers as anyone nests.
+pub(super) fn probe(place: &str) -> String {
+    format!("__p::probe(&{place}).through().through().through().through()")
+}
+
+/// The Rust value at `code`, or with `optional`, behind the `Option` of a reference at `code`.
+pub(super) fn own(code: String, optional: bool) -> Operand {
+    Operand { optional, ..Operand::stored(code, &Type::opaque()) }
+}
+
+/// What `read` makes of the place of `value`, inside an `Option` if `value` is optional.
+fn mapped(value: &Operand, read: impl FnOnce(&str) -> String) -> String {
+    if value.optional { format!("{}.map(|own| {})", value.code, read("(*own)")) } else { read(&value.code) }
+}
+
+/// The same, with `absent` for an optional that is.
+fn mapped_or(value: &Operand, absent: &str, read: impl FnOnce(&str) -> String) -> String {
+    if value.optional { format!("{}.unwrap_or({absent})", mapped(value, read)) } else { read(&value.code) }
+}
+
+/// The same, where `read` gives an `Option`.
+fn chained(value: &Operand, read: impl FnOnce(&str) -> String) -> String {
+    if value.optional { format!("{}.flatten()", mapped(value, read)) } else { read(&value.code) }
+}
+
+/// An `Option` of a reference to what lies behind the pointers of `value`.
+pub(super) fn referent(value: &Operand) -> String {
+    chained(value, |place| format!("__p::Some({}.value)", probe(place)))
+}
+
+impl Function<'_> {
+    pub fn access(&mut self, access: &Access) -> Operand {
+        let operands: Vec<Operand> = if let OwnOp::Call(function) = &access.op {
+            return self.call(function, &access.operands);
+        } else {
+            access.operands.iter().map(|operand| self.operand(operand)).collect()
+        };
+        let scalars: Vec<String> = operands[1..].iter().map(Operand::scalar).collect();
+        self.ask(&operands[0], &access.op, &scalars.join(", "), &access.site)
+    }
+
+    /// `arguments` are the scalars that `op` takes, with commas between.
+    pub fn ask(&mut self, value: &Operand, op: &OwnOp, arguments: &str, site: &Site) -> Operand {
+        let flag = |code: String| Operand::stored(format!("({code})"), &Type::Bool);
+        match op {
+            OwnOp::Field(name) if value.optional => {
+                own(mapped(value, |place| format!("&{place}.{}", member(name))), true)
+            }
+            OwnOp::Field(name) => own(format!("{}.{}", value.code, member(name)), false),
+            OwnOp::Method(name) => {
+                self.held(mapped(value, |place| format!("{place}.{}()", member(name))), value.optional)
+            }
+            OwnOp::Unwrap => own(chained(value, |place| format!("{}.option()", probe(place))), true),
+            OwnOp::Truth => flag(mapped_or(value, "false", |place| format!("{}.truth()", probe(place)))),
+            OwnOp::Scalar(want) => Operand::of_scalar(mapped_or(value, "__p::Scalar::None", |place| {
+                self.single(place, *want, site)
+            })),
+            OwnOp::Items(view) => {
+                let name = self.temporary(mapped(value, |place| self.items(&probe(place), *view, site)));
+                let list = Operand::of_elements(
+                    &name,
+                    Element { item: own(format!("(*{ELEMENT})"), false), key: None },
+                );
+                if value.optional {
+                    Operand { code: format!("{name}.as_deref()"), optional: true, ..list }
+                } else {
+                    list
+                }
+            }
+            OwnOp::Length => {
+                let length = |place: &str| {
+                    format!("({}.text().length() + {}.len())", probe(place), self.parts(place, site))
+                };
+                Operand::of_scalar(format!("__p::copied({})", mapped_or(value, "0", length)))
+            }
+            OwnOp::Contains => flag(mapped_or(value, "false", |place| {
+                let (parts, each) = (self.parts(place, site), self.single("(*each)", Want::Printable, site));
+                format!(
+                    "{{ let part = {arguments}; {}.text().contains(part) || {parts}.iter().any(|each| {each}.compare(__p::Comparison::Eq, part)) }}",
+                    probe(place)
+                )
+            })),
+            OwnOp::Index => self.held(
+                chained(value, |place| {
+                    self.require(format!("{}.at({arguments})", probe(place)), &INDEX, site)
+                }),
+                true,
+            ),
+            OwnOp::Slice => self.held(
+                mapped(value, |place| {
+                    self.require(format!("{}.sliced({arguments})", probe(place)), &SLICE, site)
+                }),
+                value.optional,
+            ),
+            OwnOp::Serialize | OwnOp::Call(_) => value.clone(),
+            OwnOp::Is(variant) => flag(mapped_or(value, "false", |place| {
+                matched(place, &format!("{} => true,", pattern(variant)), "false")
+            })),
+            OwnOp::Payload(variant, field) => {
+                let arm =
+                    format!("{} {{ {}: payload, .. }} => __p::Some(payload),", variant.path, member(field));
+                own(chained(value, |place| matched(place, &arm, "__p::None")), true)
+            }
+            OwnOp::Covers(variants, is_open) => flag(mapped_or(value, "true", |place| {
+                let arms: String =
+                    variants.iter().map(|variant| format!("{} => true,", pattern(variant))).collect();
+                if *is_open {
+                    matched(place, &arms, "true")
+                } else {
+                    format!("match {}.value {{ {arms} }}", probe(place))
+                }
+            })),
+        }
+    }
+
+    /// Keeps a computed value, or with `optional`, an `Option` of one.
+    pub fn held(&mut self, code: String, optional: bool) -> Operand {
+        let name = self.temporary(code);
+        own(if optional { format!("{name}.as_ref()") } else { name }, optional)
+    }
+
+    pub fn single(&self, place: &str, want: Want, site: &Site) -> String {
+        let need = match want {
+            Want::Printable => PRINTABLE,
+            Want::Text => TEXT,
+            Want::Number => NUMBER,
+            Want::Flag => FLAG,
+        };
+        self.require(format!("{}.scalar().or_shown()", probe(place)), &need, site)
+    }
+
+    fn items(&self, probe: &str, view: View, site: &Site) -> String {
+        let view = match view {
+            View::Keys => "keys",
+            View::Values => "values",
+            View::Entries => "entries",
+            View::Keyed => "keyed",
+        };
+        self.require(format!("{probe}.elements().or_iterated().{view}()"), &ITEMS, site)
+    }
+
+    /// The items or keys at `place`, of which text has none.
+    pub fn parts(&self, place: &str, site: &Site) -> String {
+        self.items(&format!("{}.unless_text()", probe(place)), View::Keys, site)
+    }
+
+    /// An expression for `value` as a run-time `Value`.
+    pub fn serialized(&self, value: &Operand, site: &Site) -> String {
+        mapped_or(value, "__p::Value::None", |place| {
+            self.require(format!("{}.serialized()", probe(place)), &JSON, site)
+        })
+    }
+
+    fn require(&self, answer: String, need: &Need, site: &Site) -> String {
+        if self.is_repeat {
+            return format!("{answer}.value");
+        }
+        // Both are format strings to rustc.
+        let escaped = |text: &str| text.replace('{', "{{").replace('}', "}}");
+        let message = format!(
+            "{}: `{}` has type `{{Self}}`, and cannot be {}",
+            escaped(&site.place),
+            escaped(&site.written),
+            need.action
+        );
+        format!("__p::require!({answer}, [{}], {message:?}, {:?})", need.kinds, escaped(need.help))
+    }
+
+    /// Brings the fallback answers into scope.
+    pub fn import_probes(&mut self) {
+        self.line("#[allow(unused_imports)] use __p::OwnFallback as _;");
+    }
+}
+
+/// A field or method, or the position of a field.
+fn member(name: &str) -> String {
+    if name.parse::<u32>().is_ok() { name.to_owned() } else { field_name(name) }
+}
+
+fn pattern(variant: &VariantPattern) -> String {
+    match variant.arity {
+        Some(count) => format!("{}({})", variant.path, "_,".repeat(count)),
+        None => format!("{} {{ .. }}", variant.path),
+    }
+}
+
+fn matched(place: &str, arms: &str, otherwise: &str) -> String {
+    format!("(match {}.value {{ {arms} #[allow(unreachable_patterns)] _ => {otherwise} }})", probe(place))
+}

@@ -1,0 +1,175 @@
+//! The user's Rust types, as declarations spell them.
+
+use std::sync::Arc;
+
+use prompt_core::limits;
+use prompt_core::program::own::OwnType;
+use prompt_core::program::types::Type;
+
+use super::Declarer;
+use crate::formats::{Data, Kind};
+use crate::naming;
+use crate::source::Span;
+
+const HELP: &str = "write a path from `crate::` or from a dependency, as in `std::collections::HashMap<String, crate::Tool<'a>>`";
+
+/// Whether `data` is `{type, untrusted}` in meaning, and no struct with fields of those names.
+pub(super) fn has_marks(data: &Data) -> bool {
+    let is_own = data.get("type").is_some_and(spells_own);
+    data.get("untrusted")
+        .is_some_and(|marks| is_own || (marks.flag().is_some() && data.get("type").is_some()))
+}
+
+fn spells_own(data: &Data) -> bool {
+    match &data.kind {
+        Kind::Scalar(text, _) => text.contains("::"),
+        Kind::List(items) => items.iter().any(spells_own),
+        Kind::Map(_) => false,
+    }
+}
+
+/// Whether `data`, the value of `variables`, names one type for the whole prompt.
+pub(crate) fn is_owner(data: &Data) -> bool {
+    data.text().is_some_and(|text| text.contains("::")) || (has_marks(data) && data.entries().len() == 2)
+}
+
+/// Whether `path` names an item such as a function.
+pub(crate) fn is_path(path: &str) -> bool {
+    let parts: Vec<&str> = path.strip_prefix("::").unwrap_or(path).split("::").collect();
+    parts.len() > 1
+        && !matches!(parts[0], "self" | "super" | "Self")
+        && parts.iter().enumerate().all(|(at, part)| is_segment(part) || (at == 0 && *part == "crate"))
+}
+
+fn is_segment(word: &str) -> bool {
+    let name = word.strip_prefix("r#").unwrap_or(word);
+    name != "_" && naming::is_identifier(name) && naming::field_name(name) == word
+}
+
+impl Declarer<'_> {
+    pub(super) fn own(&mut self, text: &str, span: Span) -> Option<Type> {
+        let mut spelling = Spelling(text);
+        if spelling.ty(0).is_none() || !spelling.0.trim().is_empty() {
+            self.reader.raise(span, format!("`{text}` is not a Rust type that a prompt can name"), HELP);
+            return None;
+        }
+        Some(Type::Own(Arc::new(OwnType {
+            path: text.split_whitespace().collect::<Vec<&str>>().join(" "),
+            ..OwnType::default()
+        })))
+    }
+
+    /// The type that `data` names, where [`is_owner`] holds.
+    pub fn owner(&mut self, data: &Data) -> Option<OwnType> {
+        let written = data.get("type").unwrap_or(data);
+        let mut ty = self.own(written.text().unwrap_or_default().trim(), written.span)?;
+        self.mark(&mut ty, data);
+        if let Type::Own(own) = ty { Some(Arc::unwrap_or_clone(own)) } else { None }
+    }
+
+    /// Applies the `untrusted` of the declaration `data`, if it has one.
+    pub(super) fn mark(&mut self, ty: &mut Type, data: &Data) {
+        let Some(marks) = data.get("untrusted") else { return };
+        match ty {
+            Type::List(inner) | Type::Vec(inner) | Type::Map(inner) | Type::Optional(inner) => {
+                self.mark(inner, data)
+            }
+            Type::Own(own) => match marks.flag() {
+                Some(all) => Arc::make_mut(own).is_untrusted = all,
+                None => {
+                    Arc::make_mut(own).untrusted_fields = self
+                        .reader
+                        .texts(marks, "untrusted")
+                        .into_iter()
+                        .map(|(name, _)| name.to_owned())
+                        .collect()
+                }
+            },
+            _ => self.reader.raise(
+                marks.span,
+                "the key `untrusted` is only for a Rust type",
+                "for text, make `untrusted` the type",
+            ),
+        }
+        if matches!(ty, Type::Own(own) if !own.untrusted_fields.iter().all(|name| naming::is_identifier(name)))
+        {
+            self.reader.raise(
+                marks.span,
+                "`untrusted` lists the names of fields",
+                "give each name alone, with no `.`; it then holds at any depth",
+            );
+        }
+    }
+}
+
+/// What is left to read of a type. The text goes into generated code, so it must be a type and no more.
+struct Spelling<'t>(&'t str);
+
+impl Spelling<'_> {
+    fn eat(&mut self, token: &str) -> bool {
+        self.0.trim_start().strip_prefix(token).map(|rest| self.0 = rest).is_some()
+    }
+
+    fn word(&mut self) -> &str {
+        let text = self.0.trim_start();
+        let word;
+        (word, self.0) = text.split_at(
+            text.find(|c: char| !unicode_ident::is_xid_continue(c) && !matches!(c, ':' | '#' | '\''))
+                .unwrap_or(text.len()),
+        );
+        word
+    }
+
+    fn ty(&mut self, depth: usize) -> Option<()> {
+        if depth >= limits::NESTING {
+            return None;
+        }
+        if self.eat("&") {
+            return matches!(self.word(), "'a" | "'static").then(|| self.ty(depth + 1))?;
+        }
+        if self.eat("(") {
+            return self.list(")", depth);
+        }
+        if self.eat("[") {
+            self.ty(depth + 1)?;
+            return ((!self.eat(";") || self.word().parse::<usize>().is_ok()) && self.eat("]")).then_some(());
+        }
+        self.eat("dyn ");
+        let word = self.word();
+        let is_argument = depth > 0
+            && (is_segment(word) || matches!(word, "'a" | "'static") || word.parse::<u128>().is_ok());
+        (is_argument || is_path(word)).then_some(())?;
+        if self.eat("<") {
+            self.list(">", depth)?;
+        }
+        if depth > 0 && self.eat("+") { self.ty(depth + 1) } else { Some(()) }
+    }
+
+    fn list(&mut self, closer: &str, depth: usize) -> Option<()> {
+        while !self.eat(closer) {
+            self.ty(depth + 1)?;
+            if !self.eat(",") {
+                return self.eat(closer).then_some(());
+            }
+        }
+        Some(())
+    }
+}
+
+/// `ty` as a struct holds it under `owned = true`.
+pub(crate) fn owned(ty: &Type) -> Type {
+    match ty {
+        Type::Str | Type::Untrusted | Type::Display => Type::String,
+        Type::List(item) | Type::Vec(item) => Type::Vec(Box::new(owned(item))),
+        Type::Map(value) => Type::Map(Box::new(owned(value))),
+        Type::Optional(inner) => owned(inner).optional(),
+        Type::Struct(named) => {
+            let mut named = (**named).clone();
+            named.fields.iter_mut().for_each(|field| field.ty = owned(&field.ty));
+            Type::Struct(Arc::new(named))
+        }
+        Type::String | Type::Bool | Type::Int(_) | Type::F32 | Type::F64 | Type::Enum(_) | Type::Own(_) => {
+            ty.clone()
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! The user's own types, given as the JSON that serde writes, or read ahead into an [`Object`].
+
+use std::borrow::Cow;
+
+use super::bind::describe;
+use super::expr::{Evaluated, contains, index, is_true, length, owned, part, retained, shallow};
+use super::scope::Scope;
+use crate::program::own::{Access, Function, OwnOp, VariantPattern, View, Want};
+use crate::value::Object;
+use crate::value::operation::{Op, range};
+use crate::value::scalar::{AsScalar as _, Scalar};
+use crate::{Value, ValueProblem};
+
+/// One prompt's way to call one of the user's functions.
+#[derive(Debug)]
+pub struct Callable {
+    pub prompt: &'static str,
+    /// See `OwnOp::key`.
+    pub key: &'static str,
+    /// `None` if an argument does not fit its parameter.
+    pub call: fn(&[Scalar<'_>]) -> Option<Value<'static>>,
+}
+
+/// A long list of bad items would otherwise give as long an error.
+const MOST_PROBLEMS: usize = 16;
+
+/// What a use gives, or else the kind of value that it takes.
+type Answer<'e> = Result<Evaluated<'e>, String>;
+
+impl Scope<'_> {
+    pub fn access<'e>(&'e self, access: &'e Access) -> Evaluated<'e> {
+        let mut operands: Vec<Evaluated<'e>> =
+            access.operands.iter().map(|operand| self.value(operand)).collect();
+        if let OwnOp::Call(function) = &access.op {
+            return Cow::Owned(self.call(access, function, &operands));
+        }
+        let value = operands.remove(0);
+        let [first, second] =
+            [0, 1].map(|at| operands.get(at).map_or(Scalar::None, |operand| operand.scalar()));
+        let answer = match (&*value, &access.op) {
+            (Value::Object(object), op) if object.answers(op) => read_ahead(object, op, &value, first),
+            (
+                Value::None | Value::Object(_),
+                OwnOp::Scalar(_) | OwnOp::Length | OwnOp::Is(_) | OwnOp::Covers(..),
+            ) if access.operands[0].own_op() != Some(&OwnOp::Unwrap) => Err(wanted(&access.op)),
+            (Value::None | Value::Object(_), _) => Ok(owned(Value::None)),
+            (_, op) => match fault(&value, op) {
+                Some(expected) => Err(expected),
+                None => return of_json(value, op, first, second),
+            },
+        };
+        answer.unwrap_or_else(|expected| {
+            let name = access.site.written.clone();
+            self.report(match &*value {
+                Value::None => ValueProblem::Missing { name, expected },
+                Value::Object(object) if object.is_absent() => ValueProblem::Missing { name, expected },
+                Value::Object(object) => {
+                    ValueProblem::Mistyped { name, expected, found: describe(&object.shown) }
+                }
+                other => ValueProblem::Mistyped { name, expected, found: describe(other) },
+            });
+            owned(Value::None)
+        })
+    }
+
+    fn call(&self, access: &Access, function: &Function, arguments: &[Evaluated<'_>]) -> Value<'static> {
+        let key = access.op.key();
+        let callable =
+            self.run.functions.iter().find(|each| each.prompt == self.run.program.id && each.key == key);
+        let arguments: Vec<Scalar<'_>> = arguments.iter().map(|argument| argument.scalar()).collect();
+        callable.and_then(|callable| (callable.call)(&arguments)).unwrap_or_else(|| {
+            self.report(ValueProblem::Function { name: function.name.clone() });
+            Value::Object(Box::default())
+        })
+    }
+
+    /// After a function that cannot be called, nothing else is worth a word.
+    fn report(&self, problem: ValueProblem) {
+        let mut problems = self.run.problems.borrow_mut();
+        if problems.len() < MOST_PROBLEMS
+            && !problems.contains(&problem)
+            && !matches!(problems.last(), Some(ValueProblem::Function { .. }))
+        {
+            problems.push(problem);
+        }
+    }
+}
+
+impl Object<'_> {
+    pub(crate) fn member(&self, op: &OwnOp) -> Option<&Value<'static>> {
+        let key = op.key();
+        self.members.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
+    /// An absent value answers only `Option`'s own methods, and is otherwise like `Value::None`.
+    fn answers(&self, op: &OwnOp) -> bool {
+        !self.is_absent() || self.member(op).is_some()
+    }
+
+    /// Every value that is present has its truth read ahead.
+    fn is_absent(&self) -> bool {
+        self.member(&OwnOp::Truth).is_none()
+    }
+}
+
+fn read_ahead<'e>(
+    object: &Object<'_>,
+    op: &OwnOp,
+    whole: &Evaluated<'e>,
+    argument: Scalar<'_>,
+) -> Answer<'e> {
+    Ok(match (op, object.member(op)) {
+        (OwnOp::Unwrap, _) => whole.clone(),
+        (OwnOp::Covers(..), _) => owned(Value::None),
+        (OwnOp::Scalar(want), Some(value)) => Cow::Owned(converted(value, *want).ok_or_else(|| wanted(op))?),
+        (OwnOp::Contains, Some(parts)) => owned(contains(parts, argument)),
+        (_, Some(value)) => Cow::Owned(value.clone()),
+        (_, None) => return Err(wanted(op)),
+    })
+}
+
+fn wanted(op: &OwnOp) -> String {
+    match op {
+        OwnOp::Scalar(Want::Number) => "a number",
+        OwnOp::Scalar(Want::Flag) => "bool",
+        OwnOp::Scalar(_) => "text or a number",
+        OwnOp::Items(_) => "a list or a map",
+        OwnOp::Length | OwnOp::Contains | OwnOp::Index | OwnOp::Slice => "text, a list or a map",
+        OwnOp::Covers(variants, _) => {
+            return variants.iter().map(VariantPattern::name).collect::<Vec<&str>>().join("|");
+        }
+        OwnOp::Is(_) | OwnOp::Payload(..) => "a variant",
+        OwnOp::Field(_)
+        | OwnOp::Method(_)
+        | OwnOp::Unwrap
+        | OwnOp::Truth
+        | OwnOp::Serialize
+        | OwnOp::Call(_) => "a struct",
+    }
+    .to_owned()
+}
+
+/// What `op` takes, if `value` is not that.
+fn fault(value: &Value<'_>, op: &OwnOp) -> Option<String> {
+    let (is_map, is_list, is_text) =
+        (matches!(value, Value::Map(_)), value.as_list().is_some(), value.as_str().is_some());
+    let fits = match op {
+        OwnOp::Field(name) => is_map || name == "0" || (is_list && name.parse::<usize>().is_ok()),
+        OwnOp::Method(name) => {
+            is_map || ((is_list || is_text) && matches!(name.as_str(), "len" | "is_empty"))
+        }
+        OwnOp::Scalar(want) => converted(value, *want).is_some(),
+        OwnOp::Items(_) => is_list || is_map,
+        OwnOp::Length | OwnOp::Contains | OwnOp::Index => is_list || is_map || is_text,
+        OwnOp::Slice => is_list || is_text,
+        OwnOp::Is(_) => variant(value).is_some(),
+        OwnOp::Covers(variants, is_open) => {
+            variant(value).is_some_and(|name| *is_open || variants.iter().any(|each| each.name() == name))
+        }
+        OwnOp::Unwrap | OwnOp::Truth | OwnOp::Serialize | OwnOp::Payload(..) | OwnOp::Call(_) => true,
+    };
+    (!fits).then(|| wanted(op))
+}
+
+fn of_json<'e>(value: Evaluated<'e>, op: &OwnOp, first: Scalar<'_>, second: Scalar<'_>) -> Evaluated<'e> {
+    let is_text = value.as_str().is_some();
+    match op {
+        OwnOp::Method(name) if name == "len" && value.get(name).is_none() => {
+            owned(value.as_str().map_or_else(|| length(&value), str::len))
+        }
+        OwnOp::Method(name) if name == "is_empty" && value.get(name).is_none() => owned(!is_true(&value)),
+        OwnOp::Field(name) | OwnOp::Method(name) => part(value, |value| member(value, name, None)),
+        OwnOp::Truth => owned(is_true(&value)),
+        OwnOp::Scalar(want) => Cow::Owned(converted(&value, *want).unwrap_or_default()),
+        OwnOp::Items(view) => items(value, *view),
+        OwnOp::Length => owned(length(&value)),
+        OwnOp::Contains if matches!(*value, Value::Map(_)) => owned(value.get(&first.printed()).is_some()),
+        OwnOp::Contains => owned(contains(&value, first)),
+        OwnOp::Index if is_text => Cow::Owned(Op::Character.apply(value.scalar(), first, second).to_value()),
+        OwnOp::Index => part(value, |value| value.get(&first.printed()).or_else(|| index(value, first))),
+        OwnOp::Slice if is_text => Cow::Owned(Op::Substring.apply(value.scalar(), first, second).to_value()),
+        OwnOp::Slice => {
+            let kept = range(first, second, length(&value));
+            retained(value, |at| kept.contains(&at))
+        }
+        OwnOp::Is(pattern) => owned(variant(&value).is_some_and(|name| name == pattern.name())),
+        OwnOp::Payload(pattern, field) => {
+            part(value, |value| member(value.get(pattern.name())?, field, pattern.arity))
+        }
+        OwnOp::Covers(..) | OwnOp::Call(_) => owned(Value::None),
+        OwnOp::Unwrap | OwnOp::Serialize => value,
+    }
+}
+
+/// Serde writes a tuple as a list, unless it has one field, which then stands alone.
+fn member<'w, 'e>(owner: &'w Value<'e>, name: &str, arity: Option<usize>) -> Option<&'w Value<'e>> {
+    match (name.parse::<usize>(), owner.as_list().filter(|_| arity != Some(1))) {
+        (Ok(position), Some(fields)) => fields.get(position),
+        (Ok(0), None) => Some(owner),
+        _ => owner.get(name),
+    }
+}
+
+/// The variant of an enum's value.
+fn variant<'v>(value: &'v Value<'_>) -> Option<&'v str> {
+    match value {
+        Value::Text(name) => Some(name),
+        Value::Map(entries) if entries.len() == 1 => Some(&entries[0].0),
+        _ => None,
+    }
+}
+
+/// The keys of a JSON object are text, whatever they were in Rust, so text may spell a number.
+fn converted(value: &Value<'_>, want: Want) -> Option<Value<'static>> {
+    let scalar = Some(value.scalar()).filter(|scalar| scalar.is_defined())?;
+    match (want, scalar) {
+        (Want::Text, _) => Some(scalar.printed().into_owned().into()),
+        (Want::Number, Scalar::Text(text)) => {
+            text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::F64)).ok()
+        }
+        (Want::Number, _) if scalar.float().is_none() => None,
+        (Want::Flag, _) => scalar.printed().parse().ok().map(Value::Bool),
+        (Want::Printable | Want::Number, _) => Some(scalar.to_value()),
+    }
+}
+
+fn items(value: Evaluated<'_>, view: View) -> Evaluated<'_> {
+    if value.as_list().is_some() && view != View::Keyed {
+        return value;
+    }
+    Cow::Owned(match shallow(value) {
+        Value::List(items) => {
+            items.into_iter().enumerate().map(|(at, item)| Value::from([at.into(), item])).collect()
+        }
+        Value::Map(entries) => entries
+            .into_iter()
+            .map(|(key, value)| match view {
+                View::Keys => Value::Text(key),
+                View::Values => value,
+                View::Entries | View::Keyed => Value::from([Value::Text(key), value]),
+            })
+            .collect(),
+        _ => Value::None,
+    })
+}

@@ -1,0 +1,116 @@
+//! Printing, comparing and testing.
+
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use prompt_core::value::scalar::{AsScalar, Scalar};
+
+use super::{Answer, Probe, Retry, answer, kind};
+
+/// Numbers, booleans, text and paths.
+pub trait Primitive {
+    type Kind;
+
+    fn primitive(&self) -> Scalar<'_>;
+}
+
+pub trait Truth {
+    fn is_true(&self) -> bool;
+}
+
+macro_rules! primitives {
+    ($($kind:ident: $($ty:ty),*;)*) => {$($(
+        impl Primitive for $ty {
+            type Kind = kind::$kind;
+
+            #[inline]
+            fn primitive(&self) -> Scalar<'_> {
+                AsScalar::scalar(self)
+            }
+        }
+
+        impl Truth for $ty {
+            #[inline]
+            fn is_true(&self) -> bool {
+                self.primitive().is_true()
+            }
+        }
+    )*)*};
+}
+
+primitives! {
+    Number: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64;
+    Flag: bool;
+    Text: str, String, Path, PathBuf;
+}
+
+macro_rules! collections {
+    ($([$($parameter:tt)*] $ty:ty),*) => {$(
+        impl<$($parameter)*> Truth for $ty {
+            #[inline]
+            fn is_true(&self) -> bool {
+                !self.is_empty()
+            }
+        }
+    )*};
+}
+
+collections! {
+    [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>, [T] LinkedList<T>, [T] BinaryHeap<T>,
+    [T] BTreeSet<T>, [T, S] HashSet<T, S>, [K, V] BTreeMap<K, V>, [K, V, S] HashMap<K, V, S>
+}
+
+impl<T> Truth for Option<T> {
+    #[inline]
+    fn is_true(&self) -> bool {
+        self.is_some()
+    }
+}
+
+impl<O, T: Truth + ?Sized> Probe<'_, O, T> {
+    #[inline]
+    pub fn truth(self) -> bool {
+        self.value.is_true()
+    }
+}
+
+impl<'a, O, T: Primitive + ?Sized> Probe<'a, O, T> {
+    #[inline]
+    pub fn scalar(self) -> Answer<T, T::Kind, Scalar<'a>> {
+        answer(self.value.primitive())
+    }
+
+    /// Its text, which is absent for anything else.
+    #[inline]
+    pub fn text(self) -> Scalar<'a> {
+        self.value.primitive().text().map_or(Scalar::None, Scalar::Text)
+    }
+}
+
+impl<'a, O, T: Primitive<Kind = kind::Text> + ?Sized> Probe<'a, O, T> {
+    /// Text as a list with no items, so that `length` and `in` can ask both ways.
+    #[inline]
+    pub fn unless_text(self) -> Probe<'a, O, [&'a str]> {
+        Probe { original: self.original, value: &[] }
+    }
+}
+
+impl<'a, O: Display, T: ?Sized> Retry<'a, O, T> {
+    #[inline]
+    pub fn or_shown(self) -> Answer<T, kind::Shown, Scalar<'a>> {
+        answer(Scalar::Shown(self.0.original))
+    }
+}
+
+impl<T: ?Sized, K, V> Answer<T, K, V> {
+    #[inline]
+    pub fn or_shown(self) -> Self {
+        self
+    }
+
+    #[inline]
+    pub fn or_iterated(self) -> Self {
+        self
+    }
+}
