@@ -3,6 +3,7 @@
 mod allocations;
 mod catalog;
 mod overrides;
+mod own;
 mod systems;
 mod workflows;
 
