@@ -11,8 +11,8 @@ use proptest::test_runner::TestRunner;
 const PROMPTS: usize = 150;
 const CONFIG: &str = "[lints]\nunused-variable = 'allow'\n[enums]\nMode = ['a', 'b-c']\n\
     [structs.Row]\nt = 'str'\nn = 'u64'\no = 'String?'\ntags = {type = '[str]', default = ['d']}\n\
-    owned = {type = '[String]', default = ['e', 'f']}";
-const VARIABLES: &str = "variables: {s: str, o: 'str?', b: bool, n: i32, big: u128, f: f32, d: display, m: Mode, rows: [Row], r: 'Row?', xs: '[i64?]?'}";
+    owned = {type = '[String]', default = ['e', 'f']}\n[functions]\ntwice = 'crate::twice'";
+const VARIABLES: &str = "variables: {s: str, o: 'str?', b: bool, n: i32, big: u128, f: f32, d: display, m: Mode, rows: [Row], r: 'Row?', xs: '[i64?]?', v: 'Vec<String>', g: 'map(Row)', j: crate::Job, js: [crate::Job], oj: 'crate::Job?'}";
 
 fn body() -> impl Strategy<Value = String> {
     let leaves = select(vec![
@@ -44,6 +44,27 @@ fn body() -> impl Strategy<Value = String> {
         "{{ r.o | default(n) }}",
         "{{ r.tags | join(' ') }}",
         "{{ r.owned | join(' ') }}{% for x in r.owned %}{{ x }}{% endfor %}",
+        "{% set a = s ~ n %}{{ a }}{{ a | upper }}",
+        "{% set c %} {{ s }} {% endset %}{{ c }}",
+        "{% if b %}{% set e = n + 1 %}{% elif o %}{% set e = o %}{% endif %}{{ e | default('-') }}",
+        "{% set l = rows %}{% if b %}{% set l = rows | reverse %}{% elif s %}{% set l = rows[1:] %}{% endif %}{% for w in l %}{{ w.t }}{% endfor %}",
+        "{{ (v if b else ['x']) | join('+') }}{{ ([1] if b else [2, 3]) | json }}",
+        "{% macro say(x, y='d') %} {{ x }}{{ y }}{% endmacro %}{{ say(s) }}{{ say(n, y=m) | upper }}",
+        "{{ o or s }}{{ (s and n) | upper }}{{ o | default('z', true) }}{{ (n if b else s) | lower }}",
+        "{{ n * n - big }} {{ n / 2 }} {{ (7 // n) | default('-') }} {{ n % 3 }} {{ (f * 3) | round(1) }} {{ n | abs }}",
+        "{{ s[1:] }}{{ s[-1] | default('-') }}{{ rows[0].t | default('-') }}{{ v | last | default('-') }}{{ rows[n].tags | json }}",
+        "{% for w in rows if w.o %}{{ loop.index }}/{{ loop.length }}{{ w.o }}{% else %}none{% endfor %}",
+        "{% for k, w in g if w.t %}{{ k }}{{ w.n }}{% endfor %}{{ g | json }}{{ g[s].t | default('-') }}{{ g | length }}",
+        "{{ rows | map(attribute='t') | reverse | join(',') }}{{ g.keys() | join(',') }}{{ rows | map(attribute='tags') | json }}",
+        "{{ s | replace('a', m) | title }}{{ s | reverse | capitalize }}{{ r | json(indent=2) }}{{ s | limit(13, keep='ends') }}",
+        "{% match m %}{% when A %}1{% when 'b-c' %}2{% endmatch %}{% if let Some(x) = o %}{{ x }}{% endif %}",
+        "{{ j.name }}{{ j.size + 1 }}{{ j.note | default('-') }}{% if j.note %}{{ j.note | upper }}{% endif %}{{ j.path }}",
+        "{% for x in js if x.size > 1 %}{{ x.tags | join(',') }}{{ x.label() }}{{ x.name | length }}{% endfor %}",
+        "{% for k, x in j.env %}{{ k }}={{ x }} {% endfor %}{% for k in j.env %}{{ k }}{% endfor %}{{ j.env | length }}",
+        "{% if oj and oj.parent %}{{ oj.parent.name }}{{ oj.parent.label() }}{% endif %}{{ js | map(attribute='name') | join('/') }}",
+        "{% match j.state %}{% when crate::State::Failed { why } %}{{ why }}{% when crate::State::Done(code) %}{{ code }}{% when crate::State::New %}new{% endmatch %}",
+        "{% set y = j if b else js[0] %}{{ y.name | default('-') }}{{ j.note or j.name }}{{ j.tags | reverse | json }}",
+        "{{ s | twice(2) }}{{ twice(o | default('x'), n % 3) | length }}{{ js | json }}{{ oj | json }}",
         "{{ s | length }}",
         "{{ n < 0 }}",
         "{% if r %}{{ r.n }}{% endif %}",
@@ -70,6 +91,15 @@ fn body() -> impl Strategy<Value = String> {
         "s | trim",
         "'d' in r.tags",
         "rows | length > 1",
+        "s in g",
+        "n is odd",
+        "s is startingwith('a')",
+        "j.tags",
+        "j.note == s",
+        "s in j.tags",
+        "'a' in j.name",
+        "oj.size >= 2",
+        "j.parent is none",
     ]);
     leaves.prop_map(str::to_owned).prop_recursive(4, 24, 4, move |inner| {
         let filters = select(vec!["upper", "trim", "limit(14)", "indent(1)", "json", "xml | limit(20)"]);
@@ -94,6 +124,22 @@ const MAIN: &str = r#"
 mod set { prompt_runtime::prompts!("set"); }
 use prompt_runtime::{Prompt, Value};
 use set::*;
+use std::collections::HashMap;
+
+#[derive(serde::Serialize)]
+pub struct Job { name: String, size: u8, note: Option<String>, tags: Vec<&'static str>, path: std::path::PathBuf, env: HashMap<u8, f32>, parent: Option<Box<Job>>, state: State }
+#[derive(serde::Serialize)]
+pub enum State { New, Done(i8), Failed { why: String } }
+impl Job { fn label(&self) -> String { format!("<{}>", self.name) } }
+fn twice(text: &str, count: i64) -> String { text.repeat(count as usize) }
+
+fn job(pick: &mut dyn FnMut(usize) -> usize, texts: &[&'static str]) -> Job {
+    Job {
+        name: texts[pick(6)].into(), size: pick(4) as u8, note: texts.get(pick(8)).map(|text| text.to_string()), tags: texts[..pick(4)].to_vec(),
+        path: texts[pick(6)].into(), env: (0..pick(4) as u8).map(|key| (key * 7, 0.1)).collect(), parent: (pick(2) == 0).then(|| Box::new(job(pick, texts))),
+        state: match pick(3) { 0 => State::New, 1 => State::Done(-1), _ => State::Failed { why: texts[pick(6)].into() } },
+    }
+}
 
 fn compare(prompt: &dyn Prompt) {
     let (id, values) = (prompt.info().id(), prompt.__values());
@@ -119,7 +165,10 @@ fn main() {
         let (s, o, b, m) = (texts[pick(6)], texts.get(pick(8)).copied(), pick(2) == 0, Mode::ALL[pick(2)]);
         let (n, big, f) = ([0, 7, -100, i32::MIN][pick(4)], [0, 9, u128::MAX][pick(3)], [0.0, 0.1, -1e30, f32::NAN][pick(4)]);
         let (d, r, xs) = (&texts[pick(6)], rows.get(pick(2)), [Some(7), None, Some(i64::MIN)].get(..pick(5)));
-        macro_rules! all { ($($name:ident)*) => {$( compare(&$name { s, o, b, n, big, f, d, m, rows: &rows, r: r.cloned(), xs }); compared += 1; )*} }
+        let g: Vec<(&str, Row)> = texts.iter().copied().zip(rows.iter().cloned()).collect();
+        let v: Vec<String> = texts[..pick(3)].iter().map(|text| text.to_string()).collect();
+        let (j, js) = (&job(&mut pick, &texts), (0..pick(3)).map(|_| job(&mut pick, &texts)).collect::<Vec<Job>>());
+        macro_rules! all { ($($name:ident)*) => {$( compare(&$name { s, o, b, n, big, f, d, m, rows: &rows, r: r.cloned(), xs, v: v.clone(), g: &g, j, js: &js, oj: js.last() }); compared += 1; )*} }
         all!(NAMES);
     }
     print!("{compared}");
@@ -128,6 +177,8 @@ fn main() {
 #[test]
 fn generated_rust_and_the_evaluator_agree() {
     let user = support::Consumer::new("back-ends", "prompt-runtime");
+    let manifest = std::fs::read_to_string(user.path("Cargo.toml")).unwrap();
+    user.write("Cargo.toml", &format!("{manifest}serde = {{ version = '1', features = ['derive'] }}"));
     let mut runner = TestRunner::deterministic();
     let mut names = String::new();
     for number in 0..PROMPTS {

@@ -20,14 +20,18 @@ pub fn exercise(files: &[(&str, &[u8])]) {
     for program in set.prompts.iter().filter(|prompt| !prompt.broken).map(|prompt| &prompt.program) {
         assert_eq!(Program::decode(&program.encode()).unwrap().encode(), program.encode());
         let arguments = program.bind(program.variables.iter().map(|field| (&field.name, sample(&field.ty))), Extra::Refuse).unwrap();
-        let contents: Vec<String> = program.messages(Variant::default(), &arguments).into_iter().map(|message| message.content).collect();
-        assert_eq!(program.render(Variant::default(), &arguments), contents.join("\n\n"));
+        // The sample for one of the user's types may not fit its uses.
+        let Ok(messages) = program.messages(Variant::default(), &arguments) else { continue };
+        let contents: Vec<String> = messages.into_iter().map(|message| message.content).collect();
+        assert_eq!(program.render(Variant::default(), &arguments).unwrap(), contents.join("\n\n"));
     }
 }
 
 fn sample(ty: &Type) -> Value<'static> {
     match ty.required() {
-        Type::List(item) => [sample(item)].into(),
+        Type::List(item) | Type::Vec(item) => [sample(item)].into(),
+        Type::Map(value) => Value::map([("a", sample(value))]),
+        Type::Own(_) => Value::map([("a", Value::from([1, 2])), ("b", "é".into())]),
         Type::Struct(named) => Value::map(named.fields.iter().map(|field| (field.name.clone(), sample(&field.ty)))),
         Type::Enum(named) => named.values[0].clone().into(),
         Type::Bool => true.into(),

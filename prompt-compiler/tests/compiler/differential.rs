@@ -19,7 +19,7 @@ fn values() -> impl Strategy<Value = Value> {
     ]);
     (any::<bool>(), 0..3, prop::collection::vec("[a-c<]{1,2}", 0..3), untyped).prop_map(|(b, n, xs, v)| {
         let rows: Value = xs.iter().map(|x| json!({"s": x, "v": v, "tags": [x, "t"]})).collect();
-        json!({"b": b, "n": n, "s": "S&", "xs": xs, "v": v, "rows": rows})
+        json!({"b": b, "n": n, "s": "S&", "xs": xs, "v": v, "rows": rows, "m": {"a": n, "b": 7}})
     })
 }
 
@@ -63,7 +63,7 @@ fn marked(tag: &str, marks: u8, marker: char) -> String {
     tag
 }
 
-const TYPES: &str = "[types]\nb = 'bool'\nn = 'u8'\nxs = '[str]'";
+const TYPES: &str = "[types]\nb = 'bool'\nn = 'u8'\nxs = '[str]'\nm = 'map(u8)'";
 
 const JINJA_LEAVES: &[&str] = &[
     "{{ s }}",
@@ -76,6 +76,19 @@ const JINJA_LEAVES: &[&str] = &[
     "{% for r in rows %}{{ r.s }}{% if r.v %}{{ r.v }}{% endif %}{{ r.tags | join }}{% endfor %}",
     "{% include '_plain.md' %}",
     "{% include '_block.md' %}",
+    "{% set t = s ~ n %}",
+    // A value keeps the whitespace at its ends, which trimming the peer's whole text would drop.
+    "{% set u %}< {{ s }}\n>{% endset %}{{ u | upper }}",
+    "{% set w = 'w' %}{% if b %}{% set w = n * 2 - 1 %}{% endif %}{{ w }}",
+    "{% for x in xs %}{% set n = loop.index %}{{ n }}{% endfor %}{{ n }}",
+    "{{ (n - 5) // 2 }} {{ (n - 5) % 3 }} {{ (1 - n) | abs }}",
+    "{{ 'odd' if n is odd else s | lower }}{{ (v or 'no') | upper }}",
+    "{{ xs[1:] | join('-') }}{{ xs[-1] | default('-') }}{{ s[:1] }}{{ xs | reverse | first | default('-') }}",
+    "{% for x in xs if x is startingwith('a') %}{{ loop.index }}{{ loop.length }}{{ x }}{% endfor %}",
+    "{{ rows | map(attribute='s') | join(',') | replace('a', 'b c') | title }}",
+    "{% for k, x in m | items %}{{ k }}{{ x }}{% endfor %}{{ m[s] | default('-') }}",
+    "{% from '_macros.md' import say %}{{ say(s) }}{{ say(n, end='!') | lower }};",
+    "{% include '_child.md' %}",
 ];
 const JINJA_BLOCKS: &[[&str; 3]] = &[
     ["{% if b %}", "{% else %}", "{% endif %}"],
@@ -83,10 +96,19 @@ const JINJA_BLOCKS: &[[&str; 3]] = &[
     ["{% if model == 'big' %}", "{% elif model in ['small'] and b %}", "{% endif %}"],
     ["{% for s in xs %}", "{% else %}", "{% endfor %}"],
 ];
-const JINJA_FILES: [(&str, &str); 2] =
-    [("_plain.md", "\n  - {{ s }}\n\n"), ("_block.md", "  {% if b %}\n  x\n{% endif %}\n")];
-const PARTIALS: [(&str, &str); 3] =
-    [("lines", "- a\n- {{@root.s}}\n"), ("open", "o"), ("nested", "n\n  {{> lines}}\n")];
+const JINJA_FILES: [(&str, &str); 5] = [
+    ("_plain.md", "\n  - {{ s }}\n\n"),
+    ("_block.md", "  {% if b %}\n  x\n{% endif %}\n"),
+    ("_macros.md", "{% macro say(what, end='.') %}\n  Say {{ what }}{{ end }}\n{% endmacro %}\n"),
+    ("_base.md", "<{% block a %}\n A{{ n }}{% endblock %}|{% block z %}Z{% endblock %}>\n"),
+    ("_child.md", "{% extends '_base.md' %}\n{% block a %}{{ super() }}{{ s }}\n{% endblock %}\n"),
+];
+const PARTIALS: [(&str, &str); 4] = [
+    ("given", "{{who}}"),
+    ("lines", "- a\n- {{@root.s}}\n"),
+    ("open", "o"),
+    ("nested", "n\n  {{> lines}}\n"),
+];
 
 fn jinja_templates() -> impl Strategy<Value = String> {
     templates(JINJA_LEAVES, JINJA_BLOCKS, |tag, marks| marked(tag, marks, '-'))
@@ -122,7 +144,9 @@ proptest! {
         template in templates(
             &["{{@root.s}}", "{{@root.n}}", "t{{! c }}", "\n{{! c }}\n", "t{{#each @root.xs}}{{@index}}{{{this}}}{{#unless @last}},{{/unless}}{{/each}}",
               "t{{#each @root.rows as |r|}}{{s}}{{r.s}}{{#if v}}{{v}}{{/if}}{{#each tags as |t|}}{{t}}{{../s}}{{@../index}}{{/each}}{{/each}}",
-              "t{{#if @root.v}}{{@root.v}}{{else}}no{{/if}}", "\n{{> lines}}\nt", "\n  {{> lines}}\nt", "\n {{> nested}}\nt", "t:{{> lines}} t", "t{{> open}}t"],
+              "t{{#if @root.v}}{{@root.v}}{{else}}no{{/if}}", "\n{{> lines}}\nt", "\n  {{> lines}}\nt", "\n {{> nested}}\nt", "t:{{> lines}} t", "t{{> open}}t",
+              "t{{#each @root.m}}{{@key}}{{this}}{{/each}}{{len @root.xs}}", "t{{#with @root.m}}{{#if a}}{{a}}{{/if}}{{/with}}",
+              "t{{#if (lookup @root.xs 1)}}{{lookup @root.xs 1}}{{/if}}", "t{{> given who=@root.s}}t"],
             &[
                 ["\n{{#if @root.b}}\n", "\n {{else}} \n", "\n{{/if}}\n"],
                 ["<{{#unless (and @root.b (gt @root.n 1))}}", "|{{else}}", ">{{/unless}}"],

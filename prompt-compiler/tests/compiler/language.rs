@@ -194,7 +194,8 @@ fn likely_slips_get_the_right_advice() {
         ("q.md", "{{role 'system'}}", "syntax", "endmessage"),
         ("q.md", "{{#system}}a{{/system}}", "syntax", "endmessage"),
         ("q.md", "{{#items}}a{{/items}}", "syntax", "`{{#each items}}`"),
-        ("q.md", "{{ first name }}", "syntax", "`first_name`"),
+        ("q.md", "{{ file name }}", "syntax", "`file_name`"),
+        ("q.md", "{{ first name }}", "unguarded-optional", "`first_name`"),
         ("q.md", "{{ a | default: 'b' }}", "syntax", "parentheses"),
         ("q.md", "{% if a is string %}b{% endif %}", "syntax", "declare"),
         ("q.md", "{% unless a %}b{% endunless %}", "syntax", "`{% if not"),
@@ -261,5 +262,64 @@ fn a_derive_that_a_field_cannot_have_is_reported() {
         let prompt = format!("---\nvariables: {{a: '{ty}'}}\n---\n{{{{ a | json }}}}");
         let found = codes(&[("p.md", &prompt), ("prompts.toml", &format!("derive = [{derives}]"))]);
         assert!(found.is_empty() == can && found.iter().all(|code| *code == "config"), "{derives} {ty}");
+    }
+}
+
+#[test]
+fn contracts_see_through_locals_and_macros() {
+    let with = |clause: &str, body: &str| {
+        codes(&[("p.md", body), ("prompts.toml", &format!("[contracts.p]\n{clause}"))])
+    };
+    for body in [
+        "{% set a = 'Never ' ~ x %}{{ a }}",
+        "{% set a %}Never {{ x }}{% endset %}{{ a | trim }}",
+        "{% macro m(y) %}{{ y }}{% endmacro %}{{ m('Never ' ~ x) }}",
+    ] {
+        assert_eq!(with("require = ['Never']", body), [""; 0], "{body}");
+        assert_eq!(with("forbid = ['Never']", body), ["broken-contract"], "{body}");
+        assert_eq!(with("max_chars = 3", body), ["broken-contract"], "{body}");
+    }
+    let one_path = "{% set a = 'Never' %}{% if x %}{% set a = 'Do' %}{% endif %}{{ a }}";
+    assert_eq!(with("require = ['Never']", one_path), ["broken-contract"]);
+}
+
+#[test]
+fn untrusted_follows_what_is_read_from_a_rust_value() {
+    let with = |marks: &str, body: &str| {
+        let file = format!("---\nvariables: {{d: {{type: crate::Doc, untrusted: {marks}}}}}\n---\n{body}");
+        codes(&[("p.md", &file), ("prompts.toml", "[functions]\nf = 'crate::f'")])
+    };
+    for body in [
+        "{{ d }}",
+        "{{ d.body }}",
+        "{{ d.summary() }}",
+        "{{ d | f }}",
+        "{{ d.meta.body[:9] }}",
+        "{{ d.title or d.body }}",
+        "{% for p in d.parts %}{{ p.body }}{% endfor %}",
+        "{% for k, v in d.body %}{{ k }}{% endfor %}",
+        "{{ d.parts | map(attribute='body') | join }}",
+        "{{ d.meta | json | upper }}",
+        "{% set x = d.title if d.ok else d.body %}{{ x }}",
+        "{% match d %}{% when Text(t) %}{{ t }}{% endmatch %}",
+    ] {
+        assert_eq!(with("[body]", body), ["unescaped-untrusted"], "{body}");
+    }
+    assert_eq!(with("[body]", "{{ d.title | f }} {{ d.body | length }} {{ d.body | xml }}"), [""; 0]);
+    assert_eq!(with("true", "{{ d.title }}"), ["unescaped-untrusted"]);
+}
+
+#[test]
+fn only_a_type_can_be_declared_as_one() {
+    let with = |ty: &str| codes(&[("p.md", &format!("---\nvariables:\n  a: \"{ty}\"\n---\n{{{{ a.b }}}}"))]);
+    for ty in [
+        "crate::A<'a, &'static str, [u8; 4], (a::B, u8)>",
+        "::std::boxed::Box<dyn a::B + Send>",
+        "a::r#type::B",
+    ] {
+        assert_eq!(with(ty), [""; 0], "{ty}");
+    }
+    for ty in ["crate::A; fn f() {}", "crate::A<", "super::A", "crate::", "a::fn", "a::B<'b>", "a::b!()"] {
+        assert_eq!(with(ty), ["frontmatter"], "{ty}");
     }
 }

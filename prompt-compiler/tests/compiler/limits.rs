@@ -65,3 +65,30 @@ fn too_many_prompts_is_a_limit_error() {
         ["limit"]
     );
 }
+
+#[test]
+fn macros_and_locals_that_double_are_refused() {
+    let macros = |body: &str, count: usize| -> String {
+        let levels: String = (1..=count)
+            .map(|n| {
+                format!("{{% macro m{n}(x) %}}{}{{% endmacro %}}", body.replace('@', &format!("m{}", n - 1)))
+            })
+            .collect();
+        format!("{{% macro m0(x) %}}{{{{ x }}}}{{% endmacro %}}{levels}{{{{ m{count}(a) }}}}")
+    };
+    let locals = |first: &str, next: &str, count: usize| {
+        format!("{{% set b = {first} %}}{}{{{{ b }}}}", format!("{{% set b = {next} %}}").repeat(count))
+    };
+    for template in [
+        macros("{{ @(x) }}{{ @(x) }}", 28),
+        macros("{{ @(x) }}{{ @(x) }}", 60),
+        macros("{{ @(x ~ x) }}", 28),
+        macros("{{ @(x ~ x) }}", 60),
+        locals("a", "b ~ b", 60),
+        locals("'a'", "b ~ b", 60),
+        locals("'a'", "b | replace('a', 'aaaa')", 60),
+        locals("a", "b | upper", 20_000),
+    ] {
+        assert_eq!(codes(&[("p.md", &template)]), ["limit"], "{}", &template[..80]);
+    }
+}

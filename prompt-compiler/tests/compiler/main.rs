@@ -39,13 +39,13 @@ fn messages(set: &Compilation, values: &Json) -> Vec<Message> {
     assert!(!set.has_errors(), "{:#?}", set.diagnostics);
     let program = &set.prompts[0].program;
     let values = values.as_object().unwrap().iter().map(|(name, value)| (name, Value::from(value)));
-    program.messages(Variant::default(), &program.bind(values, Extra::Ignore).unwrap())
+    program.messages(Variant::default(), &program.bind(values, Extra::Ignore).unwrap()).unwrap()
 }
 
 fn render(set: &Compilation, variant: Variant, values: &Json) -> String {
     assert!(!set.has_errors(), "{:#?}", set.diagnostics);
     let program = &set.prompts[0].program;
-    program.render(variant, &program.bind(values.as_object().unwrap(), Extra::Ignore).unwrap())
+    program.render(variant, &program.bind(values.as_object().unwrap(), Extra::Ignore).unwrap()).unwrap()
 }
 
 fn text(files: &[(&str, &str)], values: Json) -> String {
