@@ -15,8 +15,10 @@ fn the_samples_work() {
     let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
     let (mut main, mut calls) = (String::new(), String::new());
     for page in pages.filter(|path| path.extension().unwrap() == "md") {
-        let (name, text) =
-            (page.file_stem().unwrap().to_str().unwrap().to_lowercase(), fs::read_to_string(&page).unwrap());
+        let (name, text) = (
+            page.file_stem().unwrap().to_str().unwrap().to_lowercase().replace('-', "_"),
+            fs::read_to_string(&page).unwrap(),
+        );
         let mut samples = String::new();
         for block in text.split("\n```").skip(1).step_by(2) {
             let (info, code) = block.split_once('\n').unwrap();
@@ -26,13 +28,14 @@ fn the_samples_work() {
                     squeezed(&fs::read_to_string(path).unwrap()).contains(&squeezed(code)),
                     "{name}: {code}"
                 ),
+                _ if info == "rust items" => main += code,
                 _ if info == "rust" => samples += &format!("{{ {code} }}\n"),
                 _ => assert_eq!(info, "sh", "{name} has a sample that nothing checks"),
             }
         }
         if !samples.is_empty() {
             let module = format!(
-                "mod prompts {{ prompt_runtime::prompts!(\"prompts\"); }} pub fn run() -> Result<(), Box<dyn std::error::Error>> {{ {samples} Ok(()) }}"
+                "use crate::*; mod prompts {{ prompt_runtime::prompts!(\"prompts\"); }} pub fn run() -> Result<(), Box<dyn std::error::Error>> {{ {samples} Ok(()) }}"
             );
             main += &format!(
                 "mod {name} {{ {} }}\n",
@@ -41,11 +44,24 @@ fn the_samples_work() {
             calls += &format!("{name}::run().unwrap(); println!(\"{name}\");");
         }
     }
-    user.write("src/main.rs", &format!("{main} fn main() {{ {calls} }}"));
+    user.write(
+        "src/main.rs",
+        &format!("#![allow(dead_code, unused_imports)] {main} fn main() {{ {calls} }}"),
+    );
     assert!(user.cargo("run").contains("readme"));
 }
 
 #[test]
 fn explain_has_the_same_text_as_the_manual() {
     assert_eq!(include_str!("../docs/diagnostics.md"), include_str!("../prompt-cli/assets/diagnostics.md"));
+}
+
+#[test]
+fn the_list_of_built_ins_is_current() {
+    let head = "# Built-ins\n\nA filter or a test is also a Handlebars helper and a method. In the examples, `users` is a list of two\nstructs whose `name` is `ann` and `bo`, and `sizes` maps `a` to 1.\n\n";
+    let page = head.to_owned() + &prompt_compiler::builtin_manual();
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        fs::write("docs/built-ins.md", &page).unwrap();
+    }
+    assert_eq!(fs::read_to_string("docs/built-ins.md").unwrap(), page);
 }
