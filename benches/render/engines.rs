@@ -12,6 +12,10 @@ mod ours {
     prompt_runtime::prompts!("benches/templates/jinja");
 }
 
+mod own {
+    prompt_runtime::prompts!("benches/templates/own");
+}
+
 mod md {
     md_tmpl::include_template!("benches/templates/md-tmpl/small.tmpl.md");
     md_tmpl::include_template!("benches/templates/md-tmpl/system.tmpl.md");
@@ -130,12 +134,18 @@ pub fn list<'e>(jinja: &'e Environment<'_>, inputs: &'e [Vec<Item>]) -> Vec<Engi
         |item: &'e Item| ours::ListItemsItem { id: item.id, title: &item.title, owner: &item.owner };
     let lists: Vec<&'e [ours::ListItemsItem<'e>]> =
         inputs.iter().map(|items| &*Vec::leak(items.iter().map(borrowed).collect())).collect();
-    engines!(jinja, list, List, lists.iter(), |&items| { items: items },
+    let mut engines = engines!(jinja, list, List, lists.iter(), |&items| { items: items },
         md: md::list::Params {
             items: items.iter().map(|item| md::list::ParamsItemsItem { id: item.id.into(), title: item.title.into(), owner: item.owner.into() }).collect(),
         },
         ours: [("items", items.iter().map(|item| Value::map([("id", Value::from(item.id)), ("title", item.title.into()), ("owner", item.owner.into())])).collect::<Value<'_>>())],
-        jinja: context!(items => items.iter().map(|item| context!(id => item.id, title => item.title, owner => item.owner)).collect::<Vec<_>>()))
+        jinja: context!(items => items.iter().map(|item| context!(id => item.id, title => item.title, owner => item.owner)).collect::<Vec<_>>()));
+    engines.push(Engine::new(
+        "own types",
+        inputs.iter().map(|items| own::Items { items }).collect(),
+        own::Items::render,
+    ));
+    engines
 }
 
 pub fn big<'e>(jinja: &'e Environment<'_>, inputs: &'e [Vec<String>]) -> Vec<Engine<'e>> {
