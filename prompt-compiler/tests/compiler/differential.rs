@@ -87,7 +87,7 @@ const JINJA_LEAVES: &[&str] = &[
     "{% for x in xs if x is startingwith('a') %}{{ loop.index }}{{ loop.length }}{{ x }}{% endfor %}",
     "{{ rows | map(attribute='s') | join(',') | replace('a', 'b c') | title }}",
     "{% for k, x in m | items %}{{ k }}{{ x }}{% endfor %}{{ m[s] | default('-') }}",
-    "{% from '_macros.md' import say %}{{ say(s) }}{{ say(n, end='!') | lower }};",
+    "{% from '_macros.md' import say %}{{ say(s) }}{{ say(n, end='!') | lower }};{{ n }}",
     "{% include '_child.md' %}",
 ];
 const JINJA_BLOCKS: &[[&str; 3]] = &[
