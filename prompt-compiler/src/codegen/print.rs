@@ -77,7 +77,7 @@ impl Function<'_> {
             Some(Type::Int(int)) if int.max() <= u64::MAX.into() => {
                 self.line(format_args!("out.signed({code} as i64);"))
             }
-            _ => self.line(format_args!("out.print({});", value.scalar())),
+            _ => self.line(format_args!("out.print_inline({});", value.scalar())),
         }
     }
 

@@ -141,6 +141,21 @@ impl Writer {
         }
     }
 
+    /// `print`, for a value whose kind the optimiser knows, as it does for a field of the user's type.
+    /// No call is given `self`, which can therefore stay in registers.
+    #[inline(always)]
+    pub fn print_inline(&mut self, value: Scalar<'_>) {
+        match value {
+            Scalar::Text(text) => self.push(text),
+            Scalar::Int(number @ 0..=0xFFFF_FFFF_FFFF_FFFF) => self.unsigned(number as u64),
+            _ => {
+                let mut apart = Self::new(take(&mut self.buffer));
+                apart.print(value);
+                *self = apart;
+            }
+        }
+    }
+
     fn show(&mut self, value: &dyn fmt::Display) {
         // Owned here, the buffer is freed if the user's `Display` panics.
         let mut buffer: String = take(&mut self.buffer);

@@ -214,6 +214,7 @@ impl<'a> Scalar<'a> {
         match self {
             Self::None => 0,
             Self::Bool(_) => 5,
+            Self::Int(0..=0xFFFF_FFFF) => 10,
             Self::Int(_) | Self::U128(_) => 40,
             Self::Text(text) => text.len(),
             Self::Path(path) => path.as_os_str().len(),
