@@ -14,7 +14,8 @@ pub mod eval;
 pub mod filters;
 #[doc(hidden)]
 pub mod limits;
-mod message;
+#[doc(hidden)]
+pub mod message;
 #[doc(hidden)]
 pub mod names;
 #[doc(hidden)]
@@ -26,6 +27,6 @@ pub mod value;
 
 pub use catalog::{Catalog, Info, NO_VALUES, Variable};
 pub use error::{Error, ErrorKind, ValueProblem};
-pub use message::{Message, Role};
+pub use message::{Api, Attachment, Echo, Media, Message, Role, ToolCall, ToolResult};
 pub use value::Value;
 pub use value::scalar::Displayable;

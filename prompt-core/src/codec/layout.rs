@@ -88,10 +88,11 @@ enums! {
         "F32" F32, "F64" F64, "List" List(a), "Optional" Optional(a), "Struct" Struct(a), "Enum" Enum(a),
         "Map" Map(a), "Vec" Vec(a), "Own" Own(a)
     }
-    Role { "System" System, "User" User, "Assistant" Assistant }
+    Role { "System" System, "User" User, "Assistant" Assistant, "Tool" Tool }
     Node {
         "Text" Text(a, b), "Print" Print(a), "If" If(a, b), "For" For(a, b, c), "Filter" Filter(a, b),
-        "Trim" Trim(a), "Message" Message(a, b), "Suffix" Suffix(a), "Cache" Cache, "Let" Let(a, b)
+        "Trim" Trim(a), "Message" Message(a, b), "Suffix" Suffix(a), "Cache" Cache, "Let" Let(a, b),
+        "History" History, "Media" Media(a)
     }
     Expr {
         "Const" Const(a), "Variable" Variable(a), "Item" Item(a), "Loop" Loop(a, b), "Field" Field(a, b, c),

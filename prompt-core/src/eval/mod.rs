@@ -10,7 +10,7 @@ use self::bind::Arguments;
 use self::nodes::Machine;
 pub use self::own::Callable;
 use self::scope::{Run, Scope};
-use crate::output::chat::{Chat, Marks};
+use crate::output::chat::{Chat, Conversation, Marks};
 use crate::output::edges::Edges;
 use crate::output::writer::Writer;
 use crate::program::{Expr, Program, Variant};
@@ -22,6 +22,10 @@ impl Program {
     }
 
     pub fn messages(&self, variant: Variant, arguments: &Arguments<'_>) -> Result<Vec<Message>, Error> {
+        Ok(self.conversation(variant, arguments)?.messages)
+    }
+
+    pub fn conversation(&self, variant: Variant, arguments: &Arguments<'_>) -> Result<Conversation, Error> {
         let mut marks = Marks::default();
         let text = self.run(variant, arguments, Some(&mut marks))?;
         Ok(marks.split(&text, self.body(variant).role))

@@ -59,6 +59,8 @@ impl Machine<'_> {
                     self.chat.suffix(self.out, start);
                 }
                 Node::Cache => self.chat.cache(start),
+                Node::History => self.chat.history(),
+                Node::Media(media) => self.chat.media(start, scope.value(media).scalar()),
                 Node::Let(slot, expr) => scope.keep(*slot, scope.value(expr).into_owned().into_static()),
             }
         }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::output::writer::Writer;
-use crate::{Message, Role};
+use crate::value::scalar::Scalar;
+use crate::{Attachment, Media, Message, Role};
 
 pub const SEPARATOR: &str = "\n\n";
 
@@ -12,11 +13,22 @@ pub const SEPARATOR: &str = "\n\n";
 pub struct Marks {
     messages: Vec<(Role, Range<usize>)>,
     cache_points: Vec<usize>,
+    /// Each with the index of its message. Its offset is in the whole text.
+    media: Vec<(usize, Attachment)>,
+    history: Option<usize>,
+}
+
+/// A rendering as messages.
+#[derive(Debug)]
+pub struct Conversation {
+    pub messages: Vec<Message>,
+    /// How many of them stand before `{% history %}`.
+    pub history: Option<usize>,
 }
 
 impl Marks {
     /// Cuts `text` into messages. With a `role`, the whole text is one message.
-    pub fn split(mut self, text: &str, role: Option<Role>) -> Vec<Message> {
+    pub fn split(mut self, text: &str, role: Option<Role>) -> Conversation {
         self.messages.extend(role.map(|role| (role, 0..text.len())));
         let mut messages: Vec<Message> =
             self.messages.iter().map(|(role, range)| Message::new(*role, &text[range.clone()])).collect();
@@ -30,7 +42,19 @@ impl Marks {
                 messages[index].cache_points.dedup();
             }
         }
-        messages
+        for (index, Attachment { offset, media }) in self.media {
+            if let Some((_, range)) = self.messages.get(index) {
+                messages[index]
+                    .media
+                    .push(Attachment { offset: offset.clamp(range.start, range.end) - range.start, media });
+            }
+        }
+        Conversation { messages, history: self.history }
+    }
+
+    /// The positions inside messages, which move with the text.
+    fn points(&mut self) -> impl Iterator<Item = &mut usize> {
+        self.cache_points.iter_mut().chain(self.media.iter_mut().map(|(_, each)| &mut each.offset))
     }
 }
 
@@ -73,9 +97,22 @@ impl<'m> Chat<'m> {
         }
     }
 
-    /// Moves the cache points of a region that lost `removed` bytes at `start` and now ends at `end`.
+    pub fn history(&mut self) {
+        if let Some(marks) = &mut self.marks {
+            marks.history = Some(self.count);
+        }
+    }
+
+    /// `media` is a [`Media`], or its text.
+    pub fn media(&mut self, offset: usize, media: Scalar<'_>) {
+        if let Some(marks) = &mut self.marks {
+            marks.media.push((self.count, Attachment { offset, media: Media::url(media.printed()) }));
+        }
+    }
+
+    /// Moves the cache points and media of a region that lost `removed` bytes at `start` and now ends at `end`.
     pub fn trimmed(&mut self, start: usize, removed: usize, end: usize) {
-        let points = self.marks.iter_mut().flat_map(|marks| &mut marks.cache_points);
+        let points = self.marks.iter_mut().flat_map(|marks| marks.points());
         for point in points.filter(|point| **point > start) {
             *point = point.saturating_sub(removed).clamp(start, end);
         }
@@ -106,7 +143,7 @@ impl<'m> Chat<'m> {
             for (_, later) in &mut marks.messages[index + 1..] {
                 *later = later.start + added..later.end + added;
             }
-            for point in marks.cache_points.iter_mut().filter(|point| **point > user.end) {
+            for point in marks.points().filter(|point| **point > user.end) {
                 *point += added;
             }
         }

@@ -109,7 +109,13 @@ impl Program {
                 }
                 self.extend_prefix(inner, prefix, after_message) && !(suffix_floats && *role == Role::User)
             }
-            Node::Print(_) | Node::If(..) | Node::For(..) | Node::Filter(..) | Node::Suffix(_) => false,
+            Node::Print(_)
+            | Node::If(..)
+            | Node::For(..)
+            | Node::Filter(..)
+            | Node::Suffix(_)
+            | Node::History
+            | Node::Media(_) => false,
         })
     }
 }

@@ -22,6 +22,10 @@ pub enum Node {
     /// Joins whichever `user` message turned out to be the last.
     Suffix(Vec<Node>),
     Cache,
+    /// Where a request puts the conversation so far.
+    History,
+    /// An image or a document, as its text.
+    Media(Expr),
     /// Keeps a value in a slot, until the end of the enclosing loop's pass or `Expr::Block`.
     Let(usize, Expr),
 }
@@ -102,10 +106,20 @@ pub enum LoopValue {
 }
 
 impl Node {
+    /// Whether it marks a place in the conversation, and so cannot be a part of a value.
+    pub fn is_mark(&self) -> bool {
+        matches!(self, Self::Message(..) | Self::Suffix(_) | Self::Cache | Self::History | Self::Media(_))
+    }
+
     /// The lists of nodes directly inside this one.
     pub fn children(&self) -> Vec<&[Node]> {
         match self {
-            Self::Text(..) | Self::Print(_) | Self::Cache | Self::Let(..) => Vec::new(),
+            Self::Text(..)
+            | Self::Print(_)
+            | Self::Cache
+            | Self::History
+            | Self::Media(_)
+            | Self::Let(..) => Vec::new(),
             Self::If(branches, otherwise) => {
                 branches.iter().map(|(_, body)| body.as_slice()).chain([otherwise.as_slice()]).collect()
             }
@@ -119,10 +133,15 @@ impl Node {
     /// The expressions directly inside this node.
     pub fn operands(&self) -> Vec<&Expr> {
         match self {
-            Self::Print(expr) | Self::For(expr, ..) | Self::Let(_, expr) => vec![expr],
+            Self::Print(expr) | Self::For(expr, ..) | Self::Let(_, expr) | Self::Media(expr) => vec![expr],
             Self::If(branches, _) => branches.iter().map(|(test, _)| test).collect(),
             Self::Filter(calls, _) => calls.iter().flat_map(|call| &call.arguments).collect(),
-            Self::Text(..) | Self::Trim(_) | Self::Message(..) | Self::Suffix(_) | Self::Cache => Vec::new(),
+            Self::Text(..)
+            | Self::Trim(_)
+            | Self::Message(..)
+            | Self::Suffix(_)
+            | Self::Cache
+            | Self::History => Vec::new(),
         }
     }
 

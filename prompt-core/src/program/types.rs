@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::own::OwnType;
 use crate::Value;
 
+const MEDIA_PATH: &str = "__p::Media";
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Str,
@@ -56,6 +58,11 @@ impl IntType {
 
     pub fn name(self) -> &'static str {
         INTEGERS[self.0].0
+    }
+
+    #[inline]
+    pub fn holds(self, number: i128) -> bool {
+        number >= self.min() && u128::try_from(number).map_or(true, |number| number <= self.max())
     }
 
     #[inline]
@@ -151,6 +158,15 @@ impl Type {
 
     pub fn is_own(&self) -> bool {
         matches!(self, Self::Own(_))
+    }
+
+    /// `media` is a Rust type like any of the user's, which generated code names by this path.
+    pub fn media() -> Self {
+        Self::Own(Arc::new(OwnType { path: MEDIA_PATH.to_owned(), ..OwnType::default() }))
+    }
+
+    pub fn is_media(&self) -> bool {
+        matches!(self, Self::Own(own) if own.path == MEDIA_PATH)
     }
 
     /// The type of what is read from a Rust value.
@@ -254,6 +270,7 @@ impl fmt::Display for Type {
             Self::F64 => f.write_str("f64"),
             Self::List(item) => write!(f, "[{item}]"),
             Self::Vec(item) => write!(f, "Vec<{item}>"),
+            Self::Own(_) if self.is_media() => f.write_str("media"),
             Self::Own(own) if own.path.is_empty() => f.write_str("Rust value"),
             Self::Own(own) => f.write_str(&own.path),
             Self::Map(value) => write!(f, "map({value})"),

@@ -1,0 +1,198 @@
+//! Chat messages, and the APIs that take them.
+
+mod api;
+#[cfg(feature = "json")]
+mod json;
+mod media;
+#[cfg(feature = "json")]
+pub mod wire;
+
+use std::fmt;
+
+pub use self::api::Api;
+pub use self::media::{Attachment, Media};
+
+/// The tags between which models reason, each with its end.
+pub const REASONING_TAGS: [(&str, &str); 8] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<reflection>", "</reflection>"),
+    ("<scratchpad>", "</scratchpad>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel|>analysis<|message|>", "<|end|>"),
+];
+
+/// Who a chat message is from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// Instructions for the whole conversation.
+    System,
+    /// The person or program that asks.
+    User,
+    /// The model.
+    Assistant,
+    /// A tool that the model called.
+    Tool,
+}
+
+impl Role {
+    /// Those that a template can write.
+    #[doc(hidden)]
+    pub const ALL: [Self; 3] = [Self::System, Self::User, Self::Assistant];
+
+    /// The role as `{% message %}` spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::Tool => "tool",
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// One chat message, from a rendered prompt or a conversation's history.
+///
+/// Under the `json` feature it has serde, and `{"role": "user", "content": "Hi"}` is a whole one.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Message {
+    /// Who it is from.
+    pub role: Role,
+    /// Its text, or a tool's output.
+    pub content: String,
+    /// The byte offsets in `content` at which `{% cache %}` stood, in ascending order.
+    pub cache_points: Vec<usize>,
+    /// Its images and documents, in order.
+    pub media: Vec<Attachment>,
+    /// The tools that the model called.
+    pub tool_calls: Vec<ToolCall>,
+    /// The call that a `Tool` message answers.
+    pub tool_result: Option<ToolResult>,
+    /// What a provider wants back with this message, such as signed reasoning.
+    pub echoes: Vec<Echo>,
+}
+
+/// A model's call of a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToolCall {
+    /// The provider's id for the call.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// The arguments, as JSON text.
+    pub arguments: String,
+    /// Gemini's `thoughtSignature`, which it wants back.
+    pub signature: Option<String>,
+}
+
+/// Which call a message answers, and how that went.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToolResult {
+    /// The call's id.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// Whether the message says why the call failed.
+    pub is_error: bool,
+}
+
+/// A block, item or part of a response that goes back unchanged, ahead of its message's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Echo {
+    /// The API that gave it. No other is sent it.
+    pub api: Api,
+    /// A JSON object. For `Api::OpenAi`, its keys are added to the message.
+    pub json: String,
+}
+
+impl Message {
+    /// A message of text alone, such as a model's reply.
+    pub fn new(role: Role, content: impl Into<String>) -> Self {
+        Self {
+            role,
+            content: content.into(),
+            cache_points: Vec::new(),
+            media: Vec::new(),
+            tool_calls: Vec::new(),
+            tool_result: None,
+            echoes: Vec::new(),
+        }
+    }
+
+    /// The output of `call`.
+    pub fn tool_output(call: &ToolCall, output: impl Into<String>) -> Self {
+        Self::answer(call, output.into(), false)
+    }
+
+    /// Why `call` failed.
+    pub fn tool_error(call: &ToolCall, cause: impl Into<String>) -> Self {
+        Self::answer(call, cause.into(), true)
+    }
+
+    fn answer(call: &ToolCall, content: String, is_error: bool) -> Self {
+        let result = ToolResult { id: call.id.clone(), name: call.name.clone(), is_error };
+        Self { tool_result: Some(result), ..Self::new(Role::Tool, content) }
+    }
+
+    /// This message with `media` after its text so far.
+    #[must_use]
+    pub fn with_media(mut self, media: Media) -> Self {
+        self.media.push(Attachment { offset: self.content.len(), media });
+        self
+    }
+
+    /// This message with one more call of a tool.
+    #[must_use]
+    pub fn with_tool_call(mut self, call: ToolCall) -> Self {
+        self.tool_calls.push(call);
+        self
+    }
+
+    /// This message with one more JSON object for `api` to get back.
+    #[must_use]
+    pub fn with_echo(mut self, api: Api, json: impl Into<String>) -> Self {
+        self.echoes.push(Echo { api, json: json.into() });
+        self
+    }
+}
+
+impl ToolCall {
+    /// A call with no signature.
+    pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        Self { id: id.into(), name: name.into(), arguments: arguments.into(), signature: None }
+    }
+}
+
+/// Most messages are text alone, so the other fields are shown only where they hold something.
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("Message");
+        shown
+            .field("role", &self.role)
+            .field("content", &self.content)
+            .field("cache_points", &self.cache_points);
+        let others: [(&str, bool, &dyn fmt::Debug); 4] = [
+            ("media", self.media.is_empty(), &self.media),
+            ("tool_calls", self.tool_calls.is_empty(), &self.tool_calls),
+            ("tool_result", self.tool_result.is_none(), &self.tool_result),
+            ("echoes", self.echoes.is_empty(), &self.echoes),
+        ];
+        for (name, _, value) in others.into_iter().filter(|(_, is_empty, _)| !is_empty) {
+            shown.field(name, value);
+        }
+        shown.finish()
+    }
+}
