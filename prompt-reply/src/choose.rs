@@ -1,0 +1,387 @@
+//! Which part of a reply is the answer.
+//!
+//! A candidate that fits the schema is an answer. One that does not, but looks like a try at one, is a
+//! rival: it may be what the model meant, so the reply is refused. All else is prose.
+
+use prompt_schema::{Id, Kind, ROOT, Schema, WRAPPER_KEY, folded};
+
+use crate::Stop;
+use crate::compiled::Compiled;
+use crate::error::{Error, ErrorKind, Repair, RepairKind, excerpt};
+use crate::fit::{Attempt, Fitted, Fitter, Path, expected};
+use crate::scan::tape::{Node, TokenKind, Tokens};
+use crate::scan::{Candidate, Ending, Scanner};
+
+/// Under one of these keys, what fits the schema is still no answer.
+const NOT_WRAPPERS: [&str; 12] = [
+    "error", "errors", "refusal", "message", "not", "example", "examples", "draft", "input", "schema",
+    "enum", "default",
+];
+
+pub(crate) struct Answer<'s> {
+    pub value: Fitted<'s>,
+    pub repairs: Vec<Repair>,
+}
+
+struct Chooser<'s, 't> {
+    compiled: &'s Compiled,
+    fitter: Fitter<'s>,
+    source: &'t str,
+    stop: Stop,
+}
+
+pub(crate) fn choose<'s>(
+    compiled: &'s Compiled,
+    source: &str,
+    scanner: &Scanner,
+    stop: Stop,
+) -> Result<Answer<'s>, Error> {
+    let mut chooser = Chooser { compiled, fitter: Fitter::new(compiled, source.len()), source, stop };
+    let answer = chooser.choose(scanner);
+    if chooser.fitter.gave_up {
+        return Err(Error::new(
+            ErrorKind::TooLarge,
+            "the answer is nested too deeply, or has too many readings to try",
+        ));
+    }
+    answer
+}
+
+/// Whether the root, or one of its alternatives, passes `test`.
+fn root_is(schema: &Schema, test: impl Fn(&Kind) -> bool) -> bool {
+    let root = schema.present(ROOT);
+    let arms: &[Id] = if let Kind::Union(union) = &schema[root].kind { &union.arms } else { &[root] };
+    arms.iter().any(|arm| test(&schema[schema.present(*arm)].kind))
+}
+
+impl<'s> Chooser<'s, '_> {
+    fn choose(&mut self, scanner: &Scanner) -> Result<Answer<'s>, Error> {
+        let rest = &self.source
+            [if scanner.reasoning.is_some() { self.source.len() } else { scanner.after_reasoning }..];
+        // What looks like a bracket or a tag may be inside a string that is the whole reply.
+        if let Some(answer) =
+            [self.source.trim(), peeled(rest)].into_iter().find_map(|text| self.quoted(text))
+        {
+            return answer;
+        }
+        let tokens = Tokens { tape: &scanner.tape, source: self.source };
+        let mut found: Option<Answer<'s>> = None;
+        for (at, candidate) in scanner.candidates.iter().enumerate() {
+            let Some(node) = tokens.get(candidate.root) else { continue };
+            let next = scanner.candidates.get(at + 1).map_or(self.source.len(), |next| next.start);
+            let Some(answer) = self.candidate(candidate, node, &self.source[candidate.end..next])? else {
+                continue;
+            };
+            if found.as_ref().is_some_and(|first| !first.value.is_same(&answer.value)) {
+                return Err(Error::new(ErrorKind::Ambiguous, "there are two different answers; give one"));
+            }
+            found.get_or_insert(answer);
+        }
+        found.map(Ok).or_else(|| self.bare(rest)).unwrap_or_else(|| Err(self.no_answer(scanner)))
+    }
+
+    fn no_answer(&self, scanner: &Scanner) -> Error {
+        if scanner.reasoning.is_some() || self.stop == Stop::CutOff {
+            return Error::new(ErrorKind::Incomplete, "the reply stops before it gives a whole answer");
+        }
+        let place = if scanner.after_reasoning > 0 { " after the reasoning" } else { "" };
+        Error::new(
+            ErrorKind::NoAnswer,
+            format!("there is no answer{place}; expected {} in JSON", expected(self.fitter.schema, ROOT)),
+        )
+    }
+
+    /// `None` for prose. `after` is the text up to the next candidate.
+    fn candidate(
+        &mut self,
+        candidate: &Candidate,
+        node: Node<'_>,
+        after: &str,
+    ) -> Result<Option<Answer<'s>>, Error> {
+        let is_whole = candidate.ending == Ending::Closed
+            || (candidate.ending == Ending::LacksBrackets && self.stop == Stop::Finished);
+        if is_notation(candidate, node, after) || (is_whole && self.is_echo(node)) {
+            return Ok(None);
+        }
+        if !is_whole {
+            return if self.is_begun(candidate, node) { Err(self.unfinished(candidate)) } else { Ok(None) };
+        }
+        let is_alone = self.source[..candidate.start].trim_end().is_empty()
+            && self.source[candidate.end..].trim_start().is_empty();
+        let mut attempt = self.fitter.attempt(|fitter| answer(fitter, node, 0));
+        if attempt.value.is_none() && !is_alone && (!self.is_like_answer(candidate, node) || is_sketch(node))
+        {
+            return Ok(None);
+        }
+        if goes_on(after) {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!(
+                    "the answer ends, and then goes on with {}; check its brackets and quotes",
+                    excerpt(after)
+                ),
+            ));
+        }
+        let others = [
+            (!is_alone, RepairKind::Surroundings),
+            (candidate.ending != Ending::Closed, RepairKind::MissingBrackets),
+        ];
+        let kinds = others
+            .into_iter()
+            .filter_map(|(applies, kind)| applies.then_some(kind))
+            .chain(candidate.repairs.kinds());
+        attempt.repairs.splice(0..0, kinds.map(|kind| Repair { path: String::new(), kind }));
+        settled(attempt).map(Some)
+    }
+
+    fn unfinished(&self, candidate: &Candidate) -> Error {
+        let Ending::Broken(wanted) = candidate.ending else {
+            return Error::new(ErrorKind::Incomplete, "the answer stops before its end");
+        };
+        let line = self.source[..candidate.end].matches('\n').count() + 1;
+        Error::new(
+            ErrorKind::Invalid,
+            format!(
+                "the JSON is broken in line {line}, at {}; expected {wanted}",
+                excerpt(&self.source[candidate.end..])
+            ),
+        )
+    }
+
+    fn is_known(&self, key: Node<'_>) -> bool {
+        key.text() == WRAPPER_KEY || self.compiled.keys.contains(&folded(key.text()))
+    }
+
+    fn takes_list(&self) -> bool {
+        root_is(self.fitter.schema, |kind| matches!(kind, Kind::List(_) | Kind::Any))
+    }
+
+    /// Whether what is broken or cut short had begun as JSON. What follows it may then be its inner parts.
+    fn is_begun(&self, candidate: &Candidate, node: Node<'_>) -> bool {
+        let has_key =
+            |object: Node<'_>| object.entries().any(|(key, _)| key.is_string() || self.is_known(key));
+        let starts_with_string = node.children().next().is_some_and(Node::is_string);
+        let starts_like_ours = node.children().next().is_some_and(|key| {
+            key.is_string() && (self.is_known(key) || candidate.ending == Ending::CutShort)
+        });
+        let is_list = node.kind() == TokenKind::List;
+        let is_cut = candidate.is_set_apart && candidate.ending == Ending::CutShort;
+        let has_numbers = node.children().filter(|item| item.text().parse::<f64>().is_ok()).nth(1).is_some();
+        is_cut
+            || node.descendants().any(has_key)
+            || (!is_list && starts_like_ours)
+            || (is_list && self.takes_list() && (starts_with_string || has_numbers))
+    }
+
+    fn is_like_answer(&self, candidate: &Candidate, node: Node<'_>) -> bool {
+        let has_our_keys = |object: Node<'_>| {
+            2 * object.entries().filter(|(key, _)| self.is_known(*key)).count() > object.entries().count()
+        };
+        let takes_any_keys =
+            !root_is(self.fitter.schema, |kind| matches!(kind, Kind::Struct(_) | Kind::List(_)));
+        match node.kind() {
+            TokenKind::Object if takes_any_keys && node.entries().any(|(key, _)| key.is_string()) => true,
+            TokenKind::List if self.takes_list() && self.compiled.keys.is_empty() => {
+                node.children().next().is_some_and(|first| {
+                    first.kind() != TokenKind::Word
+                        || (candidate.is_set_apart && first.text().parse::<f64>().is_ok())
+                })
+            }
+            _ => node.descendants().any(has_our_keys),
+        }
+    }
+
+    /// Whether it is a schema, where the answer is not one.
+    fn is_echo(&self, node: Node<'_>) -> bool {
+        let is_foreign = |key: &str| node.get(key).is_some() && !self.compiled.keys.contains(&folded(key));
+        let is_typed =
+            || node.get("type").is_some_and(|name| matches!(name.text(), "object" | "array" | "string"));
+        let takes_any = root_is(self.fitter.schema, |kind| matches!(kind, Kind::Any | Kind::Map(_)));
+        let is_schema = (["properties", "items", "enum"].into_iter().any(is_foreign) && is_typed())
+            || ["anyOf", "oneOf"].into_iter().any(is_foreign);
+        !takes_any && is_schema
+    }
+
+    /// The answer, if `text` is one string in double quotes.
+    fn quoted(&mut self, text: &str) -> Option<Result<Answer<'s>, Error>> {
+        if !text.starts_with('"') || !text.ends_with('"') {
+            return None;
+        }
+        let (tape, repairs) = crate::scan::read_whole(text)
+            .filter(|(_, repairs)| repairs.kinds().all(|kind| kind != RepairKind::InnerQuote))?;
+        let tokens = Tokens { tape: &tape, source: text };
+        let node = tokens.get(0)?;
+        let mut attempt = self.fitter.attempt(|fitter| answer(fitter, node, 0));
+        attempt.repairs.extend(
+            repairs.kinds().chain(self.surroundings(text)).map(|kind| Repair { path: String::new(), kind }),
+        );
+        Some(settled(attempt))
+    }
+
+    fn surroundings(&self, answer: &str) -> Option<RepairKind> {
+        (answer.len() < self.source.trim().len()).then_some(RepairKind::Surroundings)
+    }
+
+    /// The answer, if it is a number, a literal or a choice with no brackets. It must be all of `rest`,
+    /// or of its only fence or `<answer>`: in a sentence, "not" may stand before it.
+    fn bare(&mut self, rest: &str) -> Option<Result<Answer<'s>, Error>> {
+        let between = |open: &str, close: &str| {
+            let inner = &rest[rest.find(open)?..rest.rfind(close)? + close.len()];
+            Some(inner).filter(|inner| inner.matches(close).count() == 1 + usize::from(open == close))
+        };
+        let text = peeled(between("```", "```").or_else(|| between("<answer>", "</answer>")).unwrap_or(rest));
+        if let Some(answer) = self.quoted(text) {
+            return Some(answer);
+        }
+        let word = text.trim_matches(['*', '`', '\'', '“', '”']);
+        let word = word
+            .strip_suffix('.')
+            .filter(|word| !word.ends_with('.'))
+            .unwrap_or(word)
+            .trim_matches(['*', '`']);
+        let mut tape = crate::scan::tape::Tape::default();
+        tape.push(TokenKind::Word, 0, word.len());
+        let tokens = Tokens { tape: &tape, source: word };
+        let node = tokens.get(0).filter(|_| self.stop != Stop::CutOff && word.len() <= 1024)?;
+        let mut attempt = self.fitter.attempt(|fitter| answer(fitter, node, 0));
+        attempt.repairs.extend(self.surroundings(word).map(|kind| Repair { path: String::new(), kind }));
+        let takes_scalar = root_is(self.fitter.schema, |kind| {
+            !matches!(kind, Kind::Struct(_) | Kind::List(_) | Kind::Map(_))
+        });
+        (attempt.value.is_some() || (takes_scalar && !word.is_empty())).then(|| settled(attempt))
+    }
+}
+
+fn settled(attempt: Attempt<'_>) -> Result<Answer<'_>, Error> {
+    attempt
+        .value
+        .map(|value| Answer { value, repairs: attempt.repairs })
+        .ok_or(Error::invalid(attempt.problems))
+}
+
+/// `text` without a fence or tags round the whole of it.
+fn peeled(text: &str) -> &str {
+    let mut text = text.trim_start_matches('\u{FEFF}').trim();
+    for _ in 0..4 {
+        if let Some(inner) = text.strip_prefix("```").and_then(|inner| inner.strip_suffix("```")) {
+            text = inner
+                .split_once('\n')
+                .filter(|(_, body)| !body.trim().is_empty())
+                .map_or(inner, |(_, body)| body);
+        }
+        text = text.strip_prefix('<').and_then(|rest| rest.split_once('>')).map_or(text, |(_, rest)| rest);
+        text = text
+            .strip_suffix('>')
+            .and_then(|rest| rest.rsplit_once('<'))
+            .map_or(text, |(rest, _)| rest)
+            .trim();
+    }
+    text
+}
+
+/// Whether it is a citation, a check box, a link or a placeholder, such as `[1]`, `[ ]` or `{}`.
+fn is_notation(candidate: &Candidate, node: Node<'_>, after: &str) -> bool {
+    let mut parts = node.children();
+    let is_slight =
+        parts.next().is_none_or(|first| first.kind() == TokenKind::Word) && parts.next().is_none();
+    let line = after.split('\n').next().unwrap_or_default().trim_start();
+    let ends_line = line.is_empty() || line.starts_with(['`', '<', '*']) || line.trim_end() == ".";
+    is_slight && !(candidate.is_set_apart && ends_line)
+}
+
+/// Whether every value is a placeholder, as in `{"verdict": ..., "summary": "<text>"}`.
+fn is_sketch(node: Node<'_>) -> bool {
+    let is_placeholder =
+        |text: &str| matches!(text, "..." | "…") || (text.starts_with('<') && text.ends_with('>'));
+    let mut values = node
+        .descendants()
+        .flat_map(|inner| inner.entries())
+        .map(|(_, value)| value)
+        .filter(|value| !value.is_container())
+        .peekable();
+    values.peek().is_some() && values.all(|value| is_placeholder(value.text()))
+}
+
+/// Whether `after` is more of the JSON, as when a stray bracket or quote ended the answer early.
+fn goes_on(after: &str) -> bool {
+    let rest = after.trim_start_matches(|c: char| c.is_whitespace() || c == '}' || c == ']');
+    let next_key = rest.strip_prefix(',').and_then(|rest| rest.trim_start().strip_prefix(['"', '\'']));
+    let has_next_key = next_key
+        .and_then(|rest| rest.split_once(['"', '\'']))
+        .is_some_and(|(_, rest)| rest.trim_start().starts_with(':'));
+    let closed =
+        rest.find(['}', ']']).map(|at| rest[..at].trim_end()).filter(|before| !before.contains(['{', '[']));
+    has_next_key || closed.is_some_and(|before| before.starts_with(',') || before.ends_with('"'))
+}
+
+/// `node` as the root, or else what it wraps. `wrappers` have been taken off so far.
+fn answer<'s>(fitter: &mut Fitter<'s>, node: Node<'_>, wrappers: usize) -> Option<Fitted<'s>> {
+    let schema = fitter.schema;
+    if let Some(inner) = node.only(WRAPPER_KEY).filter(|_| wrappers == 0) {
+        return fitter.fit(inner, ROOT, &Path::Root);
+    }
+    // Any text would do as a list of one text, a refusal too.
+    let is_json = node.is_container() || node.text().trim_start().starts_with(['{', '[']);
+    if !is_json && !crate::fit::is_null(node) && matches!(schema[schema.present(ROOT)].kind, Kind::List(_)) {
+        return fitter.mismatch(node, ROOT, &Path::Root);
+    }
+    let direct = fitter.attempt(|fitter| fitter.fit(node, ROOT, &Path::Root));
+    if node.kind() == TokenKind::List
+        && let Some(keyed) = without_key(fitter, node)
+    {
+        return match (&direct.value, &keyed.value) {
+            (Some(_), Some(_)) => {
+                fitter.fail(&Path::Root, "this list has two readings; send the whole object")
+            }
+            (Some(_), None) => fitter.keep(direct),
+            (None, _) => fitter.keep(keyed),
+        };
+    }
+    match wrapped(schema, node).filter(|_| direct.value.is_none() && wrappers < 3) {
+        Some(inner) => {
+            fitter.repair(&Path::Root, RepairKind::Unwrapped);
+            let attempt = fitter.attempt(|fitter| answer(fitter, inner, wrappers + 1));
+            fitter.keep(if attempt.value.is_some() || inner.kind() == TokenKind::Object {
+                attempt
+            } else {
+                direct
+            })
+        }
+        None => fitter.keep(direct),
+    }
+}
+
+/// The list `node` as the only field of the root.
+fn without_key<'s>(fitter: &mut Fitter<'s>, node: Node<'_>) -> Option<Attempt<'s>> {
+    let schema = fitter.schema;
+    let Kind::Struct(shape) = &schema[ROOT].kind else { return None };
+    let [field] = &shape.fields[..] else { return None };
+    let is_list = matches!(schema[schema.present(field.shape)].kind, Kind::List(_));
+    (is_list && shape.extra.is_none() && schema[ROOT].rules.is_empty()).then(|| {
+        fitter.attempt(|fitter| {
+            fitter.repair(&Path::Root, RepairKind::Converted);
+            Some(Fitted::Struct(
+                shape,
+                vec![fitter.fit(node, field.shape, &Path::Key(&Path::Root, &field.key))?],
+            ))
+        })
+    })
+}
+
+/// The only value of the object `node`, or its only container, if none of its keys is the root's own.
+fn wrapped<'t>(schema: &Schema, node: Node<'t>) -> Option<Node<'t>> {
+    let is_barred = |key: Node<'_>| {
+        NOT_WRAPPERS.contains(&folded(key.text()).as_str())
+            || root_is(
+                schema,
+                |kind| matches!(kind, Kind::Struct(shape) if shape.position(key.text()).is_some()),
+            )
+    };
+    let is_single = node.entries().nth(1).is_none();
+    let mut inner = node.entries().filter(|(_, value)| is_single || value.is_container());
+    let (_, value) = inner.next().filter(|_| inner.next().is_none())?;
+    // Beside other keys, a list may be any part of an item, so only an object is taken for the whole.
+    let is_whole = is_single
+        || (value.kind() == TokenKind::Object && root_is(schema, |kind| matches!(kind, Kind::Struct(_))));
+    (is_whole && !node.entries().any(|(key, _)| is_barred(key))).then_some(value)
+}

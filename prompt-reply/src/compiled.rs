@@ -1,0 +1,88 @@
+//! A schema, made ready for parsing.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use fancy_regex::Regex;
+use prompt_core::Value;
+use prompt_schema::{Json, Kind, Rule, Schema};
+
+#[derive(Debug)]
+pub struct Compiled {
+    pub(crate) schema: Schema,
+    /// Each pattern, or why it is none.
+    pub(crate) patterns: HashMap<String, Result<Regex, String>>,
+    /// The folded key of every field.
+    pub(crate) keys: HashSet<String>,
+}
+
+/// Gives a schema, which is read when it is first needed.
+pub type Source = fn() -> Arc<Compiled>;
+
+/// A schema that generated code holds as text.
+#[derive(Debug)]
+pub struct Lazy {
+    text: &'static str,
+    compiled: OnceLock<Arc<Compiled>>,
+}
+
+impl Lazy {
+    pub const fn new(text: &'static str) -> Self {
+        Self { text, compiled: OnceLock::new() }
+    }
+
+    pub fn get(&self) -> Arc<Compiled> {
+        // The compiler wrote the text. Should someone have edited it, no reply fits.
+        self.compiled
+            .get_or_init(|| Compiled::new(&Value::from_json(self.text).unwrap_or(Value::Bool(false))))
+            .clone()
+    }
+}
+
+impl Compiled {
+    pub fn new(json: &Json) -> Arc<Self> {
+        let schema = Schema::read(json);
+        let (mut patterns, mut keys) = (Vec::new(), HashSet::new());
+        for shape in &schema.shapes {
+            if let Kind::Struct(object) = &shape.kind {
+                keys.extend(object.fields.iter().map(|field| field.folded.clone()));
+            }
+            for rule in &shape.rules {
+                match rule {
+                    Rule::Pattern(pattern) => patterns.push(pattern),
+                    Rule::Patterns { patterns: all, .. } => {
+                        patterns.extend(all.iter().map(|(pattern, _)| pattern))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let compile = |pattern: &String| {
+            (pattern.clone(), Regex::new(&from_javascript(pattern)).map_err(|cause| cause.to_string()))
+        };
+        Arc::new(Self { patterns: patterns.into_iter().map(compile).collect(), keys, schema })
+    }
+}
+
+/// A schema's patterns are JavaScript's, in which `\d` and `\w` are ASCII and classes do not nest.
+fn from_javascript(pattern: &str) -> String {
+    let (mut out, mut chars, mut in_class) = (String::new(), pattern.chars(), false);
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => match chars.next() {
+                Some('d') => out += "[0-9]",
+                Some('D') => out += "[^0-9]",
+                Some('w') => out += "[0-9A-Za-z_]",
+                Some('W') => out += "[^0-9A-Za-z_]",
+                Some(plain @ ('<' | '>')) => out.push(plain),
+                other => out.extend([c].into_iter().chain(other)),
+            },
+            '[' | '&' | '~' if in_class => out.extend(['\\', c]),
+            _ => {
+                in_class = (in_class || c == '[') && c != ']';
+                out.push(c);
+            }
+        }
+    }
+    out
+}

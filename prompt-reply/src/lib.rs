@@ -1,0 +1,54 @@
+//! Whole requests, and a parser that reads a reply only if it has one meaning.
+//!
+//! Use it as `prompt_runtime::reply`, under that crate's `reply` feature.
+
+// A reply goes through these in order: `scan` finds what may be the answer, `choose` picks it, `fit`
+// holds it to the schema, and `build` makes the Rust value. `follow` keeps the partial value.
+#[allow(missing_docs)]
+mod build;
+mod choose;
+#[allow(missing_docs)]
+mod compiled;
+mod error;
+#[allow(missing_docs)]
+mod fit;
+mod follow;
+#[cfg(feature = "schemars")]
+#[allow(missing_docs)]
+mod own;
+mod parser;
+#[allow(missing_docs)]
+mod partial;
+mod request;
+mod scan;
+#[allow(missing_docs)]
+mod setup;
+
+pub use error::{Error, ErrorKind, Problem, Repair, RepairKind};
+pub use parser::{Calls, NoTools, Parsed, Parser, Stop};
+pub use prompt_core::Api;
+pub use request::{Request, RequestError};
+
+/// What generated code and `promptc` name. Users commit generated code, so this can only grow.
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod __v1 {
+    pub use std::boxed::Box;
+    pub use std::collections::BTreeMap;
+    pub use std::option::Option::{self, None, Some};
+    pub use std::string::String;
+    pub use std::vec::Vec;
+
+    pub use serde;
+    pub use serde_json::Value as Json;
+
+    pub use crate::build::{Build, deserialize, serialize_choice};
+    pub use crate::compiled::{Compiled, Lazy, Source};
+    pub use crate::fit::Fitted;
+    #[cfg(feature = "schemars")]
+    pub use crate::own::{format_of, own_parser, schema_of};
+    pub use crate::parser::{json_parser, parse_arguments, parser, unknown_tool};
+    pub use crate::partial::{Event, Partial, Step, begun};
+    pub use crate::setup::{Setup, Tool};
+    pub use crate::{Calls, Error, NoTools, Parser, Request, Stop};
+}

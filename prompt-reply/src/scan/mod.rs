@@ -1,0 +1,173 @@
+//! Finds every bracketed value in a reply, outside its reasoning.
+//!
+//! Each byte is read once: after a value, whole or broken, the search goes on from where it ended. So
+//! stray brackets cost no more than other text, and nothing inside a value is taken for another.
+
+mod reader;
+mod string;
+pub(crate) mod tape;
+
+use prompt_core::message::REASONING_TAGS;
+
+pub(crate) use self::reader::{Ending, Reader};
+use self::tape::Tape;
+use crate::error::RepairSet;
+
+/// The languages of a fence that may hold the answer anywhere inside it.
+const DATA_LANGUAGES: [&str; 8] = ["", "json", "jsonc", "json5", "jsonl", "text", "txt", "plaintext"];
+
+/// A value that may be the answer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Candidate {
+    /// Its first token.
+    pub root: usize,
+    pub start: usize,
+    pub end: usize,
+    pub ending: Ending,
+    pub repairs: RepairSet,
+    /// Whether it starts a line, or follows a colon, a tag or a backtick, and so is not part of a sentence.
+    pub is_set_apart: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Scanner {
+    pub tape: Tape,
+    pub candidates: Vec<Candidate>,
+    /// The value being read.
+    pub open: Option<(Candidate, Reader)>,
+    /// Where the last reasoning ended.
+    pub after_reasoning: usize,
+    pub is_too_deep: bool,
+    /// The tag that ends the reasoning being read.
+    pub reasoning: Option<&'static str>,
+    at: usize,
+    fence: Option<Fence>,
+    /// The length that the reply must reach before it is worth another look.
+    wanted_length: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Fence {
+    body: usize,
+    /// In another language, only a value at the very start can be the answer.
+    is_code: bool,
+    has_bracket: bool,
+}
+
+impl Scanner {
+    /// Reads on in `source`, which is the whole reply so far.
+    #[inline]
+    pub fn advance(&mut self, source: &str, is_end: bool) {
+        if source.len() < self.wanted_length && !is_end {
+            return;
+        }
+        while !self.is_too_deep && self.step(source, is_end).is_some() {}
+        // A long word or comment is read from its start each time, so wait until it is half as long again.
+        let unread = source.len() - self.open.as_ref().map_or(self.at, |(_, reader)| reader.position());
+        self.wanted_length = if unread > 256 { source.len() + unread / 2 } else { 0 };
+    }
+
+    /// `None` if more of the reply is needed.
+    #[inline]
+    fn step(&mut self, source: &str, is_end: bool) -> Option<()> {
+        if let Some((candidate, reader)) = &mut self.open {
+            let ending = reader.read(source, is_end, &mut self.tape)?;
+            self.at = reader.position();
+            self.is_too_deep = ending == Ending::TooDeep;
+            self.candidates.push(Candidate { end: self.at, ending, repairs: reader.repairs, ..*candidate });
+            self.open = None;
+            return Some(());
+        }
+        let marks: &[u8] = if self.reasoning.is_some() { b"<[" } else { b"{[<`" };
+        let found = source.as_bytes()[self.at..].iter().position(|byte| marks.contains(byte));
+        self.at = found.map_or(source.len(), |offset| self.at + offset);
+        let rest = &source[self.at..];
+        let is_undecided = |mark: &str| !is_end && rest.len() < mark.len() && mark.starts_with(rest);
+        if found.is_none()
+            || is_undecided("```")
+            || REASONING_TAGS.iter().any(|(open, close)| is_undecided(open) || is_undecided(close))
+        {
+            return None;
+        }
+        if let Some(close) = self.reasoning {
+            self.at += if rest.starts_with(close) { close.len() } else { 1 };
+            if rest.starts_with(close) {
+                (self.reasoning, self.after_reasoning) = (None, self.at);
+            }
+        } else if rest.starts_with("```") {
+            self.fence(rest, is_end)?;
+        } else if !self.tag(rest) {
+            self.bracket(source);
+        }
+        Some(())
+    }
+
+    fn fence(&mut self, rest: &str, is_end: bool) -> Option<()> {
+        let after = rest.trim_start_matches('`');
+        let language =
+            &after[..after.find(|c: char| !c.is_ascii_alphanumeric()).or(is_end.then_some(after.len()))?];
+        self.at += rest.len() - after.len() + language.len();
+        let is_code = !DATA_LANGUAGES.iter().any(|known| known.eq_ignore_ascii_case(language));
+        self.fence = (self.fence.is_none() || !language.is_empty()).then_some(Fence {
+            body: self.at,
+            is_code,
+            has_bracket: false,
+        });
+        Some(())
+    }
+
+    /// Passes a tag of reasoning, if `rest` starts with one.
+    fn tag(&mut self, rest: &str) -> bool {
+        let found =
+            REASONING_TAGS.iter().find(|(open, close)| rest.starts_with(open) || rest.starts_with(close));
+        let Some((open, close)) = found else { return false };
+        if rest.starts_with(open) {
+            self.at += open.len();
+            self.reasoning = Some(*close).filter(|_| self.fence.is_none());
+        } else {
+            self.at += close.len();
+            // Some servers leave out the opening tag, so all before this one was reasoning. `<|end|>` also ends answers.
+            if !close.starts_with("<|") {
+                self.candidates.clear();
+                (self.after_reasoning, self.fence) = (self.at, None);
+            }
+        }
+        true
+    }
+
+    fn bracket(&mut self, source: &str) {
+        let (before, rest) = source.split_at(self.at);
+        self.at += 1;
+        if !rest.starts_with(['{', '[']) {
+            return;
+        }
+        let starts_fence = self.fence.as_mut().is_some_and(|fence| {
+            !std::mem::replace(&mut fence.has_bracket, true) && before[fence.body..].trim().is_empty()
+        });
+        let is_index = rest.starts_with('[')
+            && before.ends_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '!' | '_' | ')' | '&'));
+        if !starts_fence && (is_index || self.fence.is_some_and(|fence| fence.is_code)) {
+            return;
+        }
+        let lead = before.trim_end_matches([' ', '\t', '*', '\u{FEFF}']);
+        let is_set_apart =
+            starts_fence || lead.len() <= self.after_reasoning || lead.ends_with(['\n', ':', '>', '`']);
+        let start = before.len();
+        let candidate = Candidate {
+            root: self.tape.tokens.len(),
+            start,
+            end: start,
+            ending: Ending::CutShort,
+            repairs: RepairSet::default(),
+            is_set_apart,
+        };
+        self.open = Some((candidate, Reader::new(start)));
+    }
+}
+
+/// The one value that is all of `text`, and the repairs that it needs.
+pub(crate) fn read_whole(text: &str) -> Option<(Tape, RepairSet)> {
+    let (mut tape, mut reader) = (Tape::default(), Reader::new(0));
+    let is_closed = reader.read(text, true, &mut tape) == Some(Ending::Closed);
+    (is_closed && text[reader.position()..].trim().is_empty()).then_some((tape, reader.repairs))
+}

@@ -1,0 +1,282 @@
+//! One value in JSON, or something near it. The reader can stop at any byte and go on later, and it
+//! decides nothing until it has seen enough, so where chunks divide makes no difference.
+
+use prompt_core::limits::NESTING;
+
+use super::string::{OpenString, Progress, opening, plain_run};
+use super::tape::{Tape, TokenKind};
+use crate::error::{RepairKind, RepairSet};
+
+#[derive(Debug, Default)]
+pub(crate) struct Reader {
+    at: usize,
+    open: Vec<Container>,
+    expect: Expect,
+    string: Option<OpenString>,
+    /// Whether a line has ended since the last token.
+    is_on_new_line: bool,
+    pub repairs: RepairSet,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Container {
+    token: usize,
+    is_object: bool,
+    is_doubled: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Expect {
+    /// A key or an item, or the closing bracket.
+    First,
+    /// The same, after a comma.
+    Next,
+    Colon,
+    #[default]
+    Value,
+    /// A comma or the closing bracket.
+    Separator,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Ending {
+    Closed,
+    /// Nothing is missing but closing brackets.
+    LacksBrackets,
+    CutShort,
+    /// With what was expected.
+    Broken(&'static str),
+    TooDeep,
+}
+
+/// Why the reader stops: the value has ended, or with `None`, more of the reply is needed.
+type Pause = Option<Ending>;
+
+/// The bytes that end a word.
+static ENDS_WORD: [bool; 256] = {
+    let (mut table, ends, mut at) = ([false; 256], b" \t\r\n,:[]{}\"`<", 0);
+    while at < ends.len() {
+        table[ends[at] as usize] = true;
+        at += 1;
+    }
+    table
+};
+
+impl Reader {
+    pub fn new(at: usize) -> Self {
+        Self { at, ..Self::default() }
+    }
+
+    /// How far the reply has been read.
+    pub fn position(&self) -> usize {
+        self.string.as_ref().map_or(self.at, |string| string.at)
+    }
+
+    /// The text so far of the string being read.
+    pub fn open_text<'t>(&self, source: &'t str, tape: &'t Tape) -> Option<&'t str> {
+        self.string.as_ref().map(|string| string.text(source, tape))
+    }
+
+    /// Reads on in `source`, which `is_end` if no more will come.
+    pub fn read(&mut self, source: &str, is_end: bool, tape: &mut Tape) -> Pause {
+        let pause = loop {
+            if let Err(pause) = self.step(source, is_end, tape) {
+                break pause;
+            }
+        };
+        let is_whole = self.expect == Expect::Separator && self.string.is_none() && self.at == source.len();
+        let ending =
+            pause.or(is_end.then_some(if is_whole { Ending::LacksBrackets } else { Ending::CutShort }))?;
+        while !self.open.is_empty() {
+            self.close(tape);
+        }
+        Some(ending)
+    }
+
+    #[inline]
+    fn step(&mut self, source: &str, is_end: bool, tape: &mut Tape) -> Result<(), Pause> {
+        if self.string.is_some() {
+            return self.read_string(source, is_end, tape);
+        }
+        let byte = *source.as_bytes().get(self.at).ok_or(None)?;
+        let is_object = self.open.last().is_some_and(|container| container.is_object);
+        match (byte, self.expect) {
+            (b' ' | b'\t' | b'\r', _) => self.at += 1,
+            (b'\n', _) => (self.at, self.is_on_new_line) = (self.at + 1, true),
+            (b',', Expect::Separator) => (self.at, self.expect) = (self.at + 1, Expect::Next),
+            (b':', Expect::Colon) => (self.at, self.expect) = (self.at + 1, Expect::Value),
+            (b'/' | b'#', _) => return self.comment(source),
+            (b'}' | b']', Expect::First | Expect::Next | Expect::Separator)
+                if is_object == (byte == b'}') =>
+            {
+                return self.closer(source, tape);
+            }
+            (_, Expect::Colon) => return Err(Some(Ending::Broken("`:`"))),
+            // A fence, a closing tag or a stop token.
+            (b'`' | b'<', Expect::Separator) => return self.end_mark(source, is_end),
+            (_, Expect::Separator) => return self.missing_comma(source, is_object),
+            (b'{', Expect::First) if is_object && source[..self.at].ends_with('{') => return self.doubled(),
+            (b'{' | b'[', Expect::First | Expect::Next) if is_object => {
+                return Err(Some(Ending::Broken("a key")));
+            }
+            (b'{' | b'[', _) => return self.opener(byte == b'{', tape),
+            _ => return self.scalar(source, is_end, is_object && self.expect != Expect::Value, tape),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn scalar(&mut self, source: &str, is_end: bool, is_key: bool, tape: &mut Tape) -> Result<(), Pause> {
+        let rest = &source.as_bytes()[self.at..];
+        if rest[0] == b'"' {
+            // Most strings are plain, and are followed at once by punctuation.
+            let length = plain_run(&rest[1..], b'"');
+            if let [b'"', next, ..] = rest[1 + length..]
+                && if is_key { next == b':' } else { matches!(next, b',' | b'}' | b']' | b'\n') }
+            {
+                tape.push(TokenKind::Text, self.at + 1, self.at + 1 + length);
+                self.at += length + 2;
+                return self.after(is_key);
+            }
+        }
+        if !rest[0].is_ascii_alphanumeric()
+            && let Some((opener, closer)) = opening(&source[self.at..])
+        {
+            // It may yet be a triple quote.
+            if rest.len() < 3 && !is_end && rest.iter().all(|byte| *byte == rest[0]) {
+                return Err(None);
+            }
+            if opener != "\"" {
+                self.repairs.add(RepairKind::Quotes);
+            }
+            self.expect = if is_key { Expect::Colon } else { Expect::Value };
+            self.string = Some(OpenString::new(self.at + opener.len(), closer, is_key));
+            return Ok(());
+        }
+        let length = rest
+            .iter()
+            .position(|byte| ENDS_WORD[usize::from(*byte)])
+            .or(is_end.then_some(rest.len()))
+            .ok_or(None)?;
+        if length == 0 {
+            return Err(Some(Ending::Broken(if is_key { "a key" } else { "a value" })));
+        }
+        tape.push(TokenKind::Word, self.at, self.at + length);
+        self.at += length;
+        // `{"a": 1, ...}` is read to its end, so that it can be told from a broken answer.
+        let is_ellipsis = is_key && matches!(&source[self.at - length..self.at], "..." | "…");
+        if is_ellipsis {
+            tape.push(TokenKind::Word, self.at - length, self.at);
+        } else if is_key {
+            self.repairs.add(RepairKind::Unquoted);
+        }
+        self.after(is_key && !is_ellipsis)
+    }
+
+    fn read_string(&mut self, source: &str, is_end: bool, tape: &mut Tape) -> Result<(), Pause> {
+        let Some(string) = &mut self.string else { return Ok(()) };
+        match string.read(source, is_end, tape, &mut self.repairs) {
+            Progress::Waiting => Err(None),
+            Progress::Broken => Err(Some(Ending::Broken("a backslash before a quote inside a string"))),
+            Progress::Closed => {
+                self.at = string.at;
+                self.string = None;
+                self.after(self.expect == Expect::Colon)
+            }
+        }
+    }
+
+    /// Moves on from a key or a value.
+    #[inline]
+    fn after(&mut self, is_key: bool) -> Result<(), Pause> {
+        self.expect = if is_key { Expect::Colon } else { Expect::Separator };
+        self.is_on_new_line = false;
+        if self.open.is_empty() { Err(Some(Ending::Closed)) } else { Ok(()) }
+    }
+
+    fn opener(&mut self, is_object: bool, tape: &mut Tape) -> Result<(), Pause> {
+        if self.open.len() >= NESTING {
+            return Err(Some(Ending::TooDeep));
+        }
+        self.open.push(Container { token: tape.tokens.len(), is_object, is_doubled: false });
+        tape.push(if is_object { TokenKind::Object } else { TokenKind::List }, self.at, 0);
+        (self.at, self.expect) = (self.at + 1, Expect::First);
+        Ok(())
+    }
+
+    fn doubled(&mut self) -> Result<(), Pause> {
+        let container = self
+            .open
+            .last_mut()
+            .filter(|container| !container.is_doubled)
+            .ok_or(Some(Ending::Broken("a key")))?;
+        container.is_doubled = true;
+        self.repairs.add(RepairKind::DoubledBraces);
+        self.at += 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn closer(&mut self, source: &str, tape: &mut Tape) -> Result<(), Pause> {
+        if self.open.last().is_some_and(|container| container.is_doubled) {
+            if *source.as_bytes().get(self.at + 1).ok_or(None)? != b'}' {
+                return Err(Some(Ending::Broken("`}}`")));
+            }
+            self.at += 1;
+        }
+        if self.expect == Expect::Next {
+            self.repairs.add(RepairKind::TrailingComma);
+        }
+        self.at += 1;
+        self.close(tape);
+        self.after(false)
+    }
+
+    fn close(&mut self, tape: &mut Tape) {
+        if let Some(container) = self.open.pop() {
+            tape.tokens[container.token].end = tape.tokens.len() as u32;
+        }
+    }
+
+    fn comment(&mut self, source: &str) -> Result<(), Pause> {
+        let rest = &source[self.at..];
+        let length = match rest.as_bytes() {
+            [b'#', ..] | [b'/', b'/', ..] => rest.find('\n'),
+            [b'/', b'*', ..] => rest[2..].find("*/").map(|at| at + 4),
+            [b'/'] => None,
+            _ => return Err(Some(Ending::Broken("a value"))),
+        };
+        let comment = &rest[..length.ok_or(None)?];
+        // As in `[1, 2, /* ... */]`, it stands for what was left out.
+        let words = comment.trim_start_matches(['/', '*', '#', ' ']);
+        if words.starts_with('…') || words.starts_with("...") {
+            return Err(Some(Ending::Broken("the values that this comment stands for")));
+        }
+        self.at += comment.len();
+        self.repairs.add(RepairKind::Comment);
+        Ok(())
+    }
+
+    fn end_mark(&self, source: &str, is_end: bool) -> Result<(), Pause> {
+        let rest = &source[self.at..];
+        if rest.len() < 3 && !is_end {
+            return Err(None);
+        }
+        let is_mark = ["```", "</", "<|"].iter().any(|mark| rest.starts_with(mark));
+        Err(Some(if is_mark { Ending::LacksBrackets } else { Ending::Broken("`,`") }))
+    }
+
+    /// A comma may be missing at the end of a line, or before a quote or a brace. In `[1 200]` it may not.
+    fn missing_comma(&mut self, source: &str, is_object: bool) -> Result<(), Pause> {
+        let rest = &source[self.at..];
+        let is_apart = self.is_on_new_line
+            || rest.starts_with(['"', '\''])
+            || (rest.starts_with('{') && source[..self.at].trim_end().ends_with('}'));
+        if !is_apart || rest.starts_with(['}', ']', ':']) {
+            return Err(Some(Ending::Broken(if is_object { "`,` or `}`" } else { "`,` or `]`" })));
+        }
+        self.repairs.add(RepairKind::MissingComma);
+        self.expect = Expect::Next;
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! What a prompt's files say about its requests.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use prompt_schema::Settings;
+
+use crate::compiled::Compiled;
+
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub(crate) settings: Settings,
+    pub(crate) schema: Option<Arc<Compiled>>,
+    /// All the tools of the set.
+    pub(crate) tools: Vec<Tool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tool {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) description: Cow<'static, str>,
+    pub(crate) schema: Arc<Compiled>,
+}
+
+impl Tool {
+    pub fn new(
+        name: impl Into<Cow<'static, str>>,
+        description: impl Into<Cow<'static, str>>,
+        schema: Arc<Compiled>,
+    ) -> Self {
+        Self { name: name.into(), description: description.into(), schema }
+    }
+}
+
+impl Setup {
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    pub fn new(schema: Option<Arc<Compiled>>, tools: Vec<Tool>) -> Self {
+        Self { settings: Settings::default(), schema, tools }
+    }
+
+    #[must_use]
+    pub fn sampling(
+        mut self,
+        model: Option<&str>,
+        max_tokens: Option<u32>,
+        temperature: Option<f64>,
+        top_p: Option<f64>,
+    ) -> Self {
+        self.settings =
+            Settings { model: model.map(str::to_owned), max_tokens, temperature, top_p, ..self.settings };
+        self
+    }
+
+    #[must_use]
+    pub fn lists(mut self, stop: &[&str], tools: &[&str]) -> Self {
+        self.settings = Settings { stop: texts(stop), tools: texts(tools), ..self.settings };
+        self
+    }
+}
+
+pub(crate) fn texts(all: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
+    all.into_iter().map(|text| text.as_ref().to_owned()).collect()
+}
