@@ -34,6 +34,17 @@ pub enum Command {
     },
     /// Print one prompt, filled in
     Render(Render),
+    /// Print the JSON body that one prompt sends to an API
+    Request(Request),
+    /// Read a model's reply on standard input, and print its value as JSON
+    Parse {
+        set: PathBuf,
+        /// The prompt's id
+        id: String,
+        /// Why the model stopped (default: unknown, so the answer must be closed)
+        #[arg(long, value_enum)]
+        stop: Option<Stop>,
+    },
     /// Show characters, tokens, sections and cacheable prefix for each variant
     Stats {
         set: PathBuf,
@@ -97,10 +108,37 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub prompt: Filled,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: RenderFormat,
+}
+
+#[derive(Args)]
+pub struct Request {
+    #[command(flatten)]
+    pub prompt: Filled,
+    /// openai, openai-responses, anthropic or gemini
+    #[arg(long)]
+    pub api: prompt_core::Api,
+    /// Earlier messages, as a JSON list of {"role", "content"}
+    #[arg(long, value_name = "FILE")]
+    pub history: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Stop {
+    Finished,
+    CutOff,
+}
+
+// One prompt, with its values.
+#[derive(Args)]
 #[command(
     after_help = "--uv-NAME VALUE is --var NAME=VALUE. Standard input is read only for a missing input_text."
 )]
-pub struct Render {
+pub struct Filled {
     pub set: PathBuf,
     /// The prompt's id
     pub id: String,
@@ -119,8 +157,6 @@ pub struct Render {
     /// Ignore values that the prompt has no use for
     #[arg(long)]
     pub ignore_extra: bool,
-    #[arg(long, value_enum, default_value_t)]
-    pub format: RenderFormat,
 }
 
 #[derive(Args)]
@@ -190,6 +226,7 @@ pub enum RenderFormat {
 pub enum Feature {
     Reload,
     Workflow,
+    Reply,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -237,8 +274,8 @@ pub fn parse() -> (Cli, Vec<(String, String)>) {
     }
     let matches = Cli::command().get_matches_from(rest);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    if !values.is_empty() && !matches!(cli.command, None | Some(Command::Render(_))) {
-        usage_error("only `render` and `--return` take --uv-NAME");
+    if !values.is_empty() && !matches!(cli.command, None | Some(Command::Render(_) | Command::Request(_))) {
+        usage_error("only `render`, `request` and `--return` take --uv-NAME");
     }
     if let (Some(Command::Check(check)), Some((_, matches))) = (&mut cli.command, matches.subcommand()) {
         let flags = [

@@ -10,6 +10,7 @@ mod inspect;
 mod output;
 mod reference;
 mod render;
+mod reply;
 mod serve;
 mod set;
 
@@ -40,6 +41,8 @@ fn run(cli: Cli, values: Vec<(String, String)>) -> Outcome {
         Command::Check(arguments) => check::run(&arguments),
         Command::List { set, format } => inspect::list(&set, format),
         Command::Render(arguments) => render::prompt(&arguments, values),
+        Command::Request(arguments) => reply::request(&arguments, values),
+        Command::Parse { set, id, stop } => reply::parse(&set, &id, stop),
         Command::Stats { set, format } => inspect::stats(&set, format),
         Command::Diff { old, new, exit_code } => diff::run(&old, &new, exit_code),
         Command::Graph { set, id } => graph::run(&set, id.as_deref()),

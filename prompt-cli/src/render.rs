@@ -10,37 +10,63 @@ use prompt_core::program::{Program, Variant, position};
 use prompt_core::{ErrorKind, Value, names};
 use prompt_runtime::request;
 
-use crate::arguments::{Render, RenderFormat};
+use crate::arguments::{Filled, Render, RenderFormat};
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
 
 type Values = Vec<(String, Value<'static>)>;
 
 pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
-    let set = Set::open(&arguments.set)?;
-    let ids: Vec<&str> = set.compiled.prompts.iter().map(|prompt| prompt.program.id.as_str()).collect();
-    // The set's errors may be why the id is unknown.
-    let index =
-        position(ErrorKind::UnknownPrompt, &arguments.id, &ids).inspect_err(|_| drop(set.require_sound()))?;
-    let program = sound(&set, &set.compiled.prompts[index])?;
+    let filled = &arguments.prompt;
+    let values = filled.vars.as_deref().map(from_file).transpose()?.unwrap_or_default();
+    let names =
+        filled.values.iter().chain(&flags).map(|(name, _)| name).chain(values.iter().map(|(name, _)| name));
+    let mut options = Options::default();
+    // Whoever gives it a value has it for a variable, as a crate without the `reply` feature does.
+    options.lacks_replies = names.into_iter().any(|name| names::normalize(name) == "reply_format");
+    let set = Set::compile(&Disk::open(&filled.set)?, &options);
+    let Chosen { prompt, variant, values } = choose(&set, filled, values, flags)?;
+    print(&prompt.program, variant, values, extra(filled), arguments.format)
+}
+
+/// What the arguments of `render` or `request` name.
+pub struct Chosen<'s> {
+    pub prompt: &'s Prompt,
+    pub variant: Variant,
+    pub values: Values,
+}
+
+/// `values` are from `--vars`, and the flags take precedence.
+pub fn choose<'s>(
+    set: &'s Set,
+    filled: &Filled,
+    mut values: Values,
+    flags: Vec<(String, String)>,
+) -> Outcome<Chosen<'s>> {
+    let prompt = find(set, &filled.id)?;
     let variant = Variant::named(
-        arguments.edition.as_deref(),
-        arguments.model.as_deref(),
+        filled.edition.as_deref(),
+        filled.model.as_deref(),
         &set.compiled.editions,
         &set.compiled.models,
     )?;
-    let given = from_flags(program, [arguments.values.clone(), flags].concat());
-    let mut values = arguments.vars.as_deref().map(from_file).transpose()?.unwrap_or_default();
+    let given = from_flags(&prompt.program, [filled.values.clone(), flags].concat());
     values
         .retain(|(name, _)| given.iter().all(|(other, _)| names::normalize(other) != names::normalize(name)));
     values.extend(given);
-    print(
-        program,
-        variant,
-        values,
-        if arguments.ignore_extra { Extra::Ignore } else { Extra::Refuse },
-        arguments.format,
-    )
+    Ok(Chosen { prompt, variant, values })
+}
+
+pub fn extra(filled: &Filled) -> Extra {
+    if filled.ignore_extra { Extra::Ignore } else { Extra::Refuse }
+}
+
+/// The prompt `id`, if it has no errors.
+pub fn find<'s>(set: &'s Set, id: &str) -> Outcome<&'s Prompt> {
+    let ids: Vec<&str> = set.compiled.prompts.iter().map(|prompt| prompt.program.id.as_str()).collect();
+    // The set's errors may be why the id is unknown.
+    let index = position(ErrorKind::UnknownPrompt, id, &ids).inspect_err(|_| drop(set.require_sound()))?;
+    sound(set, &set.compiled.prompts[index]).map(|_| &set.compiled.prompts[index])
 }
 
 /// Renders a file as its set would, if it has one that names it, and otherwise by itself.
@@ -94,12 +120,15 @@ fn from_flags(program: &Program, flags: Vec<(String, String)>) -> Values {
     flags.into_iter().map(|(name, text)| (name.clone(), program.read_argument(&name, text.into()))).collect()
 }
 
-fn from_file(path: &Path) -> Outcome<Values> {
+/// The text of a file that the user names.
+pub fn read(path: &Path) -> Outcome<String> {
+    let text = std::fs::read(path).map_err(|cause| cause.to_string()).and_then(prompt_compiler::decode);
+    Ok(text.map_err(|cause| format!("cannot read `{}`: {cause}", path.display()))?)
+}
+
+pub fn from_file(path: &Path) -> Outcome<Values> {
     let fail = |cause: String| format!("cannot read `{}`: {cause}", path.display());
-    let text = std::fs::read(path)
-        .map_err(|cause| cause.to_string())
-        .and_then(prompt_compiler::decode)
-        .map_err(fail)?;
+    let text = read(path)?;
     match Value::from_json(&text).map_err(|cause| fail(format!("invalid JSON: {cause}")))? {
         Value::Map(values) => {
             Ok(values.into_iter().map(|(name, value)| (name.into_owned(), value)).collect())
@@ -108,13 +137,8 @@ fn from_file(path: &Path) -> Outcome<Values> {
     }
 }
 
-fn print(
-    program: &Program,
-    variant: Variant,
-    mut values: Values,
-    extra: Extra,
-    format: RenderFormat,
-) -> Outcome {
+/// `values`, with standard input for an `input_text` that they lack.
+pub fn with_stdin(program: &Program, mut values: Values) -> Outcome<Values> {
     let wants_stdin = program.variables.iter().any(|field| field.name == STDIN && !field.ty.is_optional());
     if wants_stdin && values.iter().all(|(name, _)| names::normalize(name) != STDIN) {
         if io::stdin().is_terminal() {
@@ -126,7 +150,11 @@ fn print(
             .map_err(|cause| format!("cannot read input_text from standard input: {cause}"))?;
         values.push((STDIN.to_owned(), text.into()));
     }
-    let bound = program.bind(values, extra)?;
+    Ok(values)
+}
+
+fn print(program: &Program, variant: Variant, values: Values, extra: Extra, format: RenderFormat) -> Outcome {
+    let bound = program.bind(with_stdin(program, values)?, extra)?;
     let messages = || program.messages(variant, &bound);
     output::print_json(&match format {
         RenderFormat::Text => {

@@ -11,6 +11,7 @@ use crate::diagnostics::Code;
 use crate::diagnostics::Diagnostic;
 use crate::diagnostics::Level;
 use crate::discover::Transition;
+use crate::reply::{ReplyType, Tool};
 use crate::source::files::Memory;
 
 /// How to compile. Everything that affects the output lives in `prompts.toml` instead.
@@ -26,6 +27,9 @@ pub struct Options {
     /// Gives an identifier in Unicode normal form C, so that two that rustc takes for one are reported.
     /// The caller brings it, since a macro can ask rustc and so spare every build the tables.
     pub to_nfc: Option<fn(&str) -> String>,
+    /// The code is for a runtime without its `reply` feature. A set may then use the frontmatter keys
+    /// `reply` and `request` for its own ends, and beside `output_schema`, `REPLY_FORMAT` is a variable.
+    pub lacks_replies: bool,
 }
 
 /// A set as a binary holds it.
@@ -55,6 +59,8 @@ pub struct Compilation {
     pub library: Library,
     /// A registry's transitions.
     pub transitions: Vec<Transition>,
+    /// The tools that requests can offer.
+    pub tools: Vec<Tool>,
     /// Every problem, in order of file and position.
     pub diagnostics: Vec<Diagnostic>,
     /// The encoding for token counts.
@@ -84,6 +90,10 @@ pub struct Prompt {
     pub file: String,
     /// One for each of the program's bodies.
     pub variants: Vec<Composed>,
+    /// The type of its reply.
+    pub reply: Option<ReplyType>,
+    /// The settings of its requests.
+    pub settings: prompt_schema::Settings,
     /// Whether it has errors.
     pub broken: bool,
     /// Whether a name that it needs is taken, so that no code can be generated for it.
@@ -109,6 +119,16 @@ impl Compilation {
     /// Whether anything stops the build.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
+    /// One of the user's own types that is a reply or a tool's arguments, if there is any.
+    pub fn own_reply_type(&self) -> Option<&str> {
+        let mut all = self
+            .prompts
+            .iter()
+            .flat_map(|prompt| &prompt.reply)
+            .chain(self.tools.iter().map(|tool| &tool.params));
+        all.find_map(|ty| if let ReplyType::Own(path) = ty { Some(path.as_str()) } else { None })
     }
 
     /// The errors that keep `prompt` from rendering.

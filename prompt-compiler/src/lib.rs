@@ -33,6 +33,9 @@ mod types;
 // JSON Schemas.
 mod schema;
 
+// Reply types, tools and the settings of requests.
+mod reply;
+
 // What must be true of a program on every path.
 mod contracts;
 
@@ -84,6 +87,7 @@ pub use config::OPTIONS;
 pub use contracts::{Size, Tokenizer};
 pub use diagnostics::{Code, Diagnostic, Level};
 pub use discover::Transition;
+pub use reply::{ReplyType, Tool};
 pub use source::Place;
 pub use source::files::{DirEntry, Disk, Files, Memory};
 pub use source::paths::join as join_path;

@@ -23,19 +23,35 @@ pub fn expand(input: TokenStream) -> TokenStream {
             on.push(input.parse::<LitStr>()?.value());
         }
         let is_on = |feature: &str| on.iter().any(|name| name == feature);
-        expand_set(&runtime, &path, Features { reload: is_on("reload"), workflow: is_on("workflow") })
+        expand_set(
+            &runtime,
+            &path,
+            Features { reload: is_on("reload"), workflow: is_on("workflow"), reply: is_on("reply") },
+            is_on("schemars"),
+        )
     };
     call.parse(input).unwrap_or_else(|error| error.into_compile_error().into())
 }
 
-fn expand_set(runtime: &TokenTree, path: &LitStr, features: Features) -> syn::Result<TokenStream> {
+fn expand_set(
+    runtime: &TokenTree,
+    path: &LitStr,
+    features: Features,
+    has_schemars: bool,
+) -> syn::Result<TokenStream> {
     let fail = |message: String| syn::Error::new(path.span(), message);
     let location = Location::of(&path.value()).map_err(fail)?;
     let mut options = Options::default();
     // rustc normalizes each identifier that it lexes.
     options.to_nfc =
         Some(|name| name.parse::<TokenStream>().map_or(name.to_owned(), |tokens| tokens.to_string()));
+    options.lacks_replies = !features.reply;
     let set = prompt_compiler::compile(&location.disk, &options);
+    if let Some(path) = set.own_reply_type().filter(|_| features.reply && !has_schemars) {
+        return Err(fail(format!(
+            "`{path}` is the type of a reply or of a tool's arguments, which needs prompt-runtime's `schemars` feature"
+        )));
+    }
 
     let code = codegen::generate(&set, features) + &location.tracking(&set);
 

@@ -18,6 +18,8 @@
 //! |---|---|
 //! | `macros` (default) | `prompts!` |
 //! | `json` | serde values for [`Catalog`], and the `request` module |
+//! | `reply` | the generated `request()`, `parse()` and `parser()`, and the `reply` module |
+//! | `schemars` | your own types as replies and as tools' arguments |
 //! | `tokens` | `max_tokens` in contracts |
 //! | `reload` | the generated `overrides()`, and its `Overrides` handle |
 //! | `workflow` | the generated `workflows()`, and the `workflow` module |
@@ -47,8 +49,12 @@ pub use marker::MarkerDetector;
 pub use overrides::{Overrides, ReloadDiagnostic, ReloadReport};
 pub use prompt::{Prompt, View};
 pub use prompt_core::{
-    Catalog, Displayable, Error, ErrorKind, Info, Message, NO_VALUES, Role, Value, ValueProblem, Variable,
+    Api, Attachment, Catalog, Displayable, Echo, Error, ErrorKind, Info, Media, Message, NO_VALUES, Role,
+    ToolCall, ToolResult, Value, ValueProblem, Variable,
 };
+#[cfg(feature = "reply")]
+#[doc(inline)]
+pub use prompt_reply as reply;
 #[cfg(feature = "workflow")]
 #[doc(inline)]
 pub use prompt_workflow as workflow;

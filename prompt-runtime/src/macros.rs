@@ -24,6 +24,7 @@ macro_rules! define {
         /// | `StepId`, `Edition`, `Model` | enums with `ALL`, `as_str()` and `FromStr` |
         /// | `catalog()` | a [`Catalog`](crate::Catalog), to render by id |
         /// | `COMPLETION_MARKER` | the set's `completion_marker`, if it has one |
+        /// | `request()`, `parse()` and `parser()` on the structs, and the modules `replies` and `tools` | under the `reply` feature |
         /// | `overrides(folder)` | under the `reload` feature |
         /// | `workflows()`, and a `…Params` struct for each | under the `workflow` feature |
         #[macro_export]
@@ -35,4 +36,4 @@ macro_rules! define {
     };
 }
 
-define! { $ [] "reload" "workflow" }
+define! { $ [] "reload" "workflow" "reply" "schemars" }

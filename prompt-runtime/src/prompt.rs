@@ -2,7 +2,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use prompt_core::catalog::embedded::Entry;
-use prompt_core::output::chat::Marks;
+use prompt_core::output::chat::{Conversation, Marks};
 use prompt_core::program::Variant;
 use prompt_core::{Info, Message, Value};
 
@@ -28,9 +28,13 @@ pub trait Prompt: Sync {
     /// The text as chat messages. A prompt with no message tags is a single one.
     #[must_use]
     fn messages(&self) -> Vec<Message> {
-        let mut marks = Marks::default();
-        let text = self.__write(String::new(), self.__variant(), Some(&mut marks));
-        marks.split(&text, self.__entry().program().body(self.__variant()).role)
+        conversation(self).messages
+    }
+
+    /// All that a model is sent. Here the reply is text; a generated struct's own `request` is typed.
+    #[cfg(feature = "reply")]
+    fn request(&self) -> crate::reply::Request {
+        crate::reply::Request::new(self.__entry().id, conversation(self), self.__setup())
     }
 
     /// What the compiler knew about this prompt.
@@ -56,6 +60,18 @@ pub trait Prompt: Sync {
     fn __values(&self) -> Value<'_> {
         Value::None
     }
+
+    #[cfg(feature = "reply")]
+    #[doc(hidden)]
+    fn __setup(&self) -> crate::__v2::reply::Setup {
+        Default::default()
+    }
+}
+
+fn conversation(prompt: &(impl Prompt + ?Sized)) -> Conversation {
+    let mut marks = Marks::default();
+    let text = prompt.__write(String::new(), prompt.__variant(), Some(&mut marks));
+    marks.split(&text, prompt.__entry().program().body(prompt.__variant()).role)
 }
 
 /// A prompt in a chosen edition, or for a chosen model. `E` and `M` are its set's `Edition` and `Model`.
@@ -107,6 +123,11 @@ impl<E, M> Prompt for View<'_, E, M> {
 
     fn __values(&self) -> Value<'_> {
         self.prompt.__values()
+    }
+
+    #[cfg(feature = "reply")]
+    fn __setup(&self) -> crate::__v2::reply::Setup {
+        self.prompt.__setup()
     }
 }
 

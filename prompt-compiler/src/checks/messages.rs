@@ -11,8 +11,8 @@ const MOST_CACHE_POINTS: usize = 4;
 /// Returns whether message tags divide `body`.
 pub(super) fn check(context: &mut Context<'_>, body: &[Node], suffix: Option<&[Node]>) -> bool {
     let needs_message = has_messages(body);
-    let mut checker = Checker { context, stray_reported: false, cache_points: 0 };
-    checker.nodes(suffix.unwrap_or_default(), Within { message: true, ..Within::default() });
+    let mut checker = Checker { context, stray_reported: false, cache_points: 0, has_history: false };
+    checker.nodes(suffix.unwrap_or_default(), Within { message: true, suffix: true, ..Within::default() });
     checker.nodes(body, Within { needs_message, ..Within::default() });
     needs_message
 }
@@ -27,6 +27,7 @@ fn has_messages(nodes: &[Node]) -> bool {
 struct Within {
     needs_message: bool,
     message: bool,
+    suffix: bool,
     filter: bool,
     repeat: bool,
 }
@@ -36,6 +37,8 @@ struct Checker<'c, 'x> {
     stray_reported: bool,
     /// The most on any path so far.
     cache_points: usize,
+    /// Whether any path so far has it.
+    has_history: bool,
 }
 
 impl Checker<'_, '_> {
@@ -52,12 +55,14 @@ impl Checker<'_, '_> {
                 Node::Set { .. } | Node::Exhaustive { .. } => {}
                 Node::If { .. } => {
                     let (before, mut most) = (self.cache_points, 0);
+                    let (had_history, mut has_history) = (self.has_history, false);
                     for body in node.children() {
-                        self.cache_points = before;
+                        (self.cache_points, self.has_history) = (before, had_history);
                         self.nodes(body, within);
                         most = most.max(self.cache_points);
+                        has_history |= self.has_history;
                     }
-                    self.cache_points = most;
+                    (self.cache_points, self.has_history) = (most, has_history);
                 }
                 Node::For(each) => {
                     self.nodes(&each.body, Within { repeat: true, ..within });
@@ -73,6 +78,16 @@ impl Checker<'_, '_> {
                     self.nodes(body, Within { message: true, ..within });
                 }
                 Node::Cache(span) => self.cache_point(*span, within),
+                Node::History(span) => self.history(*span, within),
+                Node::Media(media) if within.filter || within.suffix => {
+                    self.context.raise(
+                        Code::Syntax,
+                        media.span,
+                        "`media` cannot stand inside a filter or the suffix",
+                        "move it into a message",
+                    );
+                }
+                Node::Media(media) => self.output(media.span, within),
                 Node::Included { tag, body, .. } => {
                     self.context.chain.push(*tag);
                     self.nodes(body, within);
@@ -90,6 +105,15 @@ impl Checker<'_, '_> {
         } else if self.cache_points > MOST_CACHE_POINTS {
             let message = format!("a prompt can have at most {MOST_CACHE_POINTS} cache points");
             self.context.raise(Code::Syntax, span, &message, "remove one");
+        }
+    }
+
+    fn history(&mut self, span: Span, within: Within) {
+        if !within.needs_message || within.message || within.repeat || within.filter {
+            let help = "put it between two `{% message %}` blocks, outside any loop; without it, the history goes before the last `user` message";
+            self.context.raise(Code::Syntax, span, "`history` can stand only between messages", help);
+        } else if std::mem::replace(&mut self.has_history, true) {
+            self.context.raise(Code::Syntax, span, "a prompt can have `history` only once", "remove one");
         }
     }
 

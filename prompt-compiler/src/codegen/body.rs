@@ -11,8 +11,7 @@ const LONGEST_CHAIN: usize = 32;
 
 /// Whether `nodes` have messages or cache points, whose places the caller may ask for.
 pub(super) fn uses_marks(nodes: &[Node]) -> bool {
-    let is_marked = |node: &Node| matches!(node, Node::Message(..) | Node::Suffix(_) | Node::Cache);
-    nodes.iter().any(|node| node.contains(&is_marked))
+    nodes.iter().any(|node| node.contains(&Node::is_mark))
 }
 
 impl Function<'_> {
@@ -82,6 +81,11 @@ impl Function<'_> {
             }),
             Node::Let(slot, value) => self.keep(*slot, value),
             Node::Cache => self.line("chat.cache(out.position());"),
+            Node::History => self.line("chat.history();"),
+            Node::Media(media) => self.scope(|function| {
+                let media = function.operand(media).scalar();
+                function.line(format_args!("chat.media(out.position(), {media});"));
+            }),
         }
     }
 

@@ -18,6 +18,7 @@ mod own;
 mod print;
 mod prompt;
 mod reflect;
+mod reply;
 mod set;
 mod size;
 mod structs;
@@ -37,6 +38,8 @@ pub struct Features {
     pub reload: bool,
     /// Adds `workflows()` and the parameter structs.
     pub workflow: bool,
+    /// Adds `request()`, `parse()` and `parser()`, and the modules `replies` and `tools`.
+    pub reply: bool,
 }
 
 /// The items for `set`. A broken prompt still has its struct.
@@ -51,6 +54,9 @@ pub fn generate(set: &Compilation, features: Features) -> String {
     generator.set_items(&mut out);
     if features.workflow {
         generator.workflows(&mut out);
+    }
+    if features.reply {
+        generator.replies(&mut out);
     }
     out
 }

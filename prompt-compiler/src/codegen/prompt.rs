@@ -55,6 +55,9 @@ impl Generator<'_> {
             } else if self.features.reload {
                 out.short_block("fn __values(&self) -> __p::Value<'_>", reflection(&program.variables));
             }
+            if self.features.reply {
+                self.setup(out, index, prompt);
+            }
             write_method(
                 Function::new(out, program, &fields),
                 index,

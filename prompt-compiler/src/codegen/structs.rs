@@ -44,6 +44,15 @@ impl Generator<'_> {
         }
     }
 
+    /// How an `impl` names the struct of `prompt`.
+    pub(super) fn target(&self, prompt: &crate::Prompt) -> String {
+        let borrows = match &prompt.program.owner {
+            Some(owner) => self.borrows(&Type::Own(owner.clone().into())),
+            None => self.held(&prompt.program.variables).iter().any(|field| self.borrows(&field.ty)),
+        };
+        format!("{}{}", prompt.struct_name, if borrows { "<'_>" } else { "" })
+    }
+
     fn borrows(&self, ty: &Type) -> bool {
         if self.set.is_owned {
             ty.contains(&|ty| matches!(ty, Type::Own(own) if own.path.contains("'a")))

@@ -46,6 +46,8 @@ impl Trimming<'_> {
             | Node::Message(..)
             | Node::Suffix(_)
             | Node::Cache
+            | Node::History
+            | Node::Media(_)
             | Node::Let(..) => false,
         }
     }

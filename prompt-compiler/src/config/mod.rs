@@ -19,13 +19,14 @@ use crate::formats::{self, Data, Entry, Reader};
 use crate::loader::Loader;
 use crate::naming;
 use crate::naming::namespace::{Namespace, claim_fields};
+use crate::reply::{RequestOptions, Tool, TypeReader};
 use crate::source::Span;
 use crate::source::paths;
 use crate::syntax::Whitespace;
 use crate::types::{self, Declaration, Declarer, NamedTypes};
 
 /// The keys of `prompts.toml`.
-pub const OPTIONS: [&str; 23] = [
+pub const OPTIONS: [&str; 25] = [
     "root",
     "include",
     "exclude",
@@ -49,6 +50,8 @@ pub const OPTIONS: [&str; 23] = [
     "rename",
     "lints",
     "contracts",
+    "request",
+    "tools",
 ];
 
 /// Text from the file, with its place.
@@ -83,6 +86,8 @@ pub(crate) struct Config {
     /// From a prompt's id to its struct's name and the place of the id.
     pub rename: HashMap<String, Named>,
     pub contracts: Vec<(Glob, Named, Contract)>,
+    pub tools: Vec<Tool>,
+    pub request: RequestOptions,
     pub error: Option<Reported>,
 }
 
@@ -104,6 +109,18 @@ impl Config {
             let contract = Contract::read(reader, &entry.value);
             config.contracts.extend(glob.map(|glob| (glob, (entry.key.clone(), entry.key_span), contract)));
         }
+        config.tools = TypeReader {
+            loader,
+            root: &config.root,
+            named: config.named_types.get_mut(),
+            code: Code::Config,
+        }
+        .tools(&data);
+        config.request = config.request.under(
+            &mut Reader { report: &mut loader.report, code: Code::Config },
+            &data,
+            &config.tools,
+        );
         config.error = loader.report.any_error();
         config
     }

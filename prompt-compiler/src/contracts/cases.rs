@@ -99,6 +99,8 @@ impl<'p> Conditions<'_, 'p> {
                 | Node::Message(..)
                 | Node::Suffix(_)
                 | Node::Cache
+                | Node::History
+                | Node::Media(_)
                 | Node::Let(..) => {}
             }
             node.children().into_iter().for_each(|nodes| self.nodes(nodes));

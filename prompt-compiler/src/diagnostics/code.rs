@@ -61,6 +61,7 @@ codes! {
     UnescapedUntrusted "unescaped-untrusted",
     UnguardedOptional "unguarded-optional",
     UnknownStep "unknown-step",
+    UnsupportedByApi "unsupported-by-api",
     Workflow "workflow",
     UndeclaredVariable "undeclared-variable" Deny,
     UnusedVariable "unused-variable" Deny,

@@ -16,7 +16,7 @@ pub(crate) struct Plan {
     pub description: Option<String>,
     /// `None` where the variables are inferred, unless frontmatter declares them.
     pub declarations: Option<Vec<Declaration>>,
-    pub output_schema: Option<String>,
+    pub output_schema: Option<prompt_core::Value<'static>>,
     pub kind: Kind,
     /// An error that was found while planning it.
     pub error: Option<Reported>,

@@ -3,6 +3,7 @@
 mod contracts;
 mod overrides;
 mod prompt;
+mod reply;
 mod signature;
 
 use std::collections::HashSet;
@@ -38,6 +39,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         is_owned: config.is_owned,
         has_functions: !config.functions.is_empty(),
         derives: config.derives.clone(),
+        tools: config.tools.clone(),
         ..Compilation::default()
     };
     claim_shared_types(&mut loader, &config, &mut types, &mut set);
@@ -50,9 +52,11 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         None => editions(&mut loader, &config, &found),
     };
 
-    let mut builder = Builder::new(&mut loader, &config, built_in, &set.editions, &mut types);
+    let mut builder = Builder::new(&mut loader, &config, options, &set.editions, &mut types);
     set.prompts = found.plans.iter().map(|plan| builder.prompt(plan)).collect();
     set.fallback = found.fallback.map(|file| builder.prompt(&Plan::for_unknown_ids(file)));
+    set.has_functions |=
+        set.prompts.iter().any(|prompt| matches!(prompt.reply, Some(crate::ReplyType::Own(_))));
 
     for (id, span) in workflows.library.workflows.iter().map(|workflow| &workflow.id).zip(workflows.places) {
         let name = naming::struct_name(&format!("{id} params"));

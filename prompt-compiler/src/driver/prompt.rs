@@ -1,15 +1,17 @@
 //! Takes one prompt from its plan to its program: expand, resolve, infer, lower, check.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
-use prompt_core::{Role, names};
+use prompt_core::{Api, Role, Value, names};
 
+use super::reply::Call;
 use super::{overrides, signature};
-use crate::compilation::{BuiltIn, Composed, Prompt};
+use crate::compilation::{BuiltIn, Composed, Options, Prompt};
 use crate::config::Config;
-use crate::diagnostics::{Checked, Code};
+use crate::diagnostics::Code;
 use crate::discover::plan::{Kind, Plan};
 use crate::expand::{Document, Purpose, Templates};
 use crate::formats::{Data, Reader};
@@ -17,13 +19,16 @@ use crate::loader::Loader;
 use crate::lower::{Lowerer, Pieces};
 use crate::naming::namespace::{Namespace, claim_fields};
 use crate::resolve::{Fixed, Node, Resolver, Variables};
-use crate::source::{Span, paths};
-use crate::{checks, fingerprint, naming, schema};
+use crate::source::Span;
+use crate::{checks, fingerprint, naming};
 
 pub(crate) struct Builder<'b, 's> {
     pub(super) loader: &'b mut Loader<'s>,
     pub(super) config: &'b Config,
-    built_in: Option<&'b BuiltIn>,
+    pub(super) built_in: Option<&'b BuiltIn>,
+    pub(super) lacks_replies: bool,
+    /// Each tool's schema, by its position, for the APIs that it has been checked against.
+    pub(super) tool_subsets: HashMap<(Api, usize), Option<prompt_schema::Subset>>,
     editions: &'b [String],
     types: &'b mut Namespace,
     templates: Templates<'b>,
@@ -45,14 +50,25 @@ impl<'b, 's> Builder<'b, 's> {
     pub fn new(
         loader: &'b mut Loader<'s>,
         config: &'b Config,
-        built_in: Option<&'b BuiltIn>,
+        options: &'b Options,
         editions: &'b [String],
         types: &'b mut Namespace,
     ) -> Self {
+        let (built_in, lacks_replies) = (options.built_in.as_deref(), options.lacks_replies);
         let templates = Templates::new(config, built_in.map(|built_in| &built_in.files));
         let suffix =
             config.suffix.as_ref().map(|(text, span)| templates.inline_document(loader, text, *span));
-        Self { loader, config, built_in, editions, types, templates, suffix }
+        Self {
+            loader,
+            config,
+            built_in,
+            lacks_replies,
+            tool_subsets: HashMap::new(),
+            editions,
+            types,
+            templates,
+            suffix,
+        }
     }
 
     pub(super) fn reader(&mut self) -> Reader<'_> {
@@ -74,14 +90,13 @@ impl<'b, 's> Builder<'b, 's> {
         let none = Data::empty_map(plan.span);
         let front = documents.first().map_or(&none, |(_, document)| &*document.frontmatter);
         let text_at = |key: &str| front.get(key).and_then(Data::text).map(|text| text.trim().to_owned());
-        let schema =
-            plan.output_schema.clone().map_or_else(|| self.output_schema(front), |schema| Ok(Some(schema)));
+        let call = self.call(plan, front, &documents);
         let mut program = Program {
             id: plan.id.clone(),
             name: plan.name.clone().or_else(|| text_at("name")).unwrap_or_else(|| plan.id.clone()),
             description: plan.description.clone().or_else(|| text_at("description")),
             frontmatter: front.spelt(),
-            output_schema: schema.clone().ok().flatten(),
+            output_schema: call.reply.as_ref().and_then(crate::ReplyType::json).map(Value::to_json),
             ..Program::default()
         };
         let struct_name = self
@@ -91,8 +106,16 @@ impl<'b, 's> Builder<'b, 's> {
             .map_or_else(|| naming::struct_name(&plan.id), |(name, _)| name.clone());
 
         let mut variables = signature::declared(self.loader, self.config, plan, built, &documents);
+        let fixed = Fixed {
+            id: &plan.id,
+            name: &program.name,
+            kind: plan.kind,
+            is_override: self.built_in.is_some(),
+            reply: call.described(),
+            bound: Vec::new(),
+        };
         let resolve = |(number, document): &(usize, Rc<Document>)| {
-            self.resolve(plan, &program.name, front, *number, document, &mut variables)
+            self.resolve(&fixed, front, *number, document, &mut variables)
         };
         let editions: Vec<Edition> = documents.iter().map(resolve).collect();
         variables.incomplete = variables.incomplete.or(plan.file.err());
@@ -108,13 +131,14 @@ impl<'b, 's> Builder<'b, 's> {
         program.variables = signature.fields;
         program.owner = variables.owner.clone();
         // Errors in files that an earlier prompt read are not reported again, but still count.
-        let inherited = plan.error.or(variables.incomplete).or(schema.err());
+        let inherited = plan.error.or(variables.incomplete).or(call.error);
         let is_sound = inherited.or(self.loader.report.error_since(start)).is_none();
         let contracts = self.own_contracts(&editions);
         // A mistyped variable leaves the text whole, so it need not hide a broken contract.
         if variables.incomplete.or(plan.error).is_none() {
             self.check_contracts(plan, &program, &contracts, &editions, &variants, &pieces);
         }
+        self.check_apis(plan, &call, &program);
         if let Some(built) = built
             && is_sound
         {
@@ -143,26 +167,18 @@ impl<'b, 's> Builder<'b, 's> {
         let file = self.loader.sources.path(plan.file.unwrap_or(plan.span)).to_owned();
         let mut sources = std::mem::take(&mut variables.sources);
         sources.push(file.clone());
-        Prompt { program, struct_name, file, variants, broken, collides, sources }
-    }
-
-    fn output_schema(&mut self, front: &Data) -> Checked<Option<String>> {
-        let Some((written, data)) =
-            self.reader().text_at(front, "output_schema").zip(front.get("output_schema"))
-        else {
-            return Ok(None);
-        };
-        let span = data.span;
-        let (file, name) =
-            written.split_once('#').map_or((written, None), |(file, name)| (file, Some((name, span))));
-        let beside = paths::join(paths::split(self.loader.sources.path(span)).0, file);
-        let from_root = paths::join(&self.config.root, file);
-        let path = if self.loader.find(&beside).is_none() && self.loader.find(&from_root).is_some() {
-            from_root
-        } else {
-            beside
-        };
-        schema::embed(self.loader, &self.config.root, (&path, span), name).map(Some)
+        let Call { reply, request, .. } = call;
+        Prompt {
+            program,
+            struct_name,
+            file,
+            variants,
+            reply,
+            settings: request.settings,
+            broken,
+            collides,
+            sources,
+        }
     }
 
     /// Frontmatter of an edition's file, falling back on that of the prompt's own.
@@ -172,8 +188,7 @@ impl<'b, 's> Builder<'b, 's> {
 
     fn resolve(
         &mut self,
-        plan: &Plan,
-        name: &str,
+        fixed: &Fixed<'_>,
         own: &Data,
         number: usize,
         document: &Rc<Document>,
@@ -188,13 +203,7 @@ impl<'b, 's> Builder<'b, 's> {
                 entries.find(|entry| !entry.value.is_null() && names::normalize(&entry.key) == *variable)?;
             Some((variable.as_str(), &entry.value))
         };
-        let fixed = Fixed {
-            id: &plan.id,
-            name,
-            kind: plan.kind,
-            is_override: self.built_in.is_some(),
-            bound: self.config.bind.iter().filter_map(bound).collect(),
-        };
+        let fixed = Fixed { bound: self.config.bind.iter().filter_map(bound).collect(), ..*fixed };
         let mut expand =
             |document: &Document| self.templates.follow_includes(self.loader, document, &mut Vec::new());
         let (extent, suffix_extent) = (expand(document), suffix.as_deref().map(expand));

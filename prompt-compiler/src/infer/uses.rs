@@ -32,8 +32,8 @@ impl Inference<'_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
-                Node::Text(_) | Node::Cache(_) => {}
-                Node::Print(expr) => _ = self.expr(expr, Use::Valued),
+                Node::Text(_) | Node::Cache(_) | Node::History(_) => {}
+                Node::Print(expr) | Node::Media(expr) => _ = self.expr(expr, Use::Valued),
                 Node::Set { local, value } => {
                     let shapes = self.expr(value, Use::Any);
                     let known = self.locals.entry(*local).or_default();

@@ -177,7 +177,7 @@ impl Lowerer<'_> {
         if self.volatile_reads > reads {
             self.read_volatile(span);
         }
-        if nodes.iter().any(|node| node.contains(&|node| matches!(node, Node::Message(..) | Node::Cache))) {
+        if nodes.iter().any(|node| node.contains(&Node::is_mark)) {
             let message = "text that is kept as a value cannot hold a message or a cache point";
             return Err(self.fail(Problem::new(
                 Code::Syntax,

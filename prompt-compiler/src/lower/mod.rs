@@ -175,6 +175,8 @@ impl<'l> Lowerer<'l> {
                     self.prefix.cache_point();
                     out.push(Node::Cache);
                 }
+                resolve::Node::History(_) => out.push(Node::History),
+                resolve::Node::Media(media) => out.extend(self.media(media)),
                 resolve::Node::Included { tag, indent, body } => {
                     self.chain.push(*tag);
                     match indent {

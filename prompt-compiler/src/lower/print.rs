@@ -17,6 +17,14 @@ use crate::source::Span;
 impl Lowerer<'_> {
     pub(super) fn print(&mut self, expr: &resolve::Expr, out: &mut Vec<Node>) -> Checked<()> {
         let value = self.expr(expr)?;
+        if value.ty.is_media() {
+            return self.mismatch(
+                &value,
+                expr.span,
+                "printed",
+                &format!("write `{{% media {} %}}`", self.sources.text(expr.span)),
+            );
+        }
         let value = self.single(value, Want::Printable, expr.span);
         self.printable(&value, expr.span)?;
         let trust =
@@ -32,6 +40,24 @@ impl Lowerer<'_> {
         self.untrusted_prints += usize::from(value.trust != Trust::Trusted);
         self.write(value.expr, out);
         Ok(())
+    }
+
+    pub(super) fn media(&mut self, expr: &resolve::Expr) -> Checked<Node> {
+        let value = self.expr(expr)?;
+        // A field of the user's type may be one too, which only rustc can tell.
+        if !value.ty.is_media()
+            && !matches!(&value.ty, prompt_core::program::types::Type::Own(own) if own.path.is_empty())
+        {
+            return self.mismatch(
+                &value,
+                expr.span,
+                "sent as media",
+                "declare it as `media`, or a list of them as `[media]`",
+            );
+        }
+        let value = self.single(value, Want::Text, expr.span);
+        self.require_present(&value, expr.span);
+        Ok(Node::Media(value.expr))
     }
 
     /// Adds the nodes that print `expr`.
@@ -88,10 +114,7 @@ impl Lowerer<'_> {
         if let Some((mut text, call)) = self.text.fixed(&body).zip(call.constant()) {
             call.apply(&mut text, 0);
             append(out, self.text.add(&text));
-        } else if body
-            .iter()
-            .any(|node| node.contains(&|node| matches!(node, Node::Message(..) | Node::Cache)))
-        {
+        } else if body.iter().any(|node| node.contains(&Node::is_mark)) {
             // These are positions in the output, which a filter would move.
             out.extend(body);
         } else {

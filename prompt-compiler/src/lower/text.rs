@@ -85,7 +85,7 @@ pub(super) fn without_text(nodes: Vec<Node>) -> Vec<Node> {
         Node::For(list, body, otherwise) => {
             Some(Node::For(list, without_text(body), without_text(otherwise)))
         }
-        Node::Message(..) | Node::Cache | Node::Let(..) => Some(node),
+        Node::Message(..) | Node::Cache | Node::History | Node::Media(_) | Node::Let(..) => Some(node),
         Node::Text(..) | Node::Print(_) | Node::Filter(..) | Node::Trim(_) | Node::Suffix(_) => None,
     };
     nodes.into_iter().filter_map(keep).collect()

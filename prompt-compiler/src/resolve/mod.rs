@@ -39,6 +39,8 @@ pub(crate) struct Fixed<'f> {
     pub kind: Kind,
     /// Whether its files override a prompt that is already built, and so can add no variable.
     pub is_override: bool,
+    /// What `REPLY_FORMAT` describes.
+    pub reply: Option<&'f crate::reply::ReplyType>,
     /// The variables in `bind` that the frontmatter has values for.
     pub bound: Vec<(&'f str, &'f Data)>,
 }
@@ -176,10 +178,24 @@ impl<'r, 's> Resolver<'r, 's> {
         out
     }
 
+    /// A variable that declares no type takes `media` from this use.
+    fn media(&mut self, written: &syntax::Expr) -> Node {
+        let media = self.expr(written);
+        if let ExprKind::Variable(index) = media.kind {
+            let declaration = &mut self.variables.all[index].declaration;
+            if !self.config.types.contains_key(&declaration.name) {
+                declaration.ty.get_or_insert_with(prompt_core::program::types::Type::media);
+            }
+        }
+        Node::Media(media)
+    }
+
     fn node(&mut self, node: &syntax::Node, out: &mut Vec<Node>) {
         match node {
             syntax::Node::Text(span) => out.push(Node::Text(*span)),
             syntax::Node::Cache(span) => out.push(Node::Cache(*span)),
+            syntax::Node::History(span) => out.push(Node::History(*span)),
+            syntax::Node::Media(media) => out.push(self.media(media)),
             syntax::Node::Print(expr) => self.print(expr, out),
             syntax::Node::Brace(span) => out.push(self.brace(*span)),
             syntax::Node::Actions { context, expr, .. } if self.declares(context) => self.print(expr, out),

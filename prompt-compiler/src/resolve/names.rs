@@ -8,11 +8,14 @@ use super::{Expr, ExprKind, FieldName, Node, Resolver};
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::discover::plan::Kind;
 use crate::formats::Data;
+use crate::reply::ReplyType;
 use crate::source::Span;
 use crate::types::{Declaration, Origin, literal_of};
 use crate::{naming, syntax};
 
 pub(crate) const SUBTRACT: &str = "to subtract, put spaces round the `-`";
+
+const REPLY_FORMAT: &str = "REPLY_FORMAT";
 
 const LOOP_VALUES: [(&str, LoopValue); 5] = [
     ("index", LoopValue::Index),
@@ -130,6 +133,7 @@ impl Resolver<'_, '_> {
         }
         let is_global = written.starts_with(VARIABLE_PREFIX)
             || matches!(written, "STEP_ID" | "STEP_NAME")
+            || (written == REPLY_FORMAT && self.fixed.reply.is_some())
             || name.is_empty();
         match self.context(0) {
             Some(kind) if !is_global => {
@@ -176,6 +180,9 @@ impl Resolver<'_, '_> {
         let known = self.variables.position(&name);
         if let Some(index) = known.filter(|index| self.variables.all[*index].is_declared) {
             return self.used(index, &name, span);
+        }
+        if let Some(reply) = self.fixed.reply.filter(|_| written == REPLY_FORMAT) {
+            return Ok(reply_format(reply));
         }
         let may_be_inferred = match (written, self.fixed.kind) {
             ("STEP_ID" | "STEP_NAME", Kind::UnknownIds) => true,
@@ -265,5 +272,19 @@ impl Resolver<'_, '_> {
         }
         self.variables.single_braces.push(self.mention(name, braces));
         Node::Text(braces)
+    }
+}
+
+/// The schema of the user's own type is known only at run time.
+fn reply_format(reply: &ReplyType) -> ExprKind {
+    match reply {
+        ReplyType::Schema { json, .. } => {
+            ExprKind::Literal(prompt_schema::Schema::read(json).format().into())
+        }
+        ReplyType::Own(path) => ExprKind::Function {
+            name: REPLY_FORMAT.to_owned(),
+            path: format!("__p::reply::format_of::<{path}>"),
+            arguments: Vec::new(),
+        },
     }
 }

@@ -33,6 +33,8 @@ pub(crate) enum Node {
         body: Vec<Node>,
     },
     Cache(Span),
+    History(Span),
+    Media(Expr),
     /// Gives a local its value. Each has a number, which no other in the prompt's file has.
     Set {
         local: usize,
@@ -190,9 +192,13 @@ impl Node {
             Self::Filter { body, .. } | Self::Message { body, .. } | Self::Included { body, .. } => {
                 vec![body]
             }
-            Self::Text(_) | Self::Print(_) | Self::Cache(_) | Self::Set { .. } | Self::Exhaustive { .. } => {
-                Vec::new()
-            }
+            Self::Text(_)
+            | Self::Print(_)
+            | Self::Cache(_)
+            | Self::History(_)
+            | Self::Media(_)
+            | Self::Set { .. }
+            | Self::Exhaustive { .. } => Vec::new(),
         }
     }
 

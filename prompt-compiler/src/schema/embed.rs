@@ -23,7 +23,7 @@ pub(crate) fn embed(
     root: &str,
     (path, named_at): (&str, Span),
     name: Option<(&str, Span)>,
-) -> Checked<String> {
+) -> Checked<Value<'static>> {
     let mut resolver = Resolver {
         loader,
         root,
@@ -66,7 +66,7 @@ pub(crate) fn embed(
     if let (Value::Map(fields), false) = (&mut schema, definitions.is_empty()) {
         fields.push(("$defs".into(), Value::map(definitions)));
     }
-    Ok(schema.to_json())
+    Ok(schema)
 }
 
 /// What a reference names.

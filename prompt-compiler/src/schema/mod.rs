@@ -4,7 +4,7 @@ mod cycles;
 mod embed;
 mod inline;
 
-use prompt_core::names;
+use prompt_core::names::{self, percent_decoded};
 
 pub(crate) use self::embed::embed;
 pub(crate) use self::inline::inline;
@@ -36,17 +36,4 @@ fn follow<'d>(data: &'d Data, pointer: &str) -> Option<&'d Data> {
         data.get(&part.replace("~1", "/").replace("~0", "~"))
             .or_else(|| data.items().get(part.parse::<usize>().ok()?))
     })
-}
-
-fn percent_decoded(text: &str) -> String {
-    let mut parts = text.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)))
-        {
-            Some((byte, rest)) => bytes.extend([byte].into_iter().chain(rest.bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

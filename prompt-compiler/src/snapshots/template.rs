@@ -60,6 +60,8 @@ impl Printer<'_> {
             }
             Node::Message { role, body, .. } => self.block(&format!("message {role}"), body),
             Node::Cache(_) => "cache\n".to_owned(),
+            Node::History(_) => "history\n".to_owned(),
+            Node::Media(media) => format!("media {}\n", self.expr(media)),
             Node::Include(tag) => format!(
                 "{} {:?}{}\n",
                 if tag.is_partial { "partial" } else { "include" },

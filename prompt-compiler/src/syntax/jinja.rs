@@ -12,8 +12,8 @@ use crate::source::Span;
 
 const BLOCKS: [&str; 10] =
     ["if", "for", "filter", "message", "match", "set", "with", "macro", "block", "raw"];
-const OTHER_TAGS: [&str; 9] =
-    ["elif", "else", "when", "include", "extends", "import", "from", "call", "cache"];
+const OTHER_TAGS: [&str; 11] =
+    ["elif", "else", "when", "include", "extends", "import", "from", "call", "cache", "history", "media"];
 /// Those of other engines, whose closing tags need no error of their own.
 const FOREIGN_BLOCKS: [&str; 11] = [
     "autoescape",
@@ -65,6 +65,8 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
             Tag::Leaf(Node::Import { file, names: Imported::Names(cursor.separated(",", alias)?) })
         }
         "cache" => Tag::Leaf(Node::Cache(span)),
+        "history" => Tag::Leaf(Node::History(span)),
+        "media" => Tag::Leaf(Node::Media(expression(cursor)?)),
         "raw" => Tag::Raw,
         "endcall" => Tag::EndCall,
         "endwhen" => Tag::Nothing,

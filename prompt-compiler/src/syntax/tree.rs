@@ -36,6 +36,8 @@ pub(crate) enum Node {
         body: Vec<Node>,
     },
     Cache(Span),
+    History(Span),
+    Media(Expr),
     Include(Include),
     Match {
         span: Span,
@@ -270,6 +272,8 @@ impl Node {
             | Self::Brace(_)
             | Self::Actions { .. }
             | Self::Cache(_)
+            | Self::History(_)
+            | Self::Media(_)
             | Self::Include(_)
             | Self::Set { .. }
             | Self::Extends(_)

@@ -123,6 +123,9 @@ pub(crate) fn literal_of(value: &Value<'static>, ty: &Type) -> Option<Value<'sta
 }
 
 fn built_in_type(name: &str) -> Option<Type> {
+    if name == "media" {
+        return Some(Type::media());
+    }
     let integers = IntType::all().map(|int| (int.name(), Type::Int(int)));
     SCALARS.into_iter().chain(integers).find(|(known, _)| *known == name).map(|(_, ty)| ty)
 }
@@ -180,6 +183,13 @@ impl<'d> Declarer<'d> {
     /// A `variables` list or map.
     pub fn declarations(&mut self, data: &Data) -> Vec<Declaration> {
         self.members(data, 0)
+    }
+
+    /// A type by itself. A map is read as `variables` is, so any key is a field.
+    pub fn whole_type(&mut self, data: &Data) -> Option<Type> {
+        let is_list_of_fields = data.items().len() > 1
+            || data.items().iter().any(|item| item.text().is_some_and(|text| !self.may_spell_type(text)));
+        if data.is_map() || is_list_of_fields { Some(self.structure(data, 0)) } else { self.ty(data, 0) }
     }
 
     fn members(&mut self, data: &Data, depth: usize) -> Vec<Declaration> {

@@ -174,6 +174,14 @@ impl Overrides {
         self.run(prompt, Program::messages).unwrap_or_else(|| prompt.messages())
     }
 
+    /// The request of `prompt`, from its override if it has one. Its `reply` and `calls` make it typed.
+    #[cfg(feature = "reply")]
+    pub fn request(&self, prompt: &dyn Prompt) -> crate::reply::Request {
+        let request =
+            |conversation| crate::reply::Request::new(prompt.__entry().id, conversation, prompt.__setup());
+        self.run(prompt, Program::conversation).map_or_else(|| prompt.request(), request)
+    }
+
     fn run<T>(
         &self,
         prompt: &dyn Prompt,

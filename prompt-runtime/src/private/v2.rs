@@ -28,6 +28,8 @@ pub use prompt_core::value::operation::Op;
 pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
 #[cfg(feature = "macros")]
 pub use prompt_macros::expand;
+#[cfg(feature = "reply")]
+pub use prompt_reply::__v1 as reply;
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
 
@@ -38,7 +40,7 @@ pub use crate::overrides::{
     reflect::{Reflect, reflect},
 };
 pub use crate::own::{self, Fallback as OwnFallback, probe};
-pub use crate::{Catalog, Displayable, Error, ErrorKind, Prompt, Role, Value, View};
+pub use crate::{Catalog, Displayable, Error, ErrorKind, Media, Prompt, Role, Value, View};
 pub use prompt_core::eval::Callable;
 
 pub const NO_FILTERS: &[prompt_core::filters::Call<'static>] = &[];

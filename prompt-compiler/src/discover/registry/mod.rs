@@ -251,7 +251,7 @@ impl Registry<'_, '_> {
         Ok((adapted.unwrap_or(plain), entry.key_span))
     }
 
-    fn output_schema(&mut self, step: &Data) -> Checked<Option<String>> {
+    fn output_schema(&mut self, step: &Data) -> Checked<Option<prompt_core::Value<'static>>> {
         let Some(reference) = step.get("outputSchemaRef") else { return Ok(None) };
         let Some((file, name)) =
             reference.get("file").and_then(|file| Some(((file.text()?, file.span), reference.get("schema"))))

@@ -1,0 +1,165 @@
+//! A prompt's reply type and request, and their check against the APIs that it names.
+
+use std::rc::Rc;
+
+use prompt_core::program::{Node, Program};
+use prompt_core::{Api, Role};
+use prompt_schema::Subset;
+
+use super::prompt::Builder;
+use crate::diagnostics::{Code, Problem, Reported};
+use crate::discover::plan::Plan;
+use crate::expand::Document;
+use crate::formats::Data;
+use crate::reply::{ReplyType, RequestOptions, TypeReader};
+use crate::source::Span;
+
+/// What a prompt's files say about calling a model with it.
+pub(super) struct Call {
+    pub reply: Option<ReplyType>,
+    pub request: RequestOptions,
+    pub error: Option<Reported>,
+    /// Where the reply's type is given.
+    span: Span,
+    offers_format: bool,
+}
+
+impl Call {
+    /// The type that `REPLY_FORMAT` describes.
+    pub fn described(&self) -> Option<&ReplyType> {
+        self.reply.as_ref().filter(|_| self.offers_format)
+    }
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn call(&mut self, plan: &Plan, front: &Data, documents: &[(usize, Rc<Document>)]) -> Call {
+        let written = self.reader().text_at(front, "output_schema").zip(front.get("output_schema"));
+        let mut named = self.config.named_types.borrow_mut();
+        let mut types = TypeReader {
+            loader: self.loader,
+            root: &self.config.root,
+            named: &mut named,
+            code: Code::Frontmatter,
+        };
+        let from_schema = match &plan.output_schema {
+            Some(json) => Some(Ok(ReplyType::Schema { json: json.clone(), is_declared: false })),
+            None => written.map(|(path, data)| types.schema_file(path, data.span)),
+        };
+        // A set that is older than these keys may use them for something else.
+        let kept =
+            (self.lacks_replies || self.built_in.is_some()).then(|| std::mem::take(&mut types.loader.report));
+        let declared =
+            front.entry("reply").and_then(|entry| Some((types.reply_type(&entry.value)?, entry.key_span)));
+        drop(named);
+        let mut reader = self.reader();
+        if let Some((_, span)) = declared.as_ref().filter(|_| from_schema.is_some()) {
+            reader.raise(
+                *span,
+                format!("`{}` has both `reply` and an output schema", plan.id),
+                "keep one of them",
+            );
+        }
+        for (_, document) in documents.iter().skip(1) {
+            let differs = |key: &&str| {
+                document
+                    .frontmatter
+                    .get(key)
+                    .is_some_and(|own| Some(own.spelt()) != front.get(key).map(Data::spelt))
+            };
+            for entry in ["reply", "request"]
+                .into_iter()
+                .filter(differs)
+                .filter_map(|key| document.frontmatter.entry(key))
+            {
+                reader.raise(
+                    entry.key_span,
+                    format!("an edition cannot have its own `{}`", entry.key),
+                    "set it in the prompt's own file, or make this another prompt",
+                );
+            }
+        }
+        let config = self.config;
+        let request = config.request.under(&mut self.reader(), front, &config.tools);
+        if let Some(report) = kept {
+            self.loader.report = report;
+        }
+        let span = written
+            .map(|(_, data)| data.span)
+            .or(declared.as_ref().map(|(_, span)| *span))
+            .unwrap_or(plan.span);
+        Call {
+            offers_format: from_schema.is_none() || !self.lacks_replies,
+            error: from_schema.as_ref().and_then(|found| found.as_ref().err().copied()),
+            reply: from_schema.map_or(declared.map(|(ty, _)| ty), Result::ok),
+            request,
+            span,
+        }
+    }
+
+    pub(super) fn check_apis(&mut self, plan: &Plan, call: &Call, program: &Program) {
+        let RequestOptions { settings, apis, span } = &call.request;
+        if apis.is_empty() || self.built_in.is_some() {
+            return;
+        }
+        let shapes = call.reply.as_ref().and_then(ReplyType::shapes);
+        let offered: Vec<usize> = (0..self.config.tools.len())
+            .filter(|at| settings.tools.contains(&self.config.tools[*at].name))
+            .collect();
+        let own = plan.file.map_or(plan.span, |file| file.at(0..0));
+        for &api in apis {
+            self.unless_refused(api, "these settings", span.unwrap_or(own), settings.check(api));
+            let reply = shapes.as_ref().and_then(|shapes| {
+                self.unless_refused(api, "this reply type", call.span, shapes.subset(api))
+            });
+            for &at in &offered {
+                if !self.tool_subsets.contains_key(&(api, at)) {
+                    let tool = &self.config.tools[at];
+                    let subset = tool.params.shapes().and_then(|shapes| {
+                        self.unless_refused(api, "this tool", tool.span, shapes.subset(api))
+                    });
+                    self.tool_subsets.insert((api, at), subset);
+                }
+            }
+            let tools: Vec<&Subset> =
+                offered.iter().filter_map(|at| self.tool_subsets[&(api, *at)].as_ref()).collect();
+            let together = prompt_schema::check_together(api, reply.as_ref(), &tools);
+            self.unless_refused(api, "this prompt", own, together);
+            for role in roles_with_media(program) {
+                self.unless_refused(api, "this prompt", own, prompt_schema::check_media_role(api, role));
+            }
+        }
+    }
+
+    /// A cause may end in `; ` and its fix.
+    fn unless_refused<T>(
+        &mut self,
+        api: Api,
+        what: &str,
+        span: Span,
+        outcome: Result<T, String>,
+    ) -> Option<T> {
+        let report = |cause: String| {
+            let (cause, fix) = cause.split_once("; ").unwrap_or((&cause, "change it"));
+            let (message, help) = (
+                format!("`{api}` would refuse {what}: {cause}"),
+                format!("{fix}, or take `{api}` out of `apis`"),
+            );
+            self.loader.report.add(Problem::new(Code::UnsupportedByApi, span, message, help));
+        };
+        outcome.map_err(report).ok()
+    }
+}
+
+fn roles_with_media(program: &Program) -> Vec<Role> {
+    let has_media = |node: &Node| node.contains(&|node| matches!(node, Node::Media(_)));
+    let has = |role: &Role| {
+        let is_its_message =
+            |node: &Node| matches!(node, Node::Message(own, _) if own == role) && has_media(node);
+        program.bodies.iter().any(|body| {
+            body.nodes.iter().any(|node| {
+                if body.role == Some(*role) { has_media(node) } else { node.contains(&is_its_message) }
+            })
+        })
+    };
+    Role::ALL.into_iter().filter(has).collect()
+}

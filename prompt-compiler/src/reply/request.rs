@@ -1,0 +1,88 @@
+//! `[request]`, and a prompt's `request` over it.
+
+use prompt_core::{Api, names};
+use prompt_schema::Settings;
+
+use super::Tool;
+use crate::formats::{Data, Reader};
+use crate::source::Span;
+
+const KEYS: [&str; 7] = ["model", "max_tokens", "temperature", "top_p", "stop", "tools", "apis"];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RequestOptions {
+    pub settings: Settings,
+    /// The APIs to check against.
+    pub apis: Vec<Api>,
+    /// The last table that was read.
+    pub span: Option<Span>,
+}
+
+impl RequestOptions {
+    /// These options, with those under `request` in `outer` over them.
+    pub fn under(&self, reader: &mut Reader<'_>, outer: &Data, tools: &[Tool]) -> Self {
+        let mut options = self.clone();
+        let Some(entry) =
+            outer.entry("request").filter(|entry| reader.map(&entry.value, "request").is_some())
+        else {
+            return options;
+        };
+        let (data, settings) = (&entry.value, &mut options.settings);
+        reader.only_keys(data, &KEYS, "setting");
+        options.span = Some(entry.key_span);
+        settings.model = reader.text_at(data, "model").map(str::to_owned).or(settings.model.take());
+        if let Some((count, span)) = reader.count_at(data, "max_tokens") {
+            settings.max_tokens = u32::try_from(count)
+                .map_err(|_| reader.raise(span, "`max_tokens` is too large", "write it like `4000`"))
+                .ok();
+        }
+        settings.temperature = number(reader, data, "temperature").or(settings.temperature);
+        settings.top_p = number(reader, data, "top_p").or(settings.top_p);
+        if let Some(stop) = data.get("stop") {
+            settings.stop = reader.texts(stop, "stop").into_iter().map(|(text, _)| text.to_owned()).collect();
+        }
+        if let Some(offered) = data.get("tools") {
+            let known: Vec<&str> = tools.iter().map(|tool| tool.name.as_str()).collect();
+            settings.tools =
+                chosen(reader, offered, "tool", &known).into_iter().map(|at| known[at].to_owned()).collect();
+        }
+        if let Some(apis) = data.get("apis") {
+            let known: Vec<&str> = Api::ALL.iter().map(|api| api.as_str()).collect();
+            options.apis = chosen(reader, apis, "API", &known).into_iter().map(|at| Api::ALL[at]).collect();
+        }
+        options
+    }
+}
+
+fn number(reader: &mut Reader<'_>, map: &Data, key: &str) -> Option<f64> {
+    let data = map.get(key)?;
+    let number = data
+        .text()
+        .and_then(|text| text.parse().ok())
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    if number.is_none() {
+        reader.raise(data.span, format!("`{key}` must be a number, and not below 0"), "write it like `0.2`");
+    }
+    number
+}
+
+/// The position in `known` of each name in `list`, once.
+fn chosen(reader: &mut Reader<'_>, list: &Data, what: &str, known: &[&str]) -> Vec<usize> {
+    let mut positions = Vec::new();
+    for (name, span) in reader.texts(list, what) {
+        match known.iter().position(|each| *each == name) {
+            Some(at) => positions.extend((!positions.contains(&at)).then_some(at)),
+            None if known.is_empty() => reader.raise(
+                span,
+                format!("unknown {what} `{name}`"),
+                format!("add `[tools.{name}]` to prompts.toml"),
+            ),
+            None => reader.raise(
+                span,
+                format!("unknown {what} `{name}`"),
+                names::hint(name, known.iter().copied()),
+            ),
+        }
+    }
+    positions
+}
