@@ -1,41 +1,53 @@
-//! An agent in one binary: it streams replies from an OpenAI-compatible server until the model
-//! writes the completion marker, or the iterations run out.
+//! An agent in one binary. It answers a question about a folder: the model reads files through typed
+//! tools until it writes the completion marker, and then gives a typed report.
+
+mod project;
 
 use std::error::Error;
 use std::io::{Write as _, stdout};
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use async_openai::Client;
-use async_openai::config::OpenAIConfig;
-use async_openai::types::chat::{
-    ChatCompletionRequestAssistantMessage, ChatCompletionRequestMessage, ChatCompletionRequestSystemMessage,
-    ChatCompletionRequestUserMessage, CreateChatCompletionRequest,
-};
 use clap::Parser;
-use futures_util::StreamExt as _;
-use prompt_runtime::{MarkerDetector, Message, Prompt as _, Role};
+use prompt_genai::genai::adapter::AdapterKind;
+use prompt_genai::genai::resolver::{AuthData, Endpoint};
+use prompt_genai::genai::{Client, ModelIden, ServiceTarget};
+use prompt_genai::{Answer, Caller};
+use prompt_runtime::{Api, MarkerDetector, Message, Prompt as _};
+
+use crate::project::Project;
 
 mod prompts {
     prompt_runtime::prompts!("prompts");
 }
 
-/// Work on a task until the model says that it is done.
+/// Answer a question about the files in a folder.
 #[derive(Parser)]
 struct Arguments {
     /// The API's base URL, such as `http://127.0.0.1:8080/v1`
     #[arg(long)]
     url: String,
+    /// openai, openai-responses, anthropic or gemini
+    #[arg(long, default_value = "openai")]
+    api: Api,
     /// The model's name at that server
     #[arg(long)]
     model: String,
     /// The server's key, if it needs one
     #[arg(long, env = "AGENT_API_KEY", hide_env_values = true, default_value = "")]
     api_key: String,
-    /// The most replies to ask for
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
-    max_iterations: u32,
-    /// What to do
-    task: String,
+    /// The folder whose files the model may read
+    #[arg(long)]
+    folder: PathBuf,
+    /// The most turns before the report
+    #[arg(long, default_value_t = 10)]
+    turns: u32,
+    /// How many seconds one response may take
+    #[arg(long, default_value_t = 120)]
+    timeout: u64,
+    /// What to find out
+    question: String,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -50,43 +62,86 @@ async fn main() -> ExitCode {
 }
 
 async fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    // Set in full, so that no OpenAI credentials from the environment go to another server.
-    let config = OpenAIConfig::new()
-        .with_api_base(arguments.url.trim_end_matches('/'))
-        .with_api_key(arguments.api_key);
-    let client = Client::with_config(config.with_org_id("").with_project_id(""));
-    let limit = arguments.max_iterations;
-    let mut history = prompts::Initial { task: &arguments.task, limit }.messages();
-    for iteration in 1..=limit {
-        if iteration > 1 {
-            history.extend(prompts::Continuation { iteration, limit }.messages());
-        }
-        let messages = history.iter().map(for_client).collect();
-        let request =
-            CreateChatCompletionRequest { model: arguments.model.clone(), messages, ..Default::default() };
-        let mut stream = client.chat().create_stream(request).await?;
-        let (mut reply, mut marker) = (String::new(), MarkerDetector::new(prompts::COMPLETION_MARKER));
-        while let Some(chunk) = stream.next().await {
-            for text in chunk?.choices.into_iter().filter_map(|choice| choice.delta.content) {
-                write!(stdout(), "{text}").and_then(|()| stdout().flush())?;
-                marker.push(&text);
-                reply += &text;
-            }
-        }
-        writeln!(stdout())?;
-        if marker.found() {
-            return Ok(());
-        }
-        history.push(Message::new(Role::Assistant, reply));
+    let (caller, project) = (caller(&arguments)?, Project::open(&arguments.folder)?);
+    let history = investigate(&caller, &project, &arguments).await?;
+
+    let mut request = prompts::Report.request().history(history);
+    let mut printer = Printer::default();
+    let Answer::Reply(report) = caller
+        .stream(&mut request, |partial| printer.show(partial.answer.as_deref().unwrap_or_default()))
+        .await?
+    else {
+        return Err("the model called a tool in place of its report".into());
+    };
+    writeln!(stdout(), "\nconfidence: {}", report.confidence)?;
+    for source in report.sources {
+        writeln!(stdout(), "source: {}:{}", source.file, source.line.unwrap_or(1))?;
     }
-    Err(format!("the task was not finished in {limit} iterations").into())
+    Ok(())
 }
 
-fn for_client(message: &Message) -> ChatCompletionRequestMessage {
-    let text = message.content.as_str();
-    match message.role {
-        Role::System => ChatCompletionRequestSystemMessage::from(text).into(),
-        Role::Assistant => ChatCompletionRequestAssistantMessage::from(text).into(),
-        _ => ChatCompletionRequestUserMessage::from(text).into(),
+/// The conversation, once the model says that it knows enough.
+async fn investigate(
+    caller: &Caller,
+    project: &Project,
+    arguments: &Arguments,
+) -> Result<Vec<Message>, Box<dyn Error>> {
+    let mut request =
+        prompts::Investigate { question: &arguments.question, turns: arguments.turns }.request();
+    for turns_left in (0..arguments.turns).rev() {
+        let mut printer = Printer::default();
+        match caller.stream(&mut request, |text| printer.show(text)).await? {
+            Answer::Calls(calls) => {
+                for called in calls {
+                    request.push(match project.run(&called.tool) {
+                        Ok(output) => Message::tool_output(&called.call, output),
+                        Err(cause) => Message::tool_error(&called.call, cause.to_string()),
+                    });
+                }
+            }
+            Answer::Reply(text) => {
+                writeln!(stdout())?;
+                if MarkerDetector::last_line(prompts::COMPLETION_MARKER).push(text) {
+                    return Ok(request.messages().to_vec());
+                }
+                prompts::CarryOn { turns_left }
+                    .messages()
+                    .into_iter()
+                    .for_each(|message| request.push(message));
+            }
+        }
+    }
+    Err(format!("the model did not finish in {} turns", arguments.turns).into())
+}
+
+/// The target is given in full, so that no provider's key from the environment goes to another server.
+fn caller(arguments: &Arguments) -> Result<Caller, Box<dyn Error>> {
+    let kind = match arguments.api {
+        Api::OpenAiResponses => AdapterKind::OpenAIResp,
+        Api::Anthropic => AdapterKind::Anthropic,
+        Api::Gemini => AdapterKind::Gemini,
+        _ => AdapterKind::OpenAI,
+    };
+    let target = ServiceTarget {
+        endpoint: Endpoint::from_owned(format!("{}/", arguments.url.trim_end_matches('/'))),
+        auth: AuthData::from_single(&arguments.api_key),
+        model: ModelIden::new(kind, arguments.model.clone()),
+    };
+    Ok(Caller::new(Client::builder().build()?).model(target).timeout(Duration::from_secs(arguments.timeout)))
+}
+
+/// Prints a text as it grows.
+#[derive(Default)]
+struct Printer {
+    shown: String,
+}
+
+impl Printer {
+    fn show(&mut self, text: &str) {
+        // The text starts again when the model is asked again.
+        let more = text.strip_prefix(&self.shown).map_or_else(|| format!("\n{text}"), str::to_owned);
+        // A closed pipe is reported by the next line that is written.
+        let _ = write!(stdout(), "{more}").and_then(|()| stdout().flush());
+        text.clone_into(&mut self.shown);
     }
 }

@@ -1,72 +1,74 @@
-//! The agent against a server on loopback that streams scripted replies.
+//! The agent against a scripted server.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+#[path = "../../../prompt-genai/tests/server/mod.rs"]
+mod server;
+
 use std::process::{Command, Output};
-use std::sync::mpsc;
 
-use serde_json::{Value, json};
+use server::{Server, streamed, streamed_call};
 
-fn run(replies: &'static [&'static [&'static str]], limit: &str) -> (Output, Vec<Value>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/v1", listener.local_addr().unwrap());
-    let (sender, requests) = mpsc::channel();
-    std::thread::spawn(move || {
-        for chunks in replies {
-            let mut reader = BufReader::new(listener.accept().unwrap().0);
-            let head: Vec<String> =
-                reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-            assert_eq!(head[0], "POST /v1/chat/completions HTTP/1.1");
-            let length = head
-                .iter()
-                .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-            let mut body = vec![0; length.unwrap()];
-            reader.read_exact(&mut body).unwrap();
-            sender.send(serde_json::from_slice(&body).unwrap()).unwrap();
-            let mut stream = reader.into_inner();
-            write!(stream, "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n")
-                .unwrap();
-            for text in *chunks {
-                let choices = json!([{"index": 0, "delta": {"content": text}}]);
-                write!(stream, "data: {}\n\n", json!({"id": "c", "object": "chat.completion.chunk", "created": 0, "model": "m", "choices": choices})).unwrap();
-            }
-            write!(stream, "data: [DONE]\n\n").unwrap();
-        }
-    });
-    let arguments = ["--url", &url, "--model", "m", "--max-iterations", limit, "Sort the list."];
+fn run(server: &Server) -> Output {
+    let outer = tempfile::tempdir().unwrap();
+    let folder = outer.path().join("project");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("notes.txt"), "first\nThe port is 8080.\n").unwrap();
+    std::fs::write(outer.path().join("other.txt"), "not for the model").unwrap();
+    let mut agent = Command::new(env!("CARGO_BIN_EXE_prompt-agent"));
+    agent
+        .args(["--url", &server.url, "--model", "m", "--turns", "4", "Which port?", "--folder"])
+        .arg(folder)
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn it_calls_tools_until_the_marker_and_asks_again_for_a_bad_report() {
+    let server = Server::start(vec![
+        streamed_call("read_file", r#"{"path": "../other.txt"}"#, "tool_calls"),
+        streamed("I will not write <task-complete/> yet.", Some("stop")),
+        streamed_call("read_file", r#"{"path": "notes.txt", "first_line": "2"}"#, "tool_calls"),
+        streamed("Found it.\n<task-complete/>\n", Some("stop")),
+        streamed(r#"{"answer": "80", "sources": [], "confidence": "some"}"#, Some("stop")),
+        streamed(
+            r#"{"answer": "It is 8080.", "sources": [{"file": "notes.txt", "line": 2}], "confidence": "high"}"#,
+            Some("stop"),
+        ),
+    ]);
+    let output = run(&server);
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        printed.ends_with("\nIt is 8080.\nconfidence: high\nsource: notes.txt:2\n"),
+        "{printed}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let last = |at: usize| {
+        server.bodies()[at]["messages"].as_array().unwrap().last().unwrap()["content"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(last(1), "that is outside the project");
+    assert!(last(2).starts_with("Carry on. You have 2 more turns."));
+    assert_eq!(last(3), "2: The port is 8080.");
+    assert!(last(5).contains("`confidence`"));
+}
+
+#[test]
+fn a_cut_off_or_broken_stream_is_an_error() {
+    for (reason, cause) in [(Some("length"), "cut off"), (None, "stream broke")] {
+        let output = run(&Server::start(vec![streamed("Done.\n<task-complete/>", reason)]));
+        assert!(
+            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn there_is_no_default_url() {
     let output = Command::new(env!("CARGO_BIN_EXE_prompt-agent"))
-        .args(arguments)
-        .env("NO_PROXY", "127.0.0.1")
+        .args(["--model", "m", "--folder", ".", "Why?"])
         .output()
         .unwrap();
-    (output, requests.try_iter().collect())
-}
-
-#[test]
-fn stops_at_a_marker_split_between_chunks() {
-    let (output, requests) = run(&[&["Half ", "done."], &["Sorted. <task-", "complete/>"]], "5");
-    assert!(output.status.success(), "{output:?}");
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "Half done.\nSorted. <task-complete/>\n");
-    let suffix = "\n\nWhen nothing is left to do, end your reply with <task-complete/>.";
-    let wanted = json!([
-        {"role": "system", "content": "You finish one task over at most 5 replies. Make real progress in each."},
-        {"role": "user", "content": format!("The task:\n\n```text\nSort the list.\n```{suffix}")},
-        {"role": "assistant", "content": "Half done."},
-        {"role": "user", "content": format!("This is reply 2 of 5. Carry on from where you stopped.{suffix}")},
-    ]);
-    assert_eq!((requests.len(), &requests[1]["messages"]), (2, &wanted));
-}
-
-#[test]
-fn stops_at_the_iteration_limit() {
-    let (output, requests) = run(&[&["a"], &["b"], &["c"]], "2");
-    assert_eq!((output.status.code(), requests.len()), (Some(1), 2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("not finished in 2 iterations"));
-}
-
-#[test]
-fn has_no_default_server() {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_prompt-agent")).args(["--model", "m", "task"]).output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("--url"));
 }
