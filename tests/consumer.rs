@@ -45,7 +45,7 @@ fn generated_code_is_clean_under_strict_lints() {
     }
     user.write(
         "set/prompts.toml",
-        "models = ['a', 'b']\neditions = ['x']\nderive = ['Debug', 'Clone', 'PartialEq']",
+        "models = ['a', 'b']\neditions = ['x']\nderive = ['Debug', 'Clone', 'PartialEq']\n[tools.stop]\ndescription = 'See [x] <b>'",
     );
     user.write(
         "set/all.md",
@@ -53,6 +53,8 @@ fn generated_code_is_clean_under_strict_lints() {
          {% for x in xs %}{{ x | json }}{% endfor %}{% for x in xs %}-{% endfor %}{% if n > 1 and model == 'a' %}{{ n }}{% endif %}{{ f }}",
     );
     user.write("set/all.x.md", "{% message 'user' %}\n{% if n %} {% endif %}{% cache %}{% endmessage %}");
+    user.write("set/wide.json", include_str!("fixtures/replies/wide.json"));
+    user.write("set/wide.md", "---\noutput_schema: wide.json\n---\nGo.");
     user.cargo("clippy");
     user.cargo("doc");
     assert!(!user.cargo("test").contains("running 1"));
@@ -68,6 +70,14 @@ fn a_release_binary_holds_each_reachable_text_once() {
     for name in ["used", "unused"] {
         user.write(&format!("set/{name}.md"), &format!("{} {{{{ a }}}}", text(name)));
     }
+    // Without its feature, a reply type costs a build nothing.
+    user.write("set/typed.md", "---\nreply: {a: u8}\nrequest: anything\n---\n{{ REPLY_FORMAT }}");
+    user.write("src/main.rs", "");
+    let tree = user.cargo("tree --prefix none");
+    assert!(
+        ["prompt-reply", "serde_derive", "fancy-regex"].iter().all(|name| !tree.contains(name)),
+        "{tree}"
+    );
     for (calls, unused_copies) in
         [("", 0), (r#"println!("{:?}", set::catalog().render(&a, [("a", "b")]));"#, 1)]
     {

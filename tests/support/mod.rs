@@ -13,7 +13,7 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 impl Consumer {
     /// `dependency` is the name under which it depends on `prompt-runtime`.
     pub fn new(name: &'static str, dependency: &str) -> Self {
-        Self::with_features(name, dependency, &["reload", "workflow"])
+        Self::with_features(name, dependency, &["reload", "schemars", "workflow"])
     }
 
     pub fn with_features(name: &'static str, dependency: &str, features: &[&str]) -> Self {
@@ -21,8 +21,9 @@ impl Consumer {
         let runtime = format!(
             "{{ package = 'prompt-runtime', path = '{ROOT}/prompt-runtime', features = {features:?} }}"
         );
+        let others = if name == "docs" { "schemars = '1'\nserde = '1'\n" } else { "" };
         let manifest = format!(
-            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n{dependency} = {runtime}\n"
+            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n{dependency} = {runtime}\n{others}"
         );
         consumer.write("Cargo.toml", &manifest);
         std::fs::copy(Path::new(ROOT).join("Cargo.lock"), consumer.path("Cargo.lock")).unwrap();

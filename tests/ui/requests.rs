@@ -1,0 +1,5 @@
+mod prompts {
+    prompt_runtime::prompts!("$UI_SETS/requests");
+}
+
+fn main() {}
