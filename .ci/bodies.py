@@ -89,6 +89,9 @@ def with_a_slip(body: Body) -> Body:
 def main(promptc: str) -> None:
     for api, check in CHECKS.items():
         body = body_for(api, promptc)
+        if api == "anthropic":
+            # Its older models take this setting, but its SDK no longer has a type for it.
+            del body["temperature"]
         check(body)
         try:
             check(with_a_slip(body))

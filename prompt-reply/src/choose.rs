@@ -9,14 +9,9 @@ use crate::Stop;
 use crate::compiled::Compiled;
 use crate::error::{Error, ErrorKind, Repair, RepairKind, excerpt};
 use crate::fit::{Attempt, Fitted, Fitter, Path, expected};
+use crate::prose::{goes_on, is_disowned, is_wrapper_key, peeled};
 use crate::scan::tape::{Node, TokenKind, Tokens};
 use crate::scan::{Candidate, Ending, Scanner};
-
-/// Under one of these keys, what fits the schema is still no answer.
-const NOT_WRAPPERS: [&str; 12] = [
-    "error", "errors", "refusal", "message", "not", "example", "examples", "draft", "input", "schema",
-    "enum", "default",
-];
 
 pub(crate) struct Answer<'s> {
     pub value: Fitted<'s>,
@@ -120,6 +115,12 @@ impl<'s> Chooser<'s, '_> {
                     "the answer ends, and then goes on with {}; check its brackets and quotes",
                     excerpt(after)
                 ),
+            ));
+        }
+        if is_disowned(Some(&self.source[..candidate.start]).filter(|_| !candidate.is_set_apart), after) {
+            return Err(Error::new(
+                ErrorKind::Ambiguous,
+                "the text round this JSON says that it may not be the answer; give the answer alone",
             ));
         }
         let others = [
@@ -259,26 +260,6 @@ fn settled(attempt: Attempt<'_>) -> Result<Answer<'_>, Error> {
         .ok_or(Error::invalid(attempt.problems))
 }
 
-/// `text` without a fence or tags round the whole of it.
-fn peeled(text: &str) -> &str {
-    let mut text = text.trim_start_matches('\u{FEFF}').trim();
-    for _ in 0..4 {
-        if let Some(inner) = text.strip_prefix("```").and_then(|inner| inner.strip_suffix("```")) {
-            text = inner
-                .split_once('\n')
-                .filter(|(_, body)| !body.trim().is_empty())
-                .map_or(inner, |(_, body)| body);
-        }
-        text = text.strip_prefix('<').and_then(|rest| rest.split_once('>')).map_or(text, |(_, rest)| rest);
-        text = text
-            .strip_suffix('>')
-            .and_then(|rest| rest.rsplit_once('<'))
-            .map_or(text, |(rest, _)| rest)
-            .trim();
-    }
-    text
-}
-
 /// Whether it is a citation, a check box, a link or a placeholder, such as `[1]`, `[ ]` or `{}`.
 fn is_notation(candidate: &Candidate, node: Node<'_>, after: &str) -> bool {
     let mut parts = node.children();
@@ -300,18 +281,6 @@ fn is_sketch(node: Node<'_>) -> bool {
         .filter(|value| !value.is_container())
         .peekable();
     values.peek().is_some() && values.all(|value| is_placeholder(value.text()))
-}
-
-/// Whether `after` is more of the JSON, as when a stray bracket or quote ended the answer early.
-fn goes_on(after: &str) -> bool {
-    let rest = after.trim_start_matches(|c: char| c.is_whitespace() || c == '}' || c == ']');
-    let next_key = rest.strip_prefix(',').and_then(|rest| rest.trim_start().strip_prefix(['"', '\'']));
-    let has_next_key = next_key
-        .and_then(|rest| rest.split_once(['"', '\'']))
-        .is_some_and(|(_, rest)| rest.trim_start().starts_with(':'));
-    let closed =
-        rest.find(['}', ']']).map(|at| rest[..at].trim_end()).filter(|before| !before.contains(['{', '[']));
-    has_next_key || closed.is_some_and(|before| before.starts_with(',') || before.ends_with('"'))
 }
 
 /// `node` as the root, or else what it wraps. `wrappers` have been taken off so far.
@@ -370,8 +339,9 @@ fn without_key<'s>(fitter: &mut Fitter<'s>, node: Node<'_>) -> Option<Attempt<'s
 
 /// The only value of the object `node`, or its only container, if none of its keys is the root's own.
 fn wrapped<'t>(schema: &Schema, node: Node<'t>) -> Option<Node<'t>> {
+    let is_plain = !root_is(schema, |kind| matches!(kind, Kind::Struct(_) | Kind::List(_)));
     let is_barred = |key: Node<'_>| {
-        NOT_WRAPPERS.contains(&folded(key.text()).as_str())
+        !is_wrapper_key(key.text(), schema[ROOT].title.as_deref(), is_plain)
             || root_is(
                 schema,
                 |kind| matches!(kind, Kind::Struct(shape) if shape.position(key.text()).is_some()),

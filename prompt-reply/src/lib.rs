@@ -19,6 +19,7 @@ mod own;
 mod parser;
 #[allow(missing_docs)]
 mod partial;
+mod prose;
 mod request;
 mod scan;
 #[allow(missing_docs)]

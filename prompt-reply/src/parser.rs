@@ -166,7 +166,7 @@ impl<T, P> Parser<T, P> {
                 self.scanner
                     .tape
                     .tokens
-                    .reserve((text.len() / 8).min(4096).saturating_sub(self.scanner.tape.tokens.len()));
+                    .reserve((text.len() / 8).saturating_sub(self.scanner.tape.tokens.len()));
                 self.scanner.advance(text, true);
                 if self.scanner.is_too_deep {
                     return Err(Error::new(

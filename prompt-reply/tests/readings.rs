@@ -41,6 +41,7 @@ fn the_answer_is_found_among_other_text() {
         "- [ ] check x[0] and {it} [see below] :-]\n{\"text\": \"a\"}",
         "```python\nd = {\"text\": \"b\"}\n```\n{\"text\": \"a\"}",
         "Of {\"x\", \"y\"} I chose: {\"text\": \"a\"}",
+        "A note [\"quoted\" by him], ['tis said\nin [#3] and {a: `b` c}.\n{\"text\": \"a\"}",
         "```js\n{text: \"a\"}\n```",
         "[THINK]{\"text\": \"b\"}[/THINK]{\"text\": \"a\"}",
         "<|channel|>analysis<|message|>{\"text\": \"b\"}<|end|>{\"text\": \"a\"}<|end|>",
@@ -64,6 +65,11 @@ fn the_answer_is_found_among_other_text() {
         "{\"text\": \"a\", ...}",
         "{\"text\": \"a\",\n// ... the rest\n}",
         "{\"text\": null}",
+        "{\"text\": \"a\", \"options\": {\"size\": 1}}",
+        "I will NOT send {\"text\": \"a\"} as it is.",
+        "{\"text\": \"a\"}\n\nCorrection: the size is 2.",
+        "◁think▷{\"text\": \"a\"}◁/think▷ No idea — sorry.",
+        "```thinking\n{\"text\": \"a\"}\n```\nNo idea.",
         "{\"text\": undefined}",
     ];
     check(note(), &good.map(|reply| (reply, json!({ "text": "a" }))), &bad);
@@ -85,6 +91,11 @@ fn strings_are_never_guessed_at() {
         &[
             r#"{"text": "C:\Users\new"}"#,
             r#"{"text": "\ud83d"}"#,
+            r#"{"text": "\u{1F600}"}"#,
+            r#"{"text": "a" + "b"}"#,
+            r#"{"text": "a."+"b"}"#,
+            r#"{"text": "Paris" or "Lyon"}"#,
+            r#"{"text": "-".join(x) + "z"}"#,
             r#"{"text": "a 5" disk", "size": 1}"#,
             r#"{"text": "print("}") now"}"#,
             r#"{"text": "{"size": 1}"}"#,
@@ -143,6 +154,8 @@ fn lists() {
             "[\"a\"] or [\"b\"]",
             "[\"a\",, \"b\"]",
             "- [ ] to do",
+            "[\"a\"; \"b\"]",
+            "{\"excluded\": [\"a\"]}",
             "[\"a \"b\", \"c\" d\"]",
         ],
     );
@@ -150,7 +163,14 @@ fn lists() {
     check(
         tagged,
         &[("{}", json!({}))],
-        &["{\"tags\": \"a, b\"}", "{\"tags\": \"none\"}", "{\"error\": \"no\"}", "Use {} there."],
+        &[
+            "{\"tags\": \"a, b\"}",
+            "{\"tags\": \"none\"}",
+            "{\"tags\": \"No tags found\"}",
+            "{\"tags\": \"a and b\"}",
+            "{\"error\": \"no\"}",
+            "Use {} there.",
+        ],
     );
     check(
         json!({ "type": "array", "items": note() }),
@@ -174,7 +194,15 @@ fn scalars_at_the_root() {
     check(
         json!({ "enum": ["yes", "no"] }),
         &yes.map(|reply| (reply, json!("yes"))),
-        &["not yes", "yes or no", "yes...", "<think>yes", "{\"not\": \"yes\"}", ""],
+        &[
+            "not yes",
+            "yes or no",
+            "yes...",
+            "<think>yes",
+            "{\"not\": \"yes\"}",
+            "{\"is_unsafe\": \"yes\"}",
+            "",
+        ],
     );
     check(
         json!({ "enum": ["A", "A-", "1.5", "15"] }),

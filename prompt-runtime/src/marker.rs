@@ -100,7 +100,7 @@ impl Lines {
             self.visible = self.line.len() + 1;
         }
         self.line.extend((self.visible > 0).then_some(byte));
-        if !self.fence.is_empty() || !matches!(byte, b'>' | b']') {
+        if !self.fence.is_empty() || byte.is_ascii_alphanumeric() {
             return;
         }
         let ends_with = |tag: &str| self.line.ends_with(tag.as_bytes());

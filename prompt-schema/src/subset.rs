@@ -288,7 +288,9 @@ impl Writer<'_> {
             Some(first) => entry("items", Value::map([entry("anyOf", self.all(first)?)])),
             None => entry("items", Value::map(self.shape(item)?)),
         };
-        Ok(vec![entry("type", "array"), items])
+        let is_tuple = items.0 == "items" && rules.iter().any(|rule| matches!(rule, Rule::Prefix(..)));
+        let order = is_tuple.then(|| entry("description", "One item of each kind, in this order"));
+        Ok([entry("type", "array"), items].into_iter().chain(order).collect())
     }
 
     fn structure(&mut self, shape: &Struct) -> Result<Entries, String> {

@@ -33,7 +33,7 @@ fn an_error_lists_every_problem_with_its_path() {
     - `verdict`: expected "approve" or "reject", found "disapprove"
     - `score`: expected a number, found "12,50"
     - `findings[0].line`: expected a whole number from 0 to 4294967295, found `-1`
-    - `reasoning`: missing; expected a string
+    - `reasoning`: missing; expected a string in quotes
     Send the whole answer again, corrected, as one JSON value and nothing else.
     "#);
 }

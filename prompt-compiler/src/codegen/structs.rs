@@ -45,7 +45,7 @@ impl Generator<'_> {
     }
 
     /// How an `impl` names the struct of `prompt`.
-    pub(super) fn target(&self, prompt: &crate::Prompt) -> String {
+    pub(super) fn target(&self, prompt: &crate::compilation::Prompt) -> String {
         let borrows = match &prompt.program.owner {
             Some(owner) => self.borrows(&Type::Own(owner.clone().into())),
             None => self.held(&prompt.program.variables).iter().any(|field| self.borrows(&field.ty)),

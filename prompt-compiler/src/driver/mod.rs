@@ -56,7 +56,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     set.prompts = found.plans.iter().map(|plan| builder.prompt(plan)).collect();
     set.fallback = found.fallback.map(|file| builder.prompt(&Plan::for_unknown_ids(file)));
     set.has_functions |=
-        set.prompts.iter().any(|prompt| matches!(prompt.reply, Some(crate::ReplyType::Own(_))));
+        set.prompts.iter().any(|prompt| matches!(prompt.reply, Some(crate::reply::ReplyType::Own(_))));
 
     for (id, span) in workflows.library.workflows.iter().map(|workflow| &workflow.id).zip(workflows.places) {
         let name = naming::struct_name(&format!("{id} params"));

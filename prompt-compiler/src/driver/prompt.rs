@@ -96,7 +96,7 @@ impl<'b, 's> Builder<'b, 's> {
             name: plan.name.clone().or_else(|| text_at("name")).unwrap_or_else(|| plan.id.clone()),
             description: plan.description.clone().or_else(|| text_at("description")),
             frontmatter: front.spelt(),
-            output_schema: call.reply.as_ref().and_then(crate::ReplyType::json).map(Value::to_json),
+            output_schema: call.reply.as_ref().and_then(crate::reply::ReplyType::json).map(Value::to_json),
             ..Program::default()
         };
         let struct_name = self

@@ -22,8 +22,11 @@ fn entries(ty: &Type) -> Option<Entries> {
         Type::Int(int) => {
             let (sign, bits) = int.name().split_at(1);
             let format = format!("{}int{}", if sign == "u" { "u" } else { "" }, bits.replace("size", ""));
-            let minimum = (int.min() == 0).then(|| ("minimum", 0.into()));
-            [typed("integer"), ("format", format.into())].into_iter().chain(minimum).collect()
+            // A model would pass only a small type's bounds.
+            let is_small = int.max() <= u16::MAX.into();
+            let minimum = (is_small || int.min() == 0).then(|| ("minimum", int.min().into()));
+            let maximum = is_small.then(|| ("maximum", int.max().into()));
+            [typed("integer"), ("format", format.into())].into_iter().chain(minimum).chain(maximum).collect()
         }
         Type::List(item) | Type::Vec(item) => vec![typed("array"), ("items", schema(item)?)],
         Type::Map(value) => vec![typed("object"), ("additionalProperties", schema(value)?)],

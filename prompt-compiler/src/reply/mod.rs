@@ -74,6 +74,14 @@ impl TypeReader<'_, '_> {
         {
             return self.schema_file(path, data.span).ok();
         }
+        if data.get("type").and_then(Data::text) == Some("object") && data.get("properties").is_some() {
+            self.reader().raise(
+                data.span,
+                "a JSON Schema cannot stand here",
+                "put it in a `.json` file and give that file's path, or declare the fields as `{name: str}`",
+            );
+            return None;
+        }
         let start = self.loader.report.checkpoint();
         let ty = Declarer::new(&mut self.loader.report, self.code, self.named).whole_type(data);
         let ty = ty.filter(|_| self.loader.report.error_since(start).is_none())?;

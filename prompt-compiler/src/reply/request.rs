@@ -56,12 +56,10 @@ impl RequestOptions {
 
 fn number(reader: &mut Reader<'_>, map: &Data, key: &str) -> Option<f64> {
     let data = map.get(key)?;
-    let number = data
-        .text()
-        .and_then(|text| text.parse().ok())
-        .filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    let number =
+        data.text().and_then(|text| text.parse().ok()).filter(|number: &f64| (0.0..=2.0).contains(number));
     if number.is_none() {
-        reader.raise(data.span, format!("`{key}` must be a number, and not below 0"), "write it like `0.2`");
+        reader.raise(data.span, format!("`{key}` must be a number from 0 to 2"), "write it like `0.2`");
     }
     number
 }

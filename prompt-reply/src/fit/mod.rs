@@ -199,12 +199,15 @@ impl<'s> Fitter<'s> {
         let text = node.text().trim();
         let is_nothing =
             ["", "-", "none", "null", "n/a", "nothing"].iter().any(|word| text.eq_ignore_ascii_case(word));
+        let is_nothing = is_nothing || text.starts_with("no ") || text.starts_with("No ");
+        let is_several = text.contains([',', ';', '\n', '|', '、', '，'])
+            || [" and ", " or ", " #"].iter().any(|joint| text.contains(joint));
         let is_open =
             matches!(self.schema[self.schema.present(item)].kind, Kind::Any | Kind::Map(_) | Kind::List(_));
         if node.is_container() {
             !is_open && node.children().next().is_some()
         } else {
-            !is_open && !is_nothing && !text.contains([',', ';', '\n'])
+            !is_open && !is_nothing && !is_several
         }
     }
 
@@ -268,10 +271,10 @@ pub(crate) fn expected(schema: &Schema, id: Id) -> String {
         Kind::Never => "nothing".to_owned(),
         Kind::Null => "null".to_owned(),
         Kind::Bool => "true or false".to_owned(),
-        Kind::Integer(int) if int.name() == "i64" => "a whole number".to_owned(),
+        Kind::Integer(int) if int.name() == "i64" => "a whole number of up to 18 digits".to_owned(),
         Kind::Integer(int) => format!("a whole number from {} to {}", int.min(), int.max()),
         Kind::Number { .. } => "a number".to_owned(),
-        Kind::Text => "a string".to_owned(),
+        Kind::Text => "a string in quotes".to_owned(),
         Kind::Choice(values) => {
             values.iter().take(50).map(Value::to_json).collect::<Vec<String>>().join(" or ")
         }
@@ -288,7 +291,9 @@ fn found(node: Node<'_>) -> String {
     match node.kind() {
         TokenKind::Object => "an object".to_owned(),
         TokenKind::List => format!("a list of {}", node.children().count()),
-        TokenKind::Word if node.text().len() <= 40 => format!("`{}`", node.text().escape_debug()),
+        TokenKind::Word if node.text().len() <= 40 && !node.text().contains(char::is_control) => {
+            format!("`{}`", node.text())
+        }
         TokenKind::Word | TokenKind::Text | TokenKind::Decoded | TokenKind::Unclear => excerpt(node.text()),
     }
 }

@@ -98,12 +98,38 @@ impl<'s> Fitter<'s> {
                 ),
             );
         } else {
-            for (key, _) in others {
+            for (key, value) in others {
                 self.whole_key(key, path)?;
+                if let Some(advice) = self.misplaced(key, value, shape, &is_given) {
+                    return self.fail(&Path::Key(path, key.text()), format!("unknown key; {advice}"));
+                }
                 self.repair(&Path::Key(path, key.text()), RepairKind::UnknownKey);
             }
         }
         is_whole.then_some(())
+    }
+
+    /// What to tell the model, if an unknown key holds a part of the answer, which dropping it would lose.
+    fn misplaced(&self, key: Node<'_>, value: Node<'_>, shape: &Struct, is_given: &[bool]) -> Option<String> {
+        if 2 * value.entries().filter(|(inner, _)| shape.position(inner.text()).is_some()).count()
+            > value.entries().count()
+        {
+            return Some("give what it holds beside the other keys, and once".to_owned());
+        }
+        let absent = shape
+            .fields
+            .iter()
+            .zip(is_given)
+            .filter(|(_, is_given)| !**is_given && !is_null(value))
+            .map(|(field, _)| field);
+        let has_it = |field: &&Field| matches!(&self.schema[self.schema.present(field.shape)].kind, Kind::Struct(inner) if inner.position(key.text()).is_some());
+        let near = prompt_core::names::closest_within(
+            key.text(),
+            absent.clone().map(|field| &*field.key).filter(|key| key.len() > 4),
+            1,
+        );
+        near.map(|near| format!("did you mean `{near}`?"))
+            .or_else(|| absent.clone().find(has_it).map(|field| format!("it belongs in `{}`", field.key)))
     }
 
     fn whole_key(&mut self, key: Node<'_>, path: &Path<'_>) -> Option<()> {

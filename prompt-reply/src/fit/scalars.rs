@@ -18,7 +18,9 @@ fn flag(text: &str) -> Option<bool> {
 
 /// serde_json reads it, so that a float comes out as it does there.
 fn number(text: &str) -> Option<serde_json::Number> {
-    text.parse().ok()
+    text.parse()
+        .ok()
+        .or_else(|| text.strip_prefix('.').and_then(|fraction| format!("0.{fraction}").parse().ok()))
 }
 
 /// The whole number that `text` spells exactly, as `8`, `8.0` and `1e3` do.
@@ -80,7 +82,7 @@ impl<'s> Fitter<'s> {
                 let value = number(text.trim())?
                     .as_f64()
                     .filter(|value| !is_single || (*value as f32).is_finite())?;
-                (Fitted::Float(value), is_quoted)
+                (Fitted::Float(value), is_quoted || text.starts_with('.'))
             }
             Kind::Bool if is_quoted => (Fitted::Bool(flag(text.trim())?), true),
             Kind::Bool => return flag(text).and_then(|_| self.literal(text, path)),

@@ -72,8 +72,10 @@ impl<'s> Fitter<'s> {
         }
         // A key that this arm drops may be why another failed, and so what the model meant.
         let is_meant = |other: &usize| {
-            node.entries().any(|(key, _)| {
-                has_key(schema, union.arms[*other], key) && !has_key(schema, union.arms[arm], key)
+            node.entries().any(|(key, value)| {
+                !super::is_null(value)
+                    && has_key(schema, union.arms[*other], key)
+                    && !has_key(schema, union.arms[arm], key)
             })
         };
         if let Some((_, meant)) = worse

@@ -1,7 +1,7 @@
 //! A request in each API's own words.
 
 use prompt_core::message::wire::{self, Entries};
-use prompt_core::{Api, Message, Value, names, object};
+use prompt_core::{Api, Message, Role, Value, names, object};
 use prompt_schema::{Json, Settings, Subset};
 
 use super::refusals;
@@ -22,6 +22,12 @@ pub(super) fn write(
         .as_ref()
         .map(|compiled| compiled.schema.subset(api).map_err(|cause| format!("in the reply, {cause}")))
         .transpose()?;
+    if api == Api::Anthropic
+        && reply.is_some()
+        && messages.last().is_some_and(|last| last.role == Role::Assistant && !last.content.trim().is_empty())
+    {
+        return Err("a reply's schema cannot follow an `assistant` message; end with a `user` one".to_owned());
+    }
     let mut tools: Vec<&Tool> = Vec::new();
     for name in &settings.tools {
         let known = setup.tools.iter().map(|tool| &*tool.name);

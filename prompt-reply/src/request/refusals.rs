@@ -24,7 +24,7 @@ pub(super) fn check(api: Api, settings: &Settings, messages: &[Message]) -> Resu
     }
     let mut unanswered: Vec<&str> = Vec::new();
     for (at, message) in messages.iter().enumerate() {
-        let within = |cause: String| format!("in message {}, {cause}", at + 1);
+        let within = |cause: String| format!("in message {} of the whole request, {cause}", at + 1);
         one(api, message).map_err(within)?;
         if let Some(result) = &message.tool_result {
             let call = unanswered.iter().position(|id| *id == result.id);
@@ -56,6 +56,11 @@ fn one(api: Api, message: &Message) -> Result<(), String> {
     if role != Role::Assistant && !(message.tool_calls.is_empty() && message.echoes.is_empty()) {
         return Err("only an `assistant` message has tool calls or echoes".to_owned());
     }
+    let is_odd =
+        |id: &str| id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+    if let Some(call) = message.tool_calls.iter().find(|call| api == Api::Anthropic && is_odd(&call.id)) {
+        return Err(format!("the id `{}` may have only letters, digits, `_` and `-`", call.id));
+    }
     if message.echoes.iter().any(|echo| !matches!(Value::from_json(&echo.json), Ok(Value::Map(_)))) {
         return Err("an echo is not a JSON object".to_owned());
     }
@@ -69,7 +74,7 @@ fn media(api: Api, media: &Media) -> Result<(), String> {
     let (has_bytes, url) = (media.base64().is_some(), media.as_url());
     if !has_bytes && !url.split_once("://").is_some_and(|(scheme, _)| scheme != "file") {
         return Err(format!(
-            "{} is neither a URL nor bytes; read a file with `Media::bytes`",
+            "{} is neither a URL nor bytes; give a file as a `data:` URL, or with `Media::bytes`",
             crate::error::excerpt(url)
         ));
     }

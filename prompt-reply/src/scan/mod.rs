@@ -51,6 +51,7 @@ struct Fence {
     body: usize,
     /// In another language, only a value at the very start can be the answer.
     is_code: bool,
+    /// Whether that start is past, as it is at once in a fence of reasoning.
     has_bracket: bool,
 }
 
@@ -78,7 +79,8 @@ impl Scanner {
             self.open = None;
             return Some(());
         }
-        let marks: &[u8] = if self.reasoning.is_some() { b"<[" } else { b"{[<`" };
+        // The last byte starts `◁`.
+        let marks: &[u8] = if self.reasoning.is_some() { b"<[\xE2" } else { b"{[<`\xE2" };
         let found = source.as_bytes()[self.at..].iter().position(|byte| marks.contains(byte));
         self.at = found.map_or(source.len(), |offset| self.at + offset);
         let rest = &source[self.at..];
@@ -90,12 +92,15 @@ impl Scanner {
             return None;
         }
         if let Some(close) = self.reasoning {
-            self.at += if rest.starts_with(close) { close.len() } else { 1 };
+            self.at += if rest.starts_with(close) { close.len() } else { first_length(rest) };
             if rest.starts_with(close) {
                 (self.reasoning, self.after_reasoning) = (None, self.at);
             }
         } else if rest.starts_with("```") {
             self.fence(rest, is_end)?;
+        } else if source[..self.at].ends_with('`') && rest.starts_with("<t") {
+            // A tag in inline code is only mentioned.
+            self.at += 1;
         } else if !self.tag(rest) {
             self.bracket(source);
         }
@@ -107,11 +112,12 @@ impl Scanner {
         let language =
             &after[..after.find(|c: char| !c.is_ascii_alphanumeric()).or(is_end.then_some(after.len()))?];
         self.at += rest.len() - after.len() + language.len();
+        let is_reasoning = ["think", "thought", "reasoning"].iter().any(|word| language.starts_with(word));
         let is_code = !DATA_LANGUAGES.iter().any(|known| known.eq_ignore_ascii_case(language));
         self.fence = (self.fence.is_none() || !language.is_empty()).then_some(Fence {
             body: self.at,
             is_code,
-            has_bracket: false,
+            has_bracket: is_reasoning,
         });
         Some(())
     }
@@ -127,7 +133,7 @@ impl Scanner {
         } else {
             self.at += close.len();
             // Some servers leave out the opening tag, so all before this one was reasoning. `<|end|>` also ends answers.
-            if !close.starts_with("<|") {
+            if *close != "<|end|>" {
                 self.candidates.clear();
                 (self.after_reasoning, self.fence) = (self.at, None);
             }
@@ -137,7 +143,7 @@ impl Scanner {
 
     fn bracket(&mut self, source: &str) {
         let (before, rest) = source.split_at(self.at);
-        self.at += 1;
+        self.at += first_length(rest);
         if !rest.starts_with(['{', '[']) {
             return;
         }
@@ -161,13 +167,17 @@ impl Scanner {
             repairs: RepairSet::default(),
             is_set_apart,
         };
-        self.open = Some((candidate, Reader::new(start)));
+        self.open = Some((candidate, Reader::new(start, !is_set_apart)));
     }
+}
+
+fn first_length(text: &str) -> usize {
+    text.chars().next().map_or(0, char::len_utf8)
 }
 
 /// The one value that is all of `text`, and the repairs that it needs.
 pub(crate) fn read_whole(text: &str) -> Option<(Tape, RepairSet)> {
-    let (mut tape, mut reader) = (Tape::default(), Reader::new(0));
+    let (mut tape, mut reader) = (Tape::default(), Reader::new(0, false));
     let is_closed = reader.read(text, true, &mut tape) == Some(Ending::Closed);
     (is_closed && text[reader.position()..].trim().is_empty()).then_some((tape, reader.repairs))
 }

@@ -15,6 +15,8 @@ pub(crate) struct Reader {
     string: Option<OpenString>,
     /// Whether a line has ended since the last token.
     is_on_new_line: bool,
+    /// Whether the bracket stands in a sentence, and no key in quotes has yet shown it to be JSON.
+    is_tentative: bool,
     pub repairs: RepairSet,
 }
 
@@ -63,8 +65,8 @@ static ENDS_WORD: [bool; 256] = {
 };
 
 impl Reader {
-    pub fn new(at: usize) -> Self {
-        Self { at, ..Self::default() }
+    pub fn new(at: usize, is_tentative: bool) -> Self {
+        Self { at, is_tentative, ..Self::default() }
     }
 
     /// How far the reply has been read.
@@ -102,16 +104,20 @@ impl Reader {
         let is_object = self.open.last().is_some_and(|container| container.is_object);
         match (byte, self.expect) {
             (b' ' | b'\t' | b'\r', _) => self.at += 1,
+            (0xC2, _) if source[self.at..].starts_with('\u{A0}') => self.at += 2,
             (b'\n', _) => (self.at, self.is_on_new_line) = (self.at + 1, true),
             (b',', Expect::Separator) => (self.at, self.expect) = (self.at + 1, Expect::Next),
-            (b':', Expect::Colon) => (self.at, self.expect) = (self.at + 1, Expect::Value),
-            (b'/' | b'#', _) => return self.comment(source),
+            (b':', Expect::Colon) => {
+                self.is_tentative &= tape.tokens.last().is_some_and(|key| key.kind == TokenKind::Word);
+                (self.at, self.expect) = (self.at + 1, Expect::Value);
+            }
+            (b'/' | b'#', _) if !self.is_tentative => return self.comment(source),
             (b'}' | b']', Expect::First | Expect::Next | Expect::Separator)
                 if is_object == (byte == b'}') =>
             {
                 return self.closer(source, tape);
             }
-            (_, Expect::Colon) => return Err(Some(Ending::Broken("`:`"))),
+            (_, Expect::Colon) => return Err(Some(Ending::Broken("a key and `:`"))),
             // A fence, a closing tag or a stop token.
             (b'`' | b'<', Expect::Separator) => return self.end_mark(source, is_end),
             (_, Expect::Separator) => return self.missing_comma(source, is_object),
@@ -150,7 +156,7 @@ impl Reader {
                 self.repairs.add(RepairKind::Quotes);
             }
             self.expect = if is_key { Expect::Colon } else { Expect::Value };
-            self.string = Some(OpenString::new(self.at + opener.len(), closer, is_key));
+            self.string = Some(OpenString::new(self.at + opener.len(), closer, is_key, self.is_tentative));
             return Ok(());
         }
         let length = rest

@@ -10,15 +10,18 @@ const QUOTES: [(&str, &str); 7] =
 #[derive(Debug)]
 pub(super) struct OpenString {
     closer: &'static str,
-    is_key: bool,
+    /// Whether its first closing quote ends it, whatever follows.
+    is_plain: bool,
+    /// Whether it may be a quotation in prose, and so cannot go on past its line.
+    is_tentative: bool,
     /// How far the reply has been read.
     pub at: usize,
     /// The start of what has not been copied to the tape's `decoded`.
     copied: usize,
     /// Where its text starts in `decoded`, once it has an escape.
     decoded: Option<usize>,
-    /// Whether an unescaped quotation has begun inside it.
-    is_in_quotation: bool,
+    /// Where an unescaped quotation has begun inside it.
+    quotation: Option<usize>,
     has_escape: bool,
     has_stray_backslash: bool,
     is_unclear: bool,
@@ -58,14 +61,15 @@ pub(super) fn plain_run(bytes: &[u8], quote: u8) -> usize {
 }
 
 impl OpenString {
-    pub fn new(start: usize, closer: &'static str, is_key: bool) -> Self {
+    pub fn new(start: usize, closer: &'static str, is_key: bool, is_tentative: bool) -> Self {
         Self {
             closer,
-            is_key,
+            is_plain: is_key || is_tentative || closer == "`",
+            is_tentative,
             at: start,
             copied: start,
             decoded: None,
-            is_in_quotation: false,
+            quotation: None,
             has_escape: false,
             has_stray_backslash: false,
             is_unclear: false,
@@ -97,6 +101,8 @@ impl OpenString {
                 }
             } else if self.closer.starts_with(rest) {
                 break Progress::Waiting;
+            } else if next == '\n' && self.is_tentative {
+                break Progress::Broken;
             } else {
                 if next < ' ' {
                     repairs.add(RepairKind::RawControl);
@@ -109,7 +115,10 @@ impl OpenString {
         }
         if matches!(progress, Progress::Closed) {
             // In `C:\Users\new`, nothing tells whether `\n` is a line break.
-            let is_unclear = self.is_unclear || (self.has_escape && self.has_stray_backslash);
+            let is_foreign =
+                || ["\\u{", "\\U000"].iter().any(|escape| self.text(source, tape).contains(escape));
+            let is_unclear =
+                self.is_unclear || (self.has_stray_backslash && (self.has_escape || is_foreign()));
             match self.decoded {
                 Some(start) => tape.push(
                     if is_unclear { TokenKind::Unclear } else { TokenKind::Decoded },
@@ -188,15 +197,16 @@ impl OpenString {
     /// What the closing quote at `at` does, which is nothing if it is part of the text.
     ///
     /// It ends the string if what follows could follow a value. Otherwise it opens a quotation inside
-    /// the string, which the next one ends. Where the text could also be read as two values, as in
-    /// `"a "b", "c" d"`, the string is broken.
+    /// the string, which the next one ends, and whose quotes must hug its words. Where the text could also
+    /// be read as two values, as in `"a" or "b"` or `"a "b", "c" d"`, the string is broken.
     fn quote(&mut self, source: &str, is_end: bool) -> Option<Progress> {
-        if self.is_key {
+        if self.is_plain {
             return Some(Progress::Closed);
         }
         let after = &source[self.at + self.closer.len()..];
         let next = after.trim_ascii_start();
-        let beyond_comma = next.strip_prefix(',').filter(|_| self.is_in_quotation).map(str::trim_ascii_start);
+        let beyond_comma =
+            next.strip_prefix(',').filter(|_| self.quotation.is_some()).map(str::trim_ascii_start);
         if !is_end && (next.is_empty() || beyond_comma == Some("")) {
             return Some(Progress::Waiting);
         }
@@ -205,17 +215,23 @@ impl OpenString {
         if next.starts_with(':') || beyond_comma.is_some_and(is_quote) {
             return Some(Progress::Broken);
         }
-        let is_apostrophe = self.closer != "\"" && source[..self.at].ends_with(char::is_alphanumeric);
-        if self.is_in_quotation {
-            self.is_in_quotation = is_apostrophe && after.starts_with(char::is_alphanumeric);
-            return None;
+        let before = &source[..self.at];
+        let is_apostrophe = self.closer != "\"" && before.ends_with(char::is_alphanumeric);
+        if let Some(start) = self.quotation {
+            self.quotation.take_if(|_| !(is_apostrophe && after.starts_with(char::is_alphanumeric)));
+            let has_words = !before.ends_with(char::is_whitespace)
+                && before[start..].rfind(char::is_alphanumeric).is_some();
+            return (!has_words).then_some(Progress::Broken);
         }
         let is_spaced =
             !gap.is_empty() && (next.starts_with(self.closer) || next.starts_with(['/', '#', '“']));
         if next.is_empty() || next.starts_with([',', '}', ']']) || gap.contains('\n') || is_spaced {
             return Some(Progress::Closed);
         }
-        self.is_in_quotation = !is_apostrophe;
-        None
+        if is_apostrophe {
+            return None;
+        }
+        self.quotation = Some(self.at);
+        (!gap.is_empty() || before.ends_with(char::is_alphanumeric)).then_some(Progress::Broken)
     }
 }

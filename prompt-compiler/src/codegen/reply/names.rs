@@ -83,7 +83,12 @@ impl Taken {
         let spaced: String =
             key.chars().map(|c| if unicode_ident::is_xid_continue(c) { c } else { ' ' }).collect();
         let snake = names::words(&spaced).join("_").to_lowercase();
-        self.claim(&field_name(if snake.is_empty() { "field" } else { &snake }))
+        let is_name = crate::naming::is_identifier(&snake);
+        self.claim(&if is_name {
+            field_name(&snake)
+        } else {
+            format!("field_{snake}").trim_end_matches('_').to_owned()
+        })
     }
 }
 
