@@ -42,7 +42,7 @@ pub(super) fn title(out: &mut String, start: usize, _: &Arguments<'_>) {
         } else {
             out.extend(next.to_lowercase());
         }
-        starts_word = next.is_ascii_punctuation() || next.is_whitespace();
+        starts_word = matches!(next, '-' | '(' | '{' | '[' | '<') || next.is_whitespace();
     });
 }
 
