@@ -21,7 +21,8 @@ fn compile_errors_read_as_recorded() {
 fn every_code_has_a_case() {
     let files = std::fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
     let recorded: String = files.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
-    for code in prompt_compiler::Code::ALL {
+    // A build reads no examples.
+    for code in prompt_compiler::Code::ALL.iter().filter(|code| **code != prompt_compiler::Code::Example) {
         assert!(recorded.contains(&format!(": {}: ", code.as_str())), "{code:?}");
     }
 }

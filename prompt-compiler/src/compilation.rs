@@ -11,6 +11,8 @@ use crate::diagnostics::Code;
 use crate::diagnostics::Diagnostic;
 use crate::diagnostics::Level;
 use crate::discover::Transition;
+use crate::examples::Example;
+use crate::outline::{Outline, Traced};
 use crate::reply::{ReplyType, Tool};
 use crate::source::files::Memory;
 
@@ -30,7 +32,16 @@ pub struct Options {
     /// The code is for a runtime without its `reply` feature. A set may then use the frontmatter keys
     /// `reply` and `request` for its own ends, and beside `output_schema`, `REPLY_FORMAT` is a variable.
     pub lacks_replies: bool,
+    /// Gives each prompt its [`Outline`], for an editor.
+    pub outlines: bool,
+    /// Gives each prompt its [`Traced`] program.
+    pub traces: bool,
+    /// Reads and checks `_examples`, with this to say what is wrong with a reply.
+    pub examples: Option<ReplyCheck>,
 }
+
+/// Holds a reply to a JSON Schema. The caller brings it, so that the macro builds no parser.
+pub type ReplyCheck = fn(&prompt_schema::Json, &str) -> Result<(), String>;
 
 /// A set as a binary holds it.
 #[derive(Debug)]
@@ -72,8 +83,11 @@ pub struct Compilation {
     pub(crate) completion_marker: Option<String>,
     pub(crate) derives: Vec<String>,
     pub(crate) is_owned: bool,
+    /// The names of the user's functions.
+    pub functions: Vec<String>,
     pub(crate) has_functions: bool,
-    pub(crate) shared_types: Vec<Type>,
+    /// The types of `[structs]` and `[enums]`.
+    pub shared_types: Vec<Type>,
     /// For each workflow, the name of its parameter struct, unless that collides.
     pub(crate) parameter_structs: Vec<Option<String>>,
 }
@@ -94,11 +108,18 @@ pub struct Prompt {
     pub reply: Option<ReplyType>,
     /// The settings of its requests.
     pub settings: prompt_schema::Settings,
+    /// Its examples, if those were asked for.
+    pub examples: Vec<Example>,
+    /// Where its names are, if that was asked for.
+    pub outline: Outline,
+    /// Its program with probes, if that was asked for and it has no errors.
+    pub traced: Option<Traced>,
     /// Whether it has errors.
     pub broken: bool,
     /// Whether a name that it needs is taken, so that no code can be generated for it.
     pub(crate) collides: bool,
-    pub(crate) sources: Vec<String>,
+    /// The files that it is made of.
+    pub sources: Vec<String>,
 }
 
 /// One edition of a prompt for one model.

@@ -126,6 +126,7 @@ impl<'p> Printer<'p, '_> {
                     self.tag(format_args!("{{% set local{} = {} %}}", slot + 1, self.expr(value)));
                 }
                 Node::Cache => self.tag(format_args!("{{% cache %}}")),
+                Node::Probe(_) => {}
                 Node::History => self.tag(format_args!("{{% history %}}")),
                 Node::Media(media) => self.tag(format_args!("{{% media {} %}}", self.expr(media))),
             }

@@ -69,6 +69,15 @@ mod lower;
 // What programs ask of the user's own types.
 mod usage;
 
+// Examples, and made-up values.
+mod examples;
+
+// What an editor asks about a prompt.
+mod outline;
+
+// The words of the language.
+pub mod language;
+
 // Options and results.
 mod compilation;
 
@@ -82,15 +91,20 @@ mod driver;
 mod snapshots;
 
 pub use builtins::{examples as builtin_examples, manual as builtin_manual};
-pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt};
+pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt, ReplyCheck};
 pub use config::OPTIONS;
 pub use contracts::{Size, Tokenizer};
 pub use diagnostics::{Code, Diagnostic, Level};
 pub use discover::Transition;
+pub use examples::{EXAMPLES_FOLDER, Example, is_example_name, sample};
+pub use lower::ProbeKind;
+pub use outline::{Link, Outline, Probe, Site, Traced, Typed};
 pub use reply::{ReplyType, Tool};
-pub use source::Place;
+pub use resolve::CURSOR;
 pub use source::files::{DirEntry, Disk, Files, Memory};
 pub use source::paths::join as join_path;
+pub use source::{Place, Region};
+pub use syntax::{Class, Highlight};
 
 /// The file that holds a set's options.
 pub const CONFIG_FILE: &str = "prompts.toml";

@@ -95,6 +95,20 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl ValueProblem {
+    /// The path of the value, or the name of the function.
+    #[doc(hidden)]
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Missing { name, .. }
+            | Self::Unknown { name, .. }
+            | Self::Duplicate { name }
+            | Self::Mistyped { name, .. }
+            | Self::Function { name } => name,
+        }
+    }
+}
+
 impl fmt::Display for ValueProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -105,7 +105,7 @@ pub(crate) fn find(position: Position, name: &str) -> Option<Builtin> {
 }
 
 /// Every built-in that a template can name.
-fn all() -> impl Iterator<Item = Builtin> + Clone {
+pub(crate) fn all() -> impl Iterator<Item = Builtin> + Clone {
     rows().filter(|row| find(row.position, row.name()).is_some_and(|first| first.meaning == row.meaning))
 }
 

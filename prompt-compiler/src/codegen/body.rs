@@ -81,6 +81,7 @@ impl Function<'_> {
             }),
             Node::Let(slot, value) => self.keep(*slot, value),
             Node::Cache => self.line("chat.cache(out.position());"),
+            Node::Probe(_) => {}
             Node::History => self.line("chat.history();"),
             Node::Media(media) => self.scope(|function| {
                 let media = function.operand(media).scalar();

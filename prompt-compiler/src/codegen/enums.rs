@@ -73,9 +73,11 @@ impl Enum<'_> {
         out.block(format_args!("impl {name}"), |out| {
             let all = commas(variants.iter().map(|variant| format!("Self::{}", variant.name)));
             let texts = commas(variants.iter().map(|variant| format!("{:?}", variant.text)));
-            out.line(format_args!("/// Every value, in order.\npub const ALL: &'static [Self] = &[{all}];"));
+            out.line(format_args!(
+                "#[doc = \" Every value, in order.\"]\npub const ALL: &'static [Self] = &[{all}];"
+            ));
             out.line(format_args!("const NAMES_: &'static [&'static str] = &[{texts}];"));
-            out.line("/// The value as the set spells it.");
+            out.line("#[doc = \" The value as the set spells it.\"]");
             out.short_block("#[must_use] pub const fn as_str(&self) -> &'static str", text);
         });
         let names: String = variants.iter().map(|variant| format!("{} ", variant.name)).collect();

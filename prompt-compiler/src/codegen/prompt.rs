@@ -26,6 +26,10 @@ impl Generator<'_> {
         }
 
         out.line(doc(program.description.as_deref(), &format!("The prompt {}.", code(&program.id))));
+        out.line(format_args!(
+            "#[doc = \"\"] {}",
+            doc(None, &format!("It is written in {}.", code(&prompt.file)))
+        ));
         if let Some(own) = prompt.variants.first() {
             // A longer `text` fence keeps the prompt's own fences from running as doctests.
             let fence = "`".repeat(fence_length(&own.template));

@@ -30,7 +30,7 @@ impl Generator<'_> {
             out.implement("Choice", name, "fn index(self) -> usize", index);
         }
         if let Some(marker) = &set.completion_marker {
-            out.line("/// The text with which a reply says that the work is done.");
+            out.line("#[doc = \" The text with which a reply says that the work is done.\"]");
             out.line(format_args!("pub const COMPLETION_MARKER: &str = {marker:?};"));
         }
         self.catalog(out);
@@ -38,7 +38,7 @@ impl Generator<'_> {
             let files =
                 set.files.iter().filter_map(|(path, text)| Some(format!("({path:?}, {:?})", text.as_ref()?)));
             out.line(
-                "/// A handle that renders these prompts from the files in `folder`, where it has good ones.",
+                "#[doc = \" A handle that renders these prompts from the files in `folder`, where it has good ones.\"]",
             );
             out.short_block(
                 "#[must_use] pub fn overrides(folder: impl __p::AsRef<__p::Path>) -> __p::Overrides",
@@ -60,7 +60,7 @@ impl Generator<'_> {
             "static __SET: __p::Set = __p::Set::new(Edition::NAMES_, Model::NAMES_, {});",
             count + 1
         ));
-        out.line("/// The set's prompts by id, for values known only at run time.");
+        out.line("#[doc = \" The set's prompts by id, for values known only at run time.\"]");
         out.block("#[must_use] pub fn catalog() -> __p::Catalog", |out| {
             let entries = commas(by_id.into_iter().map(|index| format!("&__PROMPT_{index}")));
             out.line(format_args!("static ENTRIES: [&__p::Entry; {count}] = [{entries}];"));

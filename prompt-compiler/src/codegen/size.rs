@@ -188,7 +188,7 @@ impl Function<'_> {
                     size.fixed += SEPARATOR.len();
                     self.size(body, size);
                 }
-                Node::Cache | Node::History | Node::Media(_) | Node::Let(..) => {}
+                Node::Cache | Node::History | Node::Media(_) | Node::Probe(_) | Node::Let(..) => {}
             }
         }
     }

@@ -48,6 +48,7 @@ impl Trimming<'_> {
             | Node::Cache
             | Node::History
             | Node::Media(_)
+            | Node::Probe(_)
             | Node::Let(..) => false,
         }
     }

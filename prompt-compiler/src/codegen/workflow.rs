@@ -17,7 +17,7 @@ impl Generator<'_> {
                 parameters(out, workflow, name);
             }
         }
-        out.line("/// The set's workflows and driver prompts.");
+        out.line("#[doc = \" The set's workflows and driver prompts.\"]");
         out.short_block(
             "#[must_use] pub fn workflows() -> __p::Workflows",
             format_args!("__p::Workflows::decode({:?})", library.encode()),

@@ -101,6 +101,7 @@ impl<'p> Conditions<'_, 'p> {
                 | Node::Cache
                 | Node::History
                 | Node::Media(_)
+                | Node::Probe(_)
                 | Node::Let(..) => {}
             }
             node.children().into_iter().for_each(|nodes| self.nodes(nodes));

@@ -141,7 +141,7 @@ impl<'w, S: Scanner> Walk<'w, S> {
                 states.extend(first.into_iter().map(|(state, _)| (state, true)));
                 self.nodes(body, states)?
             }
-            Node::Cache | Node::History | Node::Media(_) | Node::Let(..) => states,
+            Node::Cache | Node::History | Node::Media(_) | Node::Probe(_) | Node::Let(..) => states,
         })
     }
 

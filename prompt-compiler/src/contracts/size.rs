@@ -80,7 +80,7 @@ impl<'e> Extreme<'e> {
             }
             Node::Trim(body) => self.nodes(body).trim().to_owned(),
             Node::Message(_, body) | Node::Suffix(body) => format!("{SEPARATOR}{}", self.nodes(body)),
-            Node::Cache | Node::History | Node::Media(_) | Node::Let(..) => String::new(),
+            Node::Cache | Node::History | Node::Media(_) | Node::Probe(_) | Node::Let(..) => String::new(),
         }
     }
 

@@ -46,6 +46,7 @@ codes! {
     Config "config",
     DependencyCycle "dependency-cycle",
     Encoding "encoding",
+    Example "example",
     Frontmatter "frontmatter",
     IncludeCycle "include-cycle",
     Limit "limit",

@@ -24,7 +24,7 @@ pub struct Diagnostic {
     /// How to fix it.
     pub help: String,
     /// The ids of the prompts that it was found in.
-    pub(crate) prompts: Vec<String>,
+    pub prompts: Vec<String>,
 }
 
 impl Place {

@@ -1,6 +1,8 @@
 //! Compiles a whole set: its options, what it holds, and each prompt.
 
 mod contracts;
+mod examples;
+mod outline;
 mod overrides;
 mod prompt;
 mod reply;
@@ -37,6 +39,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         root: config.root.clone(),
         completion_marker: config.completion_marker.clone(),
         is_owned: config.is_owned,
+        functions: config.functions.keys().cloned().collect(),
         has_functions: !config.functions.is_empty(),
         derives: config.derives.clone(),
         tools: config.tools.clone(),
@@ -81,6 +84,9 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         let help = "add a `.md` file, or check the path, and `root`, `include` and `exclude` in prompts.toml\n\
             for other files, spell out their extension: `include = [\"*.txt\"]`";
         loader.report.raise(Code::MissingFile, span, "the set has no prompts or workflows", help);
+    }
+    if let Some(check) = options.examples {
+        examples::add(&mut loader, &mut set, check);
     }
     set.files = loader
         .read

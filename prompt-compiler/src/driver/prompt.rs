@@ -16,7 +16,7 @@ use crate::discover::plan::{Kind, Plan};
 use crate::expand::{Document, Purpose, Templates};
 use crate::formats::{Data, Reader};
 use crate::loader::Loader;
-use crate::lower::{Lowerer, Pieces};
+use crate::lower::{Lowerer, Notes, Pieces};
 use crate::naming::namespace::{Namespace, claim_fields};
 use crate::resolve::{Fixed, Node, Resolver, Variables};
 use crate::source::Span;
@@ -26,7 +26,7 @@ pub(crate) struct Builder<'b, 's> {
     pub(super) loader: &'b mut Loader<'s>,
     pub(super) config: &'b Config,
     pub(super) built_in: Option<&'b BuiltIn>,
-    pub(super) lacks_replies: bool,
+    pub(super) options: &'b Options,
     /// Each tool's schema, by its position, for the APIs that it has been checked against.
     pub(super) tool_subsets: HashMap<(Api, usize), Option<prompt_schema::Subset>>,
     editions: &'b [String],
@@ -46,6 +46,13 @@ pub(super) struct Edition {
     has_messages: bool,
 }
 
+/// What lowering gives beside the program.
+pub(super) struct Lowered {
+    variants: Vec<Composed>,
+    pieces: Pieces,
+    pub(super) notes: Notes,
+}
+
 impl<'b, 's> Builder<'b, 's> {
     pub fn new(
         loader: &'b mut Loader<'s>,
@@ -54,7 +61,7 @@ impl<'b, 's> Builder<'b, 's> {
         editions: &'b [String],
         types: &'b mut Namespace,
     ) -> Self {
-        let (built_in, lacks_replies) = (options.built_in.as_deref(), options.lacks_replies);
+        let built_in = options.built_in.as_deref();
         let templates = Templates::new(config, built_in.map(|built_in| &built_in.files));
         let suffix =
             config.suffix.as_ref().map(|(text, span)| templates.inline_document(loader, text, *span));
@@ -62,7 +69,7 @@ impl<'b, 's> Builder<'b, 's> {
             loader,
             config,
             built_in,
-            lacks_replies,
+            options,
             tool_subsets: HashMap::new(),
             editions,
             types,
@@ -105,7 +112,8 @@ impl<'b, 's> Builder<'b, 's> {
             .get(&plan.id)
             .map_or_else(|| naming::struct_name(&plan.id), |(name, _)| name.clone());
 
-        let mut variables = signature::declared(self.loader, self.config, plan, built, &documents);
+        let mut variables =
+            signature::declared(self.loader, self.config, plan, built, &documents, self.options.outlines);
         let fixed = Fixed {
             id: &plan.id,
             name: &program.name,
@@ -123,12 +131,19 @@ impl<'b, 's> Builder<'b, 's> {
             .iter()
             .flat_map(|edition| [&edition.body[..], edition.suffix.as_deref().unwrap_or_default()])
             .collect();
-        let signature = signature::settle(self.loader, self.config, plan, &struct_name, &variables, &trees);
+        let mut signature =
+            signature::settle(self.loader, self.config, plan, &struct_name, &variables, &trees);
         let collides =
             plan.kind != Kind::UnknownIds && !self.claim_names(plan, &struct_name, &signature.fields);
 
-        let (mut variants, pieces) = self.lower(plan, &editions, &signature, &mut program, front);
-        program.variables = signature.fields;
+        let notes = Notes { types: self.options.outlines.then(Vec::new), probes: None };
+        let Lowered { mut variants, pieces, notes } =
+            self.lower(plan, &editions, &signature, &mut program, front, notes);
+        program.variables = if self.options.traces {
+            signature.fields.clone()
+        } else {
+            std::mem::take(&mut signature.fields)
+        };
         program.owner = variables.owner.clone();
         // Errors in files that an earlier prompt read are not reported again, but still count.
         let inherited = plan.error.or(variables.incomplete).or(call.error);
@@ -164,6 +179,10 @@ impl<'b, 's> Builder<'b, 's> {
             variants.clear();
         }
         self.loader.report.prompt = None;
+        let traced = (self.options.traces && !broken)
+            .then(|| self.traced(plan, &editions, &signature, &program, front))
+            .flatten();
+        let outline = self.outline(plan, &documents, &mut variables, notes.types.unwrap_or_default());
         let file = self.loader.sources.path(plan.file.unwrap_or(plan.span)).to_owned();
         let mut sources = std::mem::take(&mut variables.sources);
         sources.push(file.clone());
@@ -175,6 +194,9 @@ impl<'b, 's> Builder<'b, 's> {
             variants,
             reply,
             settings: request.settings,
+            examples: Vec::new(),
+            outline,
+            traced,
             broken,
             collides,
             sources,
@@ -237,16 +259,18 @@ impl<'b, 's> Builder<'b, 's> {
             })
     }
 
-    fn lower(
+    pub(super) fn lower(
         &mut self,
         plan: &Plan,
         editions: &[Edition],
         signature: &crate::lower::Signature,
         program: &mut Program,
         own: &Data,
-    ) -> (Vec<Composed>, Pieces) {
+        notes: Notes,
+    ) -> Lowered {
         let mut lowerer =
             Lowerer::new(&self.loader.sources, &mut self.loader.report, signature, &self.config.models);
+        lowerer.notes = notes;
         let mut variants = Vec::new();
         for edition in editions {
             let written = Self::setting(own, &edition.document, "role").get("role").and_then(Data::text);
@@ -285,6 +309,6 @@ impl<'b, 's> Builder<'b, 's> {
         }
         program.locals = lowerer.slots;
         program.text = lowerer.text.all.into();
-        (variants, lowerer.text.pieces)
+        Lowered { variants, pieces: lowerer.text.pieces, notes: lowerer.notes }
     }
 }

@@ -46,8 +46,8 @@ impl Builder<'_, '_> {
             None => written.map(|(path, data)| types.schema_file(path, data.span)),
         };
         // A set that is older than these keys may use them for something else.
-        let kept =
-            (self.lacks_replies || self.built_in.is_some()).then(|| std::mem::take(&mut types.loader.report));
+        let kept = (self.options.lacks_replies || self.built_in.is_some())
+            .then(|| std::mem::take(&mut types.loader.report));
         let declared =
             front.entry("reply").and_then(|entry| Some((types.reply_type(&entry.value)?, entry.key_span)));
         drop(named);
@@ -88,7 +88,7 @@ impl Builder<'_, '_> {
             .or(declared.as_ref().map(|(_, span)| *span))
             .unwrap_or(plan.span);
         Call {
-            offers_format: from_schema.is_none() || !self.lacks_replies,
+            offers_format: from_schema.is_none() || !self.options.lacks_replies,
             error: from_schema.as_ref().and_then(|found| found.as_ref().err().copied()),
             reply: from_schema.map_or(declared.map(|(ty, _)| ty), Result::ok),
             request,

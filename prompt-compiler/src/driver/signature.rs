@@ -29,8 +29,10 @@ pub(super) fn declared(
     plan: &Plan,
     built: Option<&Program>,
     documents: &[(usize, Rc<Document>)],
+    keeps_index: bool,
 ) -> Variables {
     let mut variables = Variables::default();
+    variables.index = keeps_index.then(Default::default);
     let mut all = plan.declarations.clone().unwrap_or_default();
     variables.declared_at = plan.declarations.as_ref().map(|_| plan.span);
     let mut named = config.named_types.borrow_mut();
@@ -79,6 +81,9 @@ pub(super) fn declared(
         variables.declared_at.get_or_insert(plan.span);
     }
     for declaration in all {
+        if declaration.origin != Origin::Offered {
+            variables.note_site(&declaration.written, declaration.span, true);
+        }
         let Some(first) =
             variables.position(&declaration.name).map(|index| &mut variables.all[index].declaration)
         else {

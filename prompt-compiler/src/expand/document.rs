@@ -158,7 +158,7 @@ fn report_hidden_characters(text: &str, file: Span, report: &mut Report) {
     }
 }
 
-fn dialect(path: &str) -> Dialect {
+pub(crate) fn dialect(path: &str) -> Dialect {
     if paths::has_extension(path, "hbs") || paths::has_extension(path, "handlebars") {
         Dialect::Handlebars
     } else {

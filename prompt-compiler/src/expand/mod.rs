@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use self::document::File;
-pub(crate) use self::document::{Document, Purpose};
+pub(crate) use self::document::{Document, Purpose, dialect};
 pub(crate) use self::includes::Extent;
 use self::includes::Named;
 use crate::config::Config;

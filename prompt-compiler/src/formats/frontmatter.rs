@@ -10,7 +10,7 @@ use crate::formats::{self, Data, Entry, Kind};
 use crate::source::Span;
 
 /// The keys that change what is compiled, and so must be valid.
-const INTERPRETED: [&str; 6] =
+pub(crate) const INTERPRETED: [&str; 6] =
     ["variables", "customVariables", "contract", "verbatim", "suffix", "output_schema"];
 
 /// The frontmatter, as a map, and the span of the body. `file` covers all of `text`.

@@ -4,11 +4,11 @@ use prompt_core::program::own::{OwnOp, View};
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, LoopValue, Node};
 
-use super::Lowerer;
 use super::guards::{EVERYTHING, Test};
 use super::locals::Outcome;
 use super::text::append;
 use super::typed::{COUNT, Typed};
+use super::{Lowerer, ProbeKind};
 use crate::diagnostics::Checked;
 use crate::resolve::{self, Branch, Loop, LoopKind, Merge};
 
@@ -35,11 +35,18 @@ impl Lowerer<'_> {
         let all = branches.iter().map(|branch| (Some(&branch.test), &branch.body[..]));
         for (test, body) in all.chain([(None, otherwise)]) {
             let before = self.prefix.position();
+            let probe = match (test, branches.last()) {
+                (Some(test), _) => self.probe(test.span, ProbeKind::Branch),
+                (None, last) => last
+                    .filter(|_| !body.is_empty())
+                    .and_then(|last| self.probe(last.test.span, ProbeKind::Otherwise)),
+            };
             let test =
                 test.filter(|_| !self.is_unreachable()).map_or(Ok(Test::ALWAYS), |test| self.test(test));
             // After an error in a test, what it guards is unknown; assume the best.
             let shown = test.as_ref().map_or_else(|_| vec![EVERYTHING], |test| test.when_true.clone());
-            let outcome = self.assuming(shown, |lowerer| lowerer.branch(body, merges));
+            let mut outcome = self.assuming(shown, |lowerer| lowerer.branch(body, merges));
+            outcome.nodes.splice(0..0, probe);
             let test = test.unwrap_or_else(|_| Test::UNKNOWN);
             self.present.extend(test.when_false);
             let is_open = outcomes.len() == tests.len();
@@ -89,9 +96,13 @@ impl Lowerer<'_> {
                 test.as_ref().map_or_else(|_| vec![EVERYTHING], |test| test.when_true.clone())
             }),
         );
-        let body = self.assuming(shown, |lowerer| lowerer.nodes(&each.body));
+        let mut body = self.assuming(shown, |lowerer| lowerer.nodes(&each.body));
+        body.splice(0..0, self.probe(each.list.span, ProbeKind::Branch));
         self.loops.pop();
-        let otherwise = self.nodes(&each.otherwise);
+        let mut otherwise = self.nodes(&each.otherwise);
+        if !each.otherwise.is_empty() {
+            otherwise.splice(0..0, self.probe(each.list.span, ProbeKind::Otherwise));
+        }
         let Ok(Typed { expr: list, .. }) = list else { return };
         let list =
             if let Some(Ok(test)) = test { Expr::Select(Box::new(list), Box::new(test.expr)) } else { list };

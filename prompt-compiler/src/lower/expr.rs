@@ -14,7 +14,14 @@ use crate::source::Span;
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &resolve::Expr) -> Checked<Typed> {
-        self.unguarded(expr).map(|value| self.guarded(value, expr.span))
+        let value = self.unguarded(expr).map(|value| self.guarded(value, expr.span))?;
+        if let Some(types) = &mut self.notes.types {
+            types.push((
+                expr.span,
+                if value.needs.is_empty() { value.ty.clone() } else { value.ty.clone().optional() },
+            ));
+        }
+        Ok(value)
     }
 
     fn unguarded(&mut self, expr: &resolve::Expr) -> Checked<Typed> {

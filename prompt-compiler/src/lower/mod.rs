@@ -17,6 +17,7 @@ mod own;
 mod patterns;
 mod print;
 mod text;
+mod trace;
 mod typed;
 
 use prompt_core::Role;
@@ -27,6 +28,8 @@ use self::control::Pass;
 use self::locals::Locals;
 use self::text::append;
 pub(crate) use self::text::{Pieces, TextPool};
+pub(crate) use self::trace::Notes;
+pub use self::trace::ProbeKind;
 use self::typed::{Trust, Typed};
 use crate::checks::caching::Prefix;
 use crate::checks::escaping;
@@ -84,6 +87,7 @@ pub(crate) struct Lowerer<'l> {
     /// What filters on literals have taken so far, and the error once that passes the limit.
     folded_bytes: usize,
     too_large: Option<Reported>,
+    pub notes: Notes,
 }
 
 impl<'l> Lowerer<'l> {
@@ -113,6 +117,7 @@ impl<'l> Lowerer<'l> {
             prefix: Prefix::default(),
             folded_bytes: 0,
             too_large: None,
+            notes: Notes::default(),
         }
     }
 
@@ -152,6 +157,7 @@ impl<'l> Lowerer<'l> {
     fn extend(&mut self, nodes: &[resolve::Node], out: &mut Vec<Node>) {
         for (at, node) in nodes.iter().enumerate() {
             let untrusted_before = self.untrusted_prints;
+            self.probe_piece(node, out);
             match node {
                 resolve::Node::Text(span) => {
                     self.prefix.text(span.range().len());

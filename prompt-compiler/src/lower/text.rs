@@ -51,7 +51,7 @@ impl TextPool {
     /// Trims now what can be, so that little is left for run time.
     pub(super) fn trimmed(&self, mut nodes: Vec<Node>) -> Node {
         let is_blank = |node: &Node| matches!(node, Node::Text(from, to) if self.all[*from..*to].trim_start().is_empty());
-        let writes = |node: &Node| !is_blank(node) && !matches!(node, Node::Let(..));
+        let writes = |node: &Node| !is_blank(node) && !matches!(node, Node::Let(..) | Node::Probe(_));
         let first = nodes.iter().position(writes).unwrap_or(nodes.len());
         let last = nodes.iter().rposition(writes).unwrap_or(0);
         if let Some(Node::Text(from, to)) = nodes.get_mut(first) {
@@ -62,7 +62,8 @@ impl TextPool {
         }
         let mut positions = 0..;
         nodes.retain(|node| {
-            positions.next().is_some_and(|at| (first..=last).contains(&at)) || matches!(node, Node::Let(..))
+            positions.next().is_some_and(|at| (first..=last).contains(&at))
+                || matches!(node, Node::Let(..) | Node::Probe(_))
         });
         Node::Trim(nodes)
     }
@@ -85,7 +86,9 @@ pub(super) fn without_text(nodes: Vec<Node>) -> Vec<Node> {
         Node::For(list, body, otherwise) => {
             Some(Node::For(list, without_text(body), without_text(otherwise)))
         }
-        Node::Message(..) | Node::Cache | Node::History | Node::Media(_) | Node::Let(..) => Some(node),
+        Node::Message(..) | Node::Cache | Node::History | Node::Media(_) | Node::Probe(_) | Node::Let(..) => {
+            Some(node)
+        }
         Node::Text(..) | Node::Print(_) | Node::Filter(..) | Node::Trim(_) | Node::Suffix(_) => None,
     };
     nodes.into_iter().filter_map(keep).collect()

@@ -7,7 +7,7 @@ use prompt_core::Value;
 use prompt_core::program::types::Type;
 use prompt_schema::{Json, Schema};
 
-pub(crate) use self::request::RequestOptions;
+pub(crate) use self::request::{KEYS as REQUEST_KEYS, RequestOptions};
 use crate::diagnostics::{Checked, Code};
 use crate::formats::{Data, Entry, Reader};
 use crate::loader::Loader;

@@ -7,7 +7,7 @@ use super::Tool;
 use crate::formats::{Data, Reader};
 use crate::source::Span;
 
-const KEYS: [&str; 7] = ["model", "max_tokens", "temperature", "top_p", "stop", "tools", "apis"];
+pub(crate) const KEYS: [&str; 7] = ["model", "max_tokens", "temperature", "top_p", "stop", "tools", "apis"];
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RequestOptions {

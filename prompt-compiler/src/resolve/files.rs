@@ -243,6 +243,7 @@ impl Resolver<'_, '_> {
         resolve: impl FnOnce(&mut Self, &Document, &mut Vec<Node>),
     ) {
         let Some(document) = self.templates.partial(tag) else { return };
+        self.variables.note_link(tag.span, document.body.at(0..0));
         if document.frontmatter.get("variables").is_some() {
             self.variables.declaring_partials.insert(document.body, document.clone());
         }

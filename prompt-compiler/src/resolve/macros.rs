@@ -25,6 +25,7 @@ impl Resolver<'_, '_> {
                 );
             }
         };
+        self.variables.note_link(call.name.span, definition.name.span);
         let names: Vec<[&str; 1]> =
             definition.params.iter().map(|param| [param.name.text.as_str()]).collect();
         let names: Vec<&[&str]> = names.iter().map(|names| &names[..]).collect();

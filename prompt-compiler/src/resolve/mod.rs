@@ -22,7 +22,8 @@ use self::scope::{Binding, Frame};
 
 pub(crate) use self::names::SUBTRACT;
 pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, LoopKind, Merge, Method, Node};
-pub(crate) use self::variables::{Mention, Variable, Variables};
+pub use self::variables::CURSOR;
+pub(crate) use self::variables::{Mention, Site, Variable, Variables};
 use crate::config::Config;
 use crate::diagnostics::{Code, Problem, Reported};
 use crate::discover::plan::Kind;

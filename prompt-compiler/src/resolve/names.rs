@@ -128,7 +128,18 @@ impl Resolver<'_, '_> {
 
     pub(super) fn name(&mut self, written: &str, span: Span) -> Checked<ExprKind> {
         let name = names::normalize(written);
+        if written == super::CURSOR && self.variables.index.is_some() {
+            let names: Vec<String> = self
+                .visible()
+                .flat_map(|frame| frame.names.keys().cloned())
+                .chain(self.enclosing_loop(0).map(|_| "loop".to_owned()))
+                .collect();
+            self.variables.index.iter_mut().for_each(|index| index.in_scope.extend(names.clone()));
+            return Ok(self.context(0).unwrap_or(ExprKind::Literal(true.into())));
+        }
         if let Some(binding) = self.lookup(&name) {
+            let defined_at = self.visible().find_map(|frame| frame.defined_at.get(&name).copied());
+            defined_at.into_iter().for_each(|to| self.variables.note_link(span, to));
             return self.binding_value(binding, written, span);
         }
         let is_global = written.starts_with(VARIABLE_PREFIX)
@@ -174,6 +185,7 @@ impl Resolver<'_, '_> {
 
     fn variable(&mut self, written: &str, span: Span) -> Checked<ExprKind> {
         let name = names::normalize(written);
+        self.variables.note_site(written, span, false);
         if let Some((_, data)) = self.fixed.bound.iter().find(|(bound, _)| *bound == name) {
             return self.bound(&name, data);
         }

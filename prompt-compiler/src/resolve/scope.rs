@@ -17,6 +17,8 @@ pub(super) struct Frame {
     pub parent: Option<usize>,
     /// By their name in snake case.
     pub names: HashMap<String, Binding>,
+    /// Where each of those is first defined. Kept only for an editor.
+    pub defined_at: HashMap<String, crate::source::Span>,
     /// The value whose fields bare names are, as in `{{#each}}`.
     pub context: Option<ExprKind>,
     /// The depth of the loop whose body this is.
@@ -67,6 +69,9 @@ impl Resolver<'_, '_> {
 
     /// Returns what the name meant in this frame before.
     pub(super) fn define(&mut self, name: &Name, binding: Binding) -> Option<Binding> {
+        if self.variables.index.is_some() {
+            self.current().defined_at.entry(names::normalize(&name.text)).or_insert(name.span);
+        }
         self.current().names.insert(names::normalize(&name.text), binding)
     }
 

@@ -41,7 +41,29 @@ pub(crate) struct Variables {
     pub incomplete: Option<Reported>,
     /// The paths of the files that the prompt is made of.
     pub sources: Vec<String>,
+    /// Kept only for an editor.
+    pub index: Option<Index>,
 }
+
+/// Where each name is declared and used.
+#[derive(Default)]
+pub(crate) struct Index {
+    pub sites: Vec<Site>,
+    /// From an include, a call or a local to what it names.
+    pub links: Vec<[Span; 2]>,
+    /// The locals and macros that can be named at [`CURSOR`].
+    pub in_scope: Vec<String>,
+}
+
+pub(crate) struct Site {
+    /// As it is written.
+    pub name: String,
+    pub span: Span,
+    pub is_declaration: bool,
+}
+
+/// A name that an editor puts in a template, to learn what could stand there.
+pub const CURSOR: &str = "promptc_cursor";
 
 pub(crate) struct Variable {
     pub declaration: Declaration,
@@ -54,6 +76,18 @@ pub(crate) struct Variable {
 impl Variables {
     pub fn position(&self, name: &str) -> Option<usize> {
         self.positions.get(name).copied()
+    }
+
+    pub fn note_site(&mut self, name: &str, span: Span, is_declaration: bool) {
+        if let Some(index) = &mut self.index {
+            index.sites.push(Site { name: name.to_owned(), span, is_declaration });
+        }
+    }
+
+    pub(super) fn note_link(&mut self, from: Span, to: Span) {
+        if let Some(index) = &mut self.index {
+            index.links.push([from, to]);
+        }
     }
 
     pub fn add(&mut self, declaration: Declaration, is_declared: bool) -> usize {

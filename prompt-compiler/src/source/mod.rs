@@ -18,6 +18,8 @@ pub struct Place {
     pub line: usize,
     /// From 1, in characters.
     pub column: usize,
+    /// The bytes that it covers in the file's text, as [`decode`](crate::decode) gives that.
+    pub range: Range<usize>,
     pub(crate) excerpt: String,
     pub(crate) highlight: Range<usize>,
 }
@@ -27,6 +29,15 @@ impl Place {
     pub fn path(&self, base: &str) -> String {
         paths::join(base, &self.file)
     }
+}
+
+/// Some bytes of a file's text, as [`decode`](crate::decode) gives that.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Region {
+    /// Relative to the set.
+    pub file: Rc<str>,
+    /// It is `0..0` for the file as a whole.
+    pub range: Range<usize>,
 }
 
 /// A range of bytes in one source.
@@ -58,7 +69,7 @@ impl Span {
 }
 
 struct Source {
-    path: String,
+    path: Rc<str>,
     text: Rc<str>,
     /// For the content of a YAML or TOML string: where that string stands in its file.
     within: Option<Span>,
@@ -104,7 +115,7 @@ impl Sources {
     pub fn add(&mut self, path: &str, text: Rc<str>) -> Span {
         let span = Span { file: self.0.len() as u32, start: 0, end: text.len() as u32 };
         self.0.push(Source {
-            path: path.to_owned(),
+            path: path.into(),
             text,
             within: None,
             alignment: OnceCell::new(),
@@ -134,14 +145,36 @@ impl Sources {
         self.0[span.file as usize].text.get(span.range()).unwrap_or_default()
     }
 
-    pub fn place(&self, span: Span) -> Place {
+    /// `span` in its file, where it is in the content of a string.
+    fn in_file(&self, span: Span) -> Span {
         let source = &self.0[span.file as usize];
-        if let Some(within) = source.within {
-            let offsets = source.alignment.get_or_init(|| align(&source.text, self.text(within)));
-            let map = |at: u32| offsets.get(at as usize).map_or(within.end, |offset| within.start + offset);
-            let end = map(span.end.saturating_sub(1).max(span.start)) + 1;
-            return self.place(Span { file: within.file, start: map(span.start), end });
-        }
+        let Some(within) = source.within else { return span };
+        let offsets = source.alignment.get_or_init(|| align(&source.text, self.text(within)));
+        let map = |at: u32| offsets.get(at as usize).map_or(within.end, |offset| within.start + offset);
+        let end = map(span.end.saturating_sub(1).max(span.start)) + 1;
+        self.in_file(Span { file: within.file, start: map(span.start), end })
+    }
+
+    pub fn region(&self, span: Span) -> Region {
+        let span = self.in_file(span);
+        let source = &self.0[span.file as usize];
+        let boundary = |at: u32| {
+            (at as usize..source.text.len())
+                .find(|at| source.text.is_char_boundary(*at))
+                .unwrap_or(source.text.len())
+        };
+        Region { file: source.path.clone(), range: boundary(span.start)..boundary(span.end.max(span.start)) }
+    }
+
+    /// The part of `span` that is `word`, which is searched for from the end if `is_last`.
+    pub fn narrowed(&self, span: Span, word: &str, is_last: bool) -> Span {
+        let found = if is_last { self.text(span).rfind(word) } else { self.text(span).find(word) };
+        found.map_or(span, |at| span.part(at..at + word.len()))
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        let span = self.in_file(span);
+        let source = &self.0[span.file as usize];
         let text = &*source.text;
         let boundary =
             |at: usize| (0..=at.min(text.len())).rev().find(|at| text.is_char_boundary(*at)).unwrap_or(0);
@@ -157,17 +190,19 @@ impl Sources {
         if span.end == 0 {
             // The file as a whole, where no line would help.
             return Place {
-                file: source.path.clone(),
+                file: source.path.to_string(),
                 line,
                 column: 1,
+                range: 0..0,
                 excerpt: String::new(),
                 highlight: 0..0,
             };
         }
         Place {
-            file: source.path.clone(),
+            file: source.path.to_string(),
             line,
             column: index.chars_before(text, start) - index.chars_before(text, line_start) + 1,
+            range: start..boundary(span.end as usize).max(start),
             excerpt: format!("{lead}{}{}", &text[from..to], if to < line_end { "…" } else { "" }),
             highlight: shift(start)..shift(boundary(span.end as usize).clamp(start, to)),
         }

@@ -10,9 +10,9 @@ use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
 use super::{Alias, Branch, Imported, Include, Loop, Macro, Node, Param, With, advice};
 use crate::source::Span;
 
-const BLOCKS: [&str; 10] =
+pub(crate) const BLOCKS: [&str; 10] =
     ["if", "for", "filter", "message", "match", "set", "with", "macro", "block", "raw"];
-const OTHER_TAGS: [&str; 11] =
+pub(crate) const OTHER_TAGS: [&str; 11] =
     ["elif", "else", "when", "include", "extends", "import", "from", "call", "cache", "history", "media"];
 /// Those of other engines, whose closing tags need no error of their own.
 const FOREIGN_BLOCKS: [&str; 11] = [

@@ -8,6 +8,7 @@ mod advice;
 mod blocks;
 mod expression;
 mod handlebars;
+mod highlight;
 mod jinja;
 mod operand;
 mod pattern;
@@ -16,6 +17,9 @@ mod tokens;
 mod tree;
 mod whitespace;
 
+pub(crate) use self::highlight::highlights;
+pub use self::highlight::{Class, Highlight};
+pub(crate) use self::jinja::{BLOCKS, OTHER_TAGS};
 pub(crate) use self::tokens::LITERAL_HELP;
 pub(crate) use self::tree::{
     Alias, Argument, Arm, Binding, Branch, Call, Expr, ExprKind, Imported, Include, Loop, Macro, Name, Node,

@@ -18,8 +18,9 @@ use crate::naming;
 use crate::naming::namespace::Namespace;
 use crate::source::Span;
 
-const DECLARATION_KEYS: [&str; 6] = ["type", "fields", "optional", "default", "description", "volatile"];
-const SCALARS: [(&str, Type); 10] = [
+pub(crate) const DECLARATION_KEYS: [&str; 6] =
+    ["type", "fields", "optional", "default", "description", "volatile"];
+pub(crate) const SCALARS: [(&str, Type); 10] = [
     ("str", Type::Str),
     ("string", Type::Str),
     ("untrusted", Type::Untrusted),

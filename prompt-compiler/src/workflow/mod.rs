@@ -19,9 +19,9 @@ use crate::schema;
 use crate::source::Span;
 use crate::source::paths;
 
-const TOP_KEYS: [&str; 9] =
+pub(crate) const TOP_KEYS: [&str; 9] =
     ["steps", "params", "driver_version", "name", "description", "summary", "version", "id", "workflow"];
-const STEP_KEYS: [&str; 8] =
+pub(crate) const STEP_KEYS: [&str; 8] =
     ["id", "call", "deps", "input_template", "capture_as", "success_schema", "rationale", "name"];
 /// How other tools spell what changes a run. Ignored like other unknown keys, they would change it unseen.
 const FOREIGN_STEP_KEYS: [(&[&str], &str); 4] = [

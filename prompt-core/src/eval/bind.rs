@@ -22,6 +22,8 @@ pub enum Extra {
 pub struct Arguments<'a> {
     pub(crate) values: Vec<Value<'a>>,
     pub functions: &'static [Callable],
+    /// Whether a call of a function that is not at hand prints as itself, rather than failing.
+    pub has_stand_ins: bool,
 }
 
 impl Program {
@@ -35,7 +37,7 @@ impl Program {
         let mut binder = Binder { extra, problems: Vec::new() };
         let bound = binder.arrange(&self.variables, values, &Path::Root);
         if binder.problems.is_empty() {
-            Ok(Arguments { values: bound, functions: &[] })
+            Ok(Arguments { values: bound, functions: &[], has_stand_ins: false })
         } else {
             Err(Error::values(&self.id, binder.problems))
         }

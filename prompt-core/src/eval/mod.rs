@@ -36,17 +36,24 @@ impl Program {
         &self,
         variant: Variant,
         arguments: &Arguments<'_>,
-        marks: Option<&mut Marks>,
+        mut marks: Option<&mut Marks>,
     ) -> Result<String, Error> {
         let mut out = Writer::new(String::new());
         out.reserve(self.text.len() + arguments.values.iter().map(likely_size).sum::<usize>());
         let mut edges = Edges::open(&out);
-        let run = Run { functions: arguments.functions, ..Run::new(self, &arguments.values) };
-        Machine { out: &mut out, chat: Chat::new(marks) }.nodes(
+        let run = Run {
+            functions: arguments.functions,
+            has_stand_ins: arguments.has_stand_ins,
+            ..Run::new(self, &arguments.values)
+        };
+        Machine { out: &mut out, chat: Chat::new(marks.as_deref_mut()) }.nodes(
             &self.body(variant).nodes,
             &Scope::new(&run),
             &mut edges,
         );
+        if let Some(marks) = marks {
+            marks.reached = run.reached.take();
+        }
         let problems = run.problems.into_inner();
         if problems.is_empty() { Ok(out.finish()) } else { Err(Error::values(&self.id, problems)) }
     }

@@ -38,7 +38,10 @@ impl Machine<'_> {
                     }
                 }
                 Node::Filter(filters, body) => {
+                    let probes = self.chat.probes();
                     let inner = self.region(body, scope);
+                    // The filter moves the text that they point to.
+                    self.chat.keep_probes(probes);
                     scope.with_calls(filters, |calls| inner.filter(self.out, calls, edges));
                 }
                 Node::Trim(body) => {
@@ -59,6 +62,10 @@ impl Machine<'_> {
                     self.chat.suffix(self.out, start);
                 }
                 Node::Cache => self.chat.cache(start),
+                Node::Probe(probe) => {
+                    scope.run.reached.borrow_mut().insert(*probe);
+                    self.chat.probe(start, *probe);
+                }
                 Node::History => self.chat.history(),
                 Node::Media(media) => self.chat.media(start, scope.value(media).scalar()),
                 Node::Let(slot, expr) => scope.keep(*slot, scope.value(expr).into_owned().into_static()),

@@ -68,6 +68,10 @@ impl Scope<'_> {
         let callable =
             self.run.functions.iter().find(|each| each.prompt == self.run.program.id && each.key == key);
         let arguments: Vec<Scalar<'_>> = arguments.iter().map(|argument| argument.scalar()).collect();
+        if callable.is_none() && self.run.has_stand_ins {
+            let shown: Vec<Cow<'_, str>> = arguments.iter().map(|argument| argument.printed()).collect();
+            return format!("‹{}({})›", function.name, shown.join(", ")).into();
+        }
         callable.and_then(|callable| (callable.call)(&arguments)).unwrap_or_else(|| {
             self.report(ValueProblem::Function { name: function.name.clone() });
             Value::Object(Box::default())

@@ -14,12 +14,21 @@ pub(super) struct Run<'r> {
     pub program: &'r Program,
     pub variables: &'r [Value<'r>],
     pub functions: &'static [Callable],
+    pub has_stand_ins: bool,
     pub problems: RefCell<Vec<ValueProblem>>,
+    pub reached: RefCell<std::collections::BTreeSet<usize>>,
 }
 
 impl<'r> Run<'r> {
     pub fn new(program: &'r Program, variables: &'r [Value<'r>]) -> Self {
-        Self { program, variables, functions: &[], problems: RefCell::default() }
+        Self {
+            program,
+            variables,
+            functions: &[],
+            has_stand_ins: false,
+            reached: RefCell::default(),
+            problems: RefCell::default(),
+        }
     }
 }
 

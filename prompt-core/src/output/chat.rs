@@ -1,5 +1,6 @@
 //! Message boundaries, kept as positions beside the text so that no value can forge one.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::output::writer::Writer;
@@ -16,6 +17,16 @@ pub struct Marks {
     /// Each with the index of its message. Its offset is in the whole text.
     media: Vec<(usize, Attachment)>,
     history: Option<usize>,
+    probes: Vec<Probed>,
+    pub(crate) reached: BTreeSet<usize>,
+}
+
+/// Where in the messages a `Node::Probe` stood.
+#[derive(Clone, Copy, Debug)]
+pub struct Probed {
+    pub probe: usize,
+    pub message: usize,
+    pub offset: usize,
 }
 
 /// A rendering as messages.
@@ -24,6 +35,10 @@ pub struct Conversation {
     pub messages: Vec<Message>,
     /// How many of them stand before `{% history %}`.
     pub history: Option<usize>,
+    /// The probes that have a place, in order.
+    pub probes: Vec<Probed>,
+    /// Those too that were inside a filter or a value.
+    pub reached: BTreeSet<usize>,
 }
 
 impl Marks {
@@ -49,12 +64,22 @@ impl Marks {
                     .push(Attachment { offset: offset.clamp(range.start, range.end) - range.start, media });
             }
         }
-        Conversation { messages, history: self.history }
+        let within = |probed: Probed| {
+            let (_, range) = self.messages.get(probed.message)?;
+            Some(Probed { offset: probed.offset.clamp(range.start, range.end) - range.start, ..probed })
+        };
+        Conversation {
+            messages,
+            history: self.history,
+            probes: self.probes.into_iter().filter_map(within).collect(),
+            reached: self.reached,
+        }
     }
 
     /// The positions inside messages, which move with the text.
     fn points(&mut self) -> impl Iterator<Item = &mut usize> {
-        self.cache_points.iter_mut().chain(self.media.iter_mut().map(|(_, each)| &mut each.offset))
+        let media = self.media.iter_mut().map(|(_, each)| &mut each.offset);
+        self.cache_points.iter_mut().chain(media).chain(self.probes.iter_mut().map(|each| &mut each.offset))
     }
 }
 
@@ -94,6 +119,22 @@ impl<'m> Chat<'m> {
     pub fn cache(&mut self, position: usize) {
         if let Some(marks) = &mut self.marks {
             marks.cache_points.push(position);
+        }
+    }
+
+    pub fn probe(&mut self, offset: usize, probe: usize) {
+        if let Some(marks) = &mut self.marks {
+            marks.probes.push(Probed { probe, message: self.count, offset });
+        }
+    }
+
+    pub fn probes(&self) -> usize {
+        self.marks.as_ref().map_or(0, |marks| marks.probes.len())
+    }
+
+    pub fn keep_probes(&mut self, count: usize) {
+        if let Some(marks) = &mut self.marks {
+            marks.probes.truncate(count);
         }
     }
 

@@ -96,7 +96,7 @@ impl Program {
                 prefix.push_str(&self.text[*from..*to]);
                 true
             }
-            Node::Cache | Node::Let(..) => true,
+            Node::Cache | Node::Probe(_) | Node::Let(..) => true,
             Node::Trim(inner) => {
                 let mut own = String::new();
                 let fixed = self.extend_prefix(inner, &mut own, after_message);

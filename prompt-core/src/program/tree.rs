@@ -26,6 +26,8 @@ pub enum Node {
     History,
     /// An image or a document, as its text.
     Media(Expr),
+    /// Notes that the evaluator came here. Only a program that is made for tracing has any.
+    Probe(usize),
     /// Keeps a value in a slot, until the end of the enclosing loop's pass or `Expr::Block`.
     Let(usize, Expr),
 }
@@ -119,6 +121,7 @@ impl Node {
             | Self::Cache
             | Self::History
             | Self::Media(_)
+            | Self::Probe(_)
             | Self::Let(..) => Vec::new(),
             Self::If(branches, otherwise) => {
                 branches.iter().map(|(_, body)| body.as_slice()).chain([otherwise.as_slice()]).collect()
@@ -141,7 +144,8 @@ impl Node {
             | Self::Message(..)
             | Self::Suffix(_)
             | Self::Cache
-            | Self::History => Vec::new(),
+            | Self::History
+            | Self::Probe(_) => Vec::new(),
         }
     }
 

@@ -38,7 +38,7 @@ pub struct RequestError {
 
 impl Request {
     #[doc(hidden)]
-    pub fn new(id: &str, Conversation { messages, history }: Conversation, setup: Setup) -> Self {
+    pub fn new(id: &str, Conversation { messages, history, .. }: Conversation, setup: Setup) -> Self {
         let last_user = messages.iter().rposition(|message| message.role == Role::User);
         let history = history.or(last_user).unwrap_or(messages.len());
         Self {

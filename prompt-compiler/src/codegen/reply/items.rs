@@ -107,7 +107,7 @@ impl Types<'_> {
                     self.rust_type(extra, &format!("{name}Other"), Form::Whole, false),
                 );
                 out.line(format_args!(
-                    "/// The other keys.\n#[serde(flatten)] pub {other}: __r::BTreeMap<__r::String, {ty}>,"
+                    "#[doc = \" The other keys.\"]\n#[serde(flatten)] pub {other}: __r::BTreeMap<__r::String, {ty}>,"
                 ));
                 fields.push(format!("{other}: fields.take()?"));
             }
@@ -238,7 +238,7 @@ impl Types<'_> {
         });
         let all = commas(variants.iter().map(|variant| format!("Self::{variant}")));
         build(out, name, format_args!("[{all}].get(value.choice()?).copied()"));
-        out.line(format_args!("impl {name} {{\n/// The value as the model writes it.\n#[must_use] pub fn as_str(self) -> &'static str {{ {texts:?}[self as usize] }} }}"));
+        out.line(format_args!("impl {name} {{\n#[doc = \" The value as the model writes it.\"]\n#[must_use] pub fn as_str(self) -> &'static str {{ {texts:?}[self as usize] }} }}"));
         out.implement("Display", name, FMT, "f.pad(self.as_str())");
         out.implement(
             "reply::Partial",

@@ -97,10 +97,10 @@ impl Generator<'_> {
             self.tools(out, &mut modules);
         }
         if !modules.replies.is_empty() {
-            out.line("/// The types of the prompts' replies.");
+            out.line("#[doc = \" The types of the prompts' replies.\"]");
             out.block("pub mod replies", |out| {
                 out.line(format_args!("{IMPORTS}\n{}", modules.replies));
-                out.line("/// Replies as far as they have streamed.");
+                out.line("#[doc = \" Replies as far as they have streamed.\"]");
                 out.short_block("pub mod partial", format_args!("{IMPORTS}\n{}", modules.partials));
             });
         }
@@ -174,10 +174,10 @@ impl Generator<'_> {
             "fn __tools() -> __p::Vec<__p::reply::Tool>",
             format_args!("[{}].into()", commas(declared)),
         );
-        out.line("/// The set's tools, and their arguments.");
+        out.line("#[doc = \" The set's tools, and their arguments.\"]");
         out.block("pub mod tools", |out| {
             out.line(format_args!("{IMPORTS}\n{}", modules.tools));
-            out.line("/// A model's call of one of the tools.");
+            out.line("#[doc = \" A model's call of one of the tools.\"]");
             if self.has_own_params() {
                 out.line("#[allow(private_interfaces)]");
             } else {
@@ -200,9 +200,9 @@ impl Generator<'_> {
         let signature = "fn parse(name: &str, arguments: &str) -> __p::Result<Self, __p::reply::Error>";
         out.implement("reply::Calls", "tools::Call", signature, "Self::parse(name, arguments)");
         out.block("impl tools::Call", |out| {
-            out.line("/// The name of every tool.");
+            out.line("#[doc = \" The name of every tool.\"]");
             out.line(format_args!("pub const NAMES: &[&str] = &{:?};", tools.iter().map(|tool| &tool.name).collect::<Vec<&String>>()));
-            out.line("/// The call of the tool `name`, with `arguments` read as a reply is.");
+            out.line("#[doc = \" The call of the tool `name`, with `arguments` read as a reply is.\"]");
             out.short_block(format_args!("pub {signature}"), format_args!("match name {{ {arms} _ => __p::Result::Err(__p::reply::unknown_tool(name, Self::NAMES)) }}"));
         });
     }

@@ -58,7 +58,10 @@ impl Types<'_> {
         let (mut listed, mut begins, mut grows) = (String::new(), String::new(), String::new());
         for (at, variant) in variants.iter().enumerate() {
             let ty = self.arm_type(union, at, &format!("{name}{variant}"), Form::Partial);
-            listed.line(format_args!("/// One of its forms.\n{} {variant}({ty}),", rename(union, at)));
+            listed.line(format_args!(
+                "#[doc = \" One of its forms.\"]\n{} {variant}({ty}),",
+                rename(union, at)
+            ));
             begins.line(format_args!(
                 "[__r::Step::Arm({at}), rest @ ..] => __r::Partial::begin(rest, event).map(Self::{variant}),"
             ));

@@ -1,0 +1,105 @@
+//! Gives each prompt its examples, and checks them against it.
+
+use std::collections::HashMap;
+
+use prompt_core::eval::bind::Extra;
+use prompt_core::names;
+use prompt_core::program::Variant;
+
+use crate::compilation::{Compilation, Prompt, ReplyCheck};
+use crate::diagnostics::{Code, Report};
+use crate::examples::{self, EXAMPLES_FOLDER, Written};
+use crate::formats::Data;
+use crate::loader::Loader;
+use crate::outline::Site;
+use crate::source::paths;
+
+pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: ReplyCheck) {
+    let folder = paths::join(&set.root, EXAMPLES_FOLDER);
+    let ids: Vec<String> = set.prompts.iter().map(|prompt| prompt.program.id.clone()).collect();
+    let positions: HashMap<&str, usize> = ids.iter().map(String::as_str).zip(0..).collect();
+    for path in loader.walk(&folder, &|_| false) {
+        let is_yaml = ["yml", "yaml"].iter().any(|extension| paths::has_extension(&path, extension))
+            && !paths::split(&path).1.starts_with('.');
+        let Some((id, _)) =
+            paths::below(&folder, &path).filter(|_| is_yaml).and_then(|name| name.rsplit_once('.'))
+        else {
+            continue;
+        };
+        let Ok(Some(file)) = loader.read(&path) else { continue };
+        let Some(prompt) = positions.get(id).map(|at| &mut set.prompts[*at]) else {
+            let help = loader.report.hint(id, ids.iter().map(String::as_str));
+            loader.report.raise(
+                Code::Example,
+                file.at(0..0),
+                format!("there is no prompt `{id}` for these examples"),
+                help,
+            );
+            continue;
+        };
+        for written in examples::read(loader, file, &prompt.program.variables) {
+            let given = written.entry.value.get("vars").map_or(&[][..], Data::entries);
+            prompt.outline.sites.extend(given.iter().map(|entry| {
+                let region =
+                    loader.sources.region(loader.sources.narrowed(entry.key_span, &entry.key, false));
+                Site { name: names::normalize(&entry.key), region, is_declaration: false }
+            }));
+            if !prompt.broken {
+                check(&mut loader.report, prompt, &written, check_reply);
+            }
+            prompt.examples.push(written.example);
+        }
+    }
+}
+
+fn check(
+    report: &mut Report,
+    prompt: &Prompt,
+    Written { example, entry }: &Written,
+    check_reply: ReplyCheck,
+) {
+    let program = &prompt.program;
+    let rendered = program.bind(example.values.clone(), Extra::Refuse).and_then(|mut arguments| {
+        arguments.has_stand_ins = true;
+        program.bodies.iter().try_for_each(|body| {
+            program
+                .render(Variant { edition: body.edition, model: body.model.unwrap_or(0) }, &arguments)
+                .map(drop)
+        })
+    });
+    for problem in rendered.as_ref().err().into_iter().flat_map(|error| error.problems()) {
+        let (name, given) = (
+            problem.name().split(['.', '[']).next().unwrap_or_default(),
+            entry.value.get("vars").map_or(&[][..], Data::entries),
+        );
+        let span = given
+            .iter()
+            .find(|given| names::normalize(&given.key) == names::normalize(name))
+            .map_or(entry.key_span, |given| given.key_span);
+        let help = format!(
+            "the variables of `{}` are {}",
+            program.id,
+            names::listed(program.variables.iter().map(|field| field.name.as_str()))
+        );
+        report.raise(Code::Example, span, format!("in `{}`, {problem}", example.name), help);
+    }
+    let Some((reply, key)) = example.reply.as_ref().zip(entry.value.entry("reply")) else { return };
+    match prompt.reply.as_ref().map(|ty| ty.json().map(|json| check_reply(json, reply))) {
+        None => report.raise(
+            Code::Example,
+            key.key_span,
+            format!("`{}` has no reply type", program.id),
+            "give it `reply` in its frontmatter, or remove this",
+        ),
+        Some(None) => report.raise(
+            Code::Example,
+            key.key_span,
+            "only your crate can read a reply of its own type",
+            "test this reply in Rust",
+        ),
+        Some(Some(Err(cause))) => {
+            report.raise(Code::Example, key.key_span, cause, "correct the reply, or the prompt's type")
+        }
+        Some(Some(Ok(()))) => {}
+    }
+}

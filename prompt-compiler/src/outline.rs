@@ -1,0 +1,77 @@
+//! What an editor and the preview ask about a prompt. The macro asks for none of it.
+
+use prompt_core::program::Program;
+use prompt_core::program::types::Type;
+
+use crate::lower::ProbeKind;
+use crate::source::Region;
+
+/// Where a prompt's names are, in all its files.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Its step in the registry, or its file.
+    pub origin: Option<Region>,
+    /// The key or the step under which it declares its variables.
+    pub declarations: Option<Region>,
+    /// Each declaration and use of a variable.
+    pub sites: Vec<Site>,
+    /// Each include, call of a macro and use of a local.
+    pub links: Vec<Link>,
+    /// The type of each expression.
+    pub types: Vec<Typed>,
+    /// The locals and macros that can be named at [`CURSOR`](crate::CURSOR).
+    pub in_scope: Vec<String>,
+}
+
+/// A variable's name in a file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Site {
+    /// In snake case.
+    pub name: String,
+    /// The name alone, as it is spelt there.
+    pub region: Region,
+    /// Whether it is declared there.
+    pub is_declaration: bool,
+}
+
+/// A name, and what it refers to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Link {
+    /// The name or the tag.
+    pub from: Region,
+    /// The definition or the file.
+    pub to: Region,
+}
+
+/// An expression, and its type.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Typed {
+    /// The expression.
+    pub region: Region,
+    /// Its type.
+    pub ty: Type,
+}
+
+/// A program that also says which branches it takes, and where each piece of its text is from.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Traced {
+    /// It has the same variables and bodies as the prompt's own.
+    pub program: Program,
+    /// What each of its probes stands for.
+    pub probes: Vec<Probe>,
+}
+
+/// A piece or a branch of a template.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Probe {
+    /// Its text, placeholder or test.
+    pub region: Region,
+    /// Which of those it is.
+    pub kind: ProbeKind,
+}
