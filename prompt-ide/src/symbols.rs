@@ -1,0 +1,101 @@
+//! What a file or a workspace holds, for an editor's outline.
+
+use std::path::Path;
+
+use prompt_compiler::language;
+
+use crate::{Location, Workspace, keys};
+
+/// Something that can be gone to by name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    /// Its name.
+    pub name: String,
+    /// What it is.
+    pub kind: SymbolKind,
+    /// Where it is.
+    pub location: Location,
+}
+
+/// The sorts of [`Symbol`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum SymbolKind {
+    Prompt,
+    Variable,
+    Macro,
+    Heading,
+    Step,
+}
+
+impl Workspace {
+    /// The declarations, macros, blocks and headings in a template, or the steps in a registry or a workflow.
+    pub fn symbols(&self, path: &Path) -> Vec<Symbol> {
+        let Some(file) = self.file(path) else { return Vec::new() };
+        let declared = file
+            .prompts()
+            .flat_map(|prompt| &prompt.outline.sites)
+            .filter(|site| site.is_declaration)
+            .map(|site| (&site.region, SymbolKind::Variable));
+        let steps = file
+            .prompts()
+            .flat_map(|prompt| &prompt.outline.origin)
+            .map(|origin| (origin, SymbolKind::Prompt));
+        let mut found: Vec<_> = declared
+            .chain(steps)
+            .filter(|(region, _)| *region.file == *file.name)
+            .map(|(region, kind)| (region.range.clone(), kind))
+            .collect();
+        if file.is_template() {
+            let words = language::highlights(file.name, file.text);
+            let is_opener = |word: &prompt_compiler::Highlight| {
+                word.class == prompt_compiler::Class::Keyword
+                    && matches!(&file.text[word.range.clone()], "macro" | "block")
+            };
+            found.extend(
+                words
+                    .windows(2)
+                    .filter(|pair| is_opener(&pair[0]))
+                    .map(|pair| (pair[1].range.clone(), SymbolKind::Macro)),
+            );
+            let (mut at, mut in_fence) = (language::body_start(file.text), false);
+            for line in file.text[at..].split_inclusive('\n') {
+                in_fence ^= line.starts_with("```");
+                found.extend(
+                    (!in_fence && line.starts_with('#') && line.trim_start_matches('#').starts_with(' '))
+                        .then(|| (at..at + line.trim_end().len(), SymbolKind::Heading)),
+                );
+                at += line.len();
+            }
+        } else if file.has_extension(&["yml", "yaml"]) {
+            found.extend(keys::step_ids(file.text).map(|range| (range, SymbolKind::Step)));
+        }
+        found.sort_by_key(|(range, _)| range.start);
+        found.dedup();
+        let symbol = |(range, kind): (std::ops::Range<usize>, SymbolKind)| {
+            let name = file.text.get(range.clone())?.trim_matches(['"', '#', ' ']).to_owned();
+            (!name.is_empty()).then(|| Symbol {
+                name,
+                kind,
+                location: Location { path: file.path.clone(), range },
+            })
+        };
+        found.into_iter().filter_map(symbol).collect()
+    }
+
+    /// Every prompt whose id or struct has `query` in its name.
+    pub fn search(&self, query: &str) -> Vec<Symbol> {
+        let query = query.to_lowercase();
+        let prompts = self.sets().flat_map(|set| set.set.prompts.iter().map(move |prompt| (set, prompt)));
+        let found = prompts.filter(|(_, prompt)| {
+            [&prompt.program.id, &prompt.struct_name].iter().any(|name| name.to_lowercase().contains(&query))
+        });
+        found
+            .map(|(set, prompt)| Symbol {
+                name: prompt.program.id.clone(),
+                kind: SymbolKind::Prompt,
+                location: set.locate(&prompt.file, 0..0),
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,322 @@
+//! Each feature at a cursor, which the texts mark with `‸`.
+
+use std::path::{Path, PathBuf};
+
+use prompt_ide::{Edit, Location, Workspace};
+
+const HEAD: &str = "---\nvariables:\n  issue_id: {type: u32, description: The *ticket*.}\n  users: [{name: str, role: 'enum(admin|guest)'}]\n---\n";
+
+struct Editor {
+    folder: tempfile::TempDir,
+    workspace: Workspace,
+    /// The file with the cursor, and its offset.
+    path: PathBuf,
+    at: usize,
+}
+
+impl Editor {
+    /// In a text, `HEAD` stands for that frontmatter.
+    fn open(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut path, mut at) = (PathBuf::new(), 0);
+        for (name, text) in [("prompts.toml", "")].iter().chain(files) {
+            let (file, text) = (folder.path().join(name), text.replace("HEAD", HEAD));
+            if let Some(cursor) = text.find('‸') {
+                (path, at) = (file.clone(), cursor);
+            }
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(file, text.replace('‸', "")).unwrap();
+        }
+        Self { workspace: Workspace::new(vec![folder.path().to_owned()]), folder, path, at }
+    }
+
+    fn labels(&self) -> Vec<String> {
+        self.workspace.completions(&self.path, self.at).items.into_iter().map(|item| item.label).collect()
+    }
+
+    fn shown(&self, locations: Vec<Location>) -> Vec<String> {
+        let show = |location: Location| {
+            format!(
+                "{}:{}",
+                location.path.strip_prefix(self.folder.path()).unwrap().display(),
+                &self.workspace.text(&location.path)[location.range]
+            )
+        };
+        locations.into_iter().map(show).collect()
+    }
+
+    fn apply(&mut self, mut edits: Vec<Edit>) {
+        edits.sort_by_key(|edit| std::cmp::Reverse(edit.location.range.start));
+        for Edit { location, text } in edits {
+            let mut whole = self.workspace.text(&location.path).to_string();
+            whole.replace_range(location.range, &text);
+            self.workspace.edit(&location.path, &whole);
+        }
+    }
+
+    fn text(&self, name: &str) -> String {
+        self.workspace.text(&self.folder.path().join(name)).to_string()
+    }
+}
+
+#[test]
+fn completion_knows_what_can_stand_at_the_cursor() {
+    for (name, text, wanted) in [
+        ("p.md", "HEAD{{ ‸", "issue_id users"),
+        ("p.md", "HEAD{% set n = 1 %}{% for user in users %}{{ u‸ }}{% endfor %}", "loop n user issue_id"),
+        ("p.md", "HEAD{% for user in users %}{% if user.‸\n{% endfor %}", "name role"),
+        ("p.md", "HEAD{{ users[0].n‸ }}", "name role"),
+        ("p.md", "HEAD{% for user in users %}{{ loop.‸", "index index0"),
+        ("p.hbs", "HEAD{{#each users}}{{‸}}{{/each}}", "loop name role"),
+        ("p.md", "HEAD{% for user in users %}{% if user.role == \"‸\" %}", "admin guest"),
+        ("p.md", "HEAD{% match users[0].role %}{% when ‸", "\"admin\" \"guest\""),
+        ("p.md", "HEAD{{ issue_id | ‸", "default"),
+        ("p.md", "HEAD{% if issue_id is ‸", "defined"),
+        ("p.md", "{% ‸", "if for"),
+        ("p.md", "{% message \"‸", "system user assistant"),
+        ("p.md", "{% include \"‸", "_part.md"),
+        ("p.md", "---\nvar‸\n---\n", "variables"),
+        ("p.md", "---\nvariables: {a: u32, b: {c: ‸}}\n---\n", "str"),
+        ("p.md", "---\nrequest:\n  apis: [gemini, ‸]\n---\n", "openai"),
+        ("prompts.toml", "whitespace = \"‸", "lines keep trim"),
+        ("prompts.toml", "[request]\nm‸", "apis max_tokens"),
+        ("prompts.toml", "[‸", "bind"),
+        ("_examples/q.yml", "plain:\n  vars:\n    ‸", "x"),
+        ("workflows/w.yml", "steps:\n- id: a\n  call: t\n- id: b\n  deps: [‸]", "a b"),
+        ("workflows/w.yml", "steps:\n- id: a\n  ‸", "id call"),
+    ] {
+        let labels = Editor::open(&[("_part.md", ""), ("q.md", "{{ x }}"), (name, text)]).labels().join(" ");
+        assert!(labels.starts_with(wanted), "{text}: {labels}");
+    }
+    assert_eq!(Editor::open(&[("p.md", "HEAD{{ issue_id }} and ‸")]).labels(), [""; 0]);
+}
+
+#[test]
+fn hover_gives_types_descriptions_and_sizes() {
+    for (name, text, wanted) in [
+        ("p.md", "HEAD{{ iss‸ue_id }}", "issue_id: u32\n```\n\nThe \\*ticket\\*."),
+        ("p.md", "HEAD{% for user in users %}{{ user.ro‸le }}{% endfor %}", "user.role: enum(admin|guest)"),
+        ("p.md", "{{ a | up‸per }}", "gives"),
+        ("p.md", "{% include \"_pa‸rt.md\" %}", "2 tokens as written"),
+        ("p.md", "# Ti‸tle", "p: 2 tokens of fixed text"),
+        ("prompts.toml", "suf‸fix = 'a'", "prompt"),
+    ] {
+        let editor = Editor::open(&[("_part.md", "Be brief"), (name, text)]);
+        let hover = editor.workspace.hover(&editor.path, editor.at).unwrap_or_else(|| panic!("{text}"));
+        assert!(hover.markdown.contains(wanted), "{text}: {}", hover.markdown);
+    }
+}
+
+#[test]
+fn definitions_and_references_cross_files() {
+    let editor =
+        Editor::open(&[("p.md", "HEAD{{ ISSUE_ID }}{% include '_a.md' %}"), ("_a.md", "{{ issue‸Id }}")]);
+    assert_eq!(editor.shown(editor.workspace.definitions(&editor.path, editor.at)), ["p.md:issue_id"]);
+    assert_eq!(
+        editor.shown(editor.workspace.references(&editor.path, editor.at, false)),
+        ["_a.md:issueId", "p.md:ISSUE_ID"]
+    );
+    for (name, text, wanted) in [
+        ("p.md", "{% include '_a‸.md' %}", "_a.md:"),
+        ("p.md", "{% from '_a.md' import rule %}{{ ru‸le() }}", "_a.md:rule"),
+        ("p.md", "{% set count = 1 %}{{ cou‸nt }}", "p.md:count"),
+        ("src/main.rs", "fn main() { prompts::Fix‸Issue.render(); }", "fix_issue.md:"),
+    ] {
+        let editor = Editor::open(&[
+            ("_a.md", "{% macro rule() %}a{% endmacro %}"),
+            ("fix_issue.md", "a"),
+            (name, text),
+        ]);
+        assert_eq!(editor.shown(editor.workspace.definitions(&editor.path, editor.at)), [wanted]);
+    }
+}
+
+#[test]
+fn rename_keeps_each_spelling_and_follows_shared_partials() {
+    let mut editor = Editor::open(&[
+        ("prompts.toml", "editions = ['brief']\n[types]\nissue_id = 'u32'"),
+        ("p.md", "---\nvariables: [issue_id]\n---\n{{ issue‸_id }}{% include '_a.md' %}"),
+        ("p.brief.md", "{{ ISSUE_ID }} {uv-issue-id}"),
+        ("_a.md", "{{ issueId }}"),
+        ("q.md", "---\nvariables: [\"issue_id: u64\"]\n---\n{% include '_a.md' %}"),
+        ("_examples/p.yml", "one: {vars: {issue_id: 1}}"),
+    ]);
+    let edits = editor.workspace.rename(&editor.path, editor.at, "ticket_no").unwrap();
+    editor.apply(edits);
+    assert_eq!(
+        [editor.text("p.brief.md"), editor.text("_a.md")],
+        ["{{ TICKET_NO }} {uv-ticket-no}", "{{ ticketNo }}"]
+    );
+    assert!(
+        ["q.md", "prompts.toml", "_examples/p.yml"]
+            .iter()
+            .all(|name| editor.text(name).contains("ticket_no"))
+    );
+    assert_eq!(editor.workspace.problems().len(), 0);
+
+    let editor = Editor::open(&[("p.md", "{% for item in list %}{{ item }}{{ ‸a }}{% endfor %}")]);
+    for refused in ["item", "list", "1st", "true", "a b"] {
+        assert!(editor.workspace.rename(&editor.path, editor.at, refused).is_err(), "{refused}");
+    }
+}
+
+#[test]
+fn each_fix_mends_its_problem() {
+    let step = r#"{"steps": {"p": {"path": "p.md", "uvVariables": ["a"]}}}"#;
+    for (files, title, name, wanted) in [
+        (
+            &[("p.md", "---\nvariables: [issue]\n---\n{{ is‸ue }}")][..],
+            "Change to `issue`",
+            "p.md",
+            "{{ issue }}",
+        ),
+        (&[("p.md", "{{ a | up‸er }}")], "Change to `upper`", "p.md", "{{ a | upper }}"),
+        (
+            &[("p.md", "---\nvariables: {u: {name: str}}\n---\n{{ u.nm‸ae }}")],
+            "Change to `name`",
+            "p.md",
+            "{{ u.name }}",
+        ),
+        (
+            &[("p.md", "a"), ("prompts.toml", "suf‸ix = 'a'")],
+            "Change to `suffix`",
+            "prompts.toml",
+            "suffix = 'a'",
+        ),
+        (
+            &[("p.md", "{% include '_ru‸le.md' %}"), ("_rules.md", "a")],
+            "Change to `_rules.md`",
+            "p.md",
+            "'_rules.md'",
+        ),
+        (
+            &[
+                ("p.md", "---\nvariables:\n  a: u8\n---\n{{ a }}{% include '_b.md' %}"),
+                ("_b.md", "{{ ‸other }}"),
+            ],
+            "Declare `other`",
+            "p.md",
+            "variables:\n  other: str\n  a: u8",
+        ),
+        (&[("p.md", "---\nvariables: {}\n---\n{{ ‸other }}")], "Declare `other`", "p.md", "{other: str}"),
+        (
+            &[("steps_registry.json", step), ("prompts/p.md", "{{ a }}{{ ‸other }}")],
+            "Declare `other`",
+            "steps_registry.json",
+            r#"["other", "a"]"#,
+        ),
+        (
+            &[("p.md", "---\nvariables:\n  ‸b:\n    type: u8\n  a: u8\n---\n{{ a }}")],
+            "Remove the declaration",
+            "p.md",
+            "variables:\n  a: u8\n",
+        ),
+        (
+            &[("p.md", "---\nvariables: {a: u8, ‸b: {c: str, d: str}}\n---\n{{ a }}")],
+            "Remove the declaration",
+            "p.md",
+            "{a: u8}\n",
+        ),
+        (
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a }}</a>")],
+            "Escape it with `xml`",
+            "p.md",
+            "{{ a | xml }}",
+        ),
+    ] {
+        let mut editor = Editor::open(files);
+        let fixes = editor.workspace.fixes(&editor.path, editor.at..editor.at);
+        editor.apply(
+            fixes
+                .iter()
+                .find(|fix| fix.title == title)
+                .unwrap_or_else(|| panic!("{files:?}: {fixes:?}"))
+                .edits
+                .clone(),
+        );
+        assert!(editor.text(name).contains(wanted), "{}", editor.text(name));
+        assert_eq!(editor.workspace.problems(), Default::default());
+    }
+}
+
+#[test]
+fn a_set_is_found_by_its_macro_and_other_markdown_is_left_alone() {
+    let mut editor = Editor::open(&[
+        ("Cargo.toml", ""),
+        ("src/lib.rs", "prompts!(\"texts\");"),
+        ("texts/p.md", "{{ a"),
+        ("docs/note.md", "{{ ‸a"),
+    ]);
+    std::fs::remove_file(editor.folder.path().join("prompts.toml")).unwrap();
+    editor.workspace.touch(&editor.folder.path().join("prompts.toml"));
+    editor.workspace.edit(&editor.path, "{{ a");
+    assert_eq!(
+        editor.workspace.problems().into_keys().collect::<Vec<PathBuf>>(),
+        [editor.folder.path().join("texts/p.md")]
+    );
+    assert!(editor.labels().is_empty() && editor.workspace.highlights(&editor.path).is_empty());
+}
+
+#[test]
+fn symbols_list_declarations_macros_and_headings() {
+    let editor =
+        Editor::open(&[("p.md", "HEAD‸# Rules\n```\n# code\n```\n{% macro item() %}{% endmacro %}")]);
+    assert_eq!(
+        editor.workspace.symbols(&editor.path).iter().map(|symbol| &*symbol.name).collect::<Vec<_>>(),
+        ["issue_id", "users", "Rules", "item"]
+    );
+}
+
+#[test]
+fn nothing_panics_at_any_position_of_any_prefix() {
+    let real = |name: &str| {
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../prompts").join(name)).unwrap()
+    };
+    let dense = "---\nvariables: {é: {ß: 'enum(a|b)'}, xs: [u8]}\n---\n😀{{#each xs}}{{../é.ß}}{{/each}}{% match é.ß %}{% when 'a' %}{{- xs[0] | default(1) -}}{% endmatch %}{uv-é}${{ a }}{{> _p}}{# c #}";
+    let config = real("coordination/prompts.toml");
+    for (name, whole) in [
+        ("p.md", real("../prompt-cli/assets/starter/review.md")),
+        ("p.md", real("coding-agent/task.md")),
+        ("p.md", dense.to_owned()),
+        ("prompts.toml", config.clone()),
+        ("steps_registry.json", r#"{"steps": {"é": {"path": "p.md", "uvVariables": ["a"]}}}"#.to_owned()),
+        ("workflows/w.yml", "steps:\n- {id: é, call: t}\n- id: b\n  deps: [é]\n".to_owned()),
+        ("_examples/p.yml", "é:\n  vars: {a: [1]}\n  reply: x\n".to_owned()),
+    ] {
+        let mut editor = Editor::open(&[("p.md", "{{ a }}"), ("_style.md", "{{ title }}"), (name, "‸")]);
+        let ends = || whole.char_indices().map(|(at, _)| at).chain([whole.len()]);
+        for end in ends() {
+            editor.workspace.edit(&editor.path, &whole[..end]);
+            let (workspace, path) = (&editor.workspace, &editor.path);
+            let _ = (
+                workspace.problems(),
+                workspace.symbols(path),
+                workspace.highlights(path),
+                workspace.certain_fixes(),
+            );
+            for at in ends().take_while(|at| *at <= end) {
+                let hovered = workspace.hover(path, at).map(|hover| hover.range);
+                let fixed = workspace
+                    .fixes(path, at..at)
+                    .into_iter()
+                    .flat_map(|fix| fix.edits)
+                    .map(|edit| edit.location);
+                let places = [workspace.definitions(path, at), workspace.references(path, at, true)]
+                    .concat()
+                    .into_iter()
+                    .chain(fixed);
+                let completed = workspace.completions(path, at).range;
+                let _ = workspace.rename(path, at, "new_name");
+                let own = hovered
+                    .into_iter()
+                    .chain([completed])
+                    .map(|range| Location { path: path.clone(), range });
+                assert!(
+                    places.chain(own).all(|place| workspace.text(&place.path).get(place.range).is_some()),
+                    "{:?} at {at}",
+                    &whole[..end]
+                );
+            }
+        }
+    }
+}
