@@ -45,6 +45,29 @@ pub enum Command {
         #[arg(long, value_enum)]
         stop: Option<Stop>,
     },
+    /// Compare each example, in each variant, with its snapshot
+    Test {
+        set: PathBuf,
+        /// Write the snapshots, and remove those that no example has
+        #[arg(long)]
+        update: bool,
+    },
+    /// Show a set in the browser, and follow edits to it
+    Preview {
+        set: PathBuf,
+        /// The port on loopback; 0 takes a free one (default: 7411, or else a free one)
+        #[arg(long)]
+        port: Option<u16>,
+        /// Only print the URL
+        #[arg(long)]
+        no_open: bool,
+    },
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Some editors pass this. There is no other way.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Show characters, tokens, sections and cacheable prefix for each variant
     Stats {
         set: PathBuf,
@@ -99,6 +122,9 @@ pub struct Check {
     /// Make a lint an error
     #[arg(long, value_name = "LINT", value_parser = Code::lint)]
     deny: Vec<Code>,
+    /// First correct the typos that can mean only one thing
+    #[arg(long)]
+    pub fix: bool,
     /// Check again whenever a file changes
     #[arg(long)]
     pub watch: bool,
@@ -148,6 +174,12 @@ pub struct Filled {
     /// A JSON object of values, which --var overrides
     #[arg(long, value_name = "FILE")]
     pub vars: Option<PathBuf>,
+    /// Take the other values from this example
+    #[arg(long, value_name = "NAME")]
+    pub example: Option<String>,
+    /// Make up the missing values from their types
+    #[arg(long)]
+    pub sample: bool,
     /// The edition (default: the prompt's own file)
     #[arg(long)]
     pub edition: Option<String>,

@@ -10,7 +10,7 @@ use crate::output::{self, Failure, Outcome, counted};
 use crate::set::Set;
 
 pub fn run(arguments: &Check) -> Outcome {
-    let mut options = Options::default();
+    let mut options = prompt_ide::options_with_examples();
     options.levels.clone_from(&arguments.levels);
     let disk = match Disk::open(&arguments.set) {
         Ok(disk) => disk,
@@ -20,6 +20,9 @@ pub fn run(arguments: &Check) -> Outcome {
         }
         Err(cause) => return Err(cause.into()),
     };
+    if arguments.fix {
+        crate::fix::run(&disk)?;
+    }
     let mut set = Set::compile(&disk, &options);
     loop {
         match report(&set, arguments.format) {

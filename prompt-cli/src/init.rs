@@ -40,10 +40,14 @@ pub fn run(folder: &Path) -> Outcome {
     if has_set {
         output::print("kept prompts/, which already has files\n")?;
     } else {
-        fs::create_dir_all(&prompts)
-            .map_err(|cause| format!("cannot create `{}`: {cause}", prompts.display()))?;
-        for file in STARTER.files() {
-            create(folder, &format!("prompts/{}", file.path().display()), file.contents())?;
+        let mut folders = vec![&STARTER];
+        while let Some(dir) = folders.pop() {
+            folders.extend(dir.dirs());
+            fs::create_dir_all(prompts.join(dir.path()))
+                .map_err(|cause| format!("cannot create `{}`: {cause}", prompts.display()))?;
+            for file in dir.files() {
+                create(folder, &format!("prompts/{}", file.path().display()), file.contents())?;
+            }
         }
     }
     let setting = package.get_ref().get("build");

@@ -3,16 +3,20 @@
 mod arguments;
 mod check;
 mod diff;
+mod fix;
 mod generate;
 mod graph;
 mod init;
 mod inspect;
+mod lsp;
 mod output;
+mod preview;
 mod reference;
 mod render;
 mod reply;
 mod serve;
 mod set;
+mod snapshots;
 
 use std::process::ExitCode;
 
@@ -43,6 +47,9 @@ fn run(cli: Cli, values: Vec<(String, String)>) -> Outcome {
         Command::Render(arguments) => render::prompt(&arguments, values),
         Command::Request(arguments) => reply::request(&arguments, values),
         Command::Parse { set, id, stop } => reply::parse(&set, &id, stop),
+        Command::Test { set, update } => snapshots::run(&set, update),
+        Command::Preview { set, port, no_open } => preview::run(&set, port, !no_open),
+        Command::Lsp { .. } => lsp::run(),
         Command::Stats { set, format } => inspect::stats(&set, format),
         Command::Diff { old, new, exit_code } => diff::run(&old, &new, exit_code),
         Command::Graph { set, id } => graph::run(&set, id.as_deref()),

@@ -19,7 +19,7 @@ pub fn explain(code: &str) -> Outcome {
 
 pub fn schema(file: SchemaOf) -> Outcome {
     output::print(match file {
-        SchemaOf::Config => include_str!("../assets/prompts.schema.json"),
-        SchemaOf::Registry => include_str!("../assets/steps_registry.schema.json"),
+        SchemaOf::Config => prompt_ide::CONFIG_SCHEMA,
+        SchemaOf::Registry => prompt_ide::REGISTRY_SCHEMA,
     })
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal as _, Read as _};
 use std::path::Path;
 
 use prompt_compiler::{CONFIG_FILE, Disk, Options, Prompt, REGISTRY_FILE};
-use prompt_core::eval::bind::Extra;
+use prompt_core::eval::bind::{Arguments, Extra};
 use prompt_core::names::STDIN;
 use prompt_core::program::{Program, Variant, position};
 use prompt_core::{ErrorKind, Value, names};
@@ -14,33 +14,43 @@ use crate::arguments::{Filled, Render, RenderFormat};
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
 
-type Values = Vec<(String, Value<'static>)>;
+pub type Values = Vec<(String, Value<'static>)>;
 
 pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
     let filled = &arguments.prompt;
     let values = filled.vars.as_deref().map(from_file).transpose()?.unwrap_or_default();
     let names =
         filled.values.iter().chain(&flags).map(|(name, _)| name).chain(values.iter().map(|(name, _)| name));
-    let mut options = Options::default();
+    let mut options = options_for(filled);
     // Whoever gives it a value has it for a variable, as a crate without the `reply` feature does.
     options.lacks_replies = names.into_iter().any(|name| names::normalize(name) == "reply_format");
     let set = Set::compile(&Disk::open(&filled.set)?, &options);
-    let Chosen { prompt, variant, values } = choose(&set, filled, values, flags)?;
-    print(&prompt.program, variant, values, extra(filled), arguments.format)
+    let Chosen { prompt, variant, arguments: bound } = choose(&set, filled, values, flags)?;
+    print(&prompt.program, variant, &bound, arguments.format)
+}
+
+pub fn options_for(filled: &Filled) -> Options {
+    if filled.example.is_some() { prompt_ide::options_with_examples() } else { Options::default() }
+}
+
+/// Adds those of `more` whose names `values` lacks.
+pub fn complete(values: &mut Values, more: Values) {
+    let given: Vec<String> = values.iter().map(|(name, _)| names::normalize(name)).collect();
+    values.extend(more.into_iter().filter(|(name, _)| !given.contains(&names::normalize(name))));
 }
 
 /// What the arguments of `render` or `request` name.
 pub struct Chosen<'s> {
     pub prompt: &'s Prompt,
     pub variant: Variant,
-    pub values: Values,
+    pub arguments: Arguments<'s>,
 }
 
-/// `values` are from `--vars`, and the flags take precedence.
+/// The flags come first, then `--vars`, then the example, and then a sample.
 pub fn choose<'s>(
     set: &'s Set,
     filled: &Filled,
-    mut values: Values,
+    from_file: Values,
     flags: Vec<(String, String)>,
 ) -> Outcome<Chosen<'s>> {
     let prompt = find(set, &filled.id)?;
@@ -50,15 +60,38 @@ pub fn choose<'s>(
         &set.compiled.editions,
         &set.compiled.models,
     )?;
-    let given = from_flags(&prompt.program, [filled.values.clone(), flags].concat());
-    values
-        .retain(|(name, _)| given.iter().all(|(other, _)| names::normalize(other) != names::normalize(name)));
-    values.extend(given);
-    Ok(Chosen { prompt, variant, values })
-}
-
-pub fn extra(filled: &Filled) -> Extra {
-    if filled.ignore_extra { Extra::Ignore } else { Extra::Refuse }
+    let program = &prompt.program;
+    let mut values = from_flags(program, [filled.values.clone(), flags].concat());
+    complete(&mut values, from_file);
+    if let Some(name) = &filled.example {
+        let example = prompt.examples.iter().find(|example| example.name == *name).ok_or_else(|| {
+            drop(
+                set.show(
+                    set.compiled
+                        .diagnostics
+                        .iter()
+                        .filter(|diagnostic| diagnostic.code == prompt_compiler::Code::Example),
+                ),
+            );
+            let known = prompt.examples.iter().map(|example| example.name.as_str());
+            let help = if prompt.examples.is_empty() {
+                format!("add it to {}/{}.yml", prompt_compiler::EXAMPLES_FOLDER, program.id)
+            } else {
+                names::hint(name, known)
+            };
+            format!("`{}` has no example `{name}`; {help}", program.id)
+        })?;
+        complete(&mut values, example.values.clone());
+    }
+    if filled.sample {
+        complete(&mut values, prompt_compiler::sample(program));
+    }
+    let mut arguments = program.bind(
+        with_stdin(program, values)?,
+        if filled.ignore_extra { Extra::Ignore } else { Extra::Refuse },
+    )?;
+    arguments.has_stand_ins = filled.sample || filled.example.is_some();
+    Ok(Chosen { prompt, variant, arguments })
 }
 
 /// The prompt `id`, if it has no errors.
@@ -105,7 +138,12 @@ pub fn file(path: &Path, flags: Vec<(String, String)>) -> Outcome {
             )
         }
     };
-    print(program, variant, from_flags(program, flags), Extra::Ignore, RenderFormat::Text)
+    print(
+        program,
+        variant,
+        &program.bind(with_stdin(program, from_flags(program, flags))?, Extra::Ignore)?,
+        RenderFormat::Text,
+    )
 }
 
 fn sound<'s>(set: &'s Set, prompt: &'s Prompt) -> Outcome<&'s Program> {
@@ -138,7 +176,7 @@ pub fn from_file(path: &Path) -> Outcome<Values> {
 }
 
 /// `values`, with standard input for an `input_text` that they lack.
-pub fn with_stdin(program: &Program, mut values: Values) -> Outcome<Values> {
+fn with_stdin(program: &Program, mut values: Values) -> Outcome<Values> {
     let wants_stdin = program.variables.iter().any(|field| field.name == STDIN && !field.ty.is_optional());
     if wants_stdin && values.iter().all(|(name, _)| names::normalize(name) != STDIN) {
         if io::stdin().is_terminal() {
@@ -153,13 +191,12 @@ pub fn with_stdin(program: &Program, mut values: Values) -> Outcome<Values> {
     Ok(values)
 }
 
-fn print(program: &Program, variant: Variant, values: Values, extra: Extra, format: RenderFormat) -> Outcome {
-    let bound = program.bind(with_stdin(program, values)?, extra)?;
-    let messages = || program.messages(variant, &bound);
+fn print(program: &Program, variant: Variant, bound: &Arguments<'_>, format: RenderFormat) -> Outcome {
+    let messages = || program.messages(variant, bound);
     output::print_json(&match format {
         RenderFormat::Text => {
             return output::print(
-                &(program.render(variant, &bound)? + if io::stdout().is_terminal() { "\n" } else { "" }),
+                &(program.render(variant, bound)? + if io::stdout().is_terminal() { "\n" } else { "" }),
             );
         }
         RenderFormat::Messages => request::openai(&messages()?)["messages"].take(),

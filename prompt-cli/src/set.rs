@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use prompt_compiler::{Compilation, Diagnostic, Disk, Options};
-use unicode_normalization::UnicodeNormalization as _;
 
 use crate::output::{self, Failure, Outcome};
 
@@ -20,8 +19,13 @@ impl Set {
 
     pub fn compile(disk: &Disk, options: &Options) -> Self {
         let mut options = options.clone();
-        options.to_nfc = Some(|name| name.nfc().collect());
+        options.to_nfc = prompt_ide::options().to_nfc;
         Self { compiled: prompt_compiler::compile(disk, &options), base: disk.shown() }
+    }
+
+    /// The text of a file that the set has read.
+    pub fn text(&self, file: &str) -> Option<&str> {
+        self.compiled.files.iter().find(|(name, _)| name == file)?.1.as_deref()
     }
 
     /// Prints `diagnostics`, and fails if any is an error.

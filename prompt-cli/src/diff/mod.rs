@@ -1,6 +1,6 @@
 //! `promptc diff`.
 
-mod git;
+pub mod git;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

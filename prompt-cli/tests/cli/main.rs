@@ -2,6 +2,7 @@
 
 mod commands;
 mod durability;
+mod examples;
 mod generated;
 mod http;
 mod stdio;

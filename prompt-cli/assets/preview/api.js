@@ -1,0 +1,45 @@
+// What the server sends, and how to ask for it.
+
+/** @typedef {{isError: boolean, text: string}} Problem */
+/** @typedef {{id: string, description: string | null, problems: number[]}} Entry */
+/** @typedef {{from: number, to: number, label: string}} Edge */
+/** @typedef {{id: string, description: string | null, nodes: {name: string, note: string}[], edges: Edge[]}} Graph */
+/** @typedef {{version: string, name: string, folder: string, prompts: Entry[], graphs: Graph[], problems: Problem[]}} PromptSet */
+/**
+ * @typedef {{name: string} & ({kind: "text" | "number" | "flag" | "json"} | {kind: "choice", inner: string[]}
+ *   | {kind: "optional" | "list" | "map", inner: Type} | {kind: "struct", inner: Field[]})} Type
+ */
+/** @typedef {{name: string, description: string | null, default: string | null, type: Type}} Field */
+/** @typedef {Record<string, unknown>} Values */
+/**
+ * @typedef {{id: string, file: string, struct: string, description: string | null, isStale: boolean, fields: Field[],
+ *   variants: string[], examples: {name: string, values: Values, reply: string | null}[], sample: Values, hasReply: boolean}} Prompt
+ */
+/** @typedef {{kind: "text" | "value" | "mark", text: string, isCached?: boolean, source?: {place: string, line: string}}} Piece */
+/**
+ * @typedef {{messages: {role: string, tokens: number, pieces: Piece[]}[], history: number | null, prefixTokens: number,
+ *   hasCachePoint: boolean, tokenizer: string}} Rendering
+ */
+/**
+ * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string,
+ *   compare: {left: string | null, right: string | null, isSame: boolean}[],
+ *   body: {body: string, standIns: string[]}, parse: {value: string, repairs: string[]}}} Answers
+ */
+
+/**
+ * @template {keyof Answers} Name
+ * @param {Name} name
+ * @param {object} question
+ * @returns {Promise<Answers[Name]>}
+ */
+export async function ask(name, question = {}) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(`api/${name}`, { method: "POST", headers, body: JSON.stringify(question) });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** @param {unknown} error */
+export function causeOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}

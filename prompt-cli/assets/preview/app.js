@@ -1,0 +1,150 @@
+// The list at the side, the address, and following the set as it changes on disk.
+
+import { ask, causeOf } from "./api.js";
+import { byId, counted, element, fill } from "./dom.js";
+import { drawn } from "./graph.js";
+import { showPrompt } from "./prompt.js";
+
+/** @import { Problem, PromptSet } from "./api.js" */
+
+const POLL_MS = 300;
+const MOST_PROBLEMS = 100;
+const HINT = "Point at any text to see where it is written. With the keyboard: Tab to a message, then ← and →.";
+const search = /** @type {HTMLInputElement} */ (byId("search"));
+/** @type {PromptSet} */
+let set = { version: "", name: "", folder: "", prompts: [], graphs: [], problems: [] };
+
+/**
+ * @param {string} kind
+ * @param {string} id
+ */
+function addressOf(kind, id) {
+  return `#${new URLSearchParams({ [kind]: id })}`;
+}
+
+function currentAddress() {
+  if (location.hash) return location.hash;
+  if (set.prompts.length > 0) return addressOf("prompt", set.prompts[0].id);
+  return set.graphs.length > 0 ? addressOf("graph", set.graphs[0].id) : addressOf("problems", "all");
+}
+
+/**
+ * @param {string} href
+ * @param {string} name
+ * @param {Problem[]} problems
+ */
+function link(href, name, problems) {
+  const sort = problems.some((problem) => problem.isError) ? "error" : "warning";
+  const badge = problems.length > 0 && element("span", { className: `badge ${sort}`, title: counted(problems.length, "problem") }, String(problems.length));
+  // The list is one stop for Tab, and the arrows move inside it.
+  const isCurrent = href === currentAddress();
+  return element("a", { href, ariaCurrent: isCurrent ? "page" : null, tabIndex: isCurrent ? 0 : -1 }, name, badge);
+}
+
+function showList() {
+  const words = search.value.toLowerCase().split(/\s+/);
+  /** @param {{id: string, description: string | null}} entry */
+  const matches = ({ id, description }) => words.every((word) => `${id} ${description ?? ""}`.toLowerCase().includes(word));
+  const prompts = set.prompts.filter(matches).map(({ id, problems }) => link(addressOf("prompt", id), id, problems.map((at) => set.problems[at])));
+  const graphs = set.graphs.filter(matches).map(({ id }) => link(addressOf("graph", id), id, []));
+  const list = byId("list");
+  const hadFocus = list.contains(document.activeElement);
+  fill(
+    list,
+    set.problems.length > 0 && !search.value && link(addressOf("problems", "all"), "All problems", set.problems),
+    prompts.length > 0 && [element("h2", {}, "Prompts"), ...prompts],
+    graphs.length > 0 && [element("h2", {}, "Workflows"), ...graphs],
+    prompts.length + graphs.length === 0 && element("p", { className: "faint" }, "Nothing matches."),
+  );
+  if (hadFocus) /** @type {HTMLElement | null} */ (list.querySelector("[aria-current]"))?.focus();
+}
+
+/** @param {Problem[]} problems */
+function problemsOf(problems) {
+  const shown = problems.slice(0, MOST_PROBLEMS).map(({ isError, text }) => {
+    const [first] = text.split("\n", 1);
+    return element("pre", { className: `problem ${isError ? "error" : "warning"}` }, first, element("span", {}, text.slice(first.length)));
+  });
+  const more = problems.length - shown.length;
+  return [...shown, more > 0 && element("p", { className: "notice" }, `And ${more} more.`)];
+}
+
+/**
+ * @param {string} title
+ * @param {string} place
+ * @param {string | null} description
+ * @param {import("./dom.js").Child[] | null} page Null for a prompt, which has the panes.
+ */
+function showFrame(title, place, description, page) {
+  document.title = `${title} · ${set.name}`;
+  fill(byId("heading"), element("h2", {}, title), element("code", {}, place), description && element("p", { className: "faint" }, description));
+  fill(byId("page"), page ?? []);
+  fill(byId("problems"));
+  [byId("panes").hidden, byId("source").hidden, byId("page").hidden] = [page !== null, page !== null, page === null];
+}
+
+async function showMain() {
+  const address = currentAddress();
+  const wanted = new URLSearchParams(address.slice(1));
+  const [entry, graph] = [set.prompts.find(({ id }) => id === wanted.get("prompt")), set.graphs.find(({ id }) => id === wanted.get("graph"))];
+  if (graph) return showFrame(graph.id, counted(graph.nodes.length, "step"), graph.description, [drawn(graph)]);
+  if (!entry) {
+    const gone = wanted.get("prompt") ?? wanted.get("graph");
+    const note = gone ? `The set has no “${gone}” now.` : set.problems.length === 0 && "There are none.";
+    return showFrame(gone ?? "All problems", "", null, [note && element("p", { className: "notice" }, note), ...problemsOf(set.problems)]);
+  }
+  const prompt = await ask("prompt", { id: entry.id });
+  if (address !== currentAddress()) return;
+  showFrame(prompt.id, `${prompt.file} → ${prompt.struct}`, prompt.description, null);
+  const own = entry.problems.map((at) => set.problems[at]);
+  // A fault in prompts.toml or the registry breaks a prompt without being one of its own.
+  const isBlocked = (prompt.isStale || prompt.variants.length === 0) && !own.some((problem) => problem.isError);
+  const stale = prompt.isStale && element("p", { className: "notice warning" }, "Below is the last text that compiled.");
+  fill(byId("problems"), stale, problemsOf(isBlocked ? set.problems : own));
+  showPrompt(prompt, set.folder);
+}
+
+function show() {
+  showList();
+  showMain().catch((error) => showFrame("promptc", "", null, [element("p", { className: "notice error" }, causeOf(error))]));
+}
+
+async function follow() {
+  try {
+    if ((await ask("version")) !== set.version) {
+      set = await ask("set");
+      fill(byId("set-name"), set.name);
+      show();
+    }
+    byId("offline").hidden = true;
+  } catch {
+    byId("offline").hidden = false;
+  }
+  setTimeout(follow, POLL_MS);
+}
+
+/** @param {KeyboardEvent} event */
+function moveInList(event) {
+  const links = [...byId("list").querySelectorAll("a")];
+  const step = { ArrowDown: 1, ArrowUp: -1, Enter: event.target === search ? 1 : 0 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const next = links[links.findIndex((each) => each === document.activeElement) + step];
+  (next ?? (step < 0 ? search : null))?.focus();
+  next?.click();
+}
+
+search.oninput = showList;
+search.onkeydown = byId("list").onkeydown = moveInList;
+document.onkeydown = (event) => {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || document.activeElement?.matches("input, textarea")) return;
+  event.preventDefault();
+  search.focus();
+  search.select();
+};
+window.onhashchange = () => {
+  fill(byId("source"), HINT);
+  show();
+};
+fill(byId("source"), HINT);
+void follow();

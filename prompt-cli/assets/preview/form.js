@@ -1,0 +1,188 @@
+// A form made from a prompt's types.
+
+import { element, fill, select } from "./dom.js";
+
+/** @import { Field, Type, Values } from "./api.js" */
+/** @typedef {(value: unknown) => void} Change */
+
+/**
+ * @param {unknown} value
+ * @returns {value is Values}
+ */
+function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/**
+ * `value` if it can be of the type, and otherwise a blank one. An edit may have changed the type.
+ * @param {Type} type
+ * @param {unknown} value
+ * @returns {unknown}
+ */
+export function fitted(type, value) {
+  switch (type.kind) {
+    case "optional":
+      return value === null || value === undefined ? null : fitted(type.inner, value);
+    case "list":
+      return Array.isArray(value) ? value.map((item) => fitted(type.inner, item)) : [];
+    case "map":
+      return Object.fromEntries(Object.entries(isObject(value) ? value : {}).map(([key, item]) => [key, fitted(type.inner, item)]));
+    case "struct":
+      return Object.fromEntries(type.inner.map((field) => [field.name, fitted(field.type, isObject(value) ? value[field.name] : null)]));
+    case "choice":
+      return type.inner.find((choice) => choice === value) ?? type.inner[0];
+    case "flag":
+      return value === true || value === "true";
+    case "number":
+      return typeof value === "object" || value === undefined ? "0" : String(value);
+    case "text":
+      return typeof value === "object" || value === undefined ? "" : value;
+    case "json":
+      return value ?? null;
+  }
+}
+
+/**
+ * The controls change `values` in place, and then call `changed`.
+ * @param {Field[]} fields
+ * @param {Values} values
+ * @param {string} path
+ * @param {() => void} changed
+ * @returns {HTMLElement}
+ */
+export function form(fields, values, path, changed) {
+  const rows = fields.map((field) => {
+    /** @type {Change} */
+    const change = (value) => {
+      values[field.name] = value;
+      changed();
+    };
+    const about = [field.description, field.default && `Default: ${field.default}`].filter(Boolean).join(" ");
+    const type = field.type.name.length < 40 && element("code", {}, field.type.name);
+    const name = element("div", {}, element("span", { className: "name" }, field.name), type);
+    return element("div", { className: "field" }, name, about && element("small", {}, about), control(field.type, values[field.name], path + field.name, change));
+  });
+  return element("div", { className: "fields" }, rows);
+}
+
+/**
+ * @param {Type} type
+ * @param {unknown} value
+ * @param {string} label
+ * @param {Change} change
+ * @returns {HTMLElement}
+ */
+function control(type, value, label, change) {
+  switch (type.kind) {
+    case "text": {
+      const area = element("textarea", { ariaLabel: label, rows: 1, value: String(value), spellcheck: false, oninput: () => change(area.value) });
+      return area;
+    }
+    case "number": {
+      const input = element("input", { ariaLabel: label, inputMode: "decimal", value: String(value), oninput: () => change(input.value.trim()) });
+      return input;
+    }
+    case "flag": {
+      const box = element("input", { ariaLabel: label, type: "checkbox", checked: value === true, onchange: () => change(box.checked) });
+      return box;
+    }
+    case "choice":
+      return select(label, type.inner.map((choice) => [choice, choice]), String(value), change);
+    case "json":
+      return json(value, label, change);
+    case "struct":
+      return form(type.inner, /** @type {Values} */ (value), `${label}.`, () => change(value));
+    case "optional":
+      return optional(type.inner, value, label, change);
+    case "list":
+    case "map":
+      return items(type.inner, /** @type {unknown[] | Values} */ (value), label, change);
+  }
+}
+
+/**
+ * One of the user's own types, as the JSON that serde would write.
+ * @param {unknown} value
+ * @param {string} label
+ * @param {Change} change
+ */
+function json(value, label, change) {
+  const area = element("textarea", { ariaLabel: label, value: JSON.stringify(value, null, 2), spellcheck: false });
+  const fault = element("small", { className: "error" });
+  area.oninput = () => {
+    try {
+      change(JSON.parse(area.value));
+      fill(fault);
+    } catch {
+      fill(fault, "This is not JSON yet, so the last value that was stands.");
+    }
+  };
+  return element("div", {}, area, fault);
+}
+
+/**
+ * @param {Type} type
+ * @param {unknown} value
+ * @param {string} label
+ * @param {Change} change
+ */
+function optional(type, value, label, change) {
+  // What was typed comes back if the box is ticked again.
+  let kept = fitted(type, value);
+  const inner = control(type, kept, label, (typed) => change((kept = typed)));
+  inner.hidden = value === null;
+  const box = element("input", { type: "checkbox", ariaLabel: `${label} is given`, checked: !inner.hidden });
+  box.onchange = () => {
+    inner.hidden = !box.checked;
+    change(box.checked ? kept : null);
+  };
+  return element("div", { className: "items" }, element("label", { className: "faint" }, box, " given"), inner);
+}
+
+/**
+ * The items of a list, or the entries of a map.
+ * @param {Type} type
+ * @param {unknown[] | Values} value
+ * @param {string} label
+ * @param {Change} change
+ */
+function items(type, value, label, change) {
+  const isList = Array.isArray(value);
+  const entries = Object.entries(value).map(([key, item]) => ({ key, item }));
+  const changed = () => change(isList ? entries.map((entry) => entry.item) : Object.fromEntries(entries.map((entry) => [entry.key, entry.item])));
+  const box = element("div", { className: "items" });
+  const add = element("button", { type: "button", className: "quiet", ariaLabel: `Add to ${label}` }, "+ Add");
+  const draw = () => {
+    const rows = entries.map((entry, at) => {
+      const own = `${label}[${at}]`;
+      const key = element("input", { ariaLabel: `Key of ${own}`, value: entry.key });
+      key.oninput = () => {
+        entry.key = key.value;
+        changed();
+      };
+      const remove = element("button", { type: "button", className: "quiet", ariaLabel: `Remove ${own}` }, "×");
+      remove.onclick = () => {
+        entries.splice(at, 1);
+        changed();
+        draw();
+        add.focus();
+      };
+      const item = control(type, entry.item, own, (typed) => {
+        entry.item = typed;
+        changed();
+      });
+      return element("div", { className: "item" }, !isList && key, item, remove);
+    });
+    fill(box, rows, add);
+  };
+  add.onclick = () => {
+    let number = entries.length + 1;
+    while (entries.some((entry) => entry.key === `key${number}`)) number += 1;
+    entries.push({ key: `key${number}`, item: fitted(type, null) });
+    changed();
+    draw();
+    /** @type {HTMLElement | null | undefined} */ (add.previousElementSibling?.querySelector("input, textarea, select"))?.focus();
+  };
+  draw();
+  return box;
+}

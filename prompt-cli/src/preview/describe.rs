@@ -1,0 +1,146 @@
+//! The set and its prompts, as the page lists them and builds its forms.
+
+use std::collections::HashMap;
+
+use prompt_compiler::{Diagnostic, Example, Prompt, Transition};
+use prompt_core::program::types::{Field, Type};
+use prompt_core::program::workflow::Workflow;
+use prompt_core::{Value, names, object};
+
+use super::watch::Watched;
+use crate::output::Outcome;
+
+type Json = Value<'static>;
+
+pub fn set(watched: &Watched) -> Json {
+    let set = &watched.set.compiled;
+    // Each problem is sent once, and a prompt lists the positions of its own.
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (at, diagnostic) in set.diagnostics.iter().enumerate() {
+        let files = [&diagnostic.place.file]
+            .into_iter()
+            .filter(|_| diagnostic.prompts.is_empty() || diagnostic.code == prompt_compiler::Code::Syntax);
+        diagnostic.prompts.iter().chain(files).for_each(|name| by_name.entry(name).or_default().push(at));
+    }
+    let entry = |prompt: &Prompt| {
+        let names = [&prompt.program.id]
+            .into_iter()
+            .chain(&prompt.sources)
+            .chain(prompt.examples.first().map(|example| &example.file));
+        let mut problems: Vec<usize> =
+            names.filter_map(|name| by_name.get(name.as_str())).flatten().copied().collect();
+        problems.sort_unstable();
+        problems.dedup();
+        object! { "id": &*prompt.program.id, "description": prompt.program.description.as_deref(), "problems": problems }
+    };
+    let problem = |diagnostic: &Diagnostic| object! { "isError": diagnostic.is_error, "text": diagnostic.render(&watched.set.base, false) };
+    let folder = std::path::absolute(watched.disk.folder()).unwrap_or_default();
+    let moves = (!set.transitions.is_empty()).then(|| transitions(&set.transitions));
+    object! {
+        "version": &*watched.version,
+        "name": folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        "folder": folder.to_string_lossy().into_owned(),
+        "prompts": watched.listed().into_iter().map(entry).collect::<Json>(),
+        "graphs": set.library.workflows.iter().map(workflow).chain(moves).collect::<Json>(),
+        "problems": set.diagnostics.iter().map(problem).collect::<Json>(),
+    }
+}
+
+fn workflow(workflow: &Workflow) -> Json {
+    let nodes = workflow.steps.iter().map(|step| object! { "name": &*step.id, "note": &*step.call });
+    let edges = workflow.steps.iter().enumerate().flat_map(|(to, step)| {
+        step.deps.iter().map(move |from| object! { "from": *from, "to": to, "label": "" })
+    });
+    object! { "id": &*workflow.id, "description": workflow.description.as_deref(), "nodes": nodes.collect::<Json>(), "edges": edges.collect::<Json>() }
+}
+
+fn transitions(transitions: &[Transition]) -> Json {
+    let mut names: Vec<&str> = Vec::new();
+    let mut edges = Vec::new();
+    for Transition { from, label, to, .. } in transitions {
+        let [from, to] =
+            [from.as_deref().unwrap_or("(start)"), to.as_deref().unwrap_or("(end)")].map(|name| {
+                names.iter().position(|known| *known == name).unwrap_or_else(|| {
+                    names.push(name);
+                    names.len() - 1
+                })
+            });
+        edges.push(object! { "from": from, "to": to, "label": &**label });
+    }
+    let nodes: Json = names.into_iter().map(|name| object! { "name": name, "note": "" }).collect();
+    object! { "id": "transitions", "description": "How the registry's steps follow one another.", "nodes": nodes, "edges": edges }
+}
+
+pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
+    let good = watched.good(id).ok();
+    let prompt = good
+        .as_ref()
+        .map(|good| good.prompt)
+        .or(watched.current(id))
+        .ok_or_else(|| format!("there is no prompt `{id}`"))?;
+    let program = &prompt.program;
+    let example = |example: &Example| object! { "name": &*example.name, "values": in_form(&Value::map(example.values.clone()), &program.variables), "reply": example.reply.as_deref() };
+    let variants = prompt.variants.iter().map(|variant| {
+        let parts: Vec<&str> =
+            [&variant.edition, &variant.model].into_iter().flatten().map(String::as_str).collect();
+        if parts.is_empty() { "default".to_owned() } else { parts.join(" · ") }
+    });
+    Ok(object! {
+        "id": id,
+        "file": prompt_compiler::join_path(&watched.set.base, &prompt.file),
+        "struct": &*prompt.struct_name,
+        "description": program.description.as_deref(),
+        "isStale": good.as_ref().is_some_and(|good| good.is_stale),
+        "fields": program.variables.iter().map(field).collect::<Json>(),
+        "variants": variants.collect::<Json>(),
+        "examples": prompt.examples.iter().map(example).collect::<Json>(),
+        "sample": in_form(&Value::map(prompt_compiler::sample(program)), &program.variables),
+        "hasReply": prompt.reply.is_some(),
+    })
+}
+
+fn field(field: &Field) -> Json {
+    object! { "name": &*field.name, "description": field.description.as_deref(), "default": field.default.as_ref().map(Value::to_json), "type": ty(&field.ty) }
+}
+
+fn ty(written: &Type) -> Json {
+    let (kind, inner): (&str, Json) = match written {
+        Type::Str | Type::Untrusted | Type::String | Type::Display => ("text", Value::None),
+        Type::Own(_) if written.is_media() => ("text", Value::None),
+        Type::Own(_) => ("json", Value::None),
+        Type::Bool => ("flag", Value::None),
+        Type::Int(_) | Type::F32 | Type::F64 => ("number", Value::None),
+        Type::Enum(named) => ("choice", named.values.clone().into()),
+        Type::Optional(inner) => ("optional", ty(inner)),
+        Type::List(item) | Type::Vec(item) => ("list", ty(item)),
+        Type::Map(item) => ("map", ty(item)),
+        Type::Struct(named) => ("struct", named.fields.iter().map(field).collect()),
+    };
+    object! { "kind": kind, "name": written.to_string(), "inner": inner }
+}
+
+/// `values` under the fields' own names, and with numbers as text, since JavaScript would round a long one.
+fn in_form(values: &Json, fields: &[Field]) -> Json {
+    let Value::Map(entries) = values else { return values.clone() };
+    let of_field = |field: &Field| {
+        Some((
+            field.name.clone(),
+            value_in_form(&entries.iter().find(|(key, _)| names::normalize(key) == field.name)?.1, &field.ty),
+        ))
+    };
+    Value::map(fields.iter().filter_map(of_field))
+}
+
+fn value_in_form(value: &Json, ty: &Type) -> Json {
+    match (value, ty.required()) {
+        (Value::List(items), Type::List(item) | Type::Vec(item)) => {
+            items.iter().map(|each| value_in_form(each, item)).collect()
+        }
+        (Value::Map(entries), Type::Map(item)) => {
+            Value::map(entries.iter().map(|(key, each)| (key.clone(), value_in_form(each, item))))
+        }
+        (_, Type::Struct(named)) => in_form(value, &named.fields),
+        (Value::Int(_) | Value::U128(_) | Value::F64(_), ty) if ty.is_number() => value.to_json().into(),
+        _ => value.clone(),
+    }
+}

@@ -1,0 +1,96 @@
+//! Saves the form as an example. It is the one thing that the page writes.
+
+use std::io;
+
+use prompt_compiler::{Code, DirEntry, Disk, EXAMPLES_FOLDER, Files, join_path};
+use prompt_core::Value;
+
+use super::watch::Watched;
+use super::{text, values};
+use crate::output::Outcome;
+
+/// The files on disk, with one in place of what is there.
+struct Trial<'t> {
+    disk: &'t Disk,
+    path: &'t str,
+    text: &'t str,
+}
+
+impl Files for Trial<'_> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        if path == self.path { Ok(self.text.into()) } else { self.disk.read(path) }
+    }
+
+    fn list(&self, dir: &str) -> io::Result<Vec<DirEntry>> {
+        let Some(below) = self.path.strip_prefix(&format!("{dir}/")) else { return self.disk.list(dir) };
+        let (name, mut entries) =
+            (below.split('/').next().unwrap_or(below), self.disk.list(dir).unwrap_or_default());
+        entries.retain(|entry| entry.name != name);
+        entries.push(DirEntry { name: name.to_owned(), is_dir: name != below });
+        Ok(entries)
+    }
+}
+
+/// Adds the example to the end of its file, which keeps the comments and the layout there.
+pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>> {
+    let (id, name) = (text(asked, "id"), text(asked, "name").trim());
+    let prompt =
+        watched.current(id).filter(|prompt| !prompt.broken).ok_or("mend the prompt's errors first")?;
+    if !prompt_compiler::is_example_name(name) {
+        return Err("name it with letters, digits, spaces, `_` and `-`".into());
+    }
+    if prompt.examples.iter().any(|example| example.name.to_lowercase() == name.to_lowercase()) {
+        return Err(format!("there is already an example `{name}`").into());
+    }
+    let folder = join_path(&watched.set.compiled.root, EXAMPLES_FOLDER);
+    let path = prompt
+        .examples
+        .first()
+        .map_or_else(|| join_path(&folder, &format!("{id}.yml")), |example| example.file.clone());
+    let file = watched.disk.folder().join(&path);
+    let old = if file.exists() {
+        std::fs::read_to_string(&file).map_err(|cause| format!("cannot add to `{path}`: {cause}"))?
+    } else {
+        String::new()
+    };
+
+    // JSON is also YAML.
+    let known = values(asked).into_iter().filter(|(name, value)| {
+        *value != Value::None && prompt.program.variables.iter().any(|field| field.name == *name)
+    });
+    let lines: String = known.map(|(name, value)| format!("\n    {name}: {}", value.to_json())).collect();
+    let reply = Some(text(asked, "reply"))
+        .filter(|reply| !reply.trim().is_empty())
+        .map(|reply| format!("  reply: {}\n", Value::from(reply).to_json()));
+    let gap = if old.is_empty() {
+        ""
+    } else if old.ends_with('\n') {
+        "\n"
+    } else {
+        "\n\n"
+    };
+    let added = format!(
+        "{gap}{name}:\n  vars:{}\n{}",
+        if lines.is_empty() { " {}" } else { &lines },
+        reply.unwrap_or_default()
+    );
+    let new = old.clone() + &if old.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
+
+    let trial = prompt_compiler::compile(
+        &Trial { disk: &watched.disk, path: &path, text: &new },
+        &prompt_ide::options_with_examples(),
+    );
+    if let Some(problem) =
+        trial.diagnostics.iter().find(|problem| problem.code == Code::Example && problem.place.file == path)
+    {
+        return Err(format!("not saved: {}", problem.message).into());
+    }
+    if !path.starts_with(&folder) {
+        return Err(format!("the id `{id}` cannot name a file of examples").into());
+    }
+    file.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(&file, new))
+        .map_err(|cause| format!("cannot write `{path}`: {cause}"))?;
+    Ok(join_path(&watched.set.base, &path).into())
+}

@@ -1,0 +1,231 @@
+//! One prompt with the form's values: its messages, its differences, its bodies and its reply.
+
+use prompt_compiler::{Probe, ProbeKind, Prompt, Tokenizer, join_path};
+use prompt_core::eval::bind::Extra;
+use prompt_core::output::chat::Conversation;
+use prompt_core::program::{Program, Variant};
+use prompt_core::{Value, object};
+use prompt_runtime::reply::__v1::json_parser;
+use prompt_runtime::reply::Stop;
+use similar::{ChangeTag, TextDiff};
+
+use super::watch::{Good, Watched};
+use super::{text, values};
+use crate::diff::git::Head;
+use crate::output::Outcome;
+use crate::render::{self, Values};
+
+type Json = Value<'static>;
+
+/// The position of the variant under `key`.
+fn chosen(asked: &Json, key: &str, prompt: &Prompt) -> usize {
+    let position = if let Some(Value::Int(at)) = asked.get(key) { usize::try_from(*at).ok() } else { None };
+    position.filter(|at| *at < prompt.variants.len()).unwrap_or(0)
+}
+
+fn run(program: &Program, variant: usize, values: Values) -> Outcome<Conversation> {
+    let body = program.bodies.get(variant).ok_or("the prompt has errors there")?;
+    // The form keeps the values of variables that an edit has removed, in case they come back.
+    let mut arguments = program.bind(values, Extra::Ignore)?;
+    arguments.has_stand_ins = true;
+    Ok(program.conversation(Variant { edition: body.edition, model: body.model.unwrap_or(0) }, &arguments)?)
+}
+
+pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
+    let good = watched.good(text(asked, "id"))?;
+    let (prompt, variant) = (good.prompt, chosen(asked, "variant", good.prompt));
+    let plain = run(&prompt.program, variant, values(asked))?;
+    // The text shown is always the prompt's own. Should tracing give another, it goes unmarked.
+    let traced = prompt
+        .traced
+        .as_ref()
+        .and_then(|traced| Some((run(&traced.program, variant, values(asked)).ok()?, &traced.probes)));
+    let traced = traced.filter(|(conversation, _)| conversation.messages == plain.messages);
+    let tokenizer = Tokenizer::new(&good.set.compiled.tokenizer).ok_or("unknown tokenizer")?;
+    let fixed = prompt.program.static_prefix(&prompt.program.bodies[variant]);
+    // The prefix ends at the last cache point, or else where the fixed text does.
+    let lengths = || {
+        plain
+            .messages
+            .iter()
+            .scan(0, |start, message| Some(std::mem::replace(start, *start + message.content.len() + 2)))
+    };
+    let last_point = plain
+        .messages
+        .iter()
+        .zip(lengths())
+        .filter_map(|(message, start)| Some(start + message.cache_points.last()?))
+        .last();
+    let prefix = last_point.unwrap_or(fixed.len());
+    let (mut shown, mut prefix_tokens) = (Vec::new(), 0);
+    for (index, (message, start)) in plain.messages.iter().zip(lengths()).enumerate() {
+        let cached = Some(prefix.saturating_sub(start).min(message.content.len()))
+            .filter(|end| message.content.is_char_boundary(*end))
+            .unwrap_or(0);
+        prefix_tokens += tokenizer.count(&message.content[..cached]);
+        let probes = traced.iter().flat_map(|(conversation, probes)| {
+            conversation
+                .probes
+                .iter()
+                .filter(|each| each.message == index)
+                .map(|each| (each.offset, &probes[each.probe]))
+        });
+        let pieces: Vec<(usize, &Probe)> =
+            probes.filter(|(_, probe)| matches!(probe.kind, ProbeKind::Text | ProbeKind::Value)).collect();
+        shown.push(object! {
+            "role": message.role.as_str(),
+            "tokens": tokenizer.count(&message.content),
+            "pieces": cut(&good, message, &pieces, cached),
+        });
+    }
+    Ok(
+        object! { "messages": shown, "history": plain.history, "prefixTokens": prefix_tokens, "hasCachePoint": last_point.is_some(), "tokenizer": &*good.set.compiled.tokenizer },
+    )
+}
+
+/// The message's text, cut wherever its source changes, and at each line of the template's own.
+fn cut(good: &Good<'_>, message: &prompt_core::Message, probes: &[(usize, &Probe)], cached: usize) -> Json {
+    let content = &message.content;
+    let marks = message.media.iter().map(|each| each.offset).chain(message.cache_points.iter().copied());
+    let mut cuts: Vec<usize> = probes
+        .iter()
+        .map(|(offset, _)| *offset)
+        .chain(marks)
+        .chain([0, cached, content.len()])
+        .filter(|at| content.is_char_boundary(*at))
+        .collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    let mut pieces = Vec::new();
+    for (at, &start) in cuts.iter().enumerate() {
+        pieces.extend(
+            message.cache_points.contains(&start).then(|| object! { "kind": "mark", "text": "cache point" }),
+        );
+        pieces.extend(
+            message
+                .media
+                .iter()
+                .filter(|each| each.offset == start)
+                .map(|each| object! { "kind": "mark", "text": format!("{:?}", each.media) }),
+        );
+        let Some(text) = cuts.get(at + 1).map(|end| &content[start..*end]) else { break };
+        let probe =
+            probes[..probes.partition_point(|(offset, _)| *offset <= start)].last().map(|(_, probe)| *probe);
+        let is_value = probe.is_some_and(|probe| probe.kind == ProbeKind::Value);
+        let mut place = probe.and_then(|probe| Source::of(good, probe));
+        for part in text.split_inclusive(|c| c == '\n' && !is_value) {
+            let source = place.as_mut().map(|place| place.next(if is_value { "" } else { part }));
+            pieces.push(object! { "kind": if is_value { "value" } else { "text" }, "text": part, "isCached": start < cached, "source": source });
+        }
+    }
+    pieces.into()
+}
+
+/// A place in a file that moves on as the text from there is found.
+struct Source<'s> {
+    file: String,
+    text: &'s str,
+    at: usize,
+    end: usize,
+    line: usize,
+}
+
+impl<'s> Source<'s> {
+    fn of(good: &Good<'s>, probe: &Probe) -> Option<Self> {
+        let (text, range) = (good.set.text(&probe.region.file)?, &probe.region.range);
+        let line = text.get(..range.start)?.matches('\n').count() + 1;
+        Some(Self {
+            file: join_path(&good.set.base, &probe.region.file),
+            text,
+            at: range.start,
+            end: range.end,
+            line,
+        })
+    }
+
+    /// The line that `part` is written in.
+    fn next(&mut self, part: &str) -> Json {
+        let found = self.text.get(self.at..self.end).and_then(|rest| rest.find(part));
+        let start = self.at + found.unwrap_or(0);
+        self.line += self.text[self.at..start].matches('\n').count();
+        let (from, line) = (self.text[..start].rfind('\n').map_or(0, |at| at + 1), self.line);
+        self.at = start + found.map_or(0, |_| part.len());
+        self.line += self.text[start..self.at].matches('\n').count();
+        let written: String = self.text[from..].chars().take_while(|c| *c != '\n').take(200).collect();
+        object! { "place": format!("{}:{line}", self.file), "line": written }
+    }
+}
+
+/// Two variants, or one against `HEAD`, as rows of a left and a right line.
+pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
+    let prompt = watched.good(text(asked, "id"))?.prompt;
+    let whole = |program: &Program, variant: usize, values: Values| -> Outcome<String> {
+        Ok(run(program, variant, values)?.messages.iter().map(crate::snapshots::shown).collect())
+    };
+    let variant = chosen(asked, "variant", prompt);
+    let own = whole(&prompt.program, variant, values(asked))?;
+    let (left, right) = if text(asked, "other") == "HEAD" {
+        let head = prompt_compiler::compile(&Head::open(&watched.disk)?, &prompt_ide::options());
+        let old = head
+            .prompts
+            .iter()
+            .find(|old| old.program.id == prompt.program.id)
+            .ok_or("this prompt is not in `HEAD`")?;
+        let wanted = &prompt.variants[variant];
+        let same = old.variants.iter().position(|each| {
+            each.edition == wanted.edition
+                && (each.model.is_none() || wanted.model.is_none() || each.model == wanted.model)
+        });
+        let mut values = values(asked);
+        render::complete(
+            &mut values,
+            prompt_compiler::sample(&old.program)
+                .into_iter()
+                .filter(|(name, _)| prompt.program.variables.iter().all(|field| field.name != *name))
+                .collect(),
+        );
+        (whole(&old.program, same.unwrap_or(0), values)?, own)
+    } else {
+        (own, whole(&prompt.program, chosen(asked, "other", prompt), values(asked))?)
+    };
+    let diff = TextDiff::from_lines(&left, &right);
+    let rows = diff.ops().iter().flat_map(|op| {
+        let side = |without: ChangeTag| diff.iter_changes(op).filter(|change| change.tag() != without).map(|change| change.value().trim_end_matches('\n')).collect::<Vec<&str>>();
+        let (left, right, is_same) = (side(ChangeTag::Insert), side(ChangeTag::Delete), op.tag() == similar::DiffTag::Equal);
+        (0..left.len().max(right.len())).map(move |at| object! { "left": left.get(at).copied(), "right": right.get(at).copied(), "isSame": is_same })
+    });
+    Ok(rows.collect())
+}
+
+pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
+    let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
+    let conversation = run(&prompt.program, chosen(asked, "variant", prompt), values(asked))?;
+    let (api, mut request) =
+        (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, conversation)?);
+    // These may be set in Rust, so their absence here is no fault.
+    let mut stand_ins: Vec<&str> = Vec::new();
+    if prompt.settings.model.is_none() && api != prompt_core::Api::Gemini {
+        request = request.model("MODEL");
+        stand_ins.push("model");
+    }
+    if prompt.settings.max_tokens.is_none() && api == prompt_core::Api::Anthropic {
+        request = request.max_tokens(1024);
+        stand_ins.push("max_tokens");
+    }
+    Ok(object! { "body": Value::from_json(&request.body(api)?)?.to_indented_json(2), "standIns": stand_ins })
+}
+
+pub fn parse(watched: &Watched, asked: &Json) -> Outcome<Json> {
+    let ty = watched.good(text(asked, "id"))?.prompt.reply.as_ref().ok_or("this prompt has no reply type")?;
+    let mut parser = json_parser(crate::reply::schema(ty)?);
+    parser.push(text(asked, "reply"));
+    let stop = match text(asked, "stop") {
+        "finished" => Stop::Finished,
+        "cut-off" => Stop::CutOff,
+        _ => Stop::Unknown,
+    };
+    let parsed = parser.finish_with_repairs(stop)?;
+    Ok(
+        object! { "value": parsed.value, "repairs": parsed.repairs.iter().map(ToString::to_string).collect::<Json>() },
+    )
+}

@@ -1,0 +1,179 @@
+//! `promptc test`.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+
+use prompt_compiler::{Disk, EXAMPLES_FOLDER, Example, Files as _, Probe, ProbeKind, Prompt, join_path};
+use prompt_core::Message;
+use prompt_core::eval::bind::Extra;
+use prompt_core::program::Variant;
+use prompt_runtime::reply::__v1::json_parser;
+use prompt_runtime::reply::Stop;
+use similar::TextDiff;
+
+use crate::output::{self, Failure, Outcome, counted};
+use crate::set::Set;
+
+const TEXT_END: &str = ".snap";
+const REPLY_END: &str = ".reply.snap";
+
+/// What the examples give.
+#[derive(Default)]
+struct Results<'s> {
+    /// By path.
+    snapshots: BTreeMap<String, String>,
+    reached: HashSet<&'s Probe>,
+}
+
+pub fn run(path: &Path, updates: bool) -> Outcome {
+    let (disk, mut options) = (Disk::open(path)?, prompt_ide::options_with_examples());
+    options.traces = true;
+    let set = Set::compile(&disk, &options);
+    set.require_sound()?;
+    let folder = join_path(&set.compiled.root, EXAMPLES_FOLDER);
+    let mut results = Results::default();
+    for prompt in &set.compiled.prompts {
+        prompt.examples.iter().try_for_each(|example| results.add(&folder, prompt, example))?;
+    }
+    let mut changes = 0;
+    let saved = saved_below(&disk, &folder, 0);
+    for name in saved.iter().chain(results.snapshots.keys()).collect::<BTreeSet<&String>>() {
+        // Git may have changed the line ends.
+        let read = |bytes: Vec<u8>| prompt_compiler::decode(bytes).unwrap_or_default();
+        let (old, new) = (disk.read(name).ok().map(read), results.snapshots.get(name));
+        if old != new.map(|text| read(text.clone().into_bytes())) {
+            changes += 1;
+            let shown = join_path(&set.base, name);
+            if updates {
+                update(&disk.folder().join(name), &shown, new)
+            } else {
+                show_change(&shown, old.as_ref(), new)
+            }?;
+        }
+    }
+    output::print(&unreached(&set, &results))?;
+    let examples: usize = set.compiled.prompts.iter().map(|prompt| prompt.examples.len()).sum();
+    let verdict = match (changes, updates) {
+        _ if examples == 0 && changes == 0 => {
+            format!("add some in {}/<id>.yml", join_path(&set.base, &folder))
+        }
+        (0, _) => "all are as recorded".to_owned(),
+        (_, true) => format!("{changes} updated"),
+        (_, false) => format!("{changes} changed; if that is right, run this with --update"),
+    };
+    output::log(&format!(
+        "{}, {}: {verdict}",
+        counted(examples, "example"),
+        counted(results.snapshots.len(), "snapshot")
+    ));
+    if changes > 0 && !updates { Err(Failure::Reported) } else { Ok(()) }
+}
+
+impl<'s> Results<'s> {
+    fn add(&mut self, folder: &str, prompt: &'s Prompt, example: &Example) -> Outcome {
+        let program = &prompt.program;
+        let stem = format!("{}/{}", join_path(folder, &program.id), example.name);
+        if !stem.starts_with(folder) {
+            return Err(format!("the id `{}` cannot name a folder of snapshots", program.id).into());
+        }
+        let mut arguments = program.bind(example.values.clone(), Extra::Refuse)?;
+        arguments.has_stand_ins = true;
+        for (body, composed) in program.bodies.iter().zip(&prompt.variants) {
+            let variant = Variant { edition: body.edition, model: body.model.unwrap_or(0) };
+            let marks = [(".", &composed.edition), ("@", &composed.model)].map(|(mark, name)| {
+                name.as_ref().map(|name| format!("{mark}{}", name.replace(['/', '\\', ':'], "_")))
+            });
+            let name = format!("{stem}{}{TEXT_END}", marks.into_iter().flatten().collect::<String>());
+            self.snapshots.insert(name, program.messages(variant, &arguments)?.iter().map(shown).collect());
+            if let Some(traced) = &prompt.traced {
+                self.reached.extend(
+                    traced
+                        .program
+                        .conversation(variant, &arguments)?
+                        .reached
+                        .into_iter()
+                        .map(|probe| &traced.probes[probe]),
+                );
+            }
+        }
+        if let Some((ty, reply)) = prompt.reply.as_ref().zip(example.reply.as_ref()) {
+            self.snapshots.insert(
+                format!("{stem}{REPLY_END}"),
+                json_parser(crate::reply::schema(ty)?).parse(reply, Stop::Unknown)? + "\n",
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A message with all that a change to it could move.
+pub fn shown(message: &Message) -> String {
+    let media = message.media.iter().map(|each| (each.offset, format!("‹{:?}›", each.media)));
+    let mut marks: Vec<(usize, String)> =
+        message.cache_points.iter().map(|point| (*point, "‹cache›".to_owned())).chain(media).collect();
+    marks.sort_by_key(|(offset, _)| *offset);
+    let mut text = message.content.clone();
+    marks.iter().rev().for_each(|(offset, mark)| text.insert_str(*offset, mark));
+    format!("=== {}\n{text}\n", message.role)
+}
+
+fn saved_below(disk: &Disk, folder: &str, depth: usize) -> Vec<String> {
+    let entries =
+        disk.list(folder).unwrap_or_default().into_iter().filter(|_| depth < prompt_core::limits::NESTING);
+    let paths = entries.flat_map(|entry| {
+        let path = join_path(folder, &entry.name);
+        if entry.is_dir { saved_below(disk, &path, depth + 1) } else { vec![path] }
+    });
+    paths.filter(|path| path.ends_with(TEXT_END)).collect()
+}
+
+fn update(path: &Path, shown: &str, text: Option<&String>) -> Outcome {
+    let done = match text {
+        Some(text) => {
+            path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, text))
+        }
+        None => std::fs::remove_file(path),
+    };
+    done.map_err(|cause| format!("cannot change `{shown}`: {cause}"))?;
+    output::print(&format!("{} {shown}\n", if text.is_some() { "wrote" } else { "removed" }))
+}
+
+fn show_change(shown: &str, old: Option<&String>, new: Option<&String>) -> Outcome {
+    output::print(&match (old, new) {
+        (Some(old), Some(new)) => {
+            TextDiff::from_lines(old, new).unified_diff().header(shown, "now").to_string()
+        }
+        (None, _) => format!("{shown} is not recorded yet\n"),
+        (_, None) => format!("{shown} has no example\n"),
+    })
+}
+
+/// A line for each prompt with no example, and for each branch of the others that none takes.
+fn unreached(set: &Set, results: &Results<'_>) -> String {
+    let (tested, untested): (Vec<&Prompt>, Vec<&Prompt>) =
+        set.compiled.prompts.iter().partition(|prompt| !prompt.examples.is_empty());
+    let probes = tested.iter().flat_map(|prompt| &prompt.traced).flat_map(|traced| &traced.probes);
+    let missed = probes.filter(|probe| {
+        matches!(probe.kind, ProbeKind::Branch | ProbeKind::Otherwise) && !results.reached.contains(probe)
+    });
+    let missed: BTreeSet<(&str, usize, usize, ProbeKind)> = missed
+        .map(|Probe { region, kind, .. }| (&*region.file, region.range.start, region.range.end, *kind))
+        .collect();
+    let branches = missed.into_iter().filter_map(|(file, start, end, kind)| {
+        let text = set.text(file)?;
+        let (line, part) = (
+            text.get(..start)?.matches('\n').count() + 1,
+            if kind == ProbeKind::Branch { "branch" } else { "`else`" },
+        );
+        Some(format!(
+            "{}:{line}: no example reaches the {part} of `{}`\n",
+            join_path(&set.base, file),
+            text.get(start..end)?.lines().next()?
+        ))
+    });
+    untested
+        .iter()
+        .map(|prompt| format!("`{}` has no example\n", prompt.program.id))
+        .chain(branches)
+        .collect()
+}

@@ -1,0 +1,74 @@
+use crate::{folder, run};
+
+const PROMPT: &str = "---\nvariables: {n: u8, version: str}\nreply: {ok: bool}\n---\n{% if n > 1 %}Many{% else %}One{% endif %} {{ version }}{% if model == 'b' %}!{% endif %}";
+
+#[test]
+fn snapshots_cover_each_variant_and_the_reply() {
+    let dir = folder(&[
+        ("prompts.toml", "models = ['a', 'b']"),
+        ("p.md", PROMPT),
+        ("q.md", "Hi"),
+        ("_examples/p.yml", "one:\n  vars: {n: 1, version: 1.50}\n  reply: '{ok: True}'\n"),
+    ]);
+    assert_eq!(run(&dir, "test .").0, 1);
+    let (status, printed, _) = run(&dir, "test . --update");
+    assert_eq!(status, 0);
+    insta::assert_snapshot!(printed, @r"
+    wrote _examples/p/one.reply.snap
+    wrote _examples/p/one@a.snap
+    wrote _examples/p/one@b.snap
+    `q` has no example
+    p.md:5: no example reaches the branch of `n > 1`
+    ");
+    let snapshot = dir.path().join("_examples/p/one@b.snap");
+    assert_eq!(std::fs::read_to_string(&snapshot).unwrap(), "=== user\nOne 1.50!\n");
+    std::fs::write(&snapshot, "=== user\r\nOne 1.50!\r\n").unwrap();
+    assert_eq!(run(&dir, "test .").0, 0);
+
+    std::fs::write(dir.path().join("p.md"), PROMPT.replace("One", "A")).unwrap();
+    let (status, printed, _) = run(&dir, "test .");
+    assert!(status == 1 && printed.contains("-One 1.50!\n+A 1.50!"), "{printed}");
+    std::fs::remove_file(dir.path().join("_examples/p.yml")).unwrap();
+    assert!(run(&dir, "test . --update").1.contains("removed") && !snapshot.exists());
+}
+
+#[test]
+fn check_reports_examples_that_do_not_fit() {
+    let dir = folder(&[
+        ("prompts.toml", "models = ['a', 'b']"),
+        ("p.md", PROMPT),
+        ("_examples/pp.yml", ""),
+        ("_examples/p.yml", "one:\n  vars:\n    n: 300\n    versoin: a\n  reply: '{}'\n"),
+    ]);
+    let (status, _, said) = run(&dir, "check .");
+    assert_eq!(status, 1);
+    for wanted in [
+        "p.yml:3:5: example: in `one`, `n`",
+        "p.yml:4:5: example",
+        "p.yml:5:3: example: cannot read the reply: `ok`: missing",
+        "no prompt `pp`",
+    ] {
+        assert!(said.contains(wanted), "{wanted}: {said}");
+    }
+    assert_eq!(run(&dir, "render . p --sample --var version=2").1, "Many 2");
+}
+
+#[test]
+fn fix_corrects_only_what_is_certain_and_keeps_line_ends() {
+    let text = "\u{FEFF}---\r\nvariables: [issue, user_ip]\r\n---\r\né {{ isue | uper }} {{ user_ip }} {{ user_id }}\r\n";
+    let dir = folder(&[("p.md", text)]);
+    assert_eq!(run(&dir, "check . --fix").0, 1);
+    assert_eq!(
+        std::fs::read_to_string(dir.path().join("p.md")).unwrap(),
+        text.replace("isue | uper", "issue | upper")
+    );
+}
+
+#[test]
+fn the_projects_own_sets_are_as_recorded() {
+    let sets = std::fs::read_dir("../prompts").unwrap().map(|entry| entry.unwrap().path());
+    for set in sets.chain(["assets/starter".into()]) {
+        let output = crate::command(&set, "test .").output().unwrap();
+        assert!(output.status.success() && output.stdout.is_empty(), "{set:?}: {output:?}");
+    }
+}
