@@ -1,0 +1,2 @@
+usual:
+  vars: {iteration: 2, issue_number: 123}

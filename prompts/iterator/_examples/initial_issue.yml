@@ -1,0 +1,2 @@
+usual:
+  vars: {issue_number: 123}

@@ -1,0 +1,2 @@
+usual:
+  vars: {max_iterations: 5, input_text: Tidy the docs.}

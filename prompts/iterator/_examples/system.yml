@@ -1,0 +1,2 @@
+usual:
+  vars: {agent_name: iterator, completion_criteria: The tests pass.}

@@ -1,0 +1,5 @@
+new:
+  vars: {report: It crashes on start.}
+
+repeated:
+  vars: {report: It crashes on start., duplicates: [3, 17]}
