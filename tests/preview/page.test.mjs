@@ -1,0 +1,213 @@
+// Drives the page in Chromium. PROMPTC names the program, and CHROMIUM the browser if it is not on the path.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+
+const HTML = '<img src=x onerror="document.title=1"><b>bold</b>';
+const REVIEW = `---
+description: Reviews <i>one</i> change.
+variables:
+  title: str
+  count: u64
+  level: enum(low|high)
+  urgent: bool
+  files: [{path: str}]
+  note: str?
+reply: {verdict: enum(approve|reject)}
+---
+{% message "system" %}{% include "_rules.md" %}{% cache %}{% endmessage %}
+{% message "user" %}
+Review {{ title }}: {{ count }}, {{ level }}{% if urgent %}, now{% endif %}.
+{% for file in files %}
+- {{ file.path }}
+{% endfor %}
+{{ note | default("No note.") }}
+{% endmessage %}
+`;
+const FILES = {
+  "prompts.toml": 'models = ["big", "small"]\n[request]\nmodel = "m"\nmax_tokens = 99\n',
+  "review.md": REVIEW,
+  "_rules.md": 'Be exact.\n{% if model == "small" %}Be brief.{% else %}Be thorough.{% endif %}\n',
+  "summary.md": "Sum up {{ text }}",
+  "_examples/review.yml": "# Mine.\nusual:\n  vars: {title: Retry, count: 9007199254740993, level: low, urgent: false, files: [{path: a.rs}]}\n",
+  "workflows/triage.yml": "steps:\n- {id: fetch, call: get}\n- {id: label, call: set, deps: [fetch]}\n",
+};
+
+const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+const browser = await chromium.launch({ executablePath });
+after(() => browser.close());
+
+async function open(t, files = FILES, options = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "preview-"));
+  const write = (name, text) => {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  };
+  Object.entries(files).forEach(([name, text]) => write(name, text));
+  const server = spawn(process.env.PROMPTC, ["preview", ".", "--port", "0", "--no-open"], { cwd: folder });
+  const url = String(await once(server.stdout, "data")).trim();
+  const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error));
+  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
+  t.after(async () => {
+    await page.close();
+    server.kill();
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  const shows = (text, selector = "#view") => page.locator(selector, { hasText: text }).first().waitFor();
+  const field = (name) => page.getByLabel(name, { exact: true });
+  const tab = (name) => page.getByRole("tab", { name }).click();
+  return { page, folder, url, server, write, shows, field, tab };
+}
+
+test("the form follows the types, and values stay text", async (t) => {
+  const { page, shows, field } = await open(t);
+  await shows("Review Retry: 9007199254740993, low.");
+  await field("title").fill(HTML);
+  await field("level").selectOption("high");
+  await field("urgent").check();
+  await field("Add to files").click();
+  await page.keyboard.type("b.rs");
+  await field("Remove files[0]").click();
+  await field("note is given").check();
+  await field("note").fill("Mind the tests.");
+  await shows("Mind the tests.");
+  assert.equal(await page.locator(".message pre").nth(1).textContent(), `Review ${HTML}: 9007199254740993, high, now.\n- b.rs\nMind the tests.`);
+  assert.equal(await page.locator("main img, #view b, #heading i").count(), 0);
+  await field("count").fill("many");
+  await shows("`count`", ".failure");
+  await shows("Mind the tests.");
+  await field("Fill from").selectOption("(sample)");
+  await shows("Review sample title: 3");
+});
+
+test("messages show their values, sources, tokens and prefix", async (t) => {
+  const { page, shows } = await open(t);
+  await shows(/\d+ tokens \(\w+\).*\d+ tokens up to the last cache point/, "#totals");
+  assert.deepEqual(await page.locator("pre .value").allTextContents(), ["Retry", "9007199254740993", "low", "a.rs", "No note."]);
+  assert.equal((await page.locator("pre .cached").allTextContents()).join(""), "Be exact.\nBe thorough.");
+  await page.getByText("Be thorough.").hover();
+  await shows("_rules.md:2", "#source");
+  await page.locator("pre .value", { hasText: "a.rs" }).hover();
+  await shows("review.md:16- {{ file.path }}", "#source");
+});
+
+test("it follows the disk, keeps what was typed, and keeps the last good text", async (t) => {
+  const { page, server, write, shows, field } = await open(t);
+  await field("title").fill("Typed");
+  write("_rules.md", "Be kind to {{ title }}.");
+  await shows("Be kind to Typed.");
+  await page.keyboard.type("!");
+  await shows("Be kind to Typed!.");
+  write("_rules.md", "Be kind to {{ titel }}.");
+  await shows("did you mean `title`?", "#problems");
+  await shows("review1", "#list");
+  await field("title").fill("Again");
+  await shows("Be kind to Again.");
+  write("prompts.toml", "models = [");
+  await shows("prompts.toml", "#problems");
+  await shows("Be kind to Again.");
+  write("prompts.toml", FILES["prompts.toml"]);
+  write("_rules.md", "Mended.");
+  write("review.md", REVIEW.replace("note: str?", "note: str?\n  extra: str").replace("Review {{", "{{ extra }} {{"));
+  await page.reload();
+  await shows("sample extra Again");
+  server.kill();
+  await page.locator("#offline").waitFor();
+});
+
+test("variants and HEAD are compared side by side", async (t) => {
+  const { page, folder, write, shows, field, tab } = await open(t);
+  await tab("Compare");
+  await shows("Be thorough.", ".removed");
+  await shows("Be brief.", ".added");
+  await field("Compare with").selectOption("git HEAD");
+  await shows("not in a git repository", ".failure");
+  execFileSync("sh", ["-c", "git init -q && git add . && git -c user.name=t -c user.email=t@localhost commit -qm first"], { cwd: folder });
+  write("_rules.md", "Be new.");
+  await shows("Be new.", ".added");
+  assert.equal(await page.locator(".removed").first().textContent(), "Be exact.");
+});
+
+test("each body can be copied, and a reply is parsed", async (t) => {
+  const { page, shows, field, tab } = await open(t);
+  await tab("Request");
+  for (const [api, key] of [["openai", "response_format"], ["openai-responses", '"input"'], ["anthropic", "cache_control"], ["gemini", "contents"]]) {
+    await field("API").selectOption(api);
+    await shows(key, "#body");
+  }
+  await page.getByRole("button", { name: "Copy" }).click();
+  assert.equal(JSON.parse(await page.evaluate(() => navigator.clipboard.readText())).generationConfig.maxOutputTokens, 99);
+  await tab("Reply");
+  await field("Reply").fill("{verdict: 'Approve'");
+  await shows("stops before its end", ".failure");
+  await field("Why the model stopped").selectOption("finished");
+  await shows('"verdict": "approve"', "#parsed");
+  await shows("added the closing brackets");
+});
+
+test("the form is saved as an example, and only when asked", async (t) => {
+  const { page, folder, shows, field } = await open(t);
+  const saved = () => readFileSync(join(folder, "_examples/review.yml"), "utf8");
+  await field("title").fill(`${HTML}\n"two": lines`);
+  await shows("two");
+  await field("Name of the new example").fill("usual");
+  await page.keyboard.press("Enter");
+  await shows("already an example", "output");
+  assert.equal(saved(), FILES["_examples/review.yml"]);
+  await field("Name of the new example").fill("with markup");
+  await page.keyboard.press("Enter");
+  await shows("with markup", "#values select");
+  assert.ok(saved().startsWith(FILES["_examples/review.yml"]));
+  const rendered = execFileSync(process.env.PROMPTC, ["render", folder, "review", "--example", "with markup"]).toString();
+  assert.ok(rendered.includes(`${HTML}\n"two": lines: 9007199254740993`));
+});
+
+test("the keyboard searches, moves through the list and reaches a graph", async (t) => {
+  const { page, shows } = await open(t);
+  await shows("Review Retry");
+  await page.keyboard.press("/");
+  await page.keyboard.type("summ");
+  await page.keyboard.press("Enter");
+  await shows("Sum up sample text");
+  await page.locator(".message pre").press("ArrowRight");
+  await shows("summary.md:1", "#source");
+  await page.getByRole("tab", { name: "Messages" }).press("ArrowRight");
+  await shows("Compare with", "#controls");
+  await page.locator("#search").fill("");
+  for (let times = 0; times < 3; times += 1) await page.keyboard.press("ArrowDown");
+  await shows("label", "svg");
+  assert.deepEqual([await page.locator("svg rect").count(), await page.locator("svg .edge").count()], [2, 1]);
+});
+
+test("it suits a dark and narrow window", async (t) => {
+  const { page, shows } = await open(t, FILES, { colorScheme: "dark", viewport: { width: 380, height: 700 } });
+  await shows("Review Retry");
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
+  assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(21, 23, 28)");
+});
+
+test("a set of 1,000 prompts is listed and searched", async (t) => {
+  const { page, shows } = await open(t, Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`p${n}.md`, `Number ${n}: {{ a }}`])));
+  await shows("Number 0");
+  assert.equal(await page.locator("#list a").count(), 1000);
+  await page.locator("#search").fill("p777");
+  await page.keyboard.press("Enter");
+  await shows("Number 777");
+});
+
+test("another page cannot use the server", async (t) => {
+  const { url } = await open(t);
+  const post = async (headers) => (await fetch(`${url}api/set`, { method: "POST", body: "{}", headers })).status;
+  const json = { "Content-Type": "application/json" };
+  assert.deepEqual([await post(json), await post({ ...json, Origin: "http://elsewhere.example" }), await post({})], [200, 403, 405]);
+});
