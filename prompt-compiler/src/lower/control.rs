@@ -47,7 +47,7 @@ impl Lowerer<'_> {
             let shown = test.as_ref().map_or_else(|_| vec![EVERYTHING], |test| test.when_true.clone());
             let mut outcome = self.assuming(shown, |lowerer| lowerer.branch(body, merges));
             outcome.nodes.splice(0..0, probe);
-            let test = test.unwrap_or_else(|_| Test::UNKNOWN);
+            let test = test.unwrap_or(Test::UNKNOWN);
             self.present.extend(test.when_false);
             let is_open = outcomes.len() == tests.len();
             match test.expr.constant() {

@@ -131,9 +131,10 @@ impl Resolver<'_, '_> {
     fn bare_method(&mut self, input: &syntax::Expr, call: &syntax::Call) -> ExprKind {
         let input = self.expr(input);
         let found = builtins::find(Position::Method, &call.name.text)
-            .ok_or_else(|| builtins::unknown(Position::Method, call));
+            .ok_or_else(|| Box::new(builtins::unknown(Position::Method, call)));
         let builtin = found
-            .and_then(|builtin| builtin.bind(call, &[]).map(|_| builtin).map_err(|problem| *problem))
+            .and_then(|builtin| builtin.bind(call, &[]).map(|_| builtin))
+            .map_err(|problem| *problem)
             .map(|builtin| {
                 let receiver = Expr { span: input.span, kind: ExprKind::Receiver };
                 Expr {

@@ -78,9 +78,9 @@ impl<'s> Scope<'s> {
             other => (other.as_list().unwrap_or_default(), &[][..]),
         };
         let length = items.len() + entries.len();
-        for index in 0..length {
-            let (key, item) =
-                entries.get(index).map_or_else(|| ("", &items[index]), |(key, item)| (&**key, item));
+        let keyed =
+            items.iter().map(|item| ("", item)).chain(entries.iter().map(|(key, item)| (&**key, item)));
+        for (index, (key, item)) in keyed.enumerate() {
             let pass = Pass { item, key, index, length };
             visit(&Scope { depth: self.depth + 1, pass, ..self.inner() }, pass);
         }

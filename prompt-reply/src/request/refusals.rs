@@ -72,7 +72,7 @@ fn one(api: Api, message: &Message) -> Result<(), String> {
 
 fn media(api: Api, media: &Media) -> Result<(), String> {
     let (has_bytes, url) = (media.base64().is_some(), media.as_url());
-    if !has_bytes && !url.split_once("://").is_some_and(|(scheme, _)| scheme != "file") {
+    if !has_bytes && url.split_once("://").is_none_or(|(scheme, _)| scheme == "file") {
         return Err(format!(
             "{} is neither a URL nor bytes; give a file as a `data:` URL, or with `Media::bytes`",
             crate::error::excerpt(url)
