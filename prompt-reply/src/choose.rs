@@ -23,6 +23,8 @@ struct Chooser<'s, 't> {
     fitter: Fitter<'s>,
     source: &'t str,
     stop: Stop,
+    /// Why the last object that stood apart with a key of ours was no answer. It is told if there is no other.
+    near_miss: Option<Error>,
 }
 
 pub(crate) fn choose<'s>(
@@ -31,7 +33,8 @@ pub(crate) fn choose<'s>(
     scanner: &Scanner,
     stop: Stop,
 ) -> Result<Answer<'s>, Error> {
-    let mut chooser = Chooser { compiled, fitter: Fitter::new(compiled, source.len()), source, stop };
+    let mut chooser =
+        Chooser { compiled, fitter: Fitter::new(compiled, source.len()), source, stop, near_miss: None };
     let answer = chooser.choose(scanner);
     if chooser.fitter.gave_up {
         return Err(Error::new(
@@ -75,9 +78,12 @@ impl<'s> Chooser<'s, '_> {
         found.map(Ok).or_else(|| self.bare(rest)).unwrap_or_else(|| Err(self.no_answer(scanner)))
     }
 
-    fn no_answer(&self, scanner: &Scanner) -> Error {
+    fn no_answer(&mut self, scanner: &Scanner) -> Error {
         if scanner.reasoning.is_some() || self.stop == Stop::CutOff {
             return Error::new(ErrorKind::Incomplete, "the reply stops before it gives a whole answer");
+        }
+        if let Some(error) = self.near_miss.take() {
+            return error;
         }
         let place = if scanner.after_reasoning > 0 { " after the reasoning" } else { "" };
         Error::new(
@@ -106,6 +112,10 @@ impl<'s> Chooser<'s, '_> {
         let mut attempt = self.fitter.attempt(|fitter| answer(fitter, node, 0));
         if attempt.value.is_none() && !is_alone && (!self.is_like_answer(candidate, node) || is_sketch(node))
         {
+            if candidate.is_set_apart && !is_sketch(node) && node.entries().any(|(key, _)| self.is_known(key))
+            {
+                self.near_miss = Some(Error::invalid(attempt.problems));
+            }
             return Ok(None);
         }
         if goes_on(after) {

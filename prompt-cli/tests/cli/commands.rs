@@ -7,6 +7,16 @@ use serde_json::{Value, json};
 use crate::{command, folder, run};
 
 #[test]
+fn a_fenced_answer_with_a_misspelt_key_is_told_so() {
+    let dir = folder(&[("p.md", "---\nreply: {answer: str, escalate: bool}\n---\nHi")]);
+    let mut child = crate::command(dir.path(), "parse . p").spawn().unwrap();
+    let reply = b"Sure!\n```json\n{\"answer\": \"hi\", \"escalte\": false}\n```";
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), reply).unwrap();
+    let error = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(error.contains("did you mean `escalate`?"), "{error}");
+}
+
+#[test]
 fn render_takes_values_in_every_way() {
     let dir = folder(&[
         ("s/p.md", "{{ a }} {{ b | join }} {{ c }} {{ input_text }}"),
