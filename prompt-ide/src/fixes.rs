@@ -114,12 +114,18 @@ impl<'w> File<'w> {
                     || site.region.file.contains(prompt_compiler::EXAMPLES_FOLDER)
             })
         };
+        // `item2` is no typo for `item1`, and where another file spells it the same, the declaration may be wrong.
+        let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
+        let is_slip = names::closest_within(wrong, [right], 1).is_some() && digits(wrong) == digits(right);
+        let mut sites = self.compiled.set.prompts.iter().flat_map(|prompt| &prompt.outline.sites);
         let is_certain = match diagnostic.code {
-            Code::UndeclaredVariable => prompts.iter().all(is_unused),
+            Code::UndeclaredVariable => {
+                is_slip
+                    && prompts.iter().all(is_unused)
+                    && !sites.any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
+            }
             Code::Syntax | Code::Config => {
-                diagnostic.is_error
-                    && names::closest_within(wrong, [right], 1).is_some()
-                    && !diagnostic.message.contains("no prompt")
+                diagnostic.is_error && is_slip && !diagnostic.message.contains("no prompt")
             }
             _ => false,
         };

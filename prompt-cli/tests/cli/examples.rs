@@ -65,6 +65,18 @@ fn fix_corrects_only_what_is_certain_and_keeps_line_ends() {
 }
 
 #[test]
+fn fix_leaves_what_may_be_another_name_or_a_misspelt_declaration() {
+    let near = "---\nvariables: [max_len, item1]\n---\n{{ min_len }} {{ item2 }}";
+    let twice = "---\nvariables: [topc]\n---\n{{ topic }}";
+    let files = [("a.md", near), ("b.md", twice), ("c.md", twice)];
+    let dir = folder(&files);
+    assert_eq!(run(&dir, "check . --fix").0, 1);
+    for (name, text) in files {
+        assert_eq!(std::fs::read_to_string(dir.path().join(name)).unwrap(), text);
+    }
+}
+
+#[test]
 fn the_projects_own_sets_are_as_recorded() {
     let sets = std::fs::read_dir("../prompts").unwrap().map(|entry| entry.unwrap().path());
     for set in sets.chain(["assets/starter".into()]) {
