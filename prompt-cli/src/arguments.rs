@@ -92,6 +92,8 @@ pub enum Command {
     },
     /// Serve a set's workflows and prompts over MCP
     Serve(Serve),
+    /// List, show and prune the runs of workflows
+    Runs(crate::runs::Arguments),
     /// Add a starter set and a build.rs to a crate
     Init {
         /// The crate's folder
@@ -194,9 +196,8 @@ pub struct Filled {
 #[derive(Args)]
 pub struct Serve {
     pub set: PathBuf,
-    /// Where runs are kept
-    #[arg(long, value_name = "DIR", default_value = ".promptc/state")]
-    pub state_dir: PathBuf,
+    #[command(flatten)]
+    pub store: StoreAt,
     /// Serve streamable HTTP at http://ADDR/mcp, in place of stdio
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub http: Option<SocketAddr>,
@@ -204,11 +205,21 @@ pub struct Serve {
     #[arg(long, env = "PROMPTC_TOKEN", hide_env_values = true)]
     pub token: Option<String>,
     /// Another name by which HTTP clients reach this server
-    #[arg(long, value_name = "HOST", requires = "http")]
+    #[arg(long, value_name = "HOST[:PORT]", requires = "http")]
     pub allow_host: Vec<String>,
     /// Append logs to this file, in place of stderr
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct StoreAt {
+    /// The folder where runs are kept (default: .promptc/state)
+    #[arg(long, value_name = "DIR", global = true)]
+    pub state_dir: Option<PathBuf>,
+    /// Keep runs in PostgreSQL, at postgres://user:password@host/database
+    #[arg(long, value_name = "URL", env = "PROMPTC_STORE", hide_env_values = true, global = true)]
+    pub store: Option<String>,
 }
 
 #[derive(Args)]

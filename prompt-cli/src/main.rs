@@ -14,6 +14,7 @@ mod preview;
 mod reference;
 mod render;
 mod reply;
+mod runs;
 mod serve;
 mod set;
 mod snapshots;
@@ -54,6 +55,7 @@ fn run(cli: Cli, values: Vec<(String, String)>) -> Outcome {
         Command::Diff { old, new, exit_code } => diff::run(&old, &new, exit_code),
         Command::Graph { set, id } => graph::run(&set, id.as_deref()),
         Command::Serve(arguments) => serve::run(arguments),
+        Command::Runs(arguments) => runs::run(&arguments),
         Command::Init { folder } => init::run(&folder),
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Explain { code } => reference::explain(&code),

@@ -1,9 +1,10 @@
 //! `promptc serve`.
 
 use std::fs::File;
+use std::io;
 use std::sync::Mutex;
 
-use prompt_runtime::workflow::{Engine, FileStore, HttpOptions, Server, Workflows};
+use prompt_runtime::workflow::{Engine, HttpOptions, Server, Workflows};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
@@ -20,18 +21,19 @@ pub fn run(arguments: Serve) -> Outcome {
     let writer = match &arguments.log {
         Some(path) => {
             let file = File::options().create(true).append(true).open(path);
-            BoxMakeWriter::new(Mutex::new(
+            BoxMakeWriter::new(Mutex::new(OneLine(
                 file.map_err(|cause| format!("cannot open `{}`: {cause}", path.display()))?,
-            ))
+            )))
         }
-        None => BoxMakeWriter::new(std::io::stderr),
+        None => BoxMakeWriter::new(|| OneLine(io::stderr())),
     };
     let targets = Targets::new().with_target("prompt_workflow", Level::INFO).with_default(Level::WARN);
     let subscriber =
         tracing_subscriber::fmt().with_writer(writer).with_target(false).log_internal_errors(false).finish();
     tracing::subscriber::set_global_default(subscriber.with(targets))?;
 
-    let engine = Engine::new(Workflows::new(set.compiled.library), FileStore::new(arguments.state_dir));
+    let engine =
+        Engine::new(Workflows::new(set.compiled.library), crate::runs::open_store(&arguments.store)?);
     let server = Server::new(engine)
         .with_programs(set.compiled.prompts.into_iter().map(|prompt| prompt.program).collect());
     let Some(address) = arguments.http else { return Ok(server.serve_stdio()?) };
@@ -42,4 +44,19 @@ pub fn run(arguments: Serve) -> Outcome {
             _ => format!("cannot serve on {address}: {cause}").into(),
         }
     })
+}
+
+/// Keeps each event to one line, so that a client's text cannot start another, whichever crate logs it.
+struct OneLine<W>(W);
+
+impl<W: io::Write> io::Write for OneLine<W> {
+    /// The subscriber writes a whole event at a time.
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        let line = String::from_utf8_lossy(event).trim_end().replace('\n', "\\n").replace('\r', "\\r");
+        self.0.write_all((line + "\n").as_bytes()).map(|()| event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

@@ -23,6 +23,7 @@
 //! | `tokens` | `max_tokens` in contracts |
 //! | `reload` | the generated `overrides()`, and its `Overrides` handle |
 //! | `workflow` | the generated `workflows()`, and the `workflow` module |
+//! | `postgres` | `workflow::PostgresStore` |
 //! | `mcp` | `workflow::Server` |
 
 #[cfg(feature = "macros")]

@@ -1,11 +1,10 @@
-use std::hash::{BuildHasher as _, RandomState};
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use prompt_core::program::workflow::Workflow;
+use serde_json::value::RawValue;
 
-use crate::run::Run;
+use crate::instruction::Answer;
+use crate::run::{self, Head, Record, Run, now};
 use crate::{
-    Error, ErrorKind, Json, PlanRequest, Progress, Revision, Store, StoredRun, Workflows, transition,
+    Error, ErrorKind, Json, PlanRequest, Progress, Revision, Store, Workflows, snapshot, transition,
 };
 
 const LONGEST_RUN_ID: usize = 128;
@@ -31,32 +30,37 @@ impl Engine {
 
     /// Starts or resumes a run, and returns the instruction that it waits for.
     pub fn plan(&self, plan: impl Into<PlanRequest>) -> Result<Progress, Error> {
-        let plan: PlanRequest = plan.into();
-        let workflow = self.workflows.get(&plan.workflow)?;
-        let run_id = plan
-            .run_id
-            .unwrap_or_else(|| format!("{}-{:012x}", now() / 1000, RandomState::new().hash_one(now()) >> 16));
-        let name = name_of(workflow, &run_id)?;
-        let run = if plan.start_fresh {
-            let run = Run::new(workflow, &run_id, transition::check_params(workflow, &plan.params)?, now());
-            self.start(&name, &run)?;
-            run
+        self.answer_plan(plan.into()).map(|answer| answer.progress)
+    }
+
+    pub(crate) fn answer_plan(&self, plan: PlanRequest) -> Result<Answer, Error> {
+        let run_id = plan.run_id.unwrap_or_else(|| format!("{}-{:012x}", now() / 1000, run::random() >> 16));
+        let answer = if plan.start_fresh {
+            let workflow = self.workflows.get(&plan.workflow)?;
+            let name = name_of(&workflow.id, &run_id)?;
+            let params =
+                snapshot::written(&transition::check_params(workflow, &plan.params)?, "the parameters")?;
+            let head = Head::new(&*self.store, workflow, &run_id, params);
+            self.start(&name, &head)?;
+            Answer::of(workflow, &mut Run::new(&*self.store, &name, head, Revision(0)), 0)?
         } else {
-            let (run, _) = self.open(workflow, &run_id, &name)?;
+            let (mut run, workflow) = self.open(&plan.workflow, &run_id)?;
             let has_params =
                 !plan.params.is_null() && plan.params.as_object().is_none_or(|params| !params.is_empty());
-            if has_params && transition::check_params(workflow, &plan.params)? != run.params {
-                return Err(Error::new(
-                    ErrorKind::InvalidParams,
-                    format!(
-                        "the run `{run_id}` began with other params; resume it without any, or start afresh"
-                    ),
-                ));
+            if has_params
+                && Some(transition::check_params(&workflow, &plan.params)?)
+                    != snapshot::parsed(&run.head.params)
+            {
+                let message = format!(
+                    "the run `{run_id}` began with other params; resume it without any, or start afresh"
+                );
+                return Err(Error::new(ErrorKind::InvalidParams, message));
             }
-            run
+            let done = run.done(workflow.steps.len(), None)?;
+            Answer::of(&workflow, &mut run, done)?
         };
-        tracing::info!(workflow = workflow.id, run_id, resumed = !plan.start_fresh, "plan");
-        Ok(Progress::of(workflow, &run))
+        tracing::info!(workflow = plan.workflow, run_id, resumed = !plan.start_fresh, "plan");
+        Ok(answer)
     }
 
     /// Records the result of a step, and returns what comes after. It returns only once the store
@@ -68,77 +72,88 @@ impl Engine {
         step_id: &str,
         snapshot: &Json,
     ) -> Result<Progress, Error> {
-        let workflow = self.workflows.get(workflow)?;
-        let name = name_of(workflow, run_id)?;
+        self.answer_next(workflow, run_id, step_id, &snapshot::written(snapshot, "the snapshot")?)
+            .map(|answer| answer.progress)
+    }
+
+    /// `given` is within the limits.
+    pub(crate) fn answer_next(
+        &self,
+        workflow_id: &str,
+        run_id: &str,
+        step_id: &str,
+        given: &RawValue,
+    ) -> Result<Answer, Error> {
         for _ in 0..ATTEMPTS {
-            let (mut run, revision) = self.open(workflow, run_id, &name)?;
-            let began = run.steps.last().map_or(run.started_at, |record| record.finished_at);
-            let is_new = transition::advance(workflow, &mut run, step_id, snapshot, now())?;
+            let (mut run, workflow) = self.open(workflow_id, run_id)?;
+            let done =
+                run.done(workflow.steps.len(), workflow.steps.iter().position(|step| step.id == step_id))?;
+            let last = done.checked_sub(1).map(|index| run.step(index)).transpose()?;
+            let began = last.as_ref().map_or(run.head.started_at, |record| record.finished_at);
+            let (index, record): (usize, Record) =
+                transition::advance(&workflow, done, last.as_deref(), step_id, given, now())?;
+            if index == done && run.head.definition.is_none() {
+                run.upgrade(&workflow)?;
+                continue;
+            }
+            let payload_bytes = record.snapshot.get().len();
             // A repeat is written too: whoever wrote it first may have died before it was durable.
-            if self.save(&name, Some(revision), &run.to_bytes()?)? {
-                let payload_bytes = run.steps.last().map_or(0, |record| record.snapshot.get().len());
+            if run.record(index, record)? {
+                let duration_ms = now().saturating_sub(began);
                 tracing::info!(
                     workflow = workflow.id,
                     run_id,
                     step = step_id,
-                    duration_ms = now().saturating_sub(began),
+                    duration_ms,
                     payload_bytes,
-                    repeated = !is_new,
+                    repeated = index < done,
                     "next"
                 );
-                return Ok(Progress::of(workflow, &run));
+                return Answer::of(&workflow, &mut run, index + 1);
             }
         }
-        Err(contended(&name))
+        Err(contended(run_id))
     }
 
-    fn start(&self, name: &str, run: &Run) -> Result<(), Error> {
+    fn start(&self, name: &str, head: &Head) -> Result<(), Error> {
+        let store = &*self.store;
         for _ in 0..ATTEMPTS {
-            let old = self.load(name)?;
+            let old = run::load(store, name)?;
             if let Some(old) = &old {
-                Run::parse(&old.bytes, name)
-                    .map_or(Ok(()), |other| check_owner(&other, &run.workflow, &run.run_id))?;
-                // No run id has a `~`, so these names are never a live run's.
+                Head::parse(&old.bytes, name)
+                    .map_or(Ok(()), |other| check_owner(&other, &head.workflow, &head.run_id))?;
+                // No run id has a `~`, so these names are never a live run's. The copy names the old steps.
                 let mut copy = 1;
-                while !self.save(&format!("{name}~{copy}"), None, &old.bytes)? {
+                while !run::save(store, &format!("{name}~{copy}"), None, &old.bytes)? {
                     copy += 1;
                 }
             }
-            if self.save(name, old.map(|old| old.revision), &run.to_bytes()?)? {
+            if run::save(store, name, old.map(|old| old.revision), &run::to_bytes(head)?)? {
                 return Ok(());
             }
         }
-        Err(contended(name))
+        Err(contended(&head.run_id))
     }
 
-    fn open(&self, workflow: &Workflow, run_id: &str, name: &str) -> Result<(Run, Revision), Error> {
-        let unknown = || {
-            Error::new(
+    /// The run, and the workflow that it began with, which the set may no longer have.
+    fn open(&self, workflow: &str, run_id: &str) -> Result<(Run<'_>, Workflow), Error> {
+        let current = self.workflows.get(workflow);
+        let may_have_been = workflow.len() <= LONGEST_RUN_ID
+            && !workflow.contains(|c: char| c == '/' || c == '\\' || c.is_control());
+        let run = if current.is_ok() || may_have_been {
+            Run::open(&*self.store, &name_of(workflow, run_id)?)?
+        } else {
+            None
+        };
+        let Some(run) = run else {
+            current?;
+            return Err(Error::new(
                 ErrorKind::UnknownRun,
-                format!("`{}` has no run `{run_id}`; give the `run_id` that plan returned", workflow.id),
-            )
+                format!("`{workflow}` has no run `{run_id}`; give the `run_id` that plan returned"),
+            ));
         };
-        let stored = self.load(name)?.ok_or_else(unknown)?;
-        let run = Run::parse(&stored.bytes, name)?;
-        check_owner(&run, &workflow.id, run_id)?;
-        run.check_against(workflow, name)?;
-        Ok((run, stored.revision))
-    }
-
-    fn load(&self, name: &str) -> Result<Option<StoredRun>, Error> {
-        self.store
-            .load(name)
-            .map_err(|cause| Error::new(ErrorKind::Store, format!("cannot read the run `{name}`: {cause}")))
-    }
-
-    fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> Result<bool, Error> {
-        let failed = |cause| {
-            Error::new(
-                ErrorKind::Store,
-                format!("cannot store the run `{name}`: {cause}; mend that and repeat the call"),
-            )
-        };
-        self.store.save(name, expected, bytes).map_err(failed)
+        check_owner(&run.head, workflow, run_id)?;
+        run.workflow(current).map(|workflow| (run, workflow))
     }
 }
 
@@ -148,7 +163,7 @@ impl std::fmt::Debug for Engine {
     }
 }
 
-fn name_of(workflow: &Workflow, run_id: &str) -> Result<String, Error> {
+fn name_of(workflow: &str, run_id: &str) -> Result<String, Error> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-');
     if !(1..=LONGEST_RUN_ID).contains(&run_id.len()) || !run_id.chars().all(is_allowed) {
         return Err(Error::new(
@@ -158,11 +173,11 @@ fn name_of(workflow: &Workflow, run_id: &str) -> Result<String, Error> {
             ),
         ));
     }
-    Ok(format!("{}__{run_id}", workflow.id))
+    Ok(format!("{workflow}__{run_id}"))
 }
 
 /// `a` with `b__c` is stored like `a__b` with `c`, and some file systems ignore case.
-fn check_owner(run: &Run, workflow: &str, run_id: &str) -> Result<(), Error> {
+fn check_owner(run: &Head, workflow: &str, run_id: &str) -> Result<(), Error> {
     if run.workflow == workflow && run.run_id == run_id {
         return Ok(());
     }
@@ -180,8 +195,4 @@ fn contended(name: &str) -> Error {
         ErrorKind::Store,
         format!("the store refused {ATTEMPTS} writes of the run `{name}`; repeat the call"),
     )
-}
-
-fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

@@ -29,7 +29,7 @@ pub enum ErrorKind {
     Limit,
     /// The stored run cannot be read.
     DamagedRun,
-    /// The workflow has changed since the run began.
+    /// The workflow has changed since the run began, and the run is in format 1, which has no copy of it.
     WorkflowChanged,
     /// The store failed, as when a disk is full.
     Store,

@@ -1,13 +1,14 @@
 //! What a run asks for next, with its placeholders filled in.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use prompt_core::limits;
-use prompt_core::program::workflow::{Input, Part, Placeholder, Workflow};
+use prompt_core::program::workflow::{Input, Part, Placeholder, Step, Workflow};
 use serde::Serialize;
 
-use crate::Json;
 use crate::run::Run;
+use crate::{Error, Json, snapshot};
 
 /// Where a run stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -47,47 +48,60 @@ pub struct Instruction {
     pub rationale: Option<String>,
 }
 
-impl Progress {
-    pub(crate) fn of(workflow: &Workflow, run: &Run) -> Self {
-        let instruction = workflow.steps.get(run.steps.len()).map(|step| {
-            let mut filler =
-                Filler { workflow, run, roots: HashMap::new(), unresolved: Vec::new(), filled_bytes: 0 };
-            Instruction {
-                step_id: step.id.clone(),
-                call: step.call.clone(),
-                input_template: (&step.input.written()).into(),
-                input: filler.fill(&step.input),
-                unresolved: filler.unresolved,
-                capture_as: step.capture_as.clone(),
-                success_schema: step
-                    .success_schema
-                    .as_deref()
-                    .and_then(|text| serde_json::from_str(text).ok()),
-                rationale: step.rationale.clone(),
-            }
+/// A `Progress` with its step, which knows the order that the keys were written in.
+pub(crate) struct Answer {
+    pub progress: Progress,
+    #[cfg_attr(not(feature = "mcp"), expect(dead_code))]
+    pub step: Option<Step>,
+}
+
+impl Answer {
+    /// For a run of which the first `count` steps are done.
+    pub fn of(workflow: &Workflow, run: &mut Run<'_>, count: usize) -> Result<Self, Error> {
+        let step = workflow.steps.get(count);
+        let mut filler = Filler {
+            workflow,
+            run,
+            count,
+            roots: HashMap::new(),
+            unresolved: Vec::new(),
+            filled_bytes: 0,
+            failure: None,
+        };
+        let instruction = step.map(|step| Instruction {
+            step_id: step.id.clone(),
+            call: step.call.clone(),
+            input_template: (&step.input.written()).into(),
+            input: filler.fill(&step.input),
+            unresolved: std::mem::take(&mut filler.unresolved),
+            capture_as: step.capture_as.clone(),
+            success_schema: step.success_schema.as_deref().and_then(|text| serde_json::from_str(text).ok()),
+            rationale: step.rationale.clone(),
         });
+        filler.failure.map_or(Ok(()), Err)?;
         let done = instruction.is_none();
-        let summary = done.then(|| {
-            format!(
-                "The workflow `{}` is done: {} of {} steps recorded.",
-                workflow.id,
-                run.steps.len(),
-                workflow.steps.len()
-            )
-        });
-        Self { run_id: run.run_id.clone(), done, instruction, summary }
+        let summary = done
+            .then(|| format!("The workflow `{}` is done: {count} of {count} steps recorded.", workflow.id));
+        Ok(Self {
+            progress: Progress { run_id: run.head.run_id.clone(), done, instruction, summary },
+            step: step.cloned(),
+        })
     }
 }
 
-struct Filler<'f> {
+struct Filler<'f, 's> {
     workflow: &'f Workflow,
-    run: &'f Run,
+    run: &'f mut Run<'s>,
+    /// How many steps are done.
+    count: usize,
     roots: HashMap<&'f str, Option<Json>>,
     unresolved: Vec<String>,
     filled_bytes: usize,
+    /// Why a capture could not be read.
+    failure: Option<Error>,
 }
 
-impl<'f> Filler<'f> {
+impl<'f> Filler<'f, '_> {
     fn fill(&mut self, input: &'f Input) -> Json {
         match input {
             Input::Fixed(value) => value.into(),
@@ -115,9 +129,15 @@ impl<'f> Filler<'f> {
     fn value(&mut self, placeholder: &'f Placeholder) -> Json {
         // Many uses of one large capture could otherwise exhaust memory.
         let found = (self.filled_bytes <= limits::COMPOSED_BYTES).then(|| {
-            match (self.lookup(&placeholder.path), &placeholder.default) {
+            let found = self.lookup(&placeholder.path).and_then(|found| match found {
+                Json::String(_) if placeholder.reads_json => {
+                    snapshot::held_in(&found).and_then(snapshot::parsed)
+                }
+                _ => Some(found),
+            });
+            match (found, &placeholder.default) {
                 (None | Some(Json::Null), Some(default)) => Some(default.into()),
-                (found, _) => found.cloned(),
+                (found, _) => found,
             }
         });
         let Some(value) = found.flatten() else {
@@ -131,23 +151,35 @@ impl<'f> Filler<'f> {
         value
     }
 
-    fn lookup(&mut self, path: &'f [String]) -> Option<&Json> {
+    fn lookup(&mut self, path: &'f [String]) -> Option<Json> {
         let (root, rest) = path.split_first()?;
-        let (workflow, run) = (self.workflow, self.run);
         let root = self.roots.entry(root).or_insert_with(|| match root.as_str() {
-            "params" => Some(run.params.clone()),
-            "workflow" => Some(workflow.id.as_str().into()),
+            "params" => snapshot::parsed(&self.run.head.params),
+            "workflow" => Some(self.workflow.id.as_str().into()),
             _ => {
-                let (_, record) = workflow
-                    .steps
+                let index = self.workflow.steps[..self.count]
                     .iter()
-                    .zip(&run.steps)
-                    .rfind(|(step, _)| step.capture_as.as_ref() == Some(root))?;
-                serde_json::from_str(record.snapshot.get()).ok()
+                    .rposition(|step| step.capture_as.as_ref() == Some(root))?;
+                snapshot::parsed(
+                    &self.run.step(index).map_err(|error| self.failure = Some(error)).ok()?.snapshot,
+                )
             }
         });
-        rest.iter().try_fold(root.as_ref()?, |value, key| {
-            value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
-        })
+        let mut value = Cow::Borrowed(root.as_ref()?);
+        for key in rest {
+            // A path goes on into the JSON that a text holds.
+            if let Some(held) = snapshot::held_in(&value).and_then(snapshot::parsed) {
+                value = Cow::Owned(held);
+            }
+            value = match value {
+                Cow::Borrowed(whole) => Cow::Borrowed(member(whole, key)?),
+                Cow::Owned(whole) => Cow::Owned(member(&whole, key)?.clone()),
+            };
+        }
+        Some(value.into_owned())
     }
+}
+
+fn member<'v>(value: &'v Json, key: &str) -> Option<&'v Json> {
+    value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
 }

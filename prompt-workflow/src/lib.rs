@@ -10,6 +10,8 @@ mod instruction;
 mod mcp;
 mod request;
 mod run;
+mod runs;
+mod snapshot;
 mod store;
 mod transition;
 mod workflows;
@@ -20,9 +22,12 @@ pub use instruction::{Instruction, Progress};
 #[cfg(feature = "mcp")]
 pub use mcp::{HttpOptions, Server};
 pub use request::{Params, PlanRequest};
+pub use runs::{RunInfo, RunState, Runs};
 /// Any JSON: `serde_json::Value`.
 pub use serde_json::Value as Json;
 #[doc(no_inline)]
 pub use serde_json::json;
+#[cfg(feature = "postgres")]
+pub use store::PostgresStore;
 pub use store::{FileStore, MemoryStore, Revision, Store, StoredRun};
 pub use workflows::{DriverPrompt, WorkflowInfo, Workflows};

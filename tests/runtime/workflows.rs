@@ -71,6 +71,44 @@ fn a_version_1_run_file_opens() {
 }
 
 #[test]
+fn a_version_2_run_opens_without_its_workflow() {
+    let engine = engine("steps: [{id: other, call: t}]", FileStore::new("tests/fixtures/runs/version-2"));
+    assert_eq!(
+        engine.plan(PlanRequest::new("w").resume("open")).unwrap().instruction.unwrap().input,
+        json!({"text": "K: Crash"})
+    );
+    assert!(engine.plan(PlanRequest::new("w").resume("finished")).unwrap().done);
+}
+
+#[test]
+fn text_is_read_as_json_only_where_structure_is_needed() {
+    let yaml = r#"steps:
+  - {id: a, call: t, capture_as: a, success_schema: {type: object, required: [n]}}
+  - {id: b, call: t, capture_as: b}
+  - {id: c, call: t, capture_as: c}
+  - {id: d, call: t, input_template: ["{{a}}", "{{b.n}}", "{{c}}", "{{c | from_json}}"]}"#;
+    let engine = engine(yaml, MemoryStore::new());
+    engine.plan(PlanRequest::new("w").run_id("r")).unwrap();
+    let last = ["a", "b", "c"].map(|step| engine.next("w", "r", step, &json!(r#"{"n": 1}"#)).unwrap());
+    assert_eq!(last[2].instruction.as_ref().unwrap().input, json!([{"n": 1}, 1, r#"{"n": 1}"#, {"n": 1}]));
+}
+
+#[test]
+fn a_torn_last_step_is_asked_for_again() {
+    let dir = tempfile::tempdir().unwrap();
+    let engine = engine(SMALL, FileStore::new(dir.path()));
+    let before = engine.plan(small_run()).unwrap();
+    let after = engine.next("w", "r", "fetch", &json!({"title": "T"})).unwrap();
+    let entry = dir.path().join("steps").read_dir().unwrap().next().unwrap().unwrap().path().join("1.json");
+    let whole = fs::read(&entry).unwrap();
+    for length in [0, whole.len() / 2] {
+        fs::write(&entry, &whole[..length]).unwrap();
+        assert_eq!(engine.plan(PlanRequest::new("w").resume("r")).unwrap(), before);
+        assert_eq!(engine.next("w", "r", "fetch", &json!({"title": "T"})).unwrap(), after);
+    }
+}
+
+#[test]
 fn damage_and_change_are_errors_that_harm_nothing() {
     let dir = tempfile::tempdir().unwrap();
     let (store, file) = (FileStore::new(dir.path()), dir.path().join("w__r.json"));
@@ -78,6 +116,7 @@ fn damage_and_change_are_errors_that_harm_nothing() {
     first.plan(small_run()).unwrap();
     first.plan(small_run().run_id("other")).unwrap();
     let kind = |engine: &Engine, run: &str| engine.next("w", run, "fetch", &json!({})).unwrap_err().kind();
+    fs::write(&file, include_str!("../fixtures/runs/version-1.json")).unwrap();
     assert_eq!(kind(&engine(&SMALL.replace("get", "put"), store.clone()), "r"), ErrorKind::WorkflowChanged);
     assert_eq!(
         (kind(&first, "none"), kind(&first, "../r")),

@@ -5,7 +5,12 @@ mod durability;
 mod examples;
 mod generated;
 mod http;
+#[cfg(target_os = "linux")]
+mod load;
+#[cfg(target_os = "linux")]
+mod server;
 mod stdio;
+mod stores;
 
 use std::io::Write;
 use std::path::Path;
@@ -28,9 +33,17 @@ fn command(dir: &Path, arguments: &str) -> Command {
         .args(arguments.split(' '))
         .current_dir(dir)
         .env_remove("PROMPTC_TOKEN")
+        .env_remove("PROMPTC_STORE")
         .env_remove("CLICOLOR_FORCE");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
+}
+
+/// The URL of a new database on the server of `.ci/with-postgres`.
+fn database(name: &str) -> String {
+    let server = std::env::var("TEST_POSTGRES").expect("run this under .ci/with-postgres");
+    assert!(Command::new("createdb").args(["--maintenance-db", &server, name]).status().unwrap().success());
+    format!("{server}/{name}?sslmode=require")
 }
 
 /// The exit status, standard output and standard error, with `piped` as standard input.

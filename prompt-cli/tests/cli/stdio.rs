@@ -30,6 +30,6 @@ fn an_unreadable_request_is_answered_and_the_server_goes_on() {
         serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map(Result::unwrap);
     assert_eq!(
         replies.map(|reply| json!([reply["id"], reply["error"]["code"]])).collect::<Value>(),
-        json!([[0, null], [1, -32700], [2, -32700], [3, -32700], [4, null]])
+        json!([[0, null], [null, -32700], [1, -32700], [2, -32700], [3, -32700], [4, null]])
     );
 }

@@ -44,7 +44,7 @@ fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec
                 continue;
             }
             Node::Print(expr) => match lookup(&expr, text) {
-                Some((path, default)) => {
+                Some(Lookup { path, default, reads_json }) => {
                     let from = text[..expr.span.start as usize].rfind("{{").unwrap_or(0);
                     let to = text[expr.span.end as usize..]
                         .find("}}")
@@ -58,6 +58,7 @@ fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec
                         written: text[from..to].to_owned(),
                         path,
                         default,
+                        reads_json,
                     }));
                     continue;
                 }
@@ -87,19 +88,30 @@ fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec
         loader.report.raise(
             Code::Syntax,
             unsupported,
-            "a workflow's strings take placeholders only, with no blocks, tests or filters but `default`",
+            "a workflow's strings take placeholders only, with no blocks, tests or filters but `default` and `from_json`",
             help,
         );
     }
     parts
 }
 
-/// The path that `expr` reads, and its default.
-fn lookup(expr: &Expr, source: &str) -> Option<(Vec<String>, Option<Value<'static>>)> {
-    let below =
-        |base: &Expr, key: &str| Some(([lookup(base, source)?.0, vec![key.to_owned()]].concat(), None));
+/// What a placeholder reads.
+#[derive(Default)]
+struct Lookup {
+    path: Vec<String>,
+    default: Option<Value<'static>>,
+    reads_json: bool,
+}
+
+fn lookup(expr: &Expr, source: &str) -> Option<Lookup> {
+    let below = |base: &Expr, key: &str| {
+        Some(Lookup {
+            path: [lookup(base, source)?.path, vec![key.to_owned()]].concat(),
+            ..Lookup::default()
+        })
+    };
     if let ExprKind::Name(name) = &expr.kind {
-        Some((vec![name.clone()], None))
+        Some(Lookup { path: vec![name.clone()], ..Lookup::default() })
     } else if let ExprKind::Field(base, name) = &expr.kind {
         below(base, &name.text)
     } else if let ExprKind::Index(base, index) = &expr.kind {
@@ -109,13 +121,18 @@ fn lookup(expr: &Expr, source: &str) -> Option<(Vec<String>, Option<Value<'stati
             _ => None,
         }
     } else if let ExprKind::Filter(input, call) = &expr.kind {
-        let (path, earlier) = lookup(input, source)?;
+        let earlier = lookup(input, source)?;
+        if call.name.text == "from_json" && call.arguments.is_empty() {
+            // The default is used last, so text before this filter would not be read as JSON.
+            return Some(Lookup { reads_json: true, ..earlier })
+                .filter(|found| found.default.as_ref().and_then(Value::as_str).is_none());
+        }
         let filter = builtins::find(Position::Filter, &call.name.text)?;
         filter.bind(call, &call.arguments).ok()?;
         match (filter.meaning, &call.arguments[..]) {
-            (Meaning::Operator(Operator::Identity), []) => Some((path, earlier)),
+            (Meaning::Operator(Operator::Identity), []) => Some(earlier),
             (Meaning::Operation(Operation::Default), [default]) => {
-                Some((path, Some(default.value.literal()?.clone())))
+                Some(Lookup { default: Some(default.value.literal()?.clone()), ..earlier })
             }
             _ => None,
         }

@@ -50,7 +50,7 @@ structs! {
     Workflow { id, name, description, version, driver_version, source, fingerprint, params, steps };
     Param { name, description, required, default, ty };
     Step { id, call, deps, input, capture_as, success_schema, rationale };
-    Placeholder { written, path, default };
+    Placeholder { written, path, default; since 2: reads_json };
 }
 
 // Tags are spelt out, so that renaming a variant leaves the encoding as it is.

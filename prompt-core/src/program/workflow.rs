@@ -120,6 +120,8 @@ pub struct Placeholder {
     pub written: String,
     pub path: Vec<String>,
     pub default: Option<Value<'static>>,
+    /// Whether it has `from_json`.
+    pub reads_json: bool,
 }
 
 impl Input {

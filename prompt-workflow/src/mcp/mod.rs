@@ -1,6 +1,9 @@
 //! The MCP server.
 
+mod connections;
+mod envelope;
 mod http;
+mod ordered;
 mod prompts;
 mod stdio;
 mod tools;
@@ -11,9 +14,9 @@ use std::sync::Arc;
 use prompt_core::program::{Program, Variant};
 use prompt_core::{Catalog, limits};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
-    GetPromptResponse, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
-    ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
+    ErrorCode, GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt as _};
@@ -23,6 +26,8 @@ use crate::Engine;
 
 /// Room for the largest snapshot, with its escapes and its envelope.
 const MOST_REQUEST_BYTES: usize = limits::FILE_BYTES * 2;
+/// The requests that are worked on at once. Checking a schema can take 80 times a snapshot's size.
+const MOST_WORK_BYTES: usize = 1 << 20;
 
 /// Serves an engine's tools, and a set's prompts, to MCP clients. It logs through `tracing`.
 ///
@@ -58,7 +63,7 @@ impl Server {
         Self(Handler { prompts: programs.into(), ..self.0 })
     }
 
-    /// Serves one client on standard input and output, until it disconnects.
+    /// Serves one client on standard input and output, until it disconnects. SIGTERM lets its calls finish.
     pub fn serve_stdio(self) -> io::Result<()> {
         block_on(async {
             match self.0.serve(stdio::Stdio::open()?).await {
@@ -69,14 +74,26 @@ impl Server {
         })
     }
 
-    /// Serves streamable HTTP at `/mcp`, until the process ends.
+    /// Serves streamable HTTP at `/mcp`, and `/health`. SIGTERM lets the calls in flight finish, and then this returns.
     pub fn serve_http(self, http: HttpOptions) -> io::Result<()> {
         block_on(http.serve(self.0))
     }
 }
 
+/// It listens from now, and not from when it is first awaited.
+fn shutdown_signal() -> io::Result<impl Future<Output = ()> + Send> {
+    #[cfg(unix)]
+    let mut signal = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    Ok(async move {
+        #[cfg(unix)]
+        signal.recv().await;
+        #[cfg(not(unix))]
+        std::future::pending::<()>().await;
+    })
+}
+
 fn block_on(work: impl Future<Output = io::Result<()>>) -> io::Result<()> {
-    const STORE_THREADS: usize = 16;
+    const STORE_THREADS: usize = 32;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .max_blocking_threads(STORE_THREADS)
@@ -108,17 +125,38 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (engine, name) = (self.engine.clone(), request.name.clone());
-        let call = tokio::task::spawn_blocking(move || {
-            tools::call(&engine, &request.name, request.arguments.unwrap_or_default())
-        });
-        match call.await.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
-            Some(Ok(result)) => Ok(CallToolResult::structured(result).into()),
+        let call = move || tools::call(&engine, &request.name, request.arguments.unwrap_or_default());
+        // A store that is stuck takes up threads, and must not keep the other tools waiting.
+        let outcome =
+            if tools::uses_store(&name) { tokio::task::spawn_blocking(call).await } else { Ok(call()) };
+        match outcome.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
+            Some(Ok(json)) => {
+                // The transport fills in the structured content, from the text.
+                let mut result = CallToolResult::success(vec![ContentBlock::text(json)]);
+                result.structured_content = Some(serde_json::json!({}));
+                Ok(result.into())
+            }
             Some(Err(message)) => {
-                tracing::warn!(tool = %name, message, "refused");
+                tracing::warn!(tool = ?name, cause = message, "refused");
                 Ok(CallToolResult::error(vec![ContentBlock::text(message)]).into())
             }
             None => Err(ErrorData::invalid_params(format!("unknown tool `{name}`"), None)),
         }
+    }
+
+    /// The SDK takes a request for a custom one when its parameters do not fit.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let method = request.method;
+        Err(match method.as_str() {
+            "initialize" | "ping" | "tools/list" | "tools/call" | "prompts/list" | "prompts/get" => {
+                ErrorData::invalid_params(format!("these are not the parameters of `{method}`"), None)
+            }
+            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("there is no method `{method}`"), None),
+        })
     }
 
     async fn list_prompts(

@@ -1,7 +1,7 @@
 //! A set's prompts as MCP prompts.
 
 use prompt_core::eval::bind::Extra;
-use prompt_core::program::types::Field;
+use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Program, Variant, position};
 use prompt_core::{Error, ErrorKind};
 use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMessage, Role};
@@ -29,7 +29,21 @@ pub(super) fn render(
 ) -> Result<GetPromptResult, Error> {
     let ids: Vec<&str> = programs.iter().map(|program| program.id.as_str()).collect();
     let program = &programs[position(ErrorKind::UnknownPrompt, id, &ids)?];
-    let values = arguments.iter().map(|(name, value)| (name, program.read_argument(name, value.into())));
+    // A client's form sends a box that was left empty as empty text.
+    let is_blank = |name: &str, value: &serde_json::Value| {
+        let takes_none = |field: &Field| {
+            field.ty.is_optional() && !field.ty.required().is_text() && *field.ty.required() != Type::Display
+        };
+        value.as_str().is_some_and(|text| text.trim().is_empty())
+            && program
+                .variables
+                .iter()
+                .any(|field| field.name == prompt_core::names::normalize(name) && takes_none(field))
+    };
+    let values = arguments
+        .iter()
+        .filter(|(name, value)| !is_blank(name, value))
+        .map(|(name, value)| (name, program.read_argument(name, value.into())));
     let bound = program.bind(values, Extra::Refuse)?;
     // MCP has no system role.
     let messages = program.messages(variant, &bound)?.into_iter().map(|message| {

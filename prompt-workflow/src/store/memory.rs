@@ -31,4 +31,20 @@ impl Store for MemoryStore {
         }
         Ok(is_unchanged)
     }
+
+    fn names(&self) -> io::Result<Vec<String>> {
+        Ok(self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .keys()
+            .filter(|name| !name.starts_with(super::STEPS))
+            .cloned()
+            .collect())
+    }
+
+    fn remove(&self, name: &str, expected: Revision) -> io::Result<bool> {
+        let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(runs.get(name).is_some_and(|stored| stored.revision == expected) && runs.remove(name).is_some())
+    }
 }

@@ -1,11 +1,21 @@
 mod file;
+mod lock;
 mod memory;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(feature = "postgres")]
+mod tls;
 
 use std::io;
 use std::sync::Arc;
 
 pub use file::FileStore;
 pub use memory::MemoryStore;
+#[cfg(feature = "postgres")]
+pub use postgres::PostgresStore;
+
+/// How the name of a step's entry starts. No run's name has a `/`.
+pub(crate) const STEPS: &str = "steps/";
 
 /// Identifies one state of a stored run: a counter, a hash, or a database's row version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +47,23 @@ pub trait Store: Send + Sync {
     /// Writes `bytes` only if the run is still at `expected`, where `None` means that it does not
     /// exist. Returns whether it did. A write must be atomic, and durable before this returns.
     fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> io::Result<bool>;
+
+    /// Whether each step may be an entry of its own, called `steps/<id>/<number>`. A step then costs
+    /// the same however long its run is. Otherwise a run is one entry, which each step rewrites.
+    fn keeps_steps_apart(&self) -> bool {
+        false
+    }
+
+    /// The name of every run, and of no step. Only [`Runs`](crate::Runs) needs this.
+    fn names(&self) -> io::Result<Vec<String>> {
+        Err(io::Error::new(io::ErrorKind::Unsupported, "this store cannot list its runs"))
+    }
+
+    /// Removes an entry only if it is still at `expected`, and returns whether it did. Only pruning needs this.
+    fn remove(&self, name: &str, expected: Revision) -> io::Result<bool> {
+        let _ = (name, expected);
+        Err(io::Error::new(io::ErrorKind::Unsupported, "this store cannot remove a run"))
+    }
 }
 
 impl<S: Store + ?Sized> Store for Arc<S> {
@@ -46,5 +73,17 @@ impl<S: Store + ?Sized> Store for Arc<S> {
 
     fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> io::Result<bool> {
         S::save(self, name, expected, bytes)
+    }
+
+    fn keeps_steps_apart(&self) -> bool {
+        S::keeps_steps_apart(self)
+    }
+
+    fn names(&self) -> io::Result<Vec<String>> {
+        S::names(self)
+    }
+
+    fn remove(&self, name: &str, expected: Revision) -> io::Result<bool> {
+        S::remove(self, name, expected)
     }
 }
