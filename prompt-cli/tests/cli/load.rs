@@ -24,7 +24,11 @@ fn hold_lock(dir: &TempDir) -> File {
 #[test]
 #[ignore = "takes a minute in a debug build"]
 fn fifty_large_calls_at_once_stay_under_256_mib() {
-    let dir = set();
+    // The placeholder has each snapshot parsed.
+    let dir = folder(&[(
+        "workflows/w.yml",
+        "steps: [{id: 0, call: t, capture_as: a}, {id: 1, call: t, input_template: '{{a.0}}'}]",
+    )]);
     let server = Server::start(dir.path(), None, 512);
     assert!(server.post(&plan("r")).is_success());
     let oversized = server.post(&next("r", 0, &small_objects(14_000_000)));

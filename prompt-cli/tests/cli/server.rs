@@ -116,7 +116,7 @@ pub fn peak_under_load(server: &Server) -> u64 {
     let snapshot = &small_objects(1_600_000);
     let call = |run: String| {
         assert!(server.post(&plan(&run)).is_success());
-        let mut responses = (0..10).map(|_| server.post(&next(&run, 0, snapshot)));
+        let mut responses = (0..30).map(|_| server.post(&next(&run, 0, snapshot)));
         assert!(responses.find(|response| response.status != 503).unwrap().is_success());
     };
     std::thread::scope(|scope| (0..50).for_each(|run| drop(scope.spawn(move || call(format!("load{run}"))))));

@@ -6,6 +6,7 @@ mod http;
 mod ordered;
 mod prompts;
 mod stdio;
+mod threads;
 mod tools;
 
 use std::io;
@@ -125,10 +126,11 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (engine, name) = (self.engine.clone(), request.name.clone());
-        let call = move || tools::call(&engine, &request.name, request.arguments.unwrap_or_default());
+        let arguments = request.arguments.unwrap_or_default();
+        let size = arguments.values().filter_map(serde_json::Value::as_str).map(str::len).sum();
+        let call = move || tools::call(&engine, &request.name, arguments);
         // A store that is stuck takes up threads, and must not keep the other tools waiting.
-        let outcome =
-            if tools::uses_store(&name) { tokio::task::spawn_blocking(call).await } else { Ok(call()) };
+        let outcome = if tools::uses_store(&name) { threads::run(size, call).await } else { Ok(call()) };
         match outcome.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
             Some(Ok(json)) => {
                 // The transport fills in the structured content, from the text.
