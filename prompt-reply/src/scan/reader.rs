@@ -106,10 +106,10 @@ impl Reader {
             (b' ' | b'\t' | b'\r', _) => self.at += 1,
             (0xC2, _) if source[self.at..].starts_with('\u{A0}') => self.at += 2,
             (b'\n', _) => (self.at, self.is_on_new_line) = (self.at + 1, true),
-            (b',', Expect::Separator) => (self.at, self.expect) = (self.at + 1, Expect::Next),
+            (b',', Expect::Separator) => self.pass_mark(source, Expect::Next),
             (b':', Expect::Colon) => {
                 self.is_tentative &= tape.tokens.last().is_some_and(|key| key.kind == TokenKind::Word);
-                (self.at, self.expect) = (self.at + 1, Expect::Value);
+                self.pass_mark(source, Expect::Value);
             }
             (b'/' | b'#', _) if !self.is_tentative => return self.comment(source),
             (b'}' | b']', Expect::First | Expect::Next | Expect::Separator)
@@ -129,6 +129,13 @@ impl Reader {
             _ => return self.scalar(source, is_end, is_object && self.expect != Expect::Value, tape),
         }
         Ok(())
+    }
+
+    /// Passes a comma or a colon, and the space that nearly always follows.
+    #[inline]
+    fn pass_mark(&mut self, source: &str, expect: Expect) {
+        self.at += 1 + usize::from(source.as_bytes().get(self.at + 1) == Some(&b' '));
+        self.expect = expect;
     }
 
     #[inline]

@@ -36,7 +36,13 @@ pub(super) enum Progress {
 
 /// The quote that `rest` starts with, and its end.
 pub(super) fn opening(rest: &str) -> Option<(&'static str, &'static str)> {
-    QUOTES.into_iter().find(|(opener, _)| rest.starts_with(opener))
+    QUOTES.into_iter().find(|(opener, _)| starts_with(rest, opener))
+}
+
+/// For the few bytes of a quote, this is much quicker than a call to compare memory.
+#[inline]
+fn starts_with(text: &str, quote: &str) -> bool {
+    text.len() >= quote.len() && text.bytes().zip(quote.bytes()).all(|(a, b)| a == b)
 }
 
 /// How many bytes come before the first `quote`, backslash or control character.
@@ -91,7 +97,7 @@ impl OpenString {
                 if self.escape(source, tape, repairs).is_none() {
                     break Progress::Waiting;
                 }
-            } else if rest.starts_with(self.closer) {
+            } else if starts_with(rest, self.closer) {
                 match self.quote(source, is_end) {
                     Some(progress) => break progress,
                     None => {
@@ -200,10 +206,11 @@ impl OpenString {
     /// the string, which the next one ends, and whose quotes must hug its words. Where the text could also
     /// be read as two values, as in `"a" or "b"` or `"a "b", "c" d"`, the string is broken.
     fn quote(&mut self, source: &str, is_end: bool) -> Option<Progress> {
-        if self.is_plain {
+        let after = &source[self.at + self.closer.len()..];
+        if self.is_plain || (self.quotation.is_none() && matches!(after.as_bytes(), [b',' | b'}' | b']', ..]))
+        {
             return Some(Progress::Closed);
         }
-        let after = &source[self.at + self.closer.len()..];
         let next = after.trim_ascii_start();
         let beyond_comma =
             next.strip_prefix(',').filter(|_| self.quotation.is_some()).map(str::trim_ascii_start);
