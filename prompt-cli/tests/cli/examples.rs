@@ -77,6 +77,14 @@ fn fix_leaves_what_may_be_another_name_or_a_misspelt_declaration() {
 }
 
 #[test]
+fn a_broken_registry_is_not_blamed_on_the_examples() {
+    let dir = folder(&[("steps_registry.json", "{\"steps\": {"), ("_examples/p.yml", "a: {vars: {}}")]);
+    let (status, output, error) = run(&dir, "check .");
+    let text = output + &error;
+    assert!(status == 1 && text.contains("steps_registry.json") && !text.contains("p.yml"), "{text}");
+}
+
+#[test]
 fn the_projects_own_sets_are_as_recorded() {
     let sets = std::fs::read_dir("../prompts").unwrap().map(|entry| entry.unwrap().path());
     for set in sets.chain(["assets/starter".into()]) {

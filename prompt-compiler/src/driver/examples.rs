@@ -15,6 +15,10 @@ use crate::outline::Site;
 use crate::source::paths;
 
 pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: ReplyCheck) {
+    // A registry that cannot be read says nothing of which prompts there are.
+    if set.prompts.is_empty() && loader.report.any_error().is_some() {
+        return;
+    }
     let folder = paths::join(&set.root, EXAMPLES_FOLDER);
     let ids: Vec<String> = set.prompts.iter().map(|prompt| prompt.program.id.clone()).collect();
     let positions: HashMap<&str, usize> = ids.iter().map(String::as_str).zip(0..).collect();
