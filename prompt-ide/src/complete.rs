@@ -129,10 +129,14 @@ impl Tag<'_> {
             .trim_start_matches(['-', '+', '~'])
             .trim_start();
         let lead = before.trim_end_matches(['"', '\'']).trim_end();
-        let compared = lead.strip_suffix("==").or(lead.strip_suffix("!="));
+        let listed = lead
+            .rsplit_once(" in [")
+            .filter(|(_, items)| !items.contains(']'))
+            .map(|(left, _)| left.trim_end_matches(" not"));
+        let compared = lead.strip_suffix("==").or(lead.strip_suffix("!=")).or(listed);
         let items = match (before, first) {
             ("", _) if is_statement => {
-                let closers = language::BLOCK_TAGS.iter().map(|tag| format!("end{tag}"));
+                let closers = self.open_block().map(|tag| format!("end{tag}"));
                 all(
                     language::BLOCK_TAGS
                         .iter()
@@ -193,6 +197,22 @@ impl Tag<'_> {
     fn type_of(&self, operand: &str, place: usize) -> Option<Type> {
         let (set, range) = self.probe(operand, place);
         self.type_in(&set, &range)
+    }
+
+    /// The innermost block that is open before this tag.
+    fn open_block(&self) -> Option<&str> {
+        let mut open: Vec<&str> = Vec::new();
+        for tag in self.file.text[..self.start].split("{%").skip(1) {
+            let tag =
+                tag.split("%}").next().unwrap_or_default().trim_start_matches(['-', '+', '~']).trim_start();
+            let word = tag.split(|c| !is_name_part(c)).next().unwrap_or_default();
+            if let Some(at) = open.iter().rposition(|block| word.strip_prefix("end") == Some(block)) {
+                open.truncate(at);
+            } else if language::BLOCK_TAGS.contains(&word) && !(word == "set" && tag.contains('=')) {
+                open.push(word);
+            }
+        }
+        open.pop()
     }
 
     /// The type of what the last `match` is on.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::complete::all;
 use crate::workspace::File;
-use crate::{Completion, CompletionKind, Completions, indent, is_name_part, line_start, word_at};
+use crate::{Completion, CompletionKind, Completions, indent, is_name_part, line_start, word_at, workflow};
 
 static CONFIG: LazyLock<Value> = LazyLock::new(|| crate::CONFIG_SCHEMA.parse().unwrap_or_default());
 static REGISTRY: LazyLock<Value> = LazyLock::new(|| crate::REGISTRY_SCHEMA.parse().unwrap_or_default());
@@ -147,10 +147,16 @@ pub(crate) fn completions(file: &File<'_>, at: usize) -> Completions {
         (["contract"], false) if file.is_template() => {
             from_schema(Context { path: vec!["contracts", "*"], is_value: false }, Some(&CONFIG))
         }
+        (["contracts"], false) if !is_workflow => {
+            all(file.prompts().map(|prompt| &prompt.program.id), CompletionKind::Key)
+        }
+        _ if is_workflow && workflow::is_in_placeholder(file.text, at) => {
+            all(workflow::names(file.text, range.start), CompletionKind::Variable)
+        }
         ([], false) if is_workflow => keys(language::WORKFLOW_KEYS),
         (["steps"], false) if is_workflow => keys(language::STEP_KEYS),
         (["steps", "deps"], _) if is_workflow => {
-            all(step_ids(file.text).map(|range| &file.text[range]), CompletionKind::Value)
+            all(workflow::other_steps(file.text, at), CompletionKind::Value)
         }
         _ => from_schema(context, schema_of(file)),
     };
@@ -169,17 +175,4 @@ fn from_schema(context: Context<'_>, schema: Option<&'static Value>) -> Vec<Comp
         ..Completion::new(key, CompletionKind::Key)
     };
     part["properties"].as_object().into_iter().flatten().map(key).collect()
-}
-
-/// Where each step of a workflow gives its id.
-pub(crate) fn step_ids(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let starts =
-        text.match_indices("id:").filter(|(at, _)| text[..*at].trim_end_matches([' ', '{']).ends_with('-'));
-    starts
-        .map(|(at, _)| {
-            word_at(text, text.len() - text[at + 3..].trim_start_matches([' ', '"', '\'']).len(), |c| {
-                is_name_part(c) || c == '-'
-            })
-        })
-        .filter(|id| !id.is_empty())
 }

@@ -11,6 +11,7 @@ mod keys;
 mod navigate;
 mod rename;
 mod symbols;
+mod workflow;
 mod workspace;
 
 use std::ops::Range;

@@ -59,6 +59,12 @@ impl Workspace {
                 .collect();
         }
         let Some(file) = self.file(path) else { return Vec::new() };
+        if file.has_extension(&["yml", "yaml"])
+            && file.text.is_char_boundary(at)
+            && let Some(range) = crate::workflow::definition(file.text, at)
+        {
+            return vec![Location { path: path.to_owned(), range }];
+        }
         if let Some(site) = file.site_at(at) {
             let users = file
                 .prompts()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use prompt_compiler::language;
 
-use crate::{Location, Workspace, keys};
+use crate::{Location, Workspace, workflow};
 
 /// Something that can be gone to by name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ impl Workspace {
                 at += line.len();
             }
         } else if file.has_extension(&["yml", "yaml"]) {
-            found.extend(keys::step_ids(file.text).map(|range| (range, SymbolKind::Step)));
+            found.extend(workflow::step_ids(file.text).map(|range| (range, SymbolKind::Step)));
         }
         found.sort_by_key(|(range, _)| range.start);
         found.dedup();

@@ -82,13 +82,28 @@ fn completion_knows_what_can_stand_at_the_cursor() {
         ("prompts.toml", "[request]\nm‸", "apis max_tokens"),
         ("prompts.toml", "[‸", "bind"),
         ("_examples/q.yml", "plain:\n  vars:\n    ‸", "x"),
-        ("workflows/w.yml", "steps:\n- id: a\n  call: t\n- id: b\n  deps: [‸]", "a b"),
+        ("workflows/w.yml", "steps:\n- id: a\n  call: t\n- id: b\n  deps: [‸]", "a"),
+        (
+            "workflows/w.yml",
+            "steps:\n- {id: a, capture_as: got}\n- id: b\n  input_template: {x: '{{‸",
+            "got params workflow",
+        ),
+        (
+            "workflows/w.yml",
+            "params:\n  key:\n    type: string\n  n: {}\nsteps:\n- input_template: '{{params.‸",
+            "key n",
+        ),
+        ("p.md", "HEAD{% if users[0].role in [\"admin\", \"‸", "admin guest"),
+        ("prompts.toml", "[contracts.‸", "q"),
         ("workflows/w.yml", "steps:\n- id: a\n  ‸", "id call"),
     ] {
         let labels = Editor::open(&[("_part.md", ""), ("q.md", "{{ x }}"), (name, text)]).labels().join(" ");
         assert!(labels.starts_with(wanted), "{text}: {labels}");
     }
     assert_eq!(Editor::open(&[("p.md", "HEAD{{ issue_id }} and ‸")]).labels(), [""; 0]);
+    let labels =
+        Editor::open(&[("p.md", "{% for a in b %}{% if a %}{% set c = 1 %}{% endif %}{% end‸")]).labels();
+    assert_eq!(labels.iter().filter(|label| label.starts_with("end")).collect::<Vec<_>>(), ["endfor"]);
 }
 
 #[test]
@@ -120,6 +135,12 @@ fn definitions_and_references_cross_files() {
         ("p.md", "{% include '_a‸.md' %}", "_a.md:"),
         ("p.md", "{% from '_a.md' import rule %}{{ ru‸le() }}", "_a.md:rule"),
         ("p.md", "{% set count = 1 %}{{ cou‸nt }}", "p.md:count"),
+        ("workflows/w.yml", "steps:\n- id: get\n- deps: [g‸et]", "workflows/w.yml:get"),
+        (
+            "workflows/w.yml",
+            "steps:\n- capture_as: got\n- input_template: '{{g‸ot.a}}'",
+            "workflows/w.yml:got",
+        ),
         ("src/main.rs", "fn main() { prompts::Fix‸Issue.render(); }", "fix_issue.md:"),
     ] {
         let editor = Editor::open(&[
