@@ -1,5 +1,7 @@
 // Starts `promptc lsp`. The server decides which files are its own, so it is offered all that may be.
 
+const { execFile } = require("node:child_process");
+const { promisify } = require("node:util");
 const { window, workspace } = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
@@ -18,6 +20,8 @@ async function activate() {
     },
   });
   try {
+    // The client retries a missing program for a long time, and then does not say what is missing.
+    await promisify(execFile)(command, ["--version"]);
     await client.start();
   } catch {
     void window.showErrorMessage(`Cannot start "${command} lsp". Install promptc, or set promptc.path.`);
@@ -25,7 +29,7 @@ async function activate() {
 }
 
 function deactivate() {
-  return client?.stop();
+  return client?.isRunning() ? client.stop() : undefined;
 }
 
 module.exports = { activate, deactivate };
