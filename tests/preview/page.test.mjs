@@ -136,6 +136,14 @@ test("variants and HEAD are compared side by side", async (t) => {
   write("_rules.md", "Be new.");
   await shows("Be new.", ".added");
   assert.equal(await page.locator(".removed").first().textContent(), "Be exact.");
+  write("_rules.md", "Be new.\n" + "Stay.\n".repeat(30));
+  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qam", "second"], { cwd: folder });
+  write("_rules.md", "Be newer.\n" + "Stay.\n".repeat(30));
+  await shows("Be newer.", ".added");
+  const kept = () => page.getByRole("cell", { name: "Stay." }).count();
+  assert.equal(await kept(), 6);
+  await page.getByRole("button", { name: /unchanged lines/ }).last().click();
+  assert.equal(await kept(), 60);
 });
 
 test("each body can be copied, and a reply is parsed", async (t) => {
@@ -168,6 +176,7 @@ test("the form is saved as an example, and only when asked", async (t) => {
   await page.keyboard.press("Enter");
   await shows("with markup", "#values select");
   assert.ok(saved().startsWith(FILES["_examples/review.yml"]));
+  assert.match(saved().split("with markup")[1], /title: \|-\n[^]*: 9007199254740993\b/);
   const rendered = execFileSync(process.env.PROMPTC, ["render", folder, "review", "--example", "with markup"]).toString();
   assert.ok(rendered.includes(`${HTML}\n"two": lines: 9007199254740993`));
 });

@@ -10,6 +10,7 @@ import { byId, counted, element, fill, select } from "./dom.js";
 /** @typedef {{name: string, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
 const APIS = ["openai", "openai-responses", "anthropic", "gemini"];
+const CONTEXT_LINES = 3;
 
 /** @param {Context} context */
 function question({ prompt, draft }) {
@@ -72,6 +73,26 @@ const messages = {
   },
 };
 
+/**
+ * The rows, with a button in place of each stretch that is far from any change.
+ * @param {HTMLElement[]} rows
+ * @param {boolean[]} same
+ */
+function folded(rows, same) {
+  const isFar = same.map((_, at) => same.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1).every(Boolean));
+  return rows.flatMap((row, at) => {
+    if (!isFar[at]) return [row];
+    if (isFar[at - 1]) return [];
+    const end = isFar.indexOf(false, at);
+    const hidden = rows.slice(at, end < 0 ? undefined : end);
+    if (hidden.length <= CONTEXT_LINES) return hidden;
+    const button = element("button", { className: "quiet" }, `Show ${counted(hidden.length, "unchanged line")}`);
+    const fold = element("tr", {}, element("th", { colSpan: 2 }, button));
+    button.onclick = () => fold.replaceWith(...hidden);
+    return [fold];
+  });
+}
+
 /** @type {Tab} */
 const compare = {
   name: "Compare",
@@ -94,7 +115,7 @@ const compare = {
       const cells = [element("td", { className: isSame || left === null ? "" : "removed" }, left), element("td", { className: isSame || right === null ? "" : "added" }, right)];
       return element("tr", {}, cells);
     });
-    const table = element("table", { className: "box" }, element("tr", {}, names.map((name) => element("th", {}, name))), lines);
+    const table = element("table", { className: "box" }, element("tr", {}, names.map((name) => element("th", {}, name))), folded(lines, rows.map((row) => row.isSame)));
     return [element("p", { className: "faint" }, changes > 0 ? `${counted(changes, "line")} changed` : "They are the same."), table];
   },
 };

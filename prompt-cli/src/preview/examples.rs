@@ -4,6 +4,7 @@ use std::io;
 
 use prompt_compiler::{Code, DirEntry, Disk, EXAMPLES_FOLDER, Files, join_path};
 use prompt_core::Value;
+use prompt_core::program::types::Type;
 
 use super::watch::Watched;
 use super::{text, values};
@@ -31,6 +32,49 @@ impl Files for Trial<'_> {
     }
 }
 
+/// `text` as a YAML block, if it has several lines and a block keeps it exactly.
+fn block(text: &str, indent: &str) -> Option<String> {
+    let (header, body) = text.strip_suffix('\n').map_or(("|-", text), |body| ("|", body));
+    let is_plain =
+        |c: char| matches!(c, '\n' | ' ') || !(c.is_control() || c.is_whitespace() || c >= '\u{FEFF}');
+    let lines = body.split('\n').map(|line| format!("\n{}{line}", if line.is_empty() { "" } else { indent }));
+    (text.contains('\n') && !body.is_empty() && body == body.trim() && body.chars().all(is_plain))
+        .then(|| header.to_owned() + &lines.collect::<String>())
+}
+
+/// `value` on one line. The form sends a number as text, so that it keeps all its digits.
+fn flow(value: &Value<'_>, ty: &Type) -> String {
+    let entry = |(key, item): &(std::borrow::Cow<'_, str>, Value<'_>)| {
+        let inner = match ty.required() {
+            Type::Struct(named) => {
+                named.fields.iter().find(|field| field.name == **key).map(|field| &field.ty)
+            }
+            Type::Map(inner) => Some(&**inner),
+            _ => None,
+        };
+        format!(
+            "{}: {}",
+            Value::from(&**key).to_json(),
+            inner.map_or_else(|| item.to_json(), |ty| flow(item, ty))
+        )
+    };
+    match (value, ty.required()) {
+        (Value::Text(text), Type::Int(_) | Type::F32 | Type::F64)
+            if text.parse::<serde_json::Number>().is_ok() =>
+        {
+            text.to_string()
+        }
+        (Value::List(items), Type::List(inner) | Type::Vec(inner)) => {
+            format!("[{}]", items.iter().map(|item| flow(item, inner)).collect::<Vec<String>>().join(", "))
+        }
+        (Value::Map(entries), _) => {
+            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<String>>().join(", "))
+        }
+        // JSON is also YAML.
+        _ => value.to_json(),
+    }
+}
+
 /// Adds the example to the end of its file, which keeps the comments and the layout there.
 pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>> {
     let (id, name) = (text(asked, "id"), text(asked, "name").trim());
@@ -54,14 +98,16 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
         String::new()
     };
 
-    // JSON is also YAML.
-    let known = values(asked).into_iter().filter(|(name, value)| {
-        *value != Value::None && prompt.program.variables.iter().any(|field| field.name == *name)
+    let line = |(name, value): (String, Value<'_>)| {
+        let field = prompt.program.variables.iter().find(|field| field.name == name)?;
+        let written =
+            value.as_str().and_then(|text| block(text, "      ")).unwrap_or_else(|| flow(&value, &field.ty));
+        (value != Value::None).then(|| format!("\n    {name}: {written}"))
+    };
+    let lines: String = values(asked).into_iter().filter_map(line).collect();
+    let reply = Some(text(asked, "reply")).filter(|reply| !reply.trim().is_empty()).map(|reply| {
+        format!("  reply: {}\n", block(reply, "    ").unwrap_or_else(|| Value::from(reply).to_json()))
     });
-    let lines: String = known.map(|(name, value)| format!("\n    {name}: {}", value.to_json())).collect();
-    let reply = Some(text(asked, "reply"))
-        .filter(|reply| !reply.trim().is_empty())
-        .map(|reply| format!("  reply: {}\n", Value::from(reply).to_json()));
     let gap = if old.is_empty() {
         ""
     } else if old.ends_with('\n') {

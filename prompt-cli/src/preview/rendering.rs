@@ -166,11 +166,9 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let own = whole(&prompt.program, variant, values(asked))?;
     let (left, right) = if text(asked, "other") == "HEAD" {
         let head = prompt_compiler::compile(&Head::open(&watched.disk)?, &prompt_ide::options());
-        let old = head
-            .prompts
-            .iter()
-            .find(|old| old.program.id == prompt.program.id)
-            .ok_or("this prompt is not in `HEAD`")?;
+        let Some(old) = head.prompts.iter().find(|old| old.program.id == prompt.program.id) else {
+            return Ok(side_by_side("", &own));
+        };
         let wanted = &prompt.variants[variant];
         let same = old.variants.iter().position(|each| {
             each.edition == wanted.edition
@@ -188,13 +186,17 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
     } else {
         (own, whole(&prompt.program, chosen(asked, "other", prompt), values(asked))?)
     };
-    let diff = TextDiff::from_lines(&left, &right);
+    Ok(side_by_side(&left, &right))
+}
+
+fn side_by_side(left: &str, right: &str) -> Json {
+    let diff = TextDiff::from_lines(left, right);
     let rows = diff.ops().iter().flat_map(|op| {
         let side = |without: ChangeTag| diff.iter_changes(op).filter(|change| change.tag() != without).map(|change| change.value().trim_end_matches('\n')).collect::<Vec<&str>>();
         let (left, right, is_same) = (side(ChangeTag::Insert), side(ChangeTag::Delete), op.tag() == similar::DiffTag::Equal);
         (0..left.len().max(right.len())).map(move |at| object! { "left": left.get(at).copied(), "right": right.get(at).copied(), "isSame": is_same })
     });
-    Ok(rows.collect())
+    rows.collect()
 }
 
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
