@@ -43,7 +43,7 @@ enum Clause {
     Sections(Vec<(String, Span)>),
     /// With `true`, it is required; with `false`, forbidden.
     Phrase(String, bool),
-    Pattern(Pattern, bool),
+    Pattern(Box<Pattern>, bool),
     MinChars(usize),
     MaxChars(usize),
     MaxTokens(usize),
@@ -93,7 +93,7 @@ impl Contract {
             );
             for (source, span) in reader.texts_at(data, patterns) {
                 match Pattern::new(source) {
-                    Ok(pattern) => clauses.push((Clause::Pattern(pattern, required), span)),
+                    Ok(pattern) => clauses.push((Clause::Pattern(Box::new(pattern), required), span)),
                     Err(cause) => reader.raise(
                         span,
                         format!("invalid regex: {cause}"),

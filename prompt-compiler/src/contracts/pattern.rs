@@ -3,6 +3,7 @@
 //! Following every path needs a matcher that can stop and resume, which `regex` does not offer.
 //! Its parser supplies the syntax; this is a Thompson automaton over that, made deterministic as it goes.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
@@ -10,12 +11,16 @@ use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use super::paths::{Scanner, Search};
 
 const MOST_STEPS: usize = 10_000;
-const MOST_REMEMBERED: usize = 1 << 16;
+const MOST_REMEMBERED: usize = 1 << 13;
 
 pub(super) struct Pattern {
     pub source: String,
     steps: Vec<Step>,
     start: usize,
+    /// For the step before each optional pass of a bounded repetition, a number for that repetition.
+    repetitions: HashMap<usize, usize>,
+    /// One contract may cover many prompts, which then share the work.
+    learned: RefCell<Learned>,
 }
 
 enum Step {
@@ -33,7 +38,13 @@ impl Pattern {
             .parse(source);
         let hir =
             hir.map_err(|error| error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned())?;
-        let mut pattern = Self { source: source.to_owned(), steps: vec![Step::Accept], start: 0 };
+        let mut pattern = Self {
+            source: source.to_owned(),
+            steps: vec![Step::Accept],
+            start: 0,
+            repetitions: HashMap::new(),
+            learned: RefCell::default(),
+        };
         pattern.start = pattern.compile(&hir, 0).ok_or("it is too large")?;
         Ok(pattern)
     }
@@ -70,9 +81,11 @@ impl Pattern {
             HirKind::Repetition(repeat) => {
                 let mut rest = next;
                 if let Some(most) = repeat.max {
+                    let mut repetition = None;
                     for _ in repeat.min..most {
                         let once = self.compile(&repeat.sub, rest)?;
                         rest = self.add(Step::Fork(vec![once, next]))?;
+                        self.repetitions.insert(rest, *repetition.get_or_insert(rest));
                     }
                 } else {
                     rest = self.add(Step::Accept)?;
@@ -117,13 +130,16 @@ impl Pattern {
             _ => 'é',
         };
         let mut steps: Vec<usize> = reached.into_iter().filter_map(take).collect();
-        steps.sort_unstable();
+        steps.sort_unstable_by(|a, b| b.cmp(a));
         steps.dedup();
+        // In `a.{0,200}b`, only the latest `a` matters. Its step has the most passes left, and the highest number.
+        let mut seen = HashSet::new();
+        steps.retain(|step| self.repetitions.get(step).is_none_or(|repetition| seen.insert(*repetition)));
         Matching { steps, previous: Some(previous) }
     }
 
     pub fn matcher(&self) -> Matcher<'_> {
-        Matcher { pattern: self, states: Vec::new(), numbers: HashMap::new(), moves: HashMap::new() }
+        Matcher(self)
     }
 }
 
@@ -162,46 +178,73 @@ pub(super) struct Matching {
     previous: Option<char>,
 }
 
-pub(super) struct Matcher<'p> {
-    pattern: &'p Pattern,
+/// The deterministic automaton, as far as it has been needed.
+#[derive(Default)]
+struct Learned {
     states: Vec<Matching>,
-    numbers: HashMap<Matching, usize>,
-    moves: HashMap<(usize, char), usize>,
+    numbers: HashMap<Matching, u16>,
+    /// Where each ASCII character leads from each state. Macros run unoptimised, where hashing is slow.
+    ascii_moves: Vec<[u16; 128]>,
+    other_moves: HashMap<(u16, char), u16>,
 }
 
-impl Matcher<'_> {
-    fn number(&mut self, state: Matching) -> usize {
+const NOT_LEARNED: u16 = u16::MAX;
+
+impl Learned {
+    fn number(&mut self, state: Matching) -> u16 {
         if self.states.len() > MOST_REMEMBERED {
-            *self = self.pattern.matcher();
+            *self = Self::default();
         }
         *self.numbers.entry(state).or_insert_with_key(|state| {
             self.states.push(state.clone());
-            self.states.len() - 1
+            self.ascii_moves.push([NOT_LEARNED; 128]);
+            self.states.len() as u16 - 1
         })
     }
+
+    fn learn(&mut self, pattern: &Pattern, from: u16, c: char) -> u16 {
+        if let Some(known) = self.other_moves.get(&(from, c)) {
+            return *known;
+        }
+        let before = self.states.len();
+        let next = self.number(pattern.advance(&self.states[from as usize], c));
+        match self.states.len() < before {
+            // All was forgotten, so `from` means nothing now.
+            true => {}
+            false if c.is_ascii() => self.ascii_moves[from as usize][c as usize] = next,
+            false => _ = self.other_moves.insert((from, c), next),
+        }
+        next
+    }
 }
+
+pub(super) struct Matcher<'p>(&'p Pattern);
 
 impl Scanner for Matcher<'_> {
     type State = Matching;
 
     fn feed(&mut self, state: &Matching, text: &str) -> Matching {
-        let mut at = self.number(state.clone());
-        for c in text.chars() {
-            at = self.moves.get(&(at, c)).copied().unwrap_or_else(|| {
-                let before = self.states.len();
-                let next = self.number(self.pattern.advance(&self.states[at], c));
-                if self.states.len() >= before {
-                    self.moves.insert((at, c), next);
-                }
-                next
-            });
+        let learned = &mut *self.0.learned.borrow_mut();
+        let (mut at, bytes, mut read) = (learned.number(state.clone()), text.as_bytes(), 0);
+        loop {
+            // This loop makes no calls, since unoptimised ones would cost many times its work.
+            let moves = learned.ascii_moves.as_slice();
+            while read < bytes.len()
+                && bytes[read] < 128
+                && moves[at as usize][bytes[read] as usize] != NOT_LEARNED
+            {
+                at = moves[at as usize][bytes[read] as usize];
+                read += 1;
+            }
+            let Some(c) = text[read..].chars().next() else { return learned.states[at as usize].clone() };
+            at = learned.learn(self.0, at, c);
+            read += c.len_utf8();
         }
-        self.states[at].clone()
     }
 }
 
 impl Search for Matcher<'_> {
     fn found(&mut self, state: &Matching) -> bool {
-        self.pattern.reachable(state, None).contains(&0)
+        self.0.reachable(state, None).contains(&0)
     }
 }

@@ -64,7 +64,7 @@ proptest! {
 
     #[test]
     fn patterns_agree_with_the_regex_crate_on_every_path(
-        atoms in prop::collection::vec(prop::sample::select(vec!["a", "b+", "é?", ".", "\\b", "^", "$", "(a|-b)*", "\\w{2,3}", "(?i)A", "(?m)", "[^a]", "|"]), 1..5),
+        atoms in prop::collection::vec(prop::sample::select(vec!["a", "b+", "é?", ".", "\\b", "^", "$", "(a|-b)*", "\\w{2,3}", "(?i)A", "(?m)", "[^a]", "|", "a.{0,2}", "(?s).{1,3}", "(a|b-){0,2}"]), 1..5),
         parts in prop::array::uniform4("[abé-]{1,3}(\n[ab])?"),
     ) {
         let (pattern, [a, b, c, d]) = (atoms.concat(), parts);
