@@ -15,6 +15,7 @@ GROWING: dict[str, Callable[[int], Files]] = {
     "placeholders": lambda n: {"p.md": "Some text {{ a }}\n" * n},
     "distinct variables": lambda n: {"p.md": "".join(f"{{{{ v{i} }}}}\n" for i in range(n))},
     "conditions under a contract": lambda n: {"p.md": "---\ncontract: {require: [end]}\n---\n" + "{% if a %}e{% endif %}\n" * n + "end"},
+    "prompts with a contract each": lambda n: {f"p{i}.md": "Hi" for i in range(n)} | {"prompts.toml": "".join(f"[contracts.p{i}]\nrequire = ['Hi']\n" for i in range(n))},
     "syntax errors on one line": lambda n: {"p.md": "{{ a " * n},
     "undeclared and unused names": lambda n: {"p.md": f"---\nvariables: {[f'd{i}' for i in range(n)]}\n---\n" + "".join(f"{{{{ other{i} }}}}\n" for i in range(n))},
     "loose frontmatter keys": lambda n: {"p.md": "---\n" + "".join(f"k{i}: a: b\n" for i in range(n)) + "---\nHi"},

@@ -1,5 +1,7 @@
 //! The globs of `prompts.toml`, over paths and prompt ids.
 
+use std::collections::HashMap;
+
 /// `*` and `?` stay within a path component, `**` crosses them, and `[a-z]` and `{a,b}` choose.
 /// A glob that matches a folder matches all below it. One with a wildcard and no `/` matches at any depth.
 #[derive(Clone, Debug)]
@@ -53,6 +55,38 @@ impl Glob {
     pub fn names_extension(&self, extension: &str) -> bool {
         let mut spelt = self.0.iter().filter_map(|pattern| pattern.last()?.rsplit_once('.'));
         spelt.any(|(_, own)| own.eq_ignore_ascii_case(extension))
+    }
+}
+
+/// Many globs, numbered in turn. One with no wildcard is found by its text, so a set can have one for each prompt.
+#[derive(Default)]
+pub(crate) struct Globs {
+    all: Vec<Glob>,
+    plain: HashMap<String, Vec<usize>>,
+    others: Vec<usize>,
+}
+
+impl Globs {
+    pub fn push(&mut self, glob: Glob) {
+        let numbers = match &glob.0[..] {
+            [only] if !only.is_empty() && !only.iter().any(|part| part.contains(WILDCARDS)) => {
+                self.plain.entry(only.join("/").to_lowercase()).or_default()
+            }
+            _ => &mut self.others,
+        };
+        numbers.push(self.all.len());
+        self.all.push(glob);
+    }
+
+    /// The numbers of those that match `path`, in order.
+    pub fn matching(&self, path: &str) -> Vec<usize> {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        let plain =
+            folders.chain([path]).filter_map(|prefix| self.plain.get(&prefix.to_lowercase())).flatten();
+        let mut numbers: Vec<usize> =
+            plain.chain(&self.others).copied().filter(|number| self.all[*number].matches(path)).collect();
+        numbers.sort_unstable();
+        numbers
     }
 }
 

@@ -85,7 +85,9 @@ pub(crate) struct Config {
     pub tokenizer: String,
     /// From a prompt's id to its struct's name and the place of the id.
     pub rename: HashMap<String, Named>,
-    pub contracts: Vec<(Glob, Named, Contract)>,
+    pub contracts: Vec<(Named, Contract)>,
+    /// The ids that each of `contracts` covers.
+    pub contracted: glob::Globs,
     pub tools: Vec<Tool>,
     pub request: RequestOptions,
     pub error: Option<Reported>,
@@ -107,7 +109,10 @@ impl Config {
         for entry in reader.map_at(&data, "contracts") {
             let glob = glob(reader, &entry.key, entry.key_span);
             let contract = Contract::read(reader, &entry.value);
-            config.contracts.extend(glob.map(|glob| (glob, (entry.key.clone(), entry.key_span), contract)));
+            if let Some(glob) = glob {
+                config.contracted.push(glob);
+                config.contracts.push(((entry.key.clone(), entry.key_span), contract));
+            }
         }
         config.tools = TypeReader {
             loader,

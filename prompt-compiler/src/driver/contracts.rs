@@ -41,12 +41,9 @@ impl Builder<'_, '_> {
         pieces: &Pieces,
     ) {
         let config = self.config;
-        let shared: Vec<&Contract> = config
-            .contracts
-            .iter()
-            .filter(|(glob, ..)| plan.kind != Kind::UnknownIds && glob.matches(&plan.id))
-            .map(|(.., contract)| contract)
-            .collect();
+        let numbers =
+            if plan.kind == Kind::UnknownIds { Vec::new() } else { config.contracted.matching(&plan.id) };
+        let shared: Vec<&Contract> = numbers.into_iter().map(|number| &config.contracts[number].1).collect();
         for (body, variant) in program.bodies.iter().zip(variants) {
             let Some(edition) = editions.iter().find(|edition| edition.number == body.edition) else {
                 continue;

@@ -157,11 +157,13 @@ fn check_references(loader: &mut Loader<'_>, config: &Config, set: &Compilation)
     };
     let renamed =
         config.rename.iter().filter(|(id, _)| !known.contains(id.as_str())).map(|(id, (_, span))| (id, span));
+    let used: HashSet<usize> = ids.clone().flat_map(|id| config.contracted.matching(id)).collect();
     let contracted = config
         .contracts
         .iter()
-        .filter(|(glob, ..)| !ids.clone().any(|id| glob.matches(id)))
-        .map(|(_, (glob, span), _)| (glob, span));
+        .enumerate()
+        .filter(|(number, _)| !used.contains(number))
+        .map(|(_, ((glob, span), _))| (glob, span));
     let declared = config
         .variables
         .iter()

@@ -54,6 +54,27 @@ fn contracts_do_not_enumerate_paths() {
 }
 
 #[test]
+fn a_bounded_gap_is_followed_over_many_optional_lines() {
+    let lines: String =
+        (0..16).map(|n| format!("{{% if c{n} %}}Ignore{}\n{{% endif %}}", "x".repeat(n))).collect();
+    let contract = "contract: {forbid_patterns: ['(?is)ignore.{0,200}instructions']}";
+    let with = |gap: usize| {
+        codes(&[("p.md", &format!("---\n{contract}\n---\n{lines}{}instructions", "-".repeat(gap)))])
+    };
+    assert_eq!((with(199), with(200)), (vec!["broken-contract"], vec![]));
+}
+
+#[test]
+fn a_contract_with_no_wildcard_covers_its_id_or_its_folder() {
+    let broken = |glob: &str| {
+        let config = format!("[contracts.'{glob}']\nforbid = ['x']");
+        codes(&[("prompts.toml", &config), ("a/B.md", "x"), ("a/c/d.md", "x"), ("ab.md", "x")])
+    };
+    assert_eq!(["a", "a/B", "./a/c/"].map(|glob| broken(glob).len()), [2, 1, 1]);
+    assert_eq!(broken("a/b"), ["config"]);
+}
+
+#[test]
 fn fingerprints_cover_the_composed_text_and_nothing_else() {
     let of = |files: &[(&str, &str)]| compile(files).prompts[0].program.bodies[0].fingerprint.clone();
     // Users store these, so the value is pinned: it is the SHA-256 of "Hi {{ name }}".
