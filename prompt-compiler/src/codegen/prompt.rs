@@ -98,9 +98,32 @@ pub(super) fn entry(out: &mut String, index: usize, program: &Program) {
     ));
 }
 
+/// A body, and the models of its edition that have the same one.
+struct Branch<'p> {
+    body: &'p Body,
+    models: Vec<usize>,
+}
+
+/// The bodies to test for, in order. The first body is the default, so it takes whatever these leave.
+fn branches(program: &Program) -> Vec<Branch<'_>> {
+    let Some((default, others)) = program.bodies.split_first() else { return Vec::new() };
+    let (editions, models): (Vec<&Body>, Vec<&Body>) = others.iter().partition(|body| body.edition != 0);
+    let is_same =
+        |a: &Body, b: &Body| a.edition == b.edition && a.fingerprint == b.fingerprint && a.nodes == b.nodes;
+    let mut branches: Vec<Branch<'_>> = Vec::new();
+    for body in editions.into_iter().chain(models.into_iter().filter(|body| !is_same(body, default))) {
+        match branches.iter_mut().find(|branch| is_same(branch.body, body)) {
+            Some(branch) => branch.models.extend(body.model),
+            None => branches.push(Branch { body, models: body.model.into_iter().collect() }),
+        }
+    }
+    branches
+}
+
 fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
     let program = function.program;
-    let variant = if program.bodies.len() > 1 { "variant" } else { "_" };
+    let branches = branches(program);
+    let variant = if branches.is_empty() { "_" } else { "variant" };
     let marks = if program.bodies.iter().any(|body| uses_marks(&body.nodes)) { "marks" } else { "_" };
     let header = format!(
         "fn __write(&self, buffer: __p::String, {variant}: __p::Variant, {marks}: __p::Marking<'_>) -> __p::String"
@@ -111,12 +134,13 @@ fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
         }
         function
             .line(format_args!("let text = __PROMPT_{index}.text; let mut out = __p::Writer::new(buffer);"));
-        // The first body is the default, so it takes whatever the others leave.
-        let (editions, models): (Vec<&Body>, Vec<&Body>) =
-            program.bodies.iter().skip(1).partition(|body| body.edition != 0);
-        for body in editions.into_iter().chain(models) {
+        for Branch { body, models } in &branches {
             let edition = (body.edition != 0).then(|| format!("variant.edition == {}", body.edition));
-            let model = body.model.map(|model| format!("variant.model == {model}"));
+            let model = match &models[..] {
+                [] => None,
+                [only] => Some(format!("variant.model == {only}")),
+                several => Some(format!("{several:?}.contains(&variant.model)")),
+            };
             let tests: Vec<String> = edition.into_iter().chain(model).collect();
             function.block(format_args!("if {}", tests.join(" && ")), |function| {
                 function.body(&body.nodes);
