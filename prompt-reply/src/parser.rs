@@ -156,7 +156,15 @@ impl<T, P> Parser<T, P> {
     }
 
     fn read(mut self, text: &str, stop: Stop) -> Result<Parsed<T>, Error> {
-        self.refusal.map_or(Ok(()), Err)?;
+        if let Some(refusal) = self.refusal {
+            // Deep brackets before the bad byte stop a stream first, so they come first however it is divided.
+            if matches!(self.reading, Reading::Typed { .. }) {
+                self.scanner.advance(text, true);
+            }
+            if !self.scanner.is_too_deep {
+                return Err(refusal);
+            }
+        }
         match self.reading {
             Reading::Plain { .. } if stop == Stop::CutOff || !self.split.is_empty() => {
                 Err(Error::new(ErrorKind::Incomplete, "the reply stops before its end"))

@@ -219,3 +219,14 @@ macro_rules! properties {
 
 properties!(review, Review, 0);
 properties!(wide, Wide, 1);
+
+#[test]
+fn chunks_do_not_change_which_of_two_faults_is_reported() {
+    let reply = [&[b'['; 100][..], b"\xFF"].concat();
+    let [whole, split] = [reply.len(), 1].map(|size| {
+        let mut parser = Review::parser();
+        reply.chunks(size).for_each(|chunk| parser.push(chunk));
+        parser.finish(Stop::Finished).unwrap_err()
+    });
+    assert_eq!(whole, split);
+}
