@@ -73,6 +73,17 @@ pub(crate) fn field_name(name: &str) -> String {
     match name {
         "self" | "super" | "crate" => format!("{name}_"),
         _ if is_keyword(name) => format!("r#{name}"),
+        // A key in brackets can hold anything.
+        _ if !name.chars().all(unicode_ident::is_xid_continue) => {
+            let spelt = |c: char| {
+                if unicode_ident::is_xid_continue(c) {
+                    c.to_string()
+                } else {
+                    format!("_x{:x}", u32::from(c))
+                }
+            };
+            field_name(&name.chars().map(spelt).collect::<String>())
+        }
         _ if starts_identifier(name) => name.to_owned(),
         _ => format!("_{name}"),
     }

@@ -323,3 +323,10 @@ fn only_a_type_can_be_declared_as_one() {
         assert_eq!(with(ty), ["frontmatter"], "{ty}");
     }
 }
+
+#[test]
+fn a_key_in_brackets_gives_a_field_that_rust_can_name() {
+    let set = compile(&[("p.md", "{{ a['x\u{15}'] }}")]);
+    let code = prompt_compiler::codegen::generate(&set, Default::default());
+    assert!(code.contains("pub x_x15:") && !code.contains('\u{15}'), "{code}");
+}
