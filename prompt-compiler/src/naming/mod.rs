@@ -72,6 +72,7 @@ pub(crate) fn variable_name(written: &str) -> Option<String> {
 pub(crate) fn field_name(name: &str) -> String {
     match name {
         "self" | "super" | "crate" => format!("{name}_"),
+        "" => "_empty".to_owned(),
         _ if is_keyword(name) => format!("r#{name}"),
         // A key in brackets can hold anything.
         _ if !name.chars().all(unicode_ident::is_xid_continue) => {
