@@ -1,14 +1,12 @@
 //! The procedural macro behind `prompt_runtime::prompts!`. Depend on `prompt-runtime` instead.
+//!
+//! Its input is a few literals, so it does without `syn` and `quote`, which every user would have to build.
 
 mod location;
 
-use proc_macro::TokenStream;
-use proc_macro2::{Span, TokenTree};
+use proc_macro::{Group, Literal, Span, TokenStream, TokenTree};
 use prompt_compiler::codegen::{self, Features};
 use prompt_compiler::{Diagnostic, Options};
-use quote::{format_ident, quote, quote_spanned};
-use syn::LitStr;
-use syn::parse::{ParseStream, Parser as _};
 
 use crate::location::Location;
 
@@ -16,62 +14,86 @@ use crate::location::Location;
 #[doc(hidden)]
 #[proc_macro]
 pub fn expand(input: TokenStream) -> TokenStream {
-    let call = |input: ParseStream<'_>| {
-        let (runtime, path) = (input.parse::<TokenTree>()?, input.parse::<LitStr>()?);
-        let mut on = Vec::new();
-        while !input.is_empty() {
-            on.push(input.parse::<LitStr>()?.value());
-        }
-        let is_on = |feature: &str| on.iter().any(|name| name == feature);
-        expand_set(
-            &runtime,
-            &path,
-            Features { reload: is_on("reload"), workflow: is_on("workflow"), reply: is_on("reply") },
-            is_on("schemars"),
-        )
+    let tokens: Vec<TokenTree> = input.into_iter().map(unwrapped).collect();
+    let [runtime, path, on @ ..] = &tokens[..] else {
+        return error("call `prompts!` in place of this macro", Span::call_site());
     };
-    call.parse(input).unwrap_or_else(|error| error.into_compile_error().into())
+    let on: Vec<String> = on.iter().filter_map(string).collect();
+    expand_set(runtime, path, &on).unwrap_or_else(|message| error(&message, path.span()))
 }
 
-fn expand_set(
-    runtime: &TokenTree,
-    path: &LitStr,
-    features: Features,
-    has_schemars: bool,
-) -> syn::Result<TokenStream> {
-    let fail = |message: String| syn::Error::new(path.span(), message);
-    let location = Location::of(&path.value()).map_err(fail)?;
+/// `macro_rules!` hands on a literal inside a group that has no brackets.
+fn unwrapped(token: TokenTree) -> TokenTree {
+    match &token {
+        TokenTree::Group(group) => group.stream().into_iter().next().map_or(token, unwrapped),
+        _ => token,
+    }
+}
+
+fn string(token: &TokenTree) -> Option<String> {
+    litrs::StringLit::try_from(token).ok().map(litrs::StringLit::into_value)
+}
+
+fn expand_set(runtime: &TokenTree, path: &TokenTree, on: &[String]) -> Result<TokenStream, String> {
+    let is_on = |feature: &str| on.iter().any(|name| name == feature);
+    let features = Features { reload: is_on("reload"), workflow: is_on("workflow"), reply: is_on("reply") };
+    let location = Location::of(&string(path).ok_or("expected the path of a set, in quotes")?)?;
     let mut options = Options::default();
     // rustc normalizes each identifier that it lexes.
     options.to_nfc =
         Some(|name| name.parse::<TokenStream>().map_or(name.to_owned(), |tokens| tokens.to_string()));
     options.lacks_replies = !features.reply;
     let set = prompt_compiler::compile(&location.disk, &options);
-    if let Some(path) = set.own_reply_type().filter(|_| features.reply && !has_schemars) {
-        return Err(fail(format!(
+    if let Some(path) = set.own_reply_type().filter(|_| features.reply && !is_on("schemars")) {
+        return Err(format!(
             "`{path}` is the type of a reply or of a tool's arguments, which needs prompt-runtime's `schemars` feature"
-        )));
+        ));
     }
 
-    let code = codegen::generate(&set, features) + &location.tracking(&set);
-
-    let private = format_ident!("{}", codegen::PRIVATE_MODULE);
     let base = location.disk.shown();
-    let diagnostics = set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span()));
-    let mut tokens: TokenStream = quote!(use #runtime::#private as __p; #(#diagnostics)*).into();
+    let mut tokens = lexed("use");
+    tokens.extend([runtime.clone()]);
+    tokens.extend([lexed(&format!("::{} as __p;", codegen::PRIVATE_MODULE))]);
+    tokens.extend(set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span())));
+    let code = codegen::generate(&set, features) + &location.tracking(&set);
     tokens.extend([code
         .parse::<TokenStream>()
-        .map_err(|cause| fail(format!("generated code does not parse: {cause}")))?]);
+        .map_err(|cause| format!("generated code does not parse: {cause}"))?]);
     Ok(tokens)
 }
 
-fn raise(diagnostic: &Diagnostic, base: &str, span: Span) -> proc_macro2::TokenStream {
+fn raise(diagnostic: &Diagnostic, base: &str, span: Span) -> TokenStream {
     let text = diagnostic.render(base, false);
     // rustc writes the severity itself.
     let text = text.split_once(": ").map_or(text.as_str(), |(_, rest)| rest);
     if diagnostic.is_error {
-        return quote_spanned!(span=> ::core::compile_error!(#text););
+        return error(text, span);
     }
     // Deprecation is the only warning that a macro can raise on stable Rust.
-    quote_spanned!(span=> const _: () = { #[deprecated(note = #text)] const PROMPT: () = (); PROMPT };)
+    let note = Literal::string(text);
+    spanned(
+        lexed(&format!("const _: () = {{ #[deprecated(note = {note})] const PROMPT: () = (); PROMPT }};")),
+        span,
+    )
+}
+
+fn error(message: &str, span: Span) -> TokenStream {
+    spanned(lexed(&format!("::core::compile_error! {{ {} }}", Literal::string(message))), span)
+}
+
+/// For code that is written in this file, and so always lexes.
+fn lexed(code: &str) -> TokenStream {
+    code.parse().unwrap_or_default()
+}
+
+/// `tokens`, as if they were all written at `span`.
+fn spanned(tokens: TokenStream, span: Span) -> TokenStream {
+    let place = |mut token: TokenTree| {
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), spanned(group.stream(), span)).into();
+        }
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(place).collect()
 }

@@ -1,8 +1,7 @@
-//! Indents the lines that libyaml reads and YAML 1.2 does not.
+//! Indents the lines of a value in quotes or brackets, for YAML that does not parse as it stands.
 //!
-//! YAML 1.2 wants every line of a quoted string, and of a list or map in brackets, indented below its
-//! key. libyaml, and so Ruby and Python, neither asks for that nor writes it. Indenting such lines
-//! changes no value: brackets ignore the spaces, and a string's folding drops them.
+//! YAML wants such a value indented below its key, and people often start it at the margin. Indenting
+//! its lines changes no value: brackets ignore the spaces, and a string's folding drops them.
 
 use std::borrow::Cow;
 

@@ -1,10 +1,9 @@
-//! JSON with order, duplicates and positions, by way of `serde_json`'s raw values.
-
-use std::fmt;
+//! Strict JSON, with order, duplicates and positions.
+//!
+//! `serde_json` gives no positions, and would add a quarter to every user's first build. A test holds
+//! this reader to its results.
 
 use prompt_core::limits;
-use serde_core::de::{Deserializer as _, MapAccess, Visitor};
-use serde_json::value::RawValue;
 
 use super::{Data, Entry, Kind, without_duplicates};
 use crate::diagnostics::Code;
@@ -13,97 +12,179 @@ use crate::source::Span;
 
 /// Parses the file `text`, whose span is `file`.
 pub(crate) fn parse(text: &str, file: Span, code: Code, report: &mut Report) -> Checked<Data> {
-    let mut parser = Parser { text, file, code, problems: Vec::new() };
-    let data = parser.load(text).and_then(|raw| parser.value(raw, 0));
-    let data = data.map_err(|problem| report.fail(super::pasted::cause(*problem, text, file)));
+    let mut parser = Parser { text, at: 0, file, code, problems: Vec::new() };
+    let data = parser.document().map_err(|problem| report.fail(super::pasted::cause(*problem, text, file)));
     parser.problems.into_iter().for_each(|problem| report.add(problem));
     data
 }
 
+/// Whether `text` is a JSON number that an `f64` can come near.
+pub(super) fn is_number(text: &str) -> bool {
+    spells_number(text) && text.parse().is_ok_and(f64::is_finite)
+}
+
+fn spells_number(text: &str) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+    [whole, fraction, exponent.strip_prefix(['+', '-']).unwrap_or(exponent)].into_iter().all(is_digits)
+        && (whole == "0" || !whole.starts_with('0'))
+}
+
+type Parsed<T> = Result<T, Box<Problem>>;
+
 struct Parser<'t> {
     text: &'t str,
+    at: usize,
     file: Span,
     code: Code,
     problems: Vec<Problem>,
 }
 
-impl<'t> Parser<'t> {
-    fn offset(&self, part: &str) -> usize {
-        part.as_ptr().addr() - self.text.as_ptr().addr()
+impl Parser<'_> {
+    fn document(&mut self) -> Parsed<Data> {
+        let data = self.value(0)?;
+        if self.peek().is_some() { Err(self.expected("the end of the file")) } else { Ok(data) }
     }
 
-    fn load<T: serde_core::Deserialize<'t>>(&self, part: &'t str) -> Result<T, Box<Problem>> {
-        serde_json::from_str(part).map_err(|error| self.explain(part, &error))
+    /// The next byte that is not whitespace.
+    fn peek(&mut self) -> Option<u8> {
+        let bytes = self.text.as_bytes();
+        while self.at < bytes.len() && matches!(bytes[self.at], b' ' | b'\t' | b'\n' | b'\r') {
+            self.at += 1;
+        }
+        bytes.get(self.at).copied()
     }
 
-    fn value(&mut self, raw: &'t RawValue, depth: usize) -> Result<Data, Box<Problem>> {
-        let part = raw.get();
-        let span = self.file.at(self.offset(part)..self.offset(part) + part.len());
-        let kind = match part.as_bytes().first() {
+    fn takes(&mut self, mark: u8) -> bool {
+        let is_next = self.peek() == Some(mark);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    fn value(&mut self, depth: usize) -> Parsed<Data> {
+        let (first, start) = (self.peek(), self.at);
+        let kind = match first {
             Some(b'[' | b'{') if depth >= limits::NESTING => {
-                return Err(Problem::too_deep(span, "JSON").into());
+                return Err(Problem::too_deep(self.file.at(start..start + 1), "JSON").into());
             }
-            Some(b'[') => {
-                let items: Vec<&RawValue> = self.load(part)?;
-                Kind::List(
-                    items.into_iter().map(|item| self.value(item, depth + 1)).collect::<Result<_, _>>()?,
-                )
-            }
+            Some(b'[') => Kind::List(self.separated(b']', |parser| parser.value(depth + 1))?),
             Some(b'{') => {
-                let pairs = serde_json::Deserializer::from_str(part).deserialize_map(Pairs);
-                let mut entries = Vec::new();
-                for (key, value) in pairs.map_err(|error| self.explain(part, &error))? {
-                    let key_span = self.value(key, depth)?.span;
-                    entries.push(Entry {
-                        key: self.load(key.get())?,
-                        key_span,
-                        value: self.value(value, depth + 1)?,
-                    });
-                }
+                let entries = self.separated(b'}', |parser| parser.entry(depth + 1))?;
                 without_duplicates(entries, self.code, &mut self.problems)
             }
-            Some(b'"') => Kind::Scalar(self.load(part)?, false),
-            _ => Kind::Scalar(part.to_owned(), true),
+            Some(b'"') => Kind::Scalar(self.string()?, false),
+            _ => Kind::Scalar(self.word()?, true),
         };
-        Ok(Data { span, kind })
+        Ok(Data { span: self.file.at(start..self.at), kind })
     }
 
-    fn explain(&self, part: &str, error: &serde_json::Error) -> Box<Problem> {
-        let line_start: usize =
-            part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let rough = (self.offset(part) + line_start + error.column().saturating_sub(1)).min(self.text.len());
-        let mut at = (0..=rough).rev().find(|at| self.text.is_char_boundary(*at)).unwrap_or(0);
-        let (before, rest) = (self.text[..at].trim_end(), &self.text[at..]);
-        let reason = error.to_string();
-        let reason = reason.split(" at line ").next().unwrap_or_default();
-        let (message, help) = if self.text.trim().is_empty() {
-            ("the file is empty", "write a JSON object")
+    /// The parts from the opening bracket to `closer`.
+    fn separated<T>(&mut self, closer: u8, part: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.at += 1;
+        let mut parts = Vec::new();
+        while !self.takes(closer) {
+            if !parts.is_empty() && !self.takes(b',') {
+                return Err(self.expected(&format!("`,` or `{}`", char::from(closer))));
+            }
+            parts.push(part(self)?);
+        }
+        Ok(parts)
+    }
+
+    fn entry(&mut self, depth: usize) -> Parsed<Entry> {
+        if self.peek() != Some(b'"') {
+            return Err(self.expected("a key in double quotes"));
+        }
+        let (start, key) = (self.at, self.string()?);
+        let key_span = self.file.at(start..self.at);
+        if !self.takes(b':') {
+            return Err(self.expected("`:`"));
+        }
+        Ok(Entry { key, key_span, value: self.value(depth)? })
+    }
+
+    fn word(&mut self) -> Parsed<String> {
+        let rest = &self.text[self.at..];
+        let after = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c));
+        let word = &rest[..rest.len() - after.len()];
+        if !matches!(word, "true" | "false" | "null") && !spells_number(word) {
+            return Err(self.expected("a value"));
+        }
+        self.at += word.len();
+        Ok(word.to_owned())
+    }
+
+    fn string(&mut self) -> Parsed<String> {
+        let (bytes, mut text) = (self.text.as_bytes(), String::new());
+        self.at += 1;
+        loop {
+            let start = self.at;
+            while self.at < bytes.len() && !matches!(bytes[self.at], b'"' | b'\\' | ..b' ') {
+                self.at += 1;
+            }
+            text.push_str(&self.text[start..self.at]);
+            match bytes.get(self.at) {
+                Some(b'"') => break,
+                Some(b'\\') => {
+                    let help = "write a backslash as `\\\\`; paths can use `/`";
+                    let (character, length) = escape(&self.text[self.at..])
+                        .ok_or_else(|| self.problem(self.at, "invalid escape", help))?;
+                    text.push(character);
+                    self.at += length;
+                }
+                _ => {
+                    let help = "close the string; write a line break as `\\n`, and a tab as `\\t`";
+                    let message = "a string cannot hold a control character, or go on past its line";
+                    return Err(self.problem(self.at, message, help));
+                }
+            }
+        }
+        self.at += 1;
+        Ok(text)
+    }
+
+    /// Names the likeliest cause, where something other than `wanted` comes next.
+    fn expected(&self, wanted: &str) -> Box<Problem> {
+        let (before, rest) = (self.text[..self.at].trim_end(), &self.text[self.at..]);
+        if before.is_empty() && rest.is_empty() {
+            self.problem(0, "the file is empty", "write a JSON object")
+        } else if rest.is_empty() {
+            self.problem(before.len(), "the file ends too soon", &format!("add {wanted}"))
         } else if rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#') {
-            ("JSON has no comments", "remove the comment")
+            self.problem(self.at, "JSON has no comments", "remove the comment")
         } else if before.ends_with(',') && rest.starts_with([']', '}']) {
-            at = before.len() - 1;
-            ("JSON allows no trailing comma", "remove this comma")
+            self.problem(before.len() - 1, "JSON allows no trailing comma", "remove this comma")
         } else if rest.starts_with(['\'', '“', '”', '‘']) {
-            ("JSON strings need straight double quotes", "use `\"`")
-        } else if reason.contains("escape") {
-            (reason, "write a backslash as `\\\\`; paths can use `/`")
+            self.problem(self.at, "JSON strings need straight double quotes", "use `\"`")
         } else {
-            (reason, "correct the JSON here")
-        };
+            self.problem(self.at, &format!("expected {wanted}"), "correct the JSON here")
+        }
+    }
+
+    fn problem(&self, at: usize, message: &str, help: &str) -> Box<Problem> {
         Problem::new(self.code, self.file.at(at..at + 1), format!("invalid JSON: {message}"), help).into()
     }
 }
 
-struct Pairs;
-
-impl<'t> Visitor<'t> for Pairs {
-    type Value = Vec<(&'t RawValue, &'t RawValue)>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect()
-    }
+/// The character of the escape that `rest` starts with, and the escape's length.
+fn escape(rest: &str) -> Option<(char, usize)> {
+    let unit = |at: usize| {
+        let digits = rest.get(at..at + 6)?.strip_prefix("\\u").filter(|digits| !digits.starts_with('+'))?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let character = match *rest.as_bytes().get(1)? {
+        letter @ (b'"' | b'\\' | b'/') => letter.into(),
+        b'n' => '\n',
+        b'r' => '\r',
+        b't' => '\t',
+        b'b' => '\u{8}',
+        b'f' => '\u{C}',
+        _ => {
+            let character = char::decode_utf16([unit(0)?, unit(6).unwrap_or(0)]).next()?.ok()?;
+            return Some((character, 6 * character.len_utf16()));
+        }
+    };
+    Some((character, 2))
 }

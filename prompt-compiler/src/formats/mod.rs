@@ -3,6 +3,7 @@
 pub(crate) mod frontmatter;
 mod indent;
 pub(crate) mod json;
+mod mask;
 mod pasted;
 pub(crate) mod toml;
 pub(crate) mod yaml;
@@ -91,7 +92,7 @@ impl Data {
     pub fn typed(&self) -> Value<'static> {
         self.convert(&|scalar| match (&scalar.kind, scalar.flag()) {
             (_, Some(flag)) => flag.into(),
-            (Kind::Scalar(text, true), _) if serde_json::from_str::<serde_json::Number>(text).is_ok() => {
+            (Kind::Scalar(text, true), _) if json::is_number(text) => {
                 text.parse::<i128>().map_or_else(|_| text.parse::<f64>().ok().into(), Value::Int)
             }
             _ => scalar.spelt(),

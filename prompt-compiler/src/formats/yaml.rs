@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScalarStyle, StrInput};
 use prompt_core::limits;
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::indent::Indented;
-use super::{Data, Entry, Kind, without_duplicates};
+use super::{Data, Entry, Kind, mask, without_duplicates};
 use crate::diagnostics::Code;
 use crate::diagnostics::Problem;
 use crate::source::Span;
@@ -35,18 +35,14 @@ fn attempt(
     code: Code,
     aliased: &mut usize,
 ) -> Parsed<(Data, Vec<Problem>)> {
-    let mut builder = Builder {
-        events: Parser::new_from_str(&indented.text),
-        indented,
-        span,
-        code,
-        cursor: (0, 0),
-        anchors: HashMap::new(),
-        aliased,
-        anchored: 0,
-        problems: Vec::new(),
+    let before = *aliased;
+    let mut builder = Builder::new(indented, None, span, code, aliased);
+    let parsed = builder.document();
+    let Some(masked) = builder.met_forbidden.then(|| mask::masked(&indented.text)).flatten() else {
+        return parsed;
     };
-    Ok((builder.document()?, builder.problems))
+    *aliased = before;
+    Builder::new(indented, Some(&masked), span, code, aliased).document()
 }
 
 type Parsed<T> = Result<T, Box<Problem>>;
@@ -54,6 +50,9 @@ type Parsed<T> = Result<T, Box<Problem>>;
 struct Builder<'t> {
     events: Parser<'t, StrInput<'t>>,
     indented: &'t Indented<'t>,
+    is_masked: bool,
+    /// Whether the parser stopped at a character that a mask would hide.
+    met_forbidden: bool,
     span: Span,
     code: Code,
     /// The parser counts characters. This is the last such count, and its offset in bytes.
@@ -85,6 +84,30 @@ impl Size {
 }
 
 impl<'t> Builder<'t> {
+    fn new(
+        indented: &'t Indented<'t>,
+        masked: Option<&'t str>,
+        span: Span,
+        code: Code,
+        aliased: &'t mut usize,
+    ) -> Self {
+        let mut options = Options::default();
+        options.bom_inside_document_as_content = true;
+        Self {
+            events: Parser::new_from_str_with_options(masked.unwrap_or(&indented.text), options),
+            indented,
+            is_masked: masked.is_some(),
+            met_forbidden: false,
+            span,
+            code,
+            cursor: (0, 0),
+            anchors: HashMap::new(),
+            aliased,
+            anchored: 0,
+            problems: Vec::new(),
+        }
+    }
+
     fn offset(&mut self, marker: Marker) -> usize {
         let (chars, bytes) = self.cursor;
         let bytes = if marker.index() >= chars {
@@ -102,69 +125,73 @@ impl<'t> Builder<'t> {
     }
 
     fn next(&mut self) -> Parsed<(Event<'t>, Span)> {
-        match self.events.next_event() {
+        let error = match self.events.next_event() {
             Some(Ok((event, span))) => {
                 let start = self.offset(span.start);
                 let end = self.offset(span.end).max(start);
-                Ok((event, self.span.at(start..end)))
+                return Ok((event, self.span.at(start..end)));
             }
-            Some(Err(error)) => {
-                let at = self
-                    .offset(*error.marker())
-                    .min((self.span.end as usize).saturating_sub(1).max(self.span.start as usize));
-                let span = self.span.at(at..at + 1);
-                if error.info().contains("recursion") {
-                    return Err(Problem::too_deep(span, "YAML").into());
-                }
-                let help = if error.info().contains("tab") {
-                    "indent YAML with spaces, not tabs"
-                } else {
-                    "check the indentation, and put quotes round a value that holds `: `, `]?` or `{{`"
-                };
-                Err(Problem::new(self.code, span, format!("invalid YAML: {}", error.info()), help).into())
-            }
-            None => Ok((Event::StreamEnd, self.span)),
-        }
+            Some(Err(error)) => error,
+            None => return Ok((Event::stream_end(), self.span)),
+        };
+        let last = (self.span.end as usize).saturating_sub(1).max(self.span.start as usize);
+        let at = self.offset(*error.marker()).min(last);
+        let span = self.span.at(at..at + 1);
+        self.met_forbidden = matches!(error.kind(), ErrorKind::UnexpectedCharacter { .. });
+        let help = match error.kind() {
+            ErrorKind::RecursionLimitExceeded => return Err(Problem::too_deep(span, "YAML").into()),
+            ErrorKind::TabNotAllowed
+            | ErrorKind::TabInBlockIndentation
+            | ErrorKind::TabAtBlockScalarStart
+            | ErrorKind::TabInIndentation
+            | ErrorKind::TabInPlainScalar => "indent YAML with spaces, not tabs",
+            _ => "check the indentation, and put quotes round a value that holds `: `, `]?` or `{{`",
+        };
+        Err(Problem::new(self.code, span, format!("invalid YAML: {}", error.info()), help).into())
     }
 
-    fn document(&mut self) -> Parsed<Data> {
+    fn document(&mut self) -> Parsed<(Data, Vec<Problem>)> {
         let mut found: Option<Data> = None;
         loop {
             match self.next()? {
-                (Event::StreamEnd, _) => return Ok(found.unwrap_or(Data::empty_map(self.span))),
-                (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd | Event::Nothing, _) => {}
+                (Event::StreamEnd { .. }, _) => break,
+                (Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. }, _) => {}
                 (event, span) => match (self.node(event, span, 0)?, &found) {
                     (data, _) if data.is_null() => {}
                     (data, None) => found = Some(data),
                     _ => {
-                        return Err(Problem::new(
-                            self.code,
-                            span,
-                            "a second YAML document",
-                            "keep one document in each file",
-                        )
-                        .into());
+                        let help = "keep one document in each file";
+                        return Err(Problem::new(self.code, span, "a second YAML document", help).into());
                     }
                 },
             }
         }
+        Ok((found.unwrap_or(Data::empty_map(self.span)), std::mem::take(&mut self.problems)))
     }
 
     fn node(&mut self, event: Event<'t>, mut span: Span, depth: usize) -> Parsed<Data> {
         let (kind, anchor) = match event {
-            Event::SequenceStart(..) | Event::MappingStart(..) if depth >= limits::NESTING => {
+            Event::SequenceStart { .. } | Event::MappingStart { .. } if depth >= limits::NESTING => {
                 return Err(Problem::too_deep(span, "YAML").into());
             }
-            Event::Scalar(text, style, anchor, tag) => {
-                let bare = style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
-                (Kind::Scalar(text.into_owned(), bare), anchor)
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let bare =
+                    matches!(style, ScalarStyle::Plain { .. }) && tag.is_none_or(|tag| tag.suffix() != "str");
+                let text = match style {
+                    ScalarStyle::Plain { implicit: true, .. } => String::new(),
+                    _ if self.is_masked => mask::unmasked(&value),
+                    _ => value.into_owned(),
+                };
+                (Kind::Scalar(text, bare), anchor_id)
             }
-            Event::SequenceStart(anchor, _) => (Kind::List(self.children(&mut span, depth)?), anchor),
-            Event::MappingStart(anchor, _) => {
+            Event::SequenceStart { anchor_id, .. } => {
+                (Kind::List(self.children(&mut span, depth)?), anchor_id)
+            }
+            Event::MappingStart { anchor_id: anchor, .. } => {
                 let children = self.children(&mut span, depth)?;
                 (self.map(children)?, anchor)
             }
-            Event::Alias(anchor) => return self.alias(anchor, span, depth),
+            Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
             _ => {
                 return Err(Problem::new(
                     self.code,
@@ -191,7 +218,7 @@ impl<'t> Builder<'t> {
         let mut children = Vec::new();
         loop {
             match self.next()? {
-                (Event::SequenceEnd | Event::MappingEnd, end) => {
+                (Event::SequenceEnd { .. } | Event::MappingEnd { .. }, end) => {
                     *span = span.to(end);
                     return Ok(children);
                 }

@@ -212,3 +212,10 @@ fn the_default_driver_is_stable_or_else_the_last() {
         assert_eq!((found(&set), set.library.workflows[0].driver_version.as_deref()), (vec![], Some(wanted)));
     }
 }
+
+#[test]
+fn yaml_may_hold_control_characters_bare_comparisons_and_unindented_brackets() {
+    let file = "---\nvariables:\n  log:\n    default: |-\n      \u{1b}[31m > é\n  signs: {type: [str], default: [>=, <, ||]}\n---\n{{ log }} {{ signs | join(' ') }}";
+    assert_eq!(text(&[("p.md", file)], json!({})), "\u{1b}[31m > é >= < ||");
+    assert_eq!(text(&[("p.md", "---\nvariables:\n{n: {default: 1}}\n---\n{{ n }}")], json!({})), "1");
+}

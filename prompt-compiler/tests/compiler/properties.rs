@@ -76,3 +76,50 @@ proptest! {
         }
     }
 }
+
+fn json_like() -> impl Strategy<Value = String> {
+    let scalars = [
+        "0",
+        "-1.5e+3",
+        "01",
+        "1.",
+        "-",
+        "1e",
+        "true",
+        "nul",
+        "null",
+        "\"é\"",
+        "\"\"",
+        "\"\t\"",
+        "'a'",
+        "",
+        "\"a",
+        r#""\n\"\\\/\b\f\r\t""#,
+        r#""\u00e9\ud83e\udd80""#,
+        r#""\ud83e""#,
+        r#""\udd80a""#,
+        r#""\u+0e9""#,
+        r#""\é""#,
+    ];
+    prop::sample::select(scalars.to_vec()).prop_map(str::to_owned).prop_recursive(2, 6, 2, |inner| {
+        let comma = prop::sample::select(vec![",", ",", " ,\r\n", " ", ",,"]);
+        (inner.clone(), comma, inner, 0..3).prop_map(|(a, comma, b, form)| match form {
+            0 => format!("[{a}]"),
+            1 => format!("[{a}{comma}{b}]"),
+            _ => format!("{{\"a\": {a}{comma}\"b\":{b}}}"),
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn json_is_read_as_serde_json_reads_it(value in json_like()) {
+        let schema = format!("{{\"const\": [{value}]}}");
+        let set = compile(&[("p.md", "---\noutput_schema: s.json\n---\nHi"), ("s.json", &schema)]);
+        let ours = set.prompts[0].program.output_schema.as_ref().filter(|_| !set.has_errors());
+        let read = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
+        prop_assert_eq!(ours.and_then(|text| read(text)).map(|json| json.to_string().replace(".0", "")), read(&schema).map(|json| json.to_string().replace(".0", "")));
+    }
+}
