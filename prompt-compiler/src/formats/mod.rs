@@ -1,7 +1,6 @@
 //! YAML, JSON and TOML as one tree that keeps order, spelling and positions.
 
 pub(crate) mod frontmatter;
-mod indent;
 pub(crate) mod json;
 mod mask;
 mod pasted;

@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScalarStyle, StrInput};
 use prompt_core::limits;
 
-use super::indent::Indented;
 use super::{Data, Entry, Kind, mask, without_duplicates};
 use crate::diagnostics::Code;
 use crate::diagnostics::Problem;
@@ -14,13 +13,12 @@ use crate::source::Span;
 /// Parses the part of `source` that `span` covers. `aliased` counts the file's nodes from aliases.
 pub(crate) fn parse(source: &str, span: Span, code: Code, aliased: &mut usize) -> Result<Data, Vec<Problem>> {
     let (text, before) = (&source[span.range()], *aliased);
-    let parsed = attempt(&Indented::unchanged(text), span, code, aliased).or_else(|first| {
-        let Some(indented) = Indented::new(text) else { return Err(first) };
+    let mut builder = Builder::new(text, None, span, code, aliased);
+    let mut parsed = builder.document();
+    if let Some(masked) = builder.met_forbidden.then(|| mask::masked(text)).flatten() {
         *aliased = before;
-        // A later error is a true one, which the first only hid.
-        attempt(&indented, span, code, aliased)
-            .map_err(|second| if second.span.start > first.span.start { second } else { first })
-    });
+        parsed = Builder::new(text, Some(&masked), span, code, aliased).document();
+    }
     match parsed {
         Ok((data, duplicates)) if duplicates.is_empty() => Ok(data),
         Ok((_, duplicates)) => Err(duplicates),
@@ -28,28 +26,12 @@ pub(crate) fn parse(source: &str, span: Span, code: Code, aliased: &mut usize) -
     }
 }
 
-/// The document, and the keys that it has twice.
-fn attempt(
-    indented: &Indented<'_>,
-    span: Span,
-    code: Code,
-    aliased: &mut usize,
-) -> Parsed<(Data, Vec<Problem>)> {
-    let before = *aliased;
-    let mut builder = Builder::new(indented, None, span, code, aliased);
-    let parsed = builder.document();
-    let Some(masked) = builder.met_forbidden.then(|| mask::masked(&indented.text)).flatten() else {
-        return parsed;
-    };
-    *aliased = before;
-    Builder::new(indented, Some(&masked), span, code, aliased).document()
-}
-
 type Parsed<T> = Result<T, Box<Problem>>;
 
 struct Builder<'t> {
     events: Parser<'t, StrInput<'t>>,
-    indented: &'t Indented<'t>,
+    /// As it is written.
+    text: &'t str,
     is_masked: bool,
     /// Whether the parser stopped at a character that a mask would hide.
     met_forbidden: bool,
@@ -84,18 +66,12 @@ impl Size {
 }
 
 impl<'t> Builder<'t> {
-    fn new(
-        indented: &'t Indented<'t>,
-        masked: Option<&'t str>,
-        span: Span,
-        code: Code,
-        aliased: &'t mut usize,
-    ) -> Self {
+    fn new(text: &'t str, masked: Option<&'t str>, span: Span, code: Code, aliased: &'t mut usize) -> Self {
         let mut options = Options::default();
         options.bom_inside_document_as_content = true;
         Self {
-            events: Parser::new_from_str_with_options(masked.unwrap_or(&indented.text), options),
-            indented,
+            events: Parser::new_from_str_with_options(masked.unwrap_or(text), options),
+            text,
             is_masked: masked.is_some(),
             met_forbidden: false,
             span,
@@ -111,17 +87,14 @@ impl<'t> Builder<'t> {
     fn offset(&mut self, marker: Marker) -> usize {
         let (chars, bytes) = self.cursor;
         let bytes = if marker.index() >= chars {
-            let ahead = self.indented.text[bytes..].char_indices().nth(marker.index() - chars);
+            let ahead = self.text[bytes..].char_indices().nth(marker.index() - chars);
             let Some((ahead, _)) = ahead else { return self.span.end as usize };
             bytes + ahead
         } else {
-            self.indented.text[..bytes]
-                .char_indices()
-                .nth_back(chars - marker.index() - 1)
-                .map_or(0, |(at, _)| at)
+            self.text[..bytes].char_indices().nth_back(chars - marker.index() - 1).map_or(0, |(at, _)| at)
         };
         self.cursor = (marker.index(), bytes);
-        self.span.start as usize + self.indented.original_offset(bytes)
+        self.span.start as usize + bytes
     }
 
     fn next(&mut self) -> Parsed<(Event<'t>, Span)> {
@@ -150,6 +123,7 @@ impl<'t> Builder<'t> {
         Err(Problem::new(self.code, span, format!("invalid YAML: {}", error.info()), help).into())
     }
 
+    /// The document, and the keys that it has twice.
     fn document(&mut self) -> Parsed<(Data, Vec<Problem>)> {
         let mut found: Option<Data> = None;
         loop {

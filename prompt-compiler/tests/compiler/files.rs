@@ -214,8 +214,7 @@ fn the_default_driver_is_stable_or_else_the_last() {
 }
 
 #[test]
-fn yaml_may_hold_control_characters_bare_comparisons_and_unindented_brackets() {
+fn yaml_may_hold_control_characters_and_bare_comparisons() {
     let file = "---\nvariables:\n  log:\n    default: |-\n      \u{1b}[31m > é\n  signs: {type: [str], default: [>=, <, ||]}\n---\n{{ log }} {{ signs | join(' ') }}";
     assert_eq!(text(&[("p.md", file)], json!({})), "\u{1b}[31m > é >= < ||");
-    assert_eq!(text(&[("p.md", "---\nvariables:\n{n: {default: 1}}\n---\n{{ n }}")], json!({})), "1");
 }
