@@ -71,7 +71,7 @@ pub trait Prompt: Sync {
 fn conversation(prompt: &(impl Prompt + ?Sized)) -> Conversation {
     let mut marks = Marks::default();
     let text = prompt.__write(String::new(), prompt.__variant(), Some(&mut marks));
-    marks.split(&text, prompt.__entry().program().body(prompt.__variant()).role)
+    marks.split(text, prompt.__entry().program().body(prompt.__variant()).role)
 }
 
 /// A prompt in a chosen edition, or for a chosen model. `E` and `M` are its set's `Edition` and `Model`.

@@ -28,7 +28,7 @@ impl Program {
     pub fn conversation(&self, variant: Variant, arguments: &Arguments<'_>) -> Result<Conversation, Error> {
         let mut marks = Marks::default();
         let text = self.run(variant, arguments, Some(&mut marks))?;
-        Ok(marks.split(&text, self.body(variant).role))
+        Ok(marks.split(text, self.body(variant).role))
     }
 
     /// Only the user's own types and functions can make this fail, since binding cannot check those.

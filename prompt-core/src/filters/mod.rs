@@ -160,6 +160,7 @@ impl AsCall for Call<'_> {
 }
 
 /// The capacity needed to run `filters` on `size` bytes. `sample` is the text, if that is known yet.
+#[inline]
 pub fn capacity<F: AsCall>(filters: &[F], size: usize, sample: Scalar<'_>) -> usize {
     let (mut grown, mut copies) = (size, 1);
     for Call { filter, arguments } in filters.iter().map(F::call) {

@@ -70,10 +70,17 @@ pub(super) fn json_lines(out: &mut String, start: usize, [width, ..]: &Arguments
 }
 
 pub(super) fn case_growth(text: &str, _: &Arguments<'_>) -> usize {
-    2 * count(text, |byte| !byte.is_ascii())
+    // For a short text, the worst case costs less than a look at it.
+    2 * if text.len() <= 16 { text.len() } else { count(text, |byte| !byte.is_ascii()) }
 }
 
 pub(super) fn trim(out: &mut String, start: usize, _: &Arguments<'_>) {
+    if let [first, .., last] = out.as_bytes()[start..]
+        && first.is_ascii_graphic()
+        && last.is_ascii_graphic()
+    {
+        return;
+    }
     out.truncate(start + out[start..].trim_end().len());
     out.drain(start..start + leading_space(&out[start..]));
 }

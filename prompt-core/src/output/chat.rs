@@ -43,10 +43,9 @@ pub struct Conversation {
 
 impl Marks {
     /// Cuts `text` into messages. With a `role`, the whole text is one message.
-    pub fn split(mut self, text: &str, role: Option<Role>) -> Conversation {
+    pub fn split(mut self, text: String, role: Option<Role>) -> Conversation {
         self.messages.extend(role.map(|role| (role, 0..text.len())));
-        let mut messages: Vec<Message> =
-            self.messages.iter().map(|(role, range)| Message::new(*role, &text[range.clone()])).collect();
+        let mut messages = self.cut(text);
         for point in self.cache_points {
             // A point between messages, or at the start of one, ends the message before it.
             if let Some(index) =
@@ -74,6 +73,20 @@ impl Marks {
             probes: self.probes.into_iter().filter_map(within).collect(),
             reached: self.reached,
         }
+    }
+
+    /// A first message that is most of `text` keeps its buffer, and the others are copied.
+    fn cut(&self, mut text: String) -> Vec<Message> {
+        let is_kept = |range: &Range<usize>| range.start == 0 && range.len() > text.len() / 2;
+        let copy = |(role, range): &(Role, Range<usize>)| {
+            Message::new(*role, if is_kept(range) { "" } else { &text[range.clone()] })
+        };
+        let mut messages: Vec<Message> = self.messages.iter().map(copy).collect();
+        if let Some(at) = self.messages.iter().position(|(_, range)| is_kept(range)) {
+            text.truncate(self.messages[at].1.end);
+            messages[at].content = text;
+        }
+        messages
     }
 
     /// The positions inside messages, which move with the text.

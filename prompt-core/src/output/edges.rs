@@ -55,10 +55,10 @@ impl Edges {
         let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
         let front = self.first == self.start || is_visible(bytes.get(self.start));
         let back = self.last == bytes.len() || is_visible(bytes.last());
-        if front && back { 0 } else { self.trim(&mut out.buffer) }
+        if front && back { 0 } else { out.apart(|out| self.trim(&mut out.buffer)) }
     }
 
-    fn trim(&self, out: &mut String) -> usize {
+    fn trim(self, out: &mut String) -> usize {
         out.truncate(out.len() - self.loose_back(out));
         let front = self.loose_front(out);
         out.drain(self.start..self.start + front);

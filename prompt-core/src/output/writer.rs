@@ -23,7 +23,13 @@ const TRIPLES: &str = {
     }
 };
 
+const MILLION: u64 = 1_000_000;
+const BILLION: u64 = 1_000_000_000;
+
 /// Every writer must end in `finish`.
+///
+/// It is quick because it can stay in registers, which it does only if no call that is left out of line
+/// is given its address. So all such calls go through `apart`.
 #[derive(Debug)]
 pub struct Writer {
     /// A destructor would give each write an unwinding path, which slows release builds.
@@ -66,8 +72,26 @@ impl Writer {
         self.buffer.capacity() - self.buffer.len()
     }
 
+    /// Runs `work` on the writer, moved to another place meanwhile.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut moved = Self::new(take(&mut self.buffer));
+        let result = work(&mut moved);
+        *self = moved;
+        result
+    }
+
     #[inline]
     pub fn push(&mut self, text: &str) {
+        if text.len() <= self.spare() {
+            self.buffer.push_str(text);
+        } else {
+            self.apart(|out| out.grow_and_push(text));
+        }
+    }
+
+    #[cold]
+    fn grow_and_push(&mut self, text: &str) {
         self.buffer.push_str(text);
     }
 
@@ -85,38 +109,50 @@ impl Writer {
         }
     }
 
-    /// Most numbers in prompts are short, and copies of a fixed width need no call to `memcpy`.
+    /// Copies of a fixed width need no call to `memcpy`, so digits are written three at a time.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unsigned(&mut self, number: u64) {
-        if number >= 1_000_000 || self.spare() < 6 {
-            return self.long_number(number);
+        if number >= 1000 * BILLION || self.spare() < 12 {
+            return self.push(long_number(&mut itoa::Buffer::new(), number));
         }
-        let (thousands, units) = (number as u32 / 1000, number as u32 % 1000);
-        let first = select_unpredictable(thousands == 0, units, thousands) as usize;
-        let zeros = usize::from(first < 100) + usize::from(first < 10);
+        let (first, scale) = match number {
+            ..MILLION => select_unpredictable(number < 1000, (number, 1), (number / 1000, 1000)),
+            MILLION..BILLION => (number / MILLION, MILLION),
+            BILLION.. => (number / BILLION, BILLION),
+        };
+        // All that follows waits for the length, so it must not wait for the division.
+        let zeros = usize::from(number < 100 * scale) + usize::from(number < 10 * scale);
         // Writing too much and taking some back costs less than a branch on the number's length.
         let end = self.position() + 3 - zeros;
-        self.digits(first * 3 + zeros, 4);
+        self.digits(first as usize * 3 + zeros, 4);
         self.buffer.truncate(end);
-        if thousands != 0 {
-            self.digits(units as usize * 3, 3);
+        if number >= 1000 {
+            let mut rest = (number - first * scale) as u32;
+            if number >= MILLION {
+                if number >= BILLION {
+                    rest = self.leading_triple(rest, 1_000_000);
+                }
+                rest = self.leading_triple(rest, 1000);
+            }
+            self.leading_triple(rest, 1);
         }
+    }
+
+    /// Writes how many times `unit` goes into `number`, and returns what is left.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leading_triple(&mut self, number: u32, unit: u32) -> u32 {
+        self.digits((number / unit) as usize * 3, 3);
+        number % unit
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn digits(&mut self, at: usize, count: usize) {
         // The caller has made sure of the room. Saying so again leaves no growth path to compile.
-        if let Some(digits) = TRIPLES.get(at..at + count).filter(|_| self.spare() >= count) {
-            self.push(digits);
-        }
+        assert!(count <= self.spare());
+        self.buffer.push_str(&TRIPLES[at..at + count]);
     }
 
-    #[inline(never)]
-    fn long_number(&mut self, number: u64) {
-        self.push(itoa::Buffer::new().format(number));
-    }
-
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn signed(&mut self, number: i64) {
         if number < 0 {
             self.push("-");
@@ -142,17 +178,12 @@ impl Writer {
     }
 
     /// `print`, for a value whose kind the optimiser knows, as it does for a field of the user's type.
-    /// No call is given `self`, which can therefore stay in registers.
     #[inline(always)]
     pub fn print_inline(&mut self, value: Scalar<'_>) {
         match value {
             Scalar::Text(text) => self.push(text),
             Scalar::Int(number @ 0..=0xFFFF_FFFF_FFFF_FFFF) => self.unsigned(number as u64),
-            _ => {
-                let mut apart = Self::new(take(&mut self.buffer));
-                apart.print(value);
-                *self = apart;
-            }
+            _ => self.apart(|out| out.print(value)),
         }
     }
 
@@ -164,7 +195,12 @@ impl Writer {
         *self = Self::new(buffer);
     }
 
+    #[inline]
     pub fn json(&mut self, value: Scalar<'_>) {
+        self.apart(|out| out.print_json(value));
+    }
+
+    fn print_json(&mut self, value: Scalar<'_>) {
         let start = self.position();
         if !value.is_defined() || value.float().is_some_and(|number| !number.is_finite()) {
             return self.push("null");
@@ -176,11 +212,15 @@ impl Writer {
     }
 
     /// Filters what was written since `start`.
+    #[inline]
     pub fn filter<F: AsCall>(&mut self, start: usize, filters: &[F]) {
-        for filter in filters {
-            filter.call().apply(&mut self.buffer, start);
-        }
+        self.apart(|out| filters.iter().for_each(|filter| filter.call().apply(&mut out.buffer, start)));
     }
+}
+
+#[inline(never)]
+fn long_number(buffer: &mut itoa::Buffer, number: u64) -> &str {
+    buffer.format(number)
 }
 
 #[cfg(test)]
@@ -189,11 +229,16 @@ mod tests {
 
     #[test]
     fn numbers_print_as_rust_prints_them() {
-        for number in (-1_100..12_000).chain(999_000..1_001_000).chain([99_999, 100_000, i64::MIN, i64::MAX])
+        for number in (-1_100..12_000)
+            .chain(999_000..1_001_000)
+            .chain([i64::MIN, i64::MAX])
+            .chain((5..19).flat_map(|digits| [-1, 0, 1_002].map(|near| 10_i64.pow(digits) + near)))
         {
-            let mut out = Writer::new(String::with_capacity(number.unsigned_abs() as usize % 16));
-            out.signed(number);
-            assert_eq!(out.finish(), number.to_string());
+            for capacity in [number.unsigned_abs() as usize % 16, 32] {
+                let mut out = Writer::new(String::with_capacity(capacity));
+                out.signed(number);
+                assert_eq!(out.finish(), number.to_string());
+            }
         }
     }
 }
