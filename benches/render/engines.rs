@@ -1,16 +1,13 @@
-//! The four workloads in each engine. Every engine's values are built before the clock starts.
+//! The workloads in each engine. Every engine's values are built before the clock starts.
 
 use askama::Template as _;
 use minijinja::{Environment, context};
-use prompt_runtime::Value;
+use prompt_runtime::{Message, Prompt as _, Role, Value};
 use sailfish::Template as _;
 
-use crate::Engine;
-use crate::inputs::{COUNT, Item, Random};
-
-mod ours {
-    prompt_runtime::prompts!("benches/templates/jinja");
-}
+use crate::inputs::{COUNT, Item, Random, Ticket};
+use crate::peers::{with_askama, with_sailfish};
+use crate::{Engine, ours};
 
 mod own {
     prompt_runtime::prompts!("benches/templates/own");
@@ -23,70 +20,6 @@ mod md {
     md_tmpl::include_template!("benches/templates/md-tmpl/big.tmpl.md");
 }
 
-mod with_askama {
-    #[derive(askama::Template)]
-    #[template(path = "small.md", escape = "none")]
-    pub struct Small {
-        pub iteration: u32,
-        pub limit: u32,
-        pub issue: u32,
-    }
-
-    #[derive(askama::Template)]
-    #[template(path = "system.md", escape = "none")]
-    pub struct System<'a> {
-        pub name: &'a str,
-        pub repository: &'a str,
-        pub goal: &'a str,
-        pub notes: &'a str,
-        pub strict: bool,
-    }
-
-    #[derive(askama::Template)]
-    #[template(path = "list.md", escape = "none")]
-    pub struct List<'a> {
-        pub items: &'a [super::ours::ListItemsItem<'a>],
-    }
-
-    #[derive(askama::Template)]
-    #[template(path = "big.md", escape = "none")]
-    pub struct Big<'a> {
-        pub document: &'a str,
-    }
-}
-
-mod with_sailfish {
-    #[derive(sailfish::Template)]
-    #[template(path = "small.stpl", escape = false)]
-    pub struct Small {
-        pub iteration: u32,
-        pub limit: u32,
-        pub issue: u32,
-    }
-
-    #[derive(sailfish::Template)]
-    #[template(path = "system.stpl", escape = false)]
-    pub struct System<'a> {
-        pub name: &'a str,
-        pub repository: &'a str,
-        pub goal: &'a str,
-        pub notes: &'a str,
-        pub strict: bool,
-    }
-
-    #[derive(sailfish::Template)]
-    #[template(path = "list.stpl", escape = false)]
-    pub struct List<'a> {
-        pub items: &'a [super::ours::ListItemsItem<'a>],
-    }
-
-    #[derive(sailfish::Template)]
-    #[template(path = "big.stpl", escape = false)]
-    pub struct Big<'a> {
-        pub document: &'a str,
-    }
-}
-
 pub fn jinja() -> Environment<'static> {
     let mut jinja = Environment::new();
     jinja.add_template("small", include_str!("../templates/jinja/small.md")).unwrap();
@@ -96,17 +29,38 @@ pub fn jinja() -> Environment<'static> {
     jinja
 }
 
-/// The same fields in each compiled engine's struct, and by name for the two that take run-time values.
-macro_rules! engines {
-    ($jinja:ident, $id:ident, $name:ident, $inputs:expr, |$input:pat_param| { $($field:ident: $value:expr),* }, md: $md:expr, ours: $ours:expr, jinja: $context:expr) => {{
+/// The same fields in our struct, askama's and sailfish's.
+macro_rules! compiled {
+    ($set:ident::$ours:ident, $name:ident, $inputs:expr, |$input:pat_param| { $($field:ident: $value:expr),* }) => {
         vec![
-            Engine::new("ours", $inputs.map(|$input| ours::$name { $($field: $value),* }).collect(), |prompt| prompt.render()),
-            Engine::new("catalog", $inputs.map(|$input| $ours).collect(), |values| ours::catalog().render(stringify!($id), values.iter().map(|(name, value)| (name, value))).unwrap()),
+            Engine::new("ours", $inputs.map(|$input| $set::$ours { $($field: $value),* }).collect(), |prompt| prompt.render()),
             Engine::new("askama", $inputs.map(|$input| with_askama::$name { $($field: $value),* }).collect(), |template| template.render().unwrap()),
             Engine::new("sailfish", $inputs.map(|$input| with_sailfish::$name { $($field: $value),* }).collect(), |template| template.render().unwrap()),
-            Engine::new("md-tmpl", $inputs.map(|$input| $md).collect(), |params| params.render().unwrap()),
-            Engine::new("minijinja", $inputs.map(|$input| $context).collect(), move |context| $jinja.get_template(stringify!($id)).unwrap().render(context.clone()).unwrap()),
         ]
+    };
+}
+
+/// Those, md-tmpl, and the two engines that take run-time values by name.
+macro_rules! engines {
+    ($jinja:ident, $id:ident, $name:ident, $inputs:expr, |$input:pat_param| $fields:tt, md: $md:expr, ours: $ours:expr, jinja: $context:expr) => {{
+        let catalog = |values: &Vec<(&str, Value<'_>)>| {
+            ours::catalog().render(stringify!($id), values.iter().map(|(name, value)| (name, value))).unwrap()
+        };
+        let mut random = Random::new();
+        let mut engines = compiled!(ours::$name, $name, $inputs, |$input| $fields);
+        engines.extend([
+            Engine::new("md-tmpl", $inputs.map(|$input| $md).collect(), |params| params.render().unwrap()),
+            Engine::new("minijinja", $inputs.map(|$input| $context).collect(), move |context| {
+                $jinja.get_template(stringify!($id)).unwrap().render(context.clone()).unwrap()
+            }),
+            Engine::new("catalog", $inputs.map(|$input| Vec::from($ours)).collect(), catalog),
+            Engine::new(
+                "catalog, any order",
+                $inputs.map(|$input| random.shuffled(Vec::from($ours))).collect(),
+                catalog,
+            ),
+        ]);
+        engines
     }};
 }
 
@@ -134,18 +88,72 @@ pub fn list<'e>(jinja: &'e Environment<'_>, inputs: &'e [Vec<Item>]) -> Vec<Engi
         |item: &'e Item| ours::ListItemsItem { id: item.id, title: &item.title, owner: &item.owner };
     let lists: Vec<&'e [ours::ListItemsItem<'e>]> =
         inputs.iter().map(|items| &*Vec::leak(items.iter().map(borrowed).collect())).collect();
-    let mut engines = engines!(jinja, list, List, lists.iter(), |&items| { items: items },
+    engines!(jinja, list, List, lists.iter(), |&items| { items: items },
         md: md::list::Params {
             items: items.iter().map(|item| md::list::ParamsItemsItem { id: item.id.into(), title: item.title.into(), owner: item.owner.into() }).collect(),
         },
         ours: [("items", items.iter().map(|item| Value::map([("id", Value::from(item.id)), ("title", item.title.into()), ("owner", item.owner.into())])).collect::<Value<'_>>())],
-        jinja: context!(items => items.iter().map(|item| context!(id => item.id, title => item.title, owner => item.owner)).collect::<Vec<_>>()));
-    engines.push(Engine::new(
-        "own types",
-        inputs.iter().map(|items| own::Items { items }).collect(),
-        own::Items::render,
-    ));
-    engines
+        jinja: context!(items => items.iter().map(|item| context!(id => item.id, title => item.title, owner => item.owner)).collect::<Vec<_>>()))
+}
+
+pub fn tickets<'e>(inputs: &'e [Vec<Ticket>]) -> Vec<Engine<'e>> {
+    let borrowed =
+        |item: &'e Ticket| ours::TicketsItemsItem { id: item.id, title: &item.title, owner: &item.owner };
+    let lists: Vec<&'e [ours::TicketsItemsItem<'e>]> =
+        inputs.iter().map(|items| &*Vec::leak(items.iter().map(borrowed).collect())).collect();
+    compiled!(ours::Tickets, Tickets, lists.iter(), |&items| { items: items })
+}
+
+pub fn own_types(inputs: &[Vec<Ticket>]) -> Vec<Engine<'_>> {
+    compiled!(own::Tickets, OwnTickets, inputs.iter(), |items| { items: items })
+}
+
+pub fn short(inputs: &[Vec<String>]) -> Vec<Engine<'_>> {
+    compiled!(ours::Short, Short, inputs.iter(), |texts| { name: &texts[0], owner: &texts[1], branch: &texts[2] })
+}
+
+pub fn filters(inputs: &[Vec<String>]) -> Vec<Engine<'_>> {
+    compiled!(ours::Filters, Filters, inputs.iter(), |texts| { name: &texts[0], owner: &texts[1], branch: &texts[2] })
+}
+
+pub fn digits() -> Vec<Engine<'static>> {
+    let mut random = Random::new();
+    let inputs: Vec<[i64; 3]> = (0..COUNT).map(|_| [(); 3].map(|()| random.ten_digits())).collect();
+    compiled!(ours::Digits, Digits, inputs.iter(), |&[run, began, bytes]| { run: run as u64, began: began, bytes: bytes as u64 })
+}
+
+/// The peers have no messages, so they render a template for each.
+pub fn messages(inputs: &[Vec<String>]) -> Vec<Engine<'_, Vec<Message>>> {
+    let inputs = || {
+        inputs.iter().map(|texts| ([0, 1, 2, 3, 4, 5].map(|at| texts[at].as_str()), texts[0].len() % 2 == 0))
+    };
+    macro_rules! peer {
+        ($label:literal, $peer:ident) => {{
+            let both = inputs().map(|([name, repository, goal, notes, branch, owner], strict)| {
+                ($peer::System { name, repository, goal, notes, strict }, $peer::Question { branch, owner })
+            });
+            Engine::new($label, both.collect(), |(system, question)| {
+                vec![
+                    Message::new(Role::System, system.render().unwrap()),
+                    Message::new(Role::User, question.render().unwrap()),
+                ]
+            })
+        }};
+    }
+    let chats = inputs().map(|([name, repository, goal, notes, branch, owner], strict)| own::Chat {
+        name,
+        repository,
+        goal,
+        notes,
+        strict,
+        branch,
+        owner,
+    });
+    vec![
+        Engine::new("ours", chats.collect(), own::Chat::messages),
+        peer!("askama", with_askama),
+        peer!("sailfish", with_sailfish),
+    ]
 }
 
 pub fn big<'e>(jinja: &'e Environment<'_>, inputs: &'e [Vec<String>]) -> Vec<Engine<'e>> {

@@ -22,6 +22,16 @@ impl Random {
         self.below(10_usize.pow(digits)) as u32
     }
 
+    /// As a timestamp or an id from a database is.
+    pub fn ten_digits(&mut self) -> i64 {
+        1_000_000_000 + self.below(1 << 31) as i64
+    }
+
+    pub fn shuffled<T>(&mut self, mut items: Vec<T>) -> Vec<T> {
+        items.sort_by_cached_key(|_| self.below(usize::MAX));
+        items
+    }
+
     fn text(&mut self, lengths: Range<usize>) -> String {
         let length = lengths.start + self.below(lengths.len());
         (0..length).map(|_| char::from(b'a' + self.below(26) as u8)).collect()
@@ -43,4 +53,17 @@ pub fn lists() -> Vec<Vec<Item>> {
     let mut random = Random::new();
     let mut item = || Item { id: random.number(), title: random.text(10..50), owner: random.text(3..12) };
     (0..COUNT).map(|_| (0..100).map(|_| item()).collect()).collect()
+}
+
+pub struct Ticket {
+    pub id: i64,
+    pub title: String,
+    pub owner: String,
+}
+
+pub fn tickets(id: fn(&mut Random) -> i64, titles: Range<usize>) -> Vec<Vec<Ticket>> {
+    let mut random = Random::new();
+    let mut ticket =
+        || Ticket { id: id(&mut random), title: random.text(titles.clone()), owner: random.text(4..5) };
+    (0..COUNT).map(|_| (0..100).map(|_| ticket()).collect()).collect()
 }
