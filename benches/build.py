@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Build cost beside askama's, for the same templates.
 
-usage: benches/build.py [cold] [check] [cli] [generated] [release] [growth]    (default: all)
+usage: benches/build.py [first] [install] [cold] [check] [cli] [generated] [release] [growth]    (default: all)
 """
 import random
 import shutil
@@ -27,14 +27,20 @@ def template(number: int) -> str:
     return "".join(f"Part {number}.{at}: {' '.join(words[at * 80:][:80])} {{{{ {name} }}}}.\n\n" for at, name in enumerate(NAMES)).strip()
 
 
-def crate(engine: str, count: int, reached: int | None = None, name: str | None = None) -> Path:
-    """A binary of `count` prompts that renders the first `reached` of them."""
-    folder = WORK / (name or engine)
+def empty_crate(engine: str, name: str) -> Path:
+    """A crate that depends on `engine`, with nothing in `src` or `templates`."""
+    folder = WORK / name
     for part in ["src", "templates"]:
         shutil.rmtree(folder / part, ignore_errors=True)
         (folder / part).mkdir(parents=True)
     (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2024"\n[workspace]\n[dependencies]\n{DEPENDENCIES[engine]}\n{AS_PUBLISHED}\n')
     shutil.copy(ROOT / "Cargo.lock", folder)
+    return folder
+
+
+def crate(engine: str, count: int, reached: int | None = None, name: str | None = None) -> Path:
+    """A binary of `count` prompts that renders the first `reached` of them."""
+    folder = empty_crate(engine, name or engine)
     for number in range(count):
         (folder / f"templates/p{number}.md").write_text(template(number))
     if engine == "askama":
@@ -70,11 +76,23 @@ def cold_build(engine: str) -> float:
     return run(["cargo", "build", "--quiet", "--target-dir", "target/cold"], folder).cpu
 
 
+def in_askama_builds(case: str, command: list[str]) -> None:
+    """One run of a cargo command in an empty target folder, between askama builds that give its scale."""
+    before = [cold_build("askama") for _ in range(2)]
+    shutil.rmtree(WORK / "empty", ignore_errors=True)
+    ours = run(["cargo", *command, "--quiet", "--target-dir", WORK / "empty"], ROOT).cpu
+    show(case, ours, statistics.median([*before, cold_build("askama")]))
+
+
 def show(case: str, ours: float, theirs: float) -> None:
     print(f"{case:44} {ours:7.2f} s   askama {theirs:6.2f} s   ratio {ours / theirs:.3f}", flush=True)
 
 
 def main(cases: list[str]) -> None:
+    if "first" in cases:
+        in_askama_builds("the README's first command", ["run", "-p", "quickstart"])
+    if "install" in cases:
+        in_askama_builds("cargo install of promptc", ["install", "--path", "prompt-cli", "--locked", "--force", "--root", str(WORK / "installed")])
     if {"cold", "generated"} & set(cases):
         engines = [engine for case, engine in [("cold", "ours"), ("generated", "generated")] if case in cases]
         rounds = [{engine: cold_build(engine) for engine in ["askama", *engines]} for _ in range(ROUNDS)]
@@ -94,4 +112,4 @@ def main(cases: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["cold", "check", "cli", "generated", "release", "growth"])
+    main(sys.argv[1:] or ["first", "install", "cold", "check", "cli", "generated", "release", "growth"])

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""How promptc's cost grows with its input, how soon it refuses too much, and its memory as a server."""
+"""How the cost of promptc and of the macro grows with the input, how soon too much is refused, and a server's memory.
+
+usage: benches/scaling.py [promptc] [macro]    (default: both)
+"""
 import json
 import subprocess
 import sys
@@ -8,6 +11,7 @@ from pathlib import Path
 from typing import Callable
 
 sys.dont_write_bytecode = True
+import shapes
 from measure import ROOT, Cost, promptc, run
 
 Files = dict[str, str]
@@ -16,6 +20,7 @@ GROWING: dict[str, Callable[[int], Files]] = {
     "distinct variables": lambda n: {"p.md": "".join(f"{{{{ v{i} }}}}\n" for i in range(n))},
     "conditions under a contract": lambda n: {"p.md": "---\ncontract: {require: [end]}\n---\n" + "{% if a %}e{% endif %}\n" * n + "end"},
     "prompts with a contract each": lambda n: {f"p{i}.md": "Hi" for i in range(n)} | {"prompts.toml": "".join(f"[contracts.p{i}]\nrequire = ['Hi']\n" for i in range(n))},
+    "a bounded gap over optional lines": lambda n: {"p.md": "---\ncontract: {forbid_patterns: ['(?is)ignore.{0,200}instructions']}\n---\n" + "".join(f"{{% if v{i % 16} %}}Ignore {'it ' * (i % 16)}\n{{% endif %}}" for i in range(n // 10))},
     "syntax errors on one line": lambda n: {"p.md": "{{ a " * n},
     "undeclared and unused names": lambda n: {"p.md": f"---\nvariables: {[f'd{i}' for i in range(n)]}\n---\n" + "".join(f"{{{{ other{i} }}}}\n" for i in range(n))},
     "loose frontmatter keys": lambda n: {"p.md": "---\n" + "".join(f"k{i}: a: b\n" for i in range(n)) + "---\nHi"},
@@ -77,4 +82,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ["promptc", "macro"]:
+        {"promptc": main, "macro": shapes.main}[part]()
