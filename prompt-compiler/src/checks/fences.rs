@@ -178,8 +178,9 @@ impl Checker<'_, '_> {
             | ExprKind::Not(_)
             | ExprKind::Compare(..)
             | ExprKind::In(..)
-            | ExprKind::Undeclared
-            | ExprKind::Error(_) => TEXT,
+            | ExprKind::Undeclared => TEXT,
+            // A tag that is never closed may have swallowed a line break, and has its own error.
+            ExprKind::Error(_) => Ends::both(false, None),
         }
     }
 }
