@@ -80,11 +80,13 @@ fn check(
             .iter()
             .find(|given| names::normalize(&given.key) == names::normalize(name))
             .map_or(entry.key_span, |given| given.key_span);
-        let help = format!(
-            "the variables of `{}` are {}",
-            program.id,
-            names::listed(program.variables.iter().map(|field| field.name.as_str()))
-        );
+        let known = program.variables.iter().map(|field| field.name.as_str());
+        let is_unknown = !known.clone().any(|known| known == names::normalize(name));
+        let help = if is_unknown && names::closest(name, known.clone()).is_some() {
+            names::hint(name, known)
+        } else {
+            format!("the variables of `{}` are {}", program.id, names::listed(known))
+        };
         report.raise(Code::Example, span, format!("in `{}`, {problem}", example.name), help);
     }
     let Some((reply, key)) = example.reply.as_ref().zip(entry.value.entry("reply")) else { return };

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use prompt_core::{Role, limits};
+use prompt_core::{Role, limits, names};
 
 use super::scan::Piece;
 use super::tokens::{error, unsupported};
@@ -165,11 +165,12 @@ pub(super) fn nest(pieces: Vec<Piece>, source: &str, report: &mut Report) -> Vec
                 match (matching, open.last()) {
                     (Some(_), _) | (None, Some(Block { opener: Opener::Invalid(_), .. })) => {}
                     (None, Some(block)) => {
-                        let problem = error(
-                            span,
-                            format!("`{closer}` does not close `{}`", block.name),
-                            format!("write {}", block.closing_tag()),
-                        );
+                        let help = match names::closest_within(&closer, [block.closer().as_str()], 1) {
+                            Some(near) => names::hint(&closer, [near].into_iter()),
+                            None => format!("write {}", block.closing_tag()),
+                        };
+                        let problem =
+                            error(span, format!("`{closer}` does not close `{}`", block.name), help);
                         report.add(problem.see(block.span, "the block opens here"));
                     }
                     (None, None) => report.add(*unsupported(
