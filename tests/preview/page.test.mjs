@@ -212,6 +212,9 @@ test("a set of 1,000 prompts is listed and searched", async (t) => {
   await page.locator("#search").fill("p777");
   await page.keyboard.press("Enter");
   await shows("Number 777");
+  await page.locator("#search").fill("NUMBER 555:");
+  await shows("p555", "#list");
+  assert.equal(await page.locator("#list a").count(), 1);
 });
 
 test("another page cannot use the server", async (t) => {

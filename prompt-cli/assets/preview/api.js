@@ -21,7 +21,7 @@
  *   hasCachePoint: boolean, tokenizer: string}} Rendering
  */
 /**
- * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string,
+ * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[],
  *   compare: {left: string | null, right: string | null, isSame: boolean}[],
  *   body: {body: string, standIns: string[]}, parse: {value: string, repairs: string[]}}} Answers
  */

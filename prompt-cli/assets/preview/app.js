@@ -5,7 +5,7 @@ import { byId, counted, element, fill } from "./dom.js";
 import { drawn } from "./graph.js";
 import { showPrompt } from "./prompt.js";
 
-/** @import { Problem, PromptSet } from "./api.js" */
+/** @import { Entry, Problem, PromptSet } from "./api.js" */
 
 const POLL_MS = 300;
 const MOST_PROBLEMS = 100;
@@ -13,6 +13,8 @@ const HINT = "Point at any text to see where it is written. With the keyboard: T
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 /** @type {PromptSet} */
 let set = { version: "", name: "", folder: "", prompts: [], graphs: [], problems: [] };
+/** The prompts whose text has the words that were last searched for. */
+let inText = { words: "", ids: /** @type {Set<string>} */ (new Set()) };
 
 /**
  * @param {string} kind
@@ -45,7 +47,10 @@ function showList() {
   const words = search.value.toLowerCase().split(/\s+/);
   /** @param {{id: string, description: string | null}} entry */
   const matches = ({ id, description }) => words.every((word) => `${id} ${description ?? ""}`.toLowerCase().includes(word));
-  const prompts = set.prompts.filter(matches).map(({ id, problems }) => link(addressOf("prompt", id), id, problems.map((at) => set.problems[at])));
+  /** @param {Entry} entry */
+  const promptLink = ({ id, problems }) => link(addressOf("prompt", id), id, problems.map((at) => set.problems[at]));
+  const prompts = set.prompts.filter(matches).map(promptLink);
+  const mentions = set.prompts.filter((entry) => inText.words === search.value && inText.ids.has(entry.id) && !matches(entry)).map(promptLink);
   const graphs = set.graphs.filter(matches).map(({ id }) => link(addressOf("graph", id), id, []));
   const list = byId("list");
   const hadFocus = list.contains(document.activeElement);
@@ -54,9 +59,20 @@ function showList() {
     set.problems.length > 0 && !search.value && link(addressOf("problems", "all"), "All problems", set.problems),
     prompts.length > 0 && [element("h2", {}, "Prompts"), ...prompts],
     graphs.length > 0 && [element("h2", {}, "Workflows"), ...graphs],
-    prompts.length + graphs.length === 0 && element("p", { className: "faint" }, "Nothing matches."),
+    mentions.length > 0 && [element("h2", {}, "In the text"), ...mentions],
+    prompts.length + graphs.length + mentions.length === 0 && inText.words === search.value && element("p", { className: "faint" }, "Nothing matches."),
   );
   if (hadFocus) /** @type {HTMLElement | null} */ (list.querySelector("[aria-current]"))?.focus();
+}
+
+/** Names are matched here at once. The text is with the server. */
+async function showMatches() {
+  showList();
+  const words = search.value;
+  const ids = words.trim() ? await ask("search", { words }).catch(() => []) : [];
+  if (words !== search.value) return;
+  inText = { words, ids: new Set(ids) };
+  if (words) showList();
 }
 
 /** @param {Problem[]} problems */
@@ -105,7 +121,7 @@ async function showMain() {
 }
 
 function show() {
-  showList();
+  void showMatches();
   showMain().catch((error) => showFrame("promptc", "", null, [element("p", { className: "notice error" }, causeOf(error))]));
 }
 
@@ -134,7 +150,7 @@ function moveInList(event) {
   next?.click();
 }
 
-search.oninput = showList;
+search.oninput = showMatches;
 search.onkeydown = byId("list").onkeydown = moveInList;
 document.onkeydown = (event) => {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || document.activeElement?.matches("input, textarea")) return;

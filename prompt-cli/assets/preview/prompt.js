@@ -110,6 +110,7 @@ function showForm({ prompt, draft, changed }, again) {
     }
   };
   const none = prompt.fields.length === 0 && element("p", { className: "faint" }, "This prompt has no variables.");
+  byId("panes").classList.toggle("bare", prompt.fields.length === 0);
   fill(byId("values"), element("div", { className: "row" }, element("h3", {}, "Values"), source), none || fields, save);
 }
 

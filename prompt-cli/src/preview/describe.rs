@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use prompt_compiler::{Diagnostic, Example, Prompt, Transition};
+use prompt_compiler::{Composed, Diagnostic, Example, Prompt, Transition};
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
 use prompt_core::{Value, names, object};
@@ -44,6 +44,19 @@ pub fn set(watched: &Watched) -> Json {
         "graphs": set.library.workflows.iter().map(workflow).chain(moves).collect::<Json>(),
         "problems": set.diagnostics.iter().map(problem).collect::<Json>(),
     }
+}
+
+/// The ids of the prompts that have all of `words` in their text, with its partials, in any case.
+pub fn mentioning(watched: &Watched, words: &str) -> Json {
+    let words = words.to_lowercase();
+    let has_all = |variant: &Composed| {
+        let text = variant.template.to_lowercase();
+        words.split_whitespace().all(|word| text.contains(word))
+    };
+    let good = watched.listed().into_iter().filter_map(|prompt| watched.good(&prompt.program.id).ok());
+    good.filter(|good| good.prompt.variants.iter().any(has_all))
+        .map(|good| good.prompt.program.id.clone())
+        .collect()
 }
 
 fn workflow(workflow: &Workflow) -> Json {

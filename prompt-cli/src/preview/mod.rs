@@ -130,6 +130,7 @@ fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<
     match name {
         "version" => Ok(watched.version.clone().into()),
         "set" => Ok(describe::set(watched)),
+        "search" => Ok(describe::mentioning(watched, text(asked, "words"))),
         "prompt" => describe::prompt(watched, text(asked, "id")),
         "render" => rendering::messages(watched, asked),
         "compare" => rendering::compare(watched, asked),
