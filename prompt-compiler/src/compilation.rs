@@ -12,7 +12,7 @@ use crate::diagnostics::Diagnostic;
 use crate::diagnostics::Level;
 use crate::discover::Transition;
 use crate::examples::Example;
-use crate::outline::{Outline, Traced};
+use crate::outline::{Outline, Site, Traced};
 use crate::reply::{ReplyType, Tool};
 use crate::source::files::Memory;
 
@@ -88,6 +88,8 @@ pub struct Compilation {
     pub(crate) has_functions: bool,
     /// The types of `[structs]` and `[enums]`.
     pub shared_types: Vec<Type>,
+    /// Where each declared struct names its fields, if outlines were asked for.
+    pub struct_fields: Vec<Vec<Site>>,
     /// For each workflow, the name of its parameter struct, unless that collides.
     pub(crate) parameter_structs: Vec<Option<String>>,
 }

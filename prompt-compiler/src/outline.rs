@@ -24,7 +24,7 @@ pub struct Outline {
     pub in_scope: Vec<String>,
 }
 
-/// A variable's name in a file.
+/// The name of a variable or a field in a file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Site {

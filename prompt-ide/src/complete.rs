@@ -11,8 +11,8 @@ use prompt_compiler::{CURSOR, Disk, Files as _, language};
 use prompt_core::Role;
 use prompt_core::program::types::{Field, Type};
 
+use crate::compiled::{Compiled, File};
 use crate::hover::{about_field, about_filter};
-use crate::workspace::{Compiled, File};
 use crate::{Workspace, is_name_part, keys, word_at};
 
 /// What could stand at the cursor.
@@ -85,7 +85,7 @@ impl Workspace {
             && file.text[at..].contains("\n---");
         let body = if is_in_front { at + 1 } else { language::body_start(file.text) };
         let mut found = match ["{{", "{%"].iter().filter_map(|opener| file.text[..at].rfind(opener)).max() {
-            _ if !file.is_template() || at < body => keys::completions(&file, at),
+            _ if !file.is_template() || at < body => keys::completions(self, &file, at),
             Some(start) if start >= body && !has_closer(&file.text[start + 2..at]) => {
                 Tag { workspace: self, file: &file, start, cursor: at }.completions()
             }
@@ -120,8 +120,8 @@ impl Tag<'_> {
             || (is_statement && quote.is_some() && matches!(first, "include" | "extends" | "import" | "from"))
         {
             return Completions {
-                range: word_at(text, self.cursor, |c| is_name_part(c) || "./-".contains(c)),
-                items: self.files(),
+                range: word_at(text, self.cursor, is_path_part),
+                items: templates_below(self.file.path.parent().unwrap_or(&self.file.path), &self.file.path),
             };
         }
         let range = word_at(text, self.cursor, is_name_part);
@@ -149,6 +149,9 @@ impl Tag<'_> {
             ("#" | "/", _) => all(["if", "unless", "each", "with"], CompletionKind::Keyword),
             (_, "message") if is_statement => values(Role::ALL.map(Role::as_str), quote),
             (_, "when") if is_statement => self.matched().map(|ty| choices(&ty, quote)).unwrap_or_default(),
+            _ if quote.is_some() && lead.ends_with("attribute=") => {
+                self.item_fields(last_operand(lead.split('|').next().unwrap_or_default()))
+            }
             _ if before.ends_with('.') && quote.is_none() => {
                 self.fields(last_operand(&before[..before.len() - 1]))
             }
@@ -237,6 +240,10 @@ impl Tag<'_> {
         }
     }
 
+    fn item_fields(&self, list: &str) -> Vec<Completion> {
+        self.fields(&format!("{list}[0]"))
+    }
+
     fn names(&self) -> Vec<Completion> {
         let (set, range) = self.probe(CURSOR, self.start);
         let Some(file) = set.file(&self.file.path) else { return Vec::new() };
@@ -274,29 +281,33 @@ impl Tag<'_> {
         });
         all(&self.file.compiled.set.functions, CompletionKind::Function).into_iter().chain(built_in).collect()
     }
+}
 
-    /// The templates beside this file and below it, partials first.
-    fn files(&self) -> Vec<Completion> {
-        const MOST_FOLDERS: usize = 200;
-        let disk = Disk::at(self.file.path.parent().unwrap_or(&self.file.path));
-        let (mut folders, mut found, mut visited) = (vec![String::new()], Vec::new(), 0);
-        while let Some(folder) = folders.get(visited).filter(|_| visited < MOST_FOLDERS).cloned() {
-            visited += 1;
-            let entries = disk.list(&folder).unwrap_or_default().into_iter();
-            for entry in entries.filter(|entry| {
-                !entry.name.starts_with('.') && entry.name != prompt_compiler::EXAMPLES_FOLDER
-            }) {
-                if entry.is_dir { &mut folders } else { &mut found }
-                    .push(prompt_compiler::join_path(&folder, &entry.name));
-            }
+pub(crate) fn is_path_part(c: char) -> bool {
+    is_name_part(c) || "./-".contains(c)
+}
+
+/// The templates in `top` and below it, partials first, but for `own`.
+pub(crate) fn templates_below(top: &Path, own: &Path) -> Vec<Completion> {
+    const MOST_FOLDERS: usize = 200;
+    let disk = Disk::at(top);
+    let (mut folders, mut found, mut visited) = (vec![String::new()], Vec::new(), 0);
+    while let Some(folder) = folders.get(visited).filter(|_| visited < MOST_FOLDERS).cloned() {
+        visited += 1;
+        let entries = disk.list(&folder).unwrap_or_default().into_iter();
+        for entry in entries
+            .filter(|entry| !entry.name.starts_with('.') && entry.name != prompt_compiler::EXAMPLES_FOLDER)
+        {
+            if entry.is_dir { &mut folders } else { &mut found }
+                .push(prompt_compiler::join_path(&folder, &entry.name));
         }
-        found.retain(|name| {
-            ![".toml", ".json", ".yml", ".yaml"].iter().any(|end| name.ends_with(end))
-                && disk.folder().join(name) != self.file.path
-        });
-        found.sort_by_key(|name| (!name.starts_with('_') && !name.contains("/_"), name.clone()));
-        all(found, CompletionKind::File)
     }
+    found.retain(|name| {
+        ![".toml", ".json", ".yml", ".yaml"].iter().any(|end| name.ends_with(end))
+            && disk.folder().join(name) != own
+    });
+    found.sort_by_key(|name| (!name.starts_with('_') && !name.contains("/_"), name.clone()));
+    all(found, CompletionKind::File)
 }
 
 fn choices(ty: &Type, quote: Option<char>) -> Vec<Completion> {

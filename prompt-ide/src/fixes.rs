@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
-use prompt_compiler::{Code, Diagnostic, Prompt};
+use prompt_compiler::{Code, Diagnostic, Prompt, language};
 use prompt_core::names;
 
-use crate::workspace::File;
+use crate::compiled::File;
 use crate::{Edit, Workspace, indent, is_name_part, line_start};
 
 /// One way to mend a problem.
@@ -83,14 +83,27 @@ impl<'w> File<'w> {
                     ["fence", "xml", "json"].into_iter().skip(usize::from(!stands_alone)).map(escape),
                 );
             }
+            Code::UnguardedOptional => fixes.extend(
+                self.guard(range, written)
+                    .map(|edits| fix(format!("Write it only if `{written}` is defined"), edits)),
+            ),
             _ => {}
         }
         fixes
     }
 
+    /// Puts the placeholder that starts with the value `written`, at `range`, inside a test of that value.
+    fn guard(&self, range: Range<usize>, written: &str) -> Option<Vec<Edit>> {
+        let start = self.text[..range.start].trim_end().strip_suffix("{{")?.len();
+        let end = range.end + self.text[range.end..].find("}}")? + "}}".len();
+        let (open, close) = (format!("{{% if {written} is defined %}}"), "{% endif %}");
+        let edits = vec![self.edit(start..start, open), self.edit(end..end, close)];
+        (!language::is_handlebars(self.name)).then_some(edits)
+    }
+
     fn typo(&self, diagnostic: &Diagnostic, written: &str, prompts: &[&Prompt]) -> Option<Fix> {
         let right = names::suggestion(&diagnostic.help).or_else(|| names::suggestion(&diagnostic.message))?;
-        // The place may be more than the word, as in `user.nmae`. The word is then the last that the message quotes.
+        // The place may be more than the word, as in `user.nmae`. The word is then one that the message quotes.
         let quoted = diagnostic
             .message
             .split('`')
@@ -99,8 +112,9 @@ impl<'w> File<'w> {
             .flat_map(|quote| [quote].into_iter().chain(quote.rsplit('/').next()));
         let is_word =
             |text: &&str| !text.is_empty() && text.chars().all(|c| is_name_part(c) || "-.".contains(c));
-        let wrong =
-            quoted.filter(|quote| is_word(quote) && *quote != right && written.contains(quote)).last();
+        let quoted: Vec<&str> =
+            quoted.filter(|quote| is_word(quote) && *quote != right && written.contains(quote)).collect();
+        let wrong = names::closest(right, quoted.iter().copied()).or(quoted.last().copied());
         let wrong = wrong.or(written
             .split([' ', '"', '\'', '{', '}', '%'])
             .find(|word| is_word(word))

@@ -7,7 +7,7 @@ use prompt_compiler::{Class, Prompt, Size, Tokenizer, language};
 use prompt_core::filters::Signature;
 use prompt_core::program::types::{Field, Type};
 
-use crate::workspace::File;
+use crate::compiled::File;
 use crate::{Workspace, is_name_part, keys, word_at};
 
 /// A note on some text.
@@ -26,7 +26,7 @@ fn plain(text: &str) -> String {
         .collect()
 }
 
-fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let fence = "`".repeat(prompt_core::filters::fence_length(text));
     format!("{fence}\n{text}\n{fence}")
 }
@@ -54,6 +54,7 @@ impl Workspace {
         let word = word_at(file.text, at, is_name_part);
         let about_word = |markdown: String| Hover { range: word.clone(), markdown };
         file.variable(at)
+            .or_else(|| file.workflow().and_then(|workflow| workflow.hover(at)))
             .or_else(|| file.filter(&word).map(about_word))
             .or_else(|| file.expression(at, &word))
             .or_else(|| file.included(at))
@@ -98,26 +99,15 @@ impl File<'_> {
             .map(about_filter)
     }
 
-    /// The longest expression that ends with the word, such as `user.name`.
+    /// The expression that ends with the word, such as `user.name`.
     fn expression(&self, at: usize, word: &Range<usize>) -> Option<Hover> {
-        let types = || {
-            self.users()
-                .flat_map(|prompt| &prompt.outline.types)
-                .filter(|typed| *typed.region.file == *self.name)
-        };
-        let typed = types()
+        let typed = self
+            .types()
             .filter(|typed| self.touches(&typed.region, at) && typed.region.range.end == word.end)
             .min_by_key(|typed| typed.region.range.len())?;
-        let owner = types()
-            .find(|owner| owner.region.range == (typed.region.range.start..word.start.saturating_sub(1)));
         let name = prompt_core::names::normalize(&self.text[word.clone()]);
-        let field = owner.and_then(|owner| {
-            if let Type::Struct(named) = owner.ty.required() {
-                named.fields.iter().find(|field| field.name == name)
-            } else {
-                None
-            }
-        });
+        let field =
+            self.owner_of(word).and_then(|owner| owner.fields.iter().find(|field| field.name == name));
         Some(Hover {
             range: typed.region.range.clone(),
             markdown: declaration(self.text.get(typed.region.range.clone())?, &typed.ty, field),

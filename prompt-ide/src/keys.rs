@@ -3,14 +3,15 @@
 //! Half-typed text does not parse, so the keys that lead to the cursor are read from the lines above it.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use prompt_compiler::language;
 use serde_json::Value;
 
-use crate::complete::all;
-use crate::workspace::File;
-use crate::{Completion, CompletionKind, Completions, indent, is_name_part, line_start, word_at, workflow};
+use crate::compiled::File;
+use crate::complete::{all, is_path_part, templates_below};
+use crate::{Completion, CompletionKind, Completions, Workspace, indent, line_start, word_at, workflow};
 
 static CONFIG: LazyLock<Value> = LazyLock::new(|| crate::CONFIG_SCHEMA.parse().unwrap_or_default());
 static REGISTRY: LazyLock<Value> = LazyLock::new(|| crate::REGISTRY_SCHEMA.parse().unwrap_or_default());
@@ -104,12 +105,16 @@ pub(crate) fn description(file: &File<'_>, word: &Range<usize>) -> Option<String
     option["description"].as_str().map(str::to_owned)
 }
 
-pub(crate) fn completions(file: &File<'_>, at: usize) -> Completions {
-    let range = word_at(file.text, at, |c| is_name_part(c) || c == '-');
+pub(crate) fn completions(workspace: &Workspace, file: &File<'_>, at: usize) -> Completions {
+    let mut range = word_at(file.text, at, workflow::is_id_part);
     let context = Context::at(file, range.start);
     let set = &file.compiled.set;
     let keys = |keys: &[&'static str]| all(keys.iter().copied(), CompletionKind::Key);
-    let is_workflow = !file.is_template() && schema_of(file).is_none();
+    let ids = |kind: CompletionKind| all(file.prompts().map(|prompt| &prompt.program.id), kind);
+    let workflow = file.workflow();
+    if let Some(inside) = workflow.and_then(|workflow| workflow.open_placeholder(range.start)) {
+        return Completions { items: workspace.in_placeholder(file, inside, at), range };
+    }
     let example_of = file
         .name
         .split_once(&format!("{}/", prompt_compiler::EXAMPLES_FOLDER))
@@ -136,6 +141,16 @@ pub(crate) fn completions(file: &File<'_>, at: usize) -> Completions {
                 .map(|code| code.as_str()),
             CompletionKind::Key,
         ),
+        (["variables" | "rename" | "contracts"], false) if file.has_extension(&["toml"]) => {
+            ids(CompletionKind::Key)
+        }
+        (["entryStep"] | ["entryStepMapping", _] | [.., "transitions", _, "target"], true) => {
+            ids(CompletionKind::Value)
+        }
+        (["fallback"] | ["steps", _, "path" | "promptPath"], true) if !file.is_template() => {
+            range = word_at(file.text, at, is_path_part);
+            templates_below(&folder_of_paths(file), &file.path)
+        }
         ([.., "description" | "default" | "optional" | "volatile"], true) => Vec::new(),
         (["variables" | "reply" | "types" | "structs", ..] | ["tools", _, "params", ..], true) => all(
             language::type_names().map(str::to_owned).chain(set.shared_types.iter().map(ToString::to_string)),
@@ -147,20 +162,28 @@ pub(crate) fn completions(file: &File<'_>, at: usize) -> Completions {
         (["contract"], false) if file.is_template() => {
             from_schema(Context { path: vec!["contracts", "*"], is_value: false }, Some(&CONFIG))
         }
-        (["contracts"], false) if !is_workflow => {
-            all(file.prompts().map(|prompt| &prompt.program.id), CompletionKind::Key)
+        ([], false) if workflow.is_some() => keys(language::WORKFLOW_KEYS),
+        (["steps"], false) if workflow.is_some() => keys(language::STEP_KEYS),
+        (["steps", "deps"], _) => {
+            all(workflow.into_iter().flat_map(|workflow| workflow.other_steps(at)), CompletionKind::Value)
         }
-        _ if is_workflow && workflow::is_in_placeholder(file.text, at) => {
-            all(workflow::names(file.text, range.start), CompletionKind::Variable)
-        }
-        ([], false) if is_workflow => keys(language::WORKFLOW_KEYS),
-        (["steps"], false) if is_workflow => keys(language::STEP_KEYS),
-        (["steps", "deps"], _) if is_workflow => {
-            all(workflow::other_steps(file.text, at), CompletionKind::Value)
+        (["steps", "call"], true) => {
+            range = word_at(file.text, at, workflow::is_call_part);
+            all(workflow::known_calls(file, &range), CompletionKind::Function)
         }
         _ => from_schema(context, schema_of(file)),
     };
     Completions { range, items }
+}
+
+/// The folder that the paths in `prompts.toml` or a registry start from.
+fn folder_of_paths(file: &File<'_>) -> PathBuf {
+    let root = file.compiled.folder.join(&file.compiled.set.root);
+    if file.has_extension(&["toml"]) {
+        return root;
+    }
+    let base = file.text.split_once("\"basePath\"").and_then(|(_, rest)| rest.split('"').nth(1));
+    root.join(base.unwrap_or("prompts"))
 }
 
 fn from_schema(context: Context<'_>, schema: Option<&'static Value>) -> Vec<Completion> {

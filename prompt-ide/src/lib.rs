@@ -3,6 +3,7 @@
 //! A position is a byte offset in a file's text as the compiler reads it, with no BOM and Unix line ends.
 //! Each answer comes from compiling the whole set, with unsaved text in place of the files.
 
+mod compiled;
 mod complete;
 mod discover;
 mod fixes;

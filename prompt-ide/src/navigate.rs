@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use prompt_compiler::{Prompt, Region, Site};
+use prompt_compiler::{CONFIG_FILE, Prompt, REGISTRY_FILE, Region, Site, language};
 
-use crate::workspace::{Compiled, File};
+use crate::compiled::{Compiled, File};
 use crate::{Location, Workspace, discover, is_name_part, word_at};
 
 /// One variable, in every prompt that shares a declaration or a use of it with another.
@@ -41,6 +41,46 @@ impl<'w> File<'w> {
             variable.prompts.extend(joined);
         }
     }
+
+    /// Where the field at `at` is declared. A struct is known by its fields, in a file that its prompt reads.
+    fn field_declarations(&self, at: usize) -> Vec<Region> {
+        let word = word_at(self.text, at, is_name_part);
+        let Some(owner) = self.owner_of(&word) else { return Vec::new() };
+        let name = prompt_core::names::normalize(&self.text[word]);
+        let is_alike = |sites: &&Vec<Site>| {
+            sites.iter().map(|site| &site.name).eq(owner.fields.iter().map(|field| &field.name))
+        };
+        let declared = self.compiled.set.struct_fields.iter().filter(is_alike).flatten();
+        let (own, others): (Vec<Region>, Vec<Region>) =
+            declared.filter(|site| site.name == name).map(|site| site.region.clone()).partition(|region| {
+                self.users().flat_map(|prompt| &prompt.sources).any(|file| **file == *region.file)
+            });
+        let is_shared =
+            |region: &Region| [CONFIG_FILE, REGISTRY_FILE].iter().any(|name| region.file.ends_with(name));
+        if own.is_empty() { others.into_iter().filter(is_shared).collect() } else { own }
+    }
+
+    /// The file that is named at `at`, outside a template's text, by its path or by its prompt's id.
+    fn named_in_settings(&self, at: usize) -> Option<&'w str> {
+        if self.is_template() && at >= language::body_start(self.text) {
+            return None;
+        }
+        let word = &self.text[word_at(self.text, at, crate::complete::is_path_part)];
+        // In a table's header, the id follows a dot.
+        let ids = [word, word.split_once('.').map_or(word, |(_, id)| id)];
+        let prompt = self.prompts().find(|prompt| !self.is_template() && ids.contains(&&*prompt.program.id));
+        let path = word.trim_start_matches(['.', '/']);
+        let files =
+            self.compiled.set.files.iter().filter(|(_, text)| text.is_some()).map(|(name, _)| name.as_str());
+        let file = files
+            .filter(|name| Path::new(name).ends_with(path) && !path.is_empty())
+            .min_by_key(|name| name.len());
+        file.or(prompt.map(|prompt| prompt.file.as_str()))
+    }
+}
+
+fn whole(file: &str) -> Region {
+    Region { file: file.into(), range: 0..0 }
 }
 
 fn distinct(set: &Compiled, regions: impl Iterator<Item = Region>) -> Vec<Location> {
@@ -59,11 +99,8 @@ impl Workspace {
                 .collect();
         }
         let Some(file) = self.file(path) else { return Vec::new() };
-        if file.has_extension(&["yml", "yaml"])
-            && file.text.is_char_boundary(at)
-            && let Some(range) = crate::workflow::definition(file.text, at)
-        {
-            return vec![Location { path: path.to_owned(), range }];
+        if let Some(named) = file.workflow().and_then(|workflow| workflow.named_at(at)) {
+            return named.declaration.map(|range| file.location(range)).into_iter().collect();
         }
         if let Some(site) = file.site_at(at) {
             let users = file
@@ -90,17 +127,23 @@ impl Workspace {
                 && prompt.outline.origin.as_ref().is_some_and(|origin| file.touches(origin, at))
         });
         let innermost = links.min_by_key(|link| link.from.range.len()).map(|link| link.to.clone());
-        distinct(
-            file.compiled,
-            innermost
-                .into_iter()
-                .chain(steps.map(|prompt| Region { file: prompt.file.as_str().into(), range: 0..0 })),
-        )
+        let mut found: Vec<Region> = file.field_declarations(at);
+        if found.is_empty() {
+            found.extend(innermost.into_iter().chain(steps.map(|prompt| whole(&prompt.file))));
+        }
+        if found.is_empty() {
+            found.extend(file.named_in_settings(at).map(whole));
+        }
+        distinct(file.compiled, found.into_iter())
     }
 
     /// Every use of the name at `at`. Elsewhere in a partial, the tags that include it.
     pub fn references(&self, path: &Path, at: usize, with_declarations: bool) -> Vec<Location> {
         let Some(file) = self.file(path) else { return self.definitions(path, at) };
+        if let Some(named) = file.workflow().and_then(|workflow| workflow.named_at(at)) {
+            let declaration = named.declaration.filter(|_| with_declarations);
+            return declaration.into_iter().chain(named.uses).map(|range| file.location(range)).collect();
+        }
         if let Some(variable) = file.variable_at(at) {
             let sites = variable.sites.iter().filter(|site| with_declarations || !site.is_declaration);
             return distinct(file.compiled, sites.map(|site| site.region.clone()));
@@ -109,8 +152,7 @@ impl Workspace {
         let here = links().find(|link| {
             file.touches(&link.from, at) || (!link.to.range.is_empty() && file.touches(&link.to, at))
         });
-        let target =
-            here.map_or_else(|| Region { file: file.name.into(), range: 0..0 }, |link| link.to.clone());
+        let target = here.map_or_else(|| whole(file.name), |link| link.to.clone());
         let declaration = Some(target.clone()).filter(|target| with_declarations && !target.range.is_empty());
         distinct(
             file.compiled,

@@ -5,24 +5,57 @@ use std::path::Path;
 
 use prompt_core::names::{self, VARIABLE_PREFIX};
 
+use crate::compiled::{Compiled, File};
 use crate::navigate::Variable;
-use crate::workspace::Compiled;
+use crate::workflow::{Workflow, is_id_part};
 use crate::{Edit, Workspace};
 
+const NOTHING_HERE: &str = "only a variable, or a workflow's step, capture or param, can be renamed";
+
 impl Workspace {
-    /// The name at `at`, if it is a variable's.
+    /// The name at `at`, if it is a variable's, or that of a workflow's step, capture or param.
     pub fn renamable(&self, path: &Path, at: usize) -> Option<Range<usize>> {
-        Some(self.file(path)?.site_at(at)?.region.range.clone())
+        let file = self.file(path)?;
+        match file.workflow() {
+            Some(workflow) => Some(workflow.named_at(at)?.at_cursor),
+            None => Some(file.site_at(at)?.region.range.clone()),
+        }
     }
 
-    /// The edits that rename the variable at `at`, or why none would keep the prompts as they are.
+    /// The edits that change the name at `at`, or why none would keep the set as it is.
     pub fn rename(&self, path: &Path, at: usize, new: &str) -> Result<Vec<Edit>, String> {
-        let found = self.file(path).and_then(|file| Some((file.variable_at(at)?, file)));
-        let (Variable { site, prompts, sites }, file) = found.ok_or("only a variable can be renamed")?;
-        let (set, name) = (file.compiled, names::normalize(new));
-        if !new.starts_with(char::is_alphabetic) || !new.chars().all(|c| crate::is_name_part(c) || c == '-') {
-            return Err(format!("`{new}` cannot name a variable; use letters, digits, `_` and `-`"));
+        let file = self.file(path).ok_or(NOTHING_HERE)?;
+        if !new.starts_with(char::is_alphabetic) || !new.chars().all(is_id_part) {
+            return Err(format!("`{new}` cannot be a name; use letters, digits, `_` and `-`"));
         }
+        match file.workflow() {
+            Some(workflow) => self.rename_in_workflow(&file, workflow, at, new),
+            None => self.rename_variable(&file, at, new),
+        }
+    }
+
+    fn rename_in_workflow(
+        &self,
+        file: &File<'_>,
+        workflow: Workflow<'_>,
+        at: usize,
+        new: &str,
+    ) -> Result<Vec<Edit>, String> {
+        let named = workflow.named_at(at).ok_or(NOTHING_HERE)?;
+        if workflow.is_taken(&named, new) {
+            return Err(format!("the workflow already has a `{new}`"));
+        }
+        let edits: Vec<Edit> =
+            named.declaration.into_iter().chain(named.uses).map(|range| file.edit(range, new)).collect();
+        if self.compile_with(file.compiled, &edits).errors() > file.compiled.errors() {
+            return Err(format!("with `{new}` in its place, the workflow would not compile"));
+        }
+        Ok(edits)
+    }
+
+    fn rename_variable(&self, file: &File<'_>, at: usize, new: &str) -> Result<Vec<Edit>, String> {
+        let Variable { site, prompts, sites } = file.variable_at(at).ok_or(NOTHING_HERE)?;
+        let (set, name) = (file.compiled, names::normalize(new));
         if let Some(prompt) = prompts.iter().find(|prompt| prompt.program.owner.is_some()) {
             return Err(format!(
                 "in `{}` this is a field of a Rust type; rename it there",

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use prompt_compiler::language;
 
-use crate::{Location, Workspace, workflow};
+use crate::{Location, Workspace};
 
 /// Something that can be gone to by name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,18 +67,14 @@ impl Workspace {
                 );
                 at += line.len();
             }
-        } else if file.has_extension(&["yml", "yaml"]) {
-            found.extend(workflow::step_ids(file.text).map(|range| (range, SymbolKind::Step)));
+        } else if let Some(workflow) = file.workflow() {
+            found.extend(workflow.step_ids().into_iter().map(|range| (range, SymbolKind::Step)));
         }
         found.sort_by_key(|(range, _)| range.start);
         found.dedup();
         let symbol = |(range, kind): (std::ops::Range<usize>, SymbolKind)| {
             let name = file.text.get(range.clone())?.trim_matches(['"', '#', ' ']).to_owned();
-            (!name.is_empty()).then(|| Symbol {
-                name,
-                kind,
-                location: Location { path: file.path.clone(), range },
-            })
+            (!name.is_empty()).then(|| Symbol { name, kind, location: file.location(range) })
         };
         found.into_iter().filter_map(symbol).collect()
     }

@@ -2,15 +2,12 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
-use std::io;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use prompt_compiler::{
-    Compilation, Diagnostic, DirEntry, Disk, Files, Highlight, Place, Prompt, Region, language,
-};
+use prompt_compiler::{Diagnostic, Disk, Files as _, Highlight, language};
 
+use crate::compiled::{Compiled, File};
 use crate::discover::{self, normalized};
 use crate::{Edit, Location};
 
@@ -32,13 +29,6 @@ struct Set {
     known: std::cell::RefCell<Vec<PathBuf>>,
 }
 
-pub(crate) struct Compiled {
-    pub folder: PathBuf,
-    pub set: Compilation,
-    /// The position in `set.files` of each file that was read.
-    files: HashMap<PathBuf, usize>,
-}
-
 /// A diagnostic, with its places in the workspace.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -48,115 +38,6 @@ pub struct Problem {
     pub location: Location,
     /// The other places involved, each with its part.
     pub related: Vec<(Location, String)>,
-}
-
-/// One file of a set.
-pub(crate) struct File<'w> {
-    pub compiled: &'w Compiled,
-    pub path: PathBuf,
-    /// As the set names it.
-    pub name: &'w str,
-    pub text: &'w str,
-}
-
-struct Overlay<'o> {
-    disk: Disk,
-    buffers: &'o Buffers,
-}
-
-impl Files for Overlay<'_> {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let unsaved = self.buffers.get(&normalized(&self.disk.folder().join(path)));
-        unsaved.map_or_else(|| self.disk.read(path), |text| Ok(text.as_bytes().to_vec()))
-    }
-
-    fn list(&self, dir: &str) -> io::Result<Vec<DirEntry>> {
-        let (mut entries, folder) = (self.disk.list(dir)?, normalized(&self.disk.folder().join(dir)));
-        let names = self
-            .buffers
-            .keys()
-            .filter(|path| path.parent() == Some(&folder))
-            .filter_map(|path| path.file_name()?.to_str());
-        let unsaved: Vec<&str> =
-            names.filter(|name| entries.iter().all(|entry| entry.name != *name)).collect();
-        entries.extend(unsaved.into_iter().map(|name| DirEntry { name: name.to_owned(), is_dir: false }));
-        Ok(entries)
-    }
-}
-
-impl Compiled {
-    fn new(folder: &Path, buffers: &Buffers) -> Self {
-        let mut options = crate::options_with_examples();
-        options.outlines = true;
-        let set = prompt_compiler::compile(&Overlay { disk: Disk::at(folder), buffers }, &options);
-        let files = set
-            .files
-            .iter()
-            .enumerate()
-            .map(|(at, (name, _))| (normalized(&folder.join(name)), at))
-            .collect();
-        Self { folder: folder.to_owned(), set, files }
-    }
-
-    pub fn file(&self, path: &Path) -> Option<File<'_>> {
-        let (name, text) = &self.set.files[*self.files.get(path)?];
-        Some(File { compiled: self, path: path.to_owned(), name, text: text.as_deref()? })
-    }
-
-    pub fn locate(&self, file: &str, range: Range<usize>) -> Location {
-        Location { path: normalized(&self.folder.join(file)), range }
-    }
-
-    pub fn location(&self, region: &Region) -> Location {
-        self.locate(&region.file, region.range.clone())
-    }
-
-    pub fn errors(&self) -> usize {
-        self.set.diagnostics.iter().filter(|diagnostic| diagnostic.is_error).count()
-    }
-
-    fn problem(&self, diagnostic: &Diagnostic) -> Problem {
-        let place = |place: &Place| self.locate(&place.file, place.range.clone());
-        let included =
-            diagnostic.included_from.iter().map(|tag| (place(tag), "included from here".to_owned()));
-        let related = diagnostic
-            .related
-            .iter()
-            .map(|(other, part)| (place(other), part.clone()))
-            .chain(included)
-            .collect();
-        Problem { diagnostic: diagnostic.clone(), location: place(&diagnostic.place), related }
-    }
-}
-
-impl<'w> File<'w> {
-    pub fn touches(&self, region: &Region, at: usize) -> bool {
-        *region.file == *self.name && (region.range.start..=region.range.end).contains(&at)
-    }
-
-    pub fn prompts(&self) -> impl Iterator<Item = &'w Prompt> + use<'w> {
-        self.compiled.set.prompts.iter()
-    }
-
-    /// The prompts that this file is a part of.
-    pub fn users(&self) -> impl Iterator<Item = &'w Prompt> + use<'w> {
-        let name = self.name;
-        self.prompts().filter(move |prompt| prompt.sources.iter().any(|source| source == name))
-    }
-
-    pub fn has_extension(&self, extensions: &[&str]) -> bool {
-        self.name
-            .rsplit_once('.')
-            .is_some_and(|(_, own)| extensions.iter().any(|each| each.eq_ignore_ascii_case(own)))
-    }
-
-    pub fn is_template(&self) -> bool {
-        !self.has_extension(&["toml", "json", "yml", "yaml"])
-    }
-
-    pub fn edit(&self, range: Range<usize>, text: impl Into<String>) -> Edit {
-        Edit { location: Location { path: self.path.clone(), range }, text: text.into() }
-    }
 }
 
 impl Workspace {

@@ -6,6 +6,8 @@ use prompt_ide::{Edit, Location, Workspace};
 
 const HEAD: &str = "---\nvariables:\n  issue_id: {type: u32, description: The *ticket*.}\n  users: [{name: str, role: 'enum(admin|guest)'}]\n---\n";
 
+const FLOW: &str = "params:\n  key:\n    type: string\nsteps:\n- call: tracker.get\n  id: get\n  capture_as: got\n  success_schema: {required: [title], properties: {by: {required: [name]}}}\n";
+
 struct Editor {
     folder: tempfile::TempDir,
     workspace: Workspace,
@@ -15,12 +17,12 @@ struct Editor {
 }
 
 impl Editor {
-    /// In a text, `HEAD` stands for that frontmatter.
+    /// In a text, `HEAD` and `FLOW` stand for those constants.
     fn open(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (mut path, mut at) = (PathBuf::new(), 0);
         for (name, text) in [("prompts.toml", "")].iter().chain(files) {
-            let (file, text) = (folder.path().join(name), text.replace("HEAD", HEAD));
+            let (file, text) = (folder.path().join(name), text.replace("HEAD", HEAD).replace("FLOW", FLOW));
             if let Some(cursor) = text.find('‸') {
                 (path, at) = (file.clone(), cursor);
             }
@@ -95,6 +97,18 @@ fn completion_knows_what_can_stand_at_the_cursor() {
         ),
         ("p.md", "HEAD{% if users[0].role in [\"admin\", \"‸", "admin guest"),
         ("prompts.toml", "[contracts.‸", "q"),
+        ("prompts.toml", "[rename]\n‸", "q"),
+        ("prompts.toml", "fallback = \"‸", "_part.md q.md"),
+        (
+            "steps_registry.json",
+            "{\n \"basePath\": \".\",\n \"steps\": {\n  \"a\": {\"path\": \"‸",
+            "_part.md q.md",
+        ),
+        ("steps_registry.json", "{\n \"steps\": {\"a\": {\"path\": \"q.md\"}},\n \"entryStep\": \"‸\"}", "a"),
+        ("p.md", "HEAD{{ users | map(attribute=\"‸", "name role"),
+        ("workflows/w.yml", "FLOW- id: b\n  call: tr‸", "prompt.say tracker.get"),
+        ("workflows/w.yml", "FLOW- id: b\n  call: t\n  input_template: {x: '{{got.‸", "title by"),
+        ("workflows/w.yml", "FLOW- id: b\n  call: t\n  input_template: {x: '{{got.by.‸}}'}", "name"),
         ("workflows/w.yml", "steps:\n- id: a\n  ‸", "id call"),
     ] {
         let labels = Editor::open(&[("_part.md", ""), ("q.md", "{{ x }}"), (name, text)]).labels().join(" ");
@@ -115,6 +129,8 @@ fn hover_gives_types_descriptions_and_sizes() {
         ("p.md", "{% include \"_pa‸rt.md\" %}", "2 tokens as written"),
         ("p.md", "# Ti‸tle", "p: 2 tokens of fixed text"),
         ("prompts.toml", "suf‸fix = 'a'", "prompt"),
+        ("workflows/w.yml", "FLOW- input_template: '{{params.k‸ey}}'", "key:\n  type: string\n```"),
+        ("workflows/w.yml", "FLOW- input_template: '{{g‸ot}}'", "this step:\n\n```\n- call: tracker.get\n"),
     ] {
         let editor = Editor::open(&[("_part.md", "Be brief"), (name, text)]);
         let hover = editor.workspace.hover(&editor.path, editor.at).unwrap_or_else(|| panic!("{text}"));
@@ -140,6 +156,15 @@ fn definitions_and_references_cross_files() {
             "workflows/w.yml",
             "steps:\n- capture_as: got\n- input_template: '{{g‸ot.a}}'",
             "workflows/w.yml:got",
+        ),
+        ("workflows/w.yml", "FLOW- id: b\n  deps:\n  - g‸et", "workflows/w.yml:get"),
+        ("p.md", "HEAD{% for user in users %}{{ user.ro‸le }}{% endfor %}", "p.md:role"),
+        ("prompts.toml", "fallback = '_‸a.md'", "_a.md:"),
+        ("prompts.toml", "[contracts.fix‸_issue]", "fix_issue.md:"),
+        (
+            "steps_registry.json",
+            r#"{"basePath": ".", "steps": {"a": {"path": "fix_‸issue.md"}}}"#,
+            "fix_issue.md:",
         ),
         ("src/main.rs", "fn main() { prompts::Fix‸Issue.render(); }", "fix_issue.md:"),
     ] {
@@ -182,6 +207,27 @@ fn rename_keeps_each_spelling_and_follows_shared_partials() {
 }
 
 #[test]
+fn a_workflow_name_is_renamed_wherever_it_is_used() {
+    let second = "- id: say\n  call: t\n  deps: [get]\n  input_template: {id: get, text: 'got {{ got.title }} {{params.key}}'}\n";
+    for (old, times) in [("[get", 2), ("{{ got", 2), ("params.key", 2)] {
+        let text = format!("FLOW{}", second.replace(old, &format!("{old}‸")));
+        let mut editor = Editor::open(&[("workflows/w.yml", &text)]);
+        assert_eq!(editor.workspace.references(&editor.path, editor.at, true).len(), times, "{old}");
+        editor.apply(editor.workspace.rename(&editor.path, editor.at, "fresh").unwrap());
+        assert_eq!(editor.text("workflows/w.yml").matches("fresh").count(), times, "{old}");
+        assert_eq!(editor.workspace.problems(), Default::default());
+    }
+    let editor = Editor::open(&[("workflows/w.yml", &format!("FLOW{}", second.replace("say", "s‸ay")))]);
+    assert!(editor.workspace.rename(&editor.path, editor.at, "get").is_err());
+}
+
+#[test]
+fn a_half_typed_placeholder_is_one_problem() {
+    let editor = Editor::open(&[("p.md", "{{ ‸\n{{ code | fence }}\n")]);
+    assert_eq!(editor.workspace.problems()[&editor.path].len(), 1);
+}
+
+#[test]
 fn each_fix_mends_its_problem() {
     let step = r#"{"steps": {"p": {"path": "p.md", "uvVariables": ["a"]}}}"#;
     for (files, title, name, wanted) in [
@@ -190,6 +236,19 @@ fn each_fix_mends_its_problem() {
             "Change to `issue`",
             "p.md",
             "{{ issue }}",
+        ),
+        (&[("p.md", "{% for a in b %}{{ a }}{% end‸forr %}")], "Change to `endfor`", "p.md", "{% endfor %}"),
+        (
+            &[("p.md", "{{ issue }}"), ("_examples/p.yml", "one: {vars: {is‸ue: 1}}")],
+            "Change to `issue`",
+            "_examples/p.yml",
+            "{issue: 1}",
+        ),
+        (
+            &[("p.md", "---\nvariables: {a: str?}\n---\nSee {{ ‸a | upper }}.")],
+            "Write it only if `a` is defined",
+            "p.md",
+            "See {% if a is defined %}{{ a | upper }}{% endif %}.",
         ),
         (&[("p.md", "{{ a | up‸er }}")], "Change to `upper`", "p.md", "{{ a | upper }}"),
         (
@@ -301,7 +360,7 @@ fn nothing_panics_at_any_position_of_any_prefix() {
         ("p.md", dense.to_owned()),
         ("prompts.toml", config.clone()),
         ("steps_registry.json", r#"{"steps": {"é": {"path": "p.md", "uvVariables": ["a"]}}}"#.to_owned()),
-        ("workflows/w.yml", "steps:\n- {id: é, call: t}\n- id: b\n  deps: [é]\n".to_owned()),
+        ("workflows/w.yml", "params:\n é: {}\nsteps:\n- {id: é, call: t, capture_as: ß}\n- id: b\n  deps:\n  - é\n  x: '{{ß.é}}{{params.é}}'\n".to_owned()),
         ("_examples/p.yml", "é:\n  vars: {a: [1]}\n  reply: x\n".to_owned()),
     ] {
         let mut editor = Editor::open(&[("p.md", "{{ a }}"), ("_style.md", "{{ title }}"), (name, "‸")]);

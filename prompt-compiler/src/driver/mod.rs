@@ -88,6 +88,9 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     if let Some(check) = options.examples {
         examples::add(&mut loader, &mut set, check);
     }
+    if options.outlines {
+        set.struct_fields = outline::struct_fields(&loader.sources, &config);
+    }
     set.files = loader
         .read
         .iter()

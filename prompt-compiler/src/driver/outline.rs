@@ -7,6 +7,7 @@ use prompt_core::program::Program;
 use prompt_core::program::types::Type;
 
 use super::prompt::{Builder, Edition};
+use crate::config::Config;
 use crate::diagnostics::{Code, Report};
 use crate::discover::plan::Plan;
 use crate::expand::Document;
@@ -14,8 +15,23 @@ use crate::formats::Data;
 use crate::lower::{Notes, Signature};
 use crate::outline::{Link, Outline, Probe, Site, Traced, Typed};
 use crate::resolve::Variables;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 use crate::types::Declarer;
+
+pub(super) fn struct_fields(sources: &Sources, config: &Config) -> Vec<Vec<Site>> {
+    let site = |(written, span): &(String, Span)| Site {
+        name: names::normalize(written),
+        region: sources.region(sources.narrowed(*span, written, false)),
+        is_declaration: true,
+    };
+    config
+        .named_types
+        .borrow()
+        .written_structs
+        .iter()
+        .map(|fields| fields.iter().map(site).collect())
+        .collect()
+}
 
 impl Builder<'_, '_> {
     pub(super) fn outline(

@@ -138,6 +138,8 @@ pub(crate) struct NamedTypes {
     ready: HashMap<String, Option<(Type, usize, usize)>>,
     waiting: HashMap<String, Entry>,
     open: Vec<String>,
+    /// The fields of each struct that has been read, named or not, as they are written. An editor leads to them.
+    pub written_structs: Vec<Vec<(String, Span)>>,
 }
 
 pub(crate) struct Declarer<'d> {
@@ -331,6 +333,9 @@ impl<'d> Declarer<'d> {
 
     fn structure(&mut self, data: &Data, depth: usize) -> Type {
         let members = self.members(data, depth + 1);
+        self.named
+            .written_structs
+            .push(members.iter().map(|each| (each.written.clone(), each.span)).collect());
         let ty = |member: &Declaration| member.ty.clone().or(member.type_of_default()).unwrap_or(Type::Str);
         let fields = members.iter().map(|member| member.field(ty(member), self.reader.report)).collect();
         Type::Struct(Arc::new(StructType { name: String::new(), shared: false, fields }))
