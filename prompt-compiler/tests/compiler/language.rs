@@ -329,4 +329,6 @@ fn a_key_in_brackets_gives_a_field_that_rust_can_name() {
     let set = compile(&[("p.md", "{{ a['x\u{15}'] }}")]);
     let code = prompt_compiler::codegen::generate(&set, Default::default());
     assert!(code.contains("pub x_x15:") && !code.contains('\u{15}'), "{code}");
+    let set = compile(&[("p.md", "{{ a | map(attribute='') | join }}")]);
+    assert!(prompt_compiler::codegen::generate(&set, Default::default()).contains("pub _empty:"));
 }
