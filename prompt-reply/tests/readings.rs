@@ -99,6 +99,7 @@ fn strings_are_never_guessed_at() {
             r#"{"text": "a 5" disk", "size": 1}"#,
             r#"{"text": "print("}") now"}"#,
             r#"{"text": "{"size": 1}"}"#,
+            "{\"text\": \"a\"\n: 1}",
         ],
     );
 }

@@ -3,7 +3,7 @@
 
 use prompt_core::limits::NESTING;
 
-use super::string::{OpenString, Progress, opening, plain_run};
+use super::string::{OpenString, Progress, ends_value, opening, plain_run};
 use super::tape::{Tape, TokenKind};
 use crate::error::{RepairKind, RepairSet};
 
@@ -145,7 +145,7 @@ impl Reader {
             // Most strings are plain, and are followed at once by punctuation.
             let length = plain_run(&rest[1..], b'"');
             if let [b'"', next, ..] = rest[1 + length..]
-                && if is_key { next == b':' } else { matches!(next, b',' | b'}' | b']' | b'\n') }
+                && if is_key { next == b':' } else { ends_value(next) }
             {
                 tape.push(TokenKind::Text, self.at + 1, self.at + 1 + length);
                 self.at += length + 2;

@@ -39,6 +39,12 @@ pub(super) fn opening(rest: &str) -> Option<(&'static str, &'static str)> {
     QUOTES.into_iter().find(|(opener, _)| starts_with(rest, opener))
 }
 
+/// Whether a quote with `next` straight after it ends a value, whatever follows that.
+#[inline]
+pub(super) fn ends_value(next: u8) -> bool {
+    matches!(next, b',' | b'}' | b']' | b'\n')
+}
+
 /// For the few bytes of a quote, this is much quicker than a call to compare memory.
 #[inline]
 fn starts_with(text: &str, quote: &str) -> bool {
@@ -207,8 +213,7 @@ impl OpenString {
     /// be read as two values, as in `"a" or "b"` or `"a "b", "c" d"`, the string is broken.
     fn quote(&mut self, source: &str, is_end: bool) -> Option<Progress> {
         let after = &source[self.at + self.closer.len()..];
-        if self.is_plain || (self.quotation.is_none() && matches!(after.as_bytes(), [b',' | b'}' | b']', ..]))
-        {
+        if self.is_plain || (self.quotation.is_none() && after.bytes().next().is_some_and(ends_value)) {
             return Some(Progress::Closed);
         }
         let next = after.trim_ascii_start();
