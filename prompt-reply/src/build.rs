@@ -21,7 +21,7 @@ pub struct Fields<'s>(std::vec::IntoIter<Fitted<'s>>);
 impl<'s> Fitted<'s> {
     #[inline]
     pub fn fields(self) -> Option<Fields<'s>> {
-        if let Self::Struct(_, values) = self { Some(Fields(values.into_iter())) } else { None }
+        if let Self::Struct(_, values) = self { Some(Fields(values.into_vec().into_iter())) } else { None }
     }
 
     #[inline]

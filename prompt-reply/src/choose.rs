@@ -65,9 +65,9 @@ impl<'s> Chooser<'s, '_> {
         let tokens = Tokens { tape: &scanner.tape, source: self.source };
         let mut found: Option<Answer<'s>> = None;
         for (at, candidate) in scanner.candidates.iter().enumerate() {
-            let Some(node) = tokens.get(candidate.root) else { continue };
-            let next = scanner.candidates.get(at + 1).map_or(self.source.len(), |next| next.start);
-            let Some(answer) = self.candidate(candidate, node, &self.source[candidate.end..next])? else {
+            let Some(node) = tokens.get(candidate.root()) else { continue };
+            let next = scanner.candidates.get(at + 1).map_or(self.source.len(), |next| next.start());
+            let Some(answer) = self.candidate(candidate, node, &self.source[candidate.end()..next])? else {
                 continue;
             };
             if found.as_ref().is_some_and(|first| !first.value.is_same(&answer.value)) {
@@ -107,8 +107,8 @@ impl<'s> Chooser<'s, '_> {
         if !is_whole {
             return if self.is_begun(candidate, node) { Err(self.unfinished(candidate)) } else { Ok(None) };
         }
-        let is_alone = self.source[..candidate.start].trim_end().is_empty()
-            && self.source[candidate.end..].trim_start().is_empty();
+        let is_alone = self.source[..candidate.start()].trim_end().is_empty()
+            && self.source[candidate.end()..].trim_start().is_empty();
         let mut attempt = self.fitter.attempt(|fitter| answer(fitter, node, 0));
         if attempt.value.is_none() && !is_alone && (!self.is_like_answer(candidate, node) || is_sketch(node))
         {
@@ -127,7 +127,7 @@ impl<'s> Chooser<'s, '_> {
                 ),
             ));
         }
-        if is_disowned(Some(&self.source[..candidate.start]).filter(|_| !candidate.is_set_apart), after) {
+        if is_disowned(Some(&self.source[..candidate.start()]).filter(|_| !candidate.is_set_apart), after) {
             return Err(Error::new(
                 ErrorKind::Ambiguous,
                 "the text round this JSON says that it may not be the answer; give the answer alone",
@@ -149,12 +149,13 @@ impl<'s> Chooser<'s, '_> {
         let Ending::Broken(wanted) = candidate.ending else {
             return Error::new(ErrorKind::Incomplete, "the answer stops before its end");
         };
-        let line = self.source[..candidate.end].matches('\n').count() + 1;
+        let line = self.source[..candidate.end()].matches('\n').count() + 1;
         Error::new(
             ErrorKind::Invalid,
             format!(
-                "the JSON is broken in line {line}, at {}; expected {wanted}",
-                excerpt(&self.source[candidate.end..])
+                "the JSON is broken in line {line}, at {}; expected {}",
+                excerpt(&self.source[candidate.end()..]),
+                wanted.as_str()
             ),
         )
     }
@@ -341,7 +342,7 @@ fn without_key<'s>(fitter: &mut Fitter<'s>, node: Node<'_>) -> Option<Attempt<'s
             fitter.repair(&Path::Root, RepairKind::Converted);
             Some(Fitted::Struct(
                 shape,
-                vec![fitter.fit(node, field.shape, &Path::Key(&Path::Root, &field.key))?],
+                [fitter.fit(node, field.shape, &Path::Key(&Path::Root, &field.key))?].into(),
             ))
         })
     })

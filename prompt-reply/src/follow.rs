@@ -52,19 +52,19 @@ impl<P: Partial + Default> Follower<P> {
     pub fn follow(&mut self, compiled: &Compiled, scanner: &Scanner, source: &str) {
         let tokens = Tokens { tape: &scanner.tape, source };
         let open = scanner.open.as_ref().map(|(candidate, _)| candidate);
-        if open.is_none_or(|candidate| Some(candidate.root) != self.root) {
+        if open.is_none_or(|candidate| Some(candidate.root()) != self.root) {
             // A whole answer may have come in one chunk, with stray brackets after it.
             self.advance(compiled, &tokens);
-            let first = scanner.candidates.partition_point(|candidate| Some(candidate.root) <= self.root);
+            let first = scanner.candidates.partition_point(|candidate| Some(candidate.root()) <= self.root);
             for candidate in scanner.candidates[first..].iter().chain(open) {
-                self.root = Some(candidate.root);
+                self.root = Some(candidate.root());
                 (self.open, self.path, self.next) = (Vec::new(), Vec::new(), None);
                 if candidate.is_set_apart
                     || tokens
-                        .get(candidate.root)
+                        .get(candidate.root())
                         .is_some_and(|node| node.kind() == TokenKind::Object || self.cursor == 0)
                 {
-                    (self.cursor, self.is_current) = (candidate.root, false);
+                    (self.cursor, self.is_current) = (candidate.root(), false);
                     self.next = Some(Next::Shape { id: ROOT, is_optional: false });
                     self.advance(compiled, &tokens);
                 }

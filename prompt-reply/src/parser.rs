@@ -171,10 +171,7 @@ impl<T, P> Parser<T, P> {
             }
             Reading::Plain { build, .. } => Ok(Parsed { value: build(text), repairs: Vec::new() }),
             Reading::Typed { compiled, build, .. } => {
-                self.scanner
-                    .tape
-                    .tokens
-                    .reserve((text.len() / 8).saturating_sub(self.scanner.tape.tokens.len()));
+                self.scanner.reserve(text.len());
                 self.scanner.advance(text, true);
                 if self.scanner.is_too_deep {
                     return Err(Error::new(
@@ -189,6 +186,8 @@ impl<T, P> Parser<T, P> {
                     &self.scanner,
                     if self.split.is_empty() { stop } else { Stop::CutOff },
                 )?;
+                // What is built can then take the tape's memory.
+                drop(self.scanner);
                 let value = build(answer.value).map_err(|message| Error::new(ErrorKind::Invalid, message))?;
                 Ok(Parsed { value, repairs: answer.repairs })
             }

@@ -18,7 +18,7 @@ pub enum Fitted<'s> {
     List(Vec<Self>),
     Map(Vec<(String, Self)>),
     /// A value for each field, and then a `Map` of the other keys if the struct keeps them.
-    Struct(&'s Struct, Vec<Self>),
+    Struct(&'s Struct, Box<[Self]>),
     /// The position of a union's arm.
     Arm(usize, Box<Self>),
 }

@@ -13,6 +13,7 @@ use prompt_core::limits::NESTING;
 use prompt_schema::{Id, JSON_KEY, Kind, Schema};
 
 pub use self::fitted::Fitted;
+use self::scalars::exact;
 pub(crate) use self::scalars::is_null;
 use crate::compiled::Compiled;
 use crate::error::{Problem, Repair, RepairKind, excerpt};
@@ -131,18 +132,21 @@ impl<'s> Fitter<'s> {
     }
 
     /// `None` comes with a problem, unless the fitter gave up.
-    #[inline]
+    #[inline(always)]
     pub fn fit(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<Fitted<'s>> {
+        match exact(node, &self.schema[id]) {
+            Some(value) => {
+                self.tries_left = self.tries_left.saturating_sub(1);
+                Some(value)
+            }
+            None => self.fit_in_full(node, id, path),
+        }
+    }
+
+    fn fit_in_full(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<Fitted<'s>> {
         let shape = &self.schema[id];
-        if !shape.rules.is_empty() {
-            let value = self.deeper(|fitter| fitter.of_kind(node, id, path))?;
-            return self.meets_rules(&value, shape, path).then_some(value);
-        }
-        // The commonest case by far is worth a short cut.
-        if matches!(shape.kind, Kind::Text) && node.is_string() {
-            return Some(Fitted::Text(node.text().to_owned()));
-        }
-        self.deeper(|fitter| fitter.of_kind(node, id, path))
+        let value = self.deeper(|fitter| fitter.of_kind(node, id, path))?;
+        (shape.rules.is_empty() || self.meets_rules(&value, shape, path)).then_some(value)
     }
 
     fn of_kind(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<Fitted<'s>> {

@@ -9,6 +9,7 @@ use crate::error::RepairKind;
 use crate::scan::tape::{Node, TokenKind};
 
 impl<'s> Fitter<'s> {
+    #[inline(never)]
     pub(super) fn structure(
         &mut self,
         node: Node<'_>,
@@ -18,20 +19,26 @@ impl<'s> Fitter<'s> {
         // While the keys come in order, as they nearly always do, each value is pushed in its turn.
         let mut values: Vec<Fitted<'s>> =
             Vec::with_capacity(shape.fields.len() + usize::from(shape.extra.is_some()));
-        let (mut entries, mut is_whole) = (node.entries().peekable(), true);
+        let (mut entries, mut is_whole) = (node.entries(), true);
+        let mut next = entries.next();
         for field in &shape.fields {
-            let Some((_, value)) = entries.next_if(|(key, _)| *key.text() == *field.key) else { break };
-            let value = self.field(value, field, path);
-            is_whole &= value.is_some();
-            values.push(value.unwrap_or(Fitted::Absent));
+            let Some((_, value)) = next.filter(|(key, _)| key.bytes() == field.key.as_bytes()) else { break };
+            match self.field(value, field, path) {
+                Some(value) => values.push(value),
+                None => {
+                    is_whole = false;
+                    values.push(Fitted::Absent);
+                }
+            }
+            next = entries.next();
         }
-        if values.len() < shape.fields.len() || entries.peek().is_some() || shape.extra.is_some() {
-            is_whole &= self.remaining(entries, shape, &mut values, path).is_some();
+        if values.len() < shape.fields.len() || next.is_some() || shape.extra.is_some() {
+            is_whole &= self.remaining(next.into_iter().chain(entries), shape, &mut values, path).is_some();
         }
-        is_whole.then_some(Fitted::Struct(shape, values))
+        is_whole.then_some(Fitted::Struct(shape, values.into()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&mut self, node: Node<'_>, field: &'s Field, path: &Path<'_>) -> Option<Fitted<'s>> {
         // Strict APIs have the model write null for an optional that it leaves out.
         if !field.is_required
@@ -44,6 +51,7 @@ impl<'s> Fitter<'s> {
     }
 
     /// Adds `entries`, in whatever order and case, to the `values` of the first fields.
+    #[inline(never)]
     fn remaining<'t>(
         &mut self,
         entries: impl Iterator<Item = (Node<'t>, Node<'t>)>,

@@ -69,6 +69,7 @@ fn float(limit: &Value<'_>) -> f64 {
     }
 }
 
+#[inline]
 fn is_within(value: Measure<'_>, bound: Bound, limit: &Value<'_>) -> bool {
     let order = match (value, limit) {
         (Measure::Integer(number), Value::Int(limit)) => Some(number.cmp(limit)),
@@ -80,6 +81,13 @@ fn is_within(value: Measure<'_>, bound: Bound, limit: &Value<'_>) -> bool {
         Bound::Above => Ordering::is_gt,
         Bound::Below => Ordering::is_lt,
     })
+}
+
+/// Whether every rule of `shape` is a bound that `number` is within.
+#[inline]
+pub(super) fn has_only_bounds_on(shape: &Shape, number: i128) -> bool {
+    let is_met = |rule: &Rule| matches!(rule, Rule::Bound(bound, limit) if is_within(Measure::Integer(number), *bound, limit));
+    shape.rules.iter().all(is_met)
 }
 
 fn is_multiple(value: Measure<'_>, step: &Value<'_>) -> bool {

@@ -1,8 +1,9 @@
 //! Numbers, booleans, text and choices.
 
 use prompt_core::Value;
-use prompt_schema::{Json, Kind, folded};
+use prompt_schema::{Json, Kind, Shape, folded};
 
+use super::rules::has_only_bounds_on;
 use super::{Fitted, Fitter, Path};
 use crate::error::RepairKind;
 use crate::scan::tape::{Node, TokenKind};
@@ -23,12 +24,34 @@ fn number(text: &str) -> Option<serde_json::Number> {
         .or_else(|| text.strip_prefix('.').and_then(|fraction| format!("0.{fraction}").parse().ok()))
 }
 
+#[inline]
+fn plain_integer(text: &str) -> Option<i128> {
+    let is_json = matches!(text.as_bytes(), [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] | [b'0']);
+    text.parse::<i64>().ok().filter(|_| is_json).map(i128::from)
+}
+
+/// A short cut for the commonest values: text, a whole number or a choice that needs no repair.
+#[inline(always)]
+pub(super) fn exact<'s>(node: Node<'_>, shape: &'s Shape) -> Option<Fitted<'s>> {
+    match &shape.kind {
+        Kind::Integer(int) if node.kind() == TokenKind::Word => plain_integer(node.text())
+            .filter(|number| int.holds(*number) && has_only_bounds_on(shape, *number))
+            .map(Fitted::Integer),
+        _ if !shape.rules.is_empty() || !node.is_string() => None,
+        Kind::Text => Some(Fitted::Text(node.text().to_owned())),
+        Kind::Choice(values) => {
+            let at =
+                values.iter().position(|value| value.as_str().map(str::as_bytes) == Some(node.bytes()))?;
+            Some(Fitted::Choice(at, &values[at]))
+        }
+        _ => None,
+    }
+}
+
 /// The whole number that `text` spells exactly, as `8`, `8.0` and `1e3` do.
 fn integer(text: &str) -> Option<i128> {
-    if let Ok(plain) = text.parse::<i64>()
-        && matches!(text.as_bytes(), [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] | [b'0'])
-    {
-        return Some(plain.into());
+    if let Some(plain) = plain_integer(text) {
+        return Some(plain);
     }
     number(text)?;
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));

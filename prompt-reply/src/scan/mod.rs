@@ -3,30 +3,46 @@
 //! Each byte is read once: after a value, whole or broken, the search goes on from where it ended. So
 //! stray brackets cost no more than other text, and nothing inside a value is taken for another.
 
+mod ending;
 mod reader;
 mod string;
 pub(crate) mod tape;
 
 use prompt_core::message::REASONING_TAGS;
 
-pub(crate) use self::reader::{Ending, Reader};
+pub(crate) use self::ending::Ending;
+use self::reader::Reader;
 use self::tape::Tape;
 use crate::error::RepairSet;
 
 /// The languages of a fence that may hold the answer anywhere inside it.
 const DATA_LANGUAGES: [&str; 8] = ["", "json", "jsonc", "json5", "jsonl", "text", "txt", "plaintext"];
 
-/// A value that may be the answer.
+/// A value that may be the answer. Prose can have one every few bytes, so it is kept small.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Candidate {
-    /// Its first token.
-    pub root: usize,
-    pub start: usize,
-    pub end: usize,
+    root: u32,
+    start: u32,
+    end: u32,
     pub ending: Ending,
     pub repairs: RepairSet,
     /// Whether it starts a line, or follows a colon, a tag or a backtick, and so is not part of a sentence.
     pub is_set_apart: bool,
+}
+
+impl Candidate {
+    /// Its first token.
+    pub fn root(&self) -> usize {
+        self.root as usize
+    }
+
+    pub fn start(&self) -> usize {
+        self.start as usize
+    }
+
+    pub fn end(&self) -> usize {
+        self.end as usize
+    }
 }
 
 #[derive(Debug, Default)]
@@ -56,6 +72,17 @@ struct Fence {
 }
 
 impl Scanner {
+    /// Makes room for the tokens in what is left of a reply of `length` bytes, so that the tape is seldom moved.
+    pub fn reserve(&mut self, length: usize) {
+        const BYTES_PER_TOKEN: usize = 3;
+        self.tape.tokens.reserve(length.saturating_sub(self.position()) / BYTES_PER_TOKEN);
+    }
+
+    /// How far the reply has been read.
+    fn position(&self) -> usize {
+        self.open.as_ref().map_or(self.at, |(_, reader)| reader.position())
+    }
+
     /// Reads on in `source`, which is the whole reply so far.
     #[inline]
     pub fn advance(&mut self, source: &str, is_end: bool) {
@@ -64,7 +91,7 @@ impl Scanner {
         }
         while !self.is_too_deep && self.step(source, is_end).is_some() {}
         // A long word or comment is read from its start each time, so wait until it is half as long again.
-        let unread = source.len() - self.open.as_ref().map_or(self.at, |(_, reader)| reader.position());
+        let unread = source.len() - self.position();
         self.wanted_length = if unread > 256 { source.len() + unread / 2 } else { 0 };
     }
 
@@ -75,7 +102,12 @@ impl Scanner {
             let ending = reader.read(source, is_end, &mut self.tape)?;
             self.at = reader.position();
             self.is_too_deep = ending == Ending::TooDeep;
-            self.candidates.push(Candidate { end: self.at, ending, repairs: reader.repairs, ..*candidate });
+            self.candidates.push(Candidate {
+                end: self.at as u32,
+                ending,
+                repairs: reader.repairs,
+                ..*candidate
+            });
             self.open = None;
             return Some(());
         }
@@ -160,9 +192,9 @@ impl Scanner {
             starts_fence || lead.len() <= self.after_reasoning || lead.ends_with(['\n', ':', '>', '`']);
         let start = before.len();
         let candidate = Candidate {
-            root: self.tape.tokens.len(),
-            start,
-            end: start,
+            root: self.tape.tokens.len() as u32,
+            start: start as u32,
+            end: start as u32,
             ending: Ending::CutShort,
             repairs: RepairSet::default(),
             is_set_apart,

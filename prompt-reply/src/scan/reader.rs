@@ -3,6 +3,7 @@
 
 use prompt_core::limits::NESTING;
 
+use super::ending::{Ending, Wanted};
 use super::string::{OpenString, Progress, ends_value, opening, plain_run};
 use super::tape::{Tape, TokenKind};
 use crate::error::{RepairKind, RepairSet};
@@ -38,17 +39,6 @@ enum Expect {
     Value,
     /// A comma or the closing bracket.
     Separator,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ending {
-    Closed,
-    /// Nothing is missing but closing brackets.
-    LacksBrackets,
-    CutShort,
-    /// With what was expected.
-    Broken(&'static str),
-    TooDeep,
 }
 
 /// Why the reader stops: the value has ended, or with `None`, more of the reply is needed.
@@ -117,13 +107,13 @@ impl Reader {
             {
                 return self.closer(source, tape);
             }
-            (_, Expect::Colon) => return Err(Some(Ending::Broken("a key and `:`"))),
+            (_, Expect::Colon) => return Err(Some(Ending::Broken(Wanted::Colon))),
             // A fence, a closing tag or a stop token.
             (b'`' | b'<', Expect::Separator) => return self.end_mark(source, is_end),
             (_, Expect::Separator) => return self.missing_comma(source, is_object),
             (b'{', Expect::First) if is_object && source[..self.at].ends_with('{') => return self.doubled(),
             (b'{' | b'[', Expect::First | Expect::Next) if is_object => {
-                return Err(Some(Ending::Broken("a key")));
+                return Err(Some(Ending::Broken(Wanted::Key)));
             }
             (b'{' | b'[', _) => return self.opener(byte == b'{', tape),
             _ => return self.scalar(source, is_end, is_object && self.expect != Expect::Value, tape),
@@ -149,7 +139,14 @@ impl Reader {
             {
                 tape.push(TokenKind::Text, self.at + 1, self.at + 1 + length);
                 self.at += length + 2;
-                return self.after(is_key);
+                self.after(is_key)?;
+                if is_key {
+                    self.is_tentative = false;
+                    self.pass_mark(source, Expect::Value);
+                } else if next == b',' {
+                    self.pass_mark(source, Expect::Next);
+                }
+                return Ok(());
             }
         }
         if !rest[0].is_ascii_alphanumeric()
@@ -172,7 +169,7 @@ impl Reader {
             .or(is_end.then_some(rest.len()))
             .ok_or(None)?;
         if length == 0 {
-            return Err(Some(Ending::Broken(if is_key { "a key" } else { "a value" })));
+            return Err(Some(Ending::Broken(if is_key { Wanted::Key } else { Wanted::Value })));
         }
         tape.push(TokenKind::Word, self.at, self.at + length);
         self.at += length;
@@ -190,7 +187,7 @@ impl Reader {
         let Some(string) = &mut self.string else { return Ok(()) };
         match string.read(source, is_end, tape, &mut self.repairs) {
             Progress::Waiting => Err(None),
-            Progress::Broken => Err(Some(Ending::Broken("a backslash before a quote inside a string"))),
+            Progress::Broken => Err(Some(Ending::Broken(Wanted::Backslash))),
             Progress::Closed => {
                 self.at = string.at;
                 self.string = None;
@@ -222,7 +219,7 @@ impl Reader {
             .open
             .last_mut()
             .filter(|container| !container.is_doubled)
-            .ok_or(Some(Ending::Broken("a key")))?;
+            .ok_or(Some(Ending::Broken(Wanted::Key)))?;
         container.is_doubled = true;
         self.repairs.add(RepairKind::DoubledBraces);
         self.at += 1;
@@ -233,7 +230,7 @@ impl Reader {
     fn closer(&mut self, source: &str, tape: &mut Tape) -> Result<(), Pause> {
         if self.open.last().is_some_and(|container| container.is_doubled) {
             if *source.as_bytes().get(self.at + 1).ok_or(None)? != b'}' {
-                return Err(Some(Ending::Broken("`}}`")));
+                return Err(Some(Ending::Broken(Wanted::DoubledBrace)));
             }
             self.at += 1;
         }
@@ -257,13 +254,13 @@ impl Reader {
             [b'#', ..] | [b'/', b'/', ..] => rest.find('\n'),
             [b'/', b'*', ..] => rest[2..].find("*/").map(|at| at + 4),
             [b'/'] => None,
-            _ => return Err(Some(Ending::Broken("a value"))),
+            _ => return Err(Some(Ending::Broken(Wanted::Value))),
         };
         let comment = &rest[..length.ok_or(None)?];
         // As in `[1, 2, /* ... */]`, it stands for what was left out.
         let words = comment.trim_start_matches(['/', '*', '#', ' ']);
         if words.starts_with('…') || words.starts_with("...") {
-            return Err(Some(Ending::Broken("the values that this comment stands for")));
+            return Err(Some(Ending::Broken(Wanted::LeftOut)));
         }
         self.at += comment.len();
         self.repairs.add(RepairKind::Comment);
@@ -276,7 +273,7 @@ impl Reader {
             return Err(None);
         }
         let is_mark = ["```", "</", "<|"].iter().any(|mark| rest.starts_with(mark));
-        Err(Some(if is_mark { Ending::LacksBrackets } else { Ending::Broken("`,`") }))
+        Err(Some(if is_mark { Ending::LacksBrackets } else { Ending::Broken(Wanted::Comma) }))
     }
 
     /// A comma may be missing at the end of a line, or before a quote or a brace. In `[1 200]` it may not.
@@ -286,7 +283,11 @@ impl Reader {
             || rest.starts_with(['"', '\''])
             || (rest.starts_with('{') && source[..self.at].trim_end().ends_with('}'));
         if !is_apart || rest.starts_with(['}', ']', ':']) {
-            return Err(Some(Ending::Broken(if is_object { "`,` or `}`" } else { "`,` or `]`" })));
+            return Err(Some(Ending::Broken(if is_object {
+                Wanted::CommaOrBrace
+            } else {
+                Wanted::CommaOrBracket
+            })));
         }
         self.repairs.add(RepairKind::MissingComma);
         self.expect = Expect::Next;

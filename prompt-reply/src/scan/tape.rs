@@ -80,7 +80,7 @@ impl<'t> Node<'t> {
     }
 
     /// The text of a string or a word.
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> &'t str {
         let Token { kind, start, end } = self.token();
         match kind {
@@ -89,6 +89,17 @@ impl<'t> Node<'t> {
                 &self.tokens.tape.decoded[start as usize..end as usize]
             }
             TokenKind::List | TokenKind::Object => "",
+        }
+    }
+
+    /// The same as bytes, which are quicker to take.
+    #[inline(always)]
+    pub fn bytes(self) -> &'t [u8] {
+        let Token { kind, start, end } = self.token();
+        if kind == TokenKind::Text {
+            &self.tokens.source.as_bytes()[start as usize..end as usize]
+        } else {
+            self.text().as_bytes()
         }
     }
 
