@@ -1,5 +1,7 @@
 //! The `wrong-escape` lint. It needs to know which values are untrusted, so lowering calls it.
 
+use prompt_core::filters::table::FENCE;
+
 use crate::builtins::Operation;
 use crate::diagnostics::{Code, Problem};
 use crate::resolve::{Call, ExprKind, Node};
@@ -27,6 +29,20 @@ pub(crate) fn json_delimiters(
         return None;
     };
     Some(Problem::new(Code::WrongEscape, span, message, help))
+}
+
+/// The problem with `nodes[at]`, if it ends in `fence` and the template has opened a fence just before it.
+pub(crate) fn double_fence(nodes: &[Node], at: usize, sources: &Sources) -> Option<Problem> {
+    // Whether a line of backticks opens or closes depends on all before it, so a very long list is let off.
+    const MOST_NODES: usize = 1000;
+    let span = last_filter(&nodes[at]).filter(|call| call.operation == Operation::Text(&FENCE))?.span;
+    let text = |node: &Node| if let Node::Text(span) = node { sources.text(*span) } else { "" };
+    let is_fence = |line: &str| line.trim_start().starts_with("```");
+    text(nodes[..at].last()?).lines().next_back().filter(|line| is_fence(line) && at <= MOST_NODES)?;
+    let fences = nodes[..at].iter().flat_map(|node| text(node).lines()).filter(|line| is_fence(line));
+    let message = "`fence` writes its own backticks, which close the template's and leave the value outside";
+    (fences.count() % 2 == 1)
+        .then(|| Problem::new(Code::WrongEscape, span, message, "remove the lines of backticks round it"))
 }
 
 fn last_filter(node: &Node) -> Option<&Call> {

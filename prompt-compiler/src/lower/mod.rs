@@ -194,7 +194,8 @@ impl<'l> Lowerer<'l> {
             }
             let is_untrusted =
                 self.untrusted_prints > untrusted_before && self.in_escaping_block != Some(true);
-            if let Some(problem) = escaping::json_delimiters(nodes, at, is_untrusted, self.sources) {
+            let problem = escaping::json_delimiters(nodes, at, is_untrusted, self.sources);
+            if let Some(problem) = problem.or_else(|| escaping::double_fence(nodes, at, self.sources)) {
                 self.report.add(problem.through(&self.chain));
             }
         }

@@ -50,6 +50,8 @@ fn json_in_the_wrong_delimiters_is_reported() {
         (r#"{"a": "{% filter json %}{{ s }}{{ u }}{% endfilter %}"}"#, true),
         ("<doc id=\"{{ s }}\">\n{{ u | trim | tojson }}\n</doc>", true),
         ("<doc>{% filter json %}{{ s }}{{ u }}{% endfilter %}</doc>", true),
+        ("{{ s }}\n```sh\n{{ u | fence }}\n```", true),
+        ("```\n{{ s }}\n```\n{{ u | fence }}\n```\n```", false),
         (r#"{"a": {{ u | json }}} <doc>{{ s | json }}</doc>"#, false),
         ("<doc>{{ u | json | xml }}</doc> \"{{ s | xml }}\"", false),
     ] {
