@@ -161,6 +161,25 @@ test("each body can be copied, and a reply is parsed", async (t) => {
   await field("Why the model stopped").selectOption("finished");
   await shows('"verdict": "approve"', "#parsed");
   await shows("added the closing brackets");
+  await field("Reply").fill('{"verdict": "maybe"}');
+  await shows("maybe", ".failure");
+  assert.equal(await page.locator("#parsed").count(), 0);
+});
+
+test("keys keep their order and numbers their digits, in maps and in own types", async (t) => {
+  const { shows, field } = await open(t, {
+    "p.md": "---\nvariables: {labels: map(str), own: crate::Own}\n---\n{% for k, v in labels %}{{ k }}={{ v }} {% endfor %}{{ own | json }}",
+    "_examples/p.yml": 'one: {vars: {labels: {z: a, "2": b, "1": c}, own: {"9": 9007199254740993, "1": 0}}}',
+  });
+  await shows('z=a 2=b 1=c {"9":9007199254740993,"1":0}');
+  await field("Key of labels[0]").fill("7");
+  await shows("7=a 2=b 1=c");
+});
+
+test("a workflow shows its problems", async (t) => {
+  const { shows } = await open(t, { "workflows/w.yml": "steps: [{id: a, call: x, deps: [zz]}]" });
+  await shows("unknown-step", "#page");
+  await shows("1", "#list a[aria-current] .badge");
 });
 
 test("the form is saved as an example, and only when asked", async (t) => {

@@ -3,7 +3,7 @@
 /** @typedef {{isError: boolean, text: string}} Problem */
 /** @typedef {{id: string, description: string | null, problems: number[]}} Entry */
 /** @typedef {{from: number, to: number, label: string}} Edge */
-/** @typedef {{id: string, description: string | null, nodes: {name: string, note: string}[], edges: Edge[]}} Graph */
+/** @typedef {{id: string, description: string | null, problems: number[], nodes: {name: string, note: string}[], edges: Edge[]}} Graph */
 /** @typedef {{version: string, name: string, folder: string, prompts: Entry[], graphs: Graph[], problems: Problem[]}} PromptSet */
 /**
  * @typedef {{name: string} & ({kind: "text" | "number" | "flag" | "json"} | {kind: "choice", inner: string[]}

@@ -51,7 +51,7 @@ function showList() {
   const promptLink = ({ id, problems }) => link(addressOf("prompt", id), id, problems.map((at) => set.problems[at]));
   const prompts = set.prompts.filter(matches).map(promptLink);
   const mentions = set.prompts.filter((entry) => inText.words === search.value && inText.ids.has(entry.id) && !matches(entry)).map(promptLink);
-  const graphs = set.graphs.filter(matches).map(({ id }) => link(addressOf("graph", id), id, []));
+  const graphs = set.graphs.filter(matches).map(({ id, problems }) => link(addressOf("graph", id), id, problems.map((at) => set.problems[at])));
   const list = byId("list");
   const hadFocus = list.contains(document.activeElement);
   fill(
@@ -103,7 +103,7 @@ async function showMain() {
   const address = currentAddress();
   const wanted = new URLSearchParams(address.slice(1));
   const [entry, graph] = [set.prompts.find(({ id }) => id === wanted.get("prompt")), set.graphs.find(({ id }) => id === wanted.get("graph"))];
-  if (graph) return showFrame(graph.id, counted(graph.nodes.length, "step"), graph.description, [drawn(graph)]);
+  if (graph) return showFrame(graph.id, counted(graph.nodes.length, "step"), graph.description, [...problemsOf(graph.problems.map((at) => set.problems[at])), drawn(graph)]);
   if (!entry) {
     const gone = wanted.get("prompt") ?? wanted.get("graph");
     const note = gone ? `The set has no “${gone}” now.` : set.problems.length === 0 && "There are none.";

@@ -26,7 +26,7 @@ export function fitted(type, value) {
     case "list":
       return Array.isArray(value) ? value.map((item) => fitted(type.inner, item)) : [];
     case "map":
-      return Object.fromEntries(Object.entries(isObject(value) ? value : {}).map(([key, item]) => [key, fitted(type.inner, item)]));
+      return (Array.isArray(value) ? value.filter(Array.isArray) : []).map(([key, item]) => [String(key), fitted(type.inner, item)]);
     case "struct":
       return Object.fromEntries(type.inner.map((field) => [field.name, fitted(field.type, isObject(value) ? value[field.name] : null)]));
     case "choice":
@@ -38,7 +38,7 @@ export function fitted(type, value) {
     case "text":
       return typeof value === "object" || value === undefined ? "" : value;
     case "json":
-      return value ?? null;
+      return typeof value === "string" ? value : "null";
   }
 }
 
@@ -95,8 +95,9 @@ function control(type, value, label, change) {
     case "optional":
       return optional(type.inner, value, label, change);
     case "list":
+      return items(type.inner, /** @type {unknown[]} */ (value).map((item) => ({ key: "", item })), true, label, change);
     case "map":
-      return items(type.inner, /** @type {unknown[] | Values} */ (value), label, change);
+      return items(type.inner, /** @type {[string, unknown][]} */ (value).map(([key, item]) => ({ key, item })), false, label, change);
   }
 }
 
@@ -107,11 +108,12 @@ function control(type, value, label, change) {
  * @param {Change} change
  */
 function json(value, label, change) {
-  const area = element("textarea", { ariaLabel: label, value: JSON.stringify(value, null, 2), spellcheck: false });
+  const area = element("textarea", { ariaLabel: label, value: String(value), spellcheck: false });
   const fault = element("small", { className: "error" });
   area.oninput = () => {
     try {
-      change(JSON.parse(area.value));
+      JSON.parse(area.value);
+      change(area.value);
       fill(fault);
     } catch {
       fill(fault, "This is not JSON yet, so the last value that was stands.");
@@ -142,14 +144,13 @@ function optional(type, value, label, change) {
 /**
  * The items of a list, or the entries of a map.
  * @param {Type} type
- * @param {unknown[] | Values} value
+ * @param {{key: string, item: unknown}[]} entries
+ * @param {boolean} isList
  * @param {string} label
  * @param {Change} change
  */
-function items(type, value, label, change) {
-  const isList = Array.isArray(value);
-  const entries = Object.entries(value).map(([key, item]) => ({ key, item }));
-  const changed = () => change(isList ? entries.map((entry) => entry.item) : Object.fromEntries(entries.map((entry) => [entry.key, entry.item])));
+function items(type, entries, isList, label, change) {
+  const changed = () => change(entries.map(({ key, item }) => (isList ? item : [key, item])));
   const box = element("div", { className: "items" });
   const add = element("button", { type: "button", className: "quiet", ariaLabel: `Add to ${label}` }, "+ Add");
   const draw = () => {

@@ -41,9 +41,12 @@ function rowsOf(graph) {
   return rows;
 }
 
-/** @param {string} text */
-function short(text) {
-  return text.length > 26 ? `${text.slice(0, 25)}…` : text;
+/**
+ * @param {string} text
+ * @param {number} most
+ */
+function short(text, most = 26) {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
 
 /** @param {Graph} graph */
@@ -75,7 +78,7 @@ export function drawn(graph) {
   const boxes = graph.nodes.map(({ name, note }, node) => {
     const { x, y } = centres[node];
     const box = shape("rect", { x: x - BOX.width / 2, y: y - BOX.height / 2, ...BOX, rx: 8 });
-    const texts = [shape("text", { x, y: note ? y - 3 : y + 4 }, short(name)), shape("text", { class: "note", x, y: y + 14 }, short(note))];
+    const texts = [shape("text", { x, y: note ? y - 3 : y + 4 }, short(name, 20)), shape("text", { class: "note", x, y: y + 14 }, short(note))];
     return shape("g", {}, shape("title", {}, `${name} ${note}`), box, ...texts);
   });
   const arrow = shape("marker", { id: "arrow", markerWidth: 7, markerHeight: 6, refX: 7, refY: 3, orient: "auto" }, shape("path", { d: "M0,0 L7,3 L0,6 Z" }));

@@ -148,13 +148,14 @@ async function showView() {
   while (isWanted && !isAsking && context) {
     [isWanted, isAsking] = [false, true];
     const view = byId("view");
-    const basis = `${context.prompt.id} ${settings.tab}`;
+    const basis = `${context.prompt.id} ${settings.tab} ${settings.api}`;
+    const chosen = TABS.find((tab) => tab.name === settings.tab);
     try {
-      fill(view, await TABS.find((tab) => tab.name === settings.tab)?.view(context));
+      fill(view, await chosen?.view(context));
       view.classList.remove("outdated");
     } catch (error) {
       // The last good view stays below the cause, so that the page does not jump while a value is half typed.
-      const kept = basis === drawn.view ? [...view.querySelectorAll(":scope > :not(.failure)")] : [];
+      const kept = chosen?.keepsLastView && basis === drawn.view ? [...view.querySelectorAll(":scope > :not(.failure)")] : [];
       fill(view, element("pre", { className: "failure", role: "alert" }, causeOf(error)), kept);
       view.classList.add("outdated");
     }

@@ -7,7 +7,7 @@ import { byId, counted, element, fill, select } from "./dom.js";
 /** @import { Child } from "./dom.js" */
 /** @typedef {{values: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string}} Draft */
 /** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void}} Context */
-/** @typedef {{name: string, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
+/** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
 const APIS = ["openai", "openai-responses", "anthropic", "gemini"];
 const CONTEXT_LINES = 3;
@@ -58,6 +58,7 @@ function copyButton(text) {
 /** @type {Tab} */
 const messages = {
   name: "Messages",
+  keepsLastView: true,
   async view(context) {
     const { messages, history, prefixTokens, hasCachePoint, tokenizer } = await ask("render", question(context));
     const cards = messages.map(({ role, tokens, pieces }) => {
@@ -123,6 +124,7 @@ const compare = {
 /** @type {Tab} */
 const request = {
   name: "Request",
+  keepsLastView: true,
   controls({ settings, changed }) {
     const chooser = select("API", APIS.map((api) => [api, api]), settings.api, (api) => {
       settings.api = api;

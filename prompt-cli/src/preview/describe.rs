@@ -1,12 +1,14 @@
 //! The set and its prompts, as the page lists them and builds its forms.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use prompt_compiler::{Composed, Diagnostic, Example, Prompt, Transition};
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
-use prompt_core::{Value, names, object};
+use prompt_core::{Value, object};
 
+use super::form;
 use super::watch::Watched;
 use crate::output::Outcome;
 
@@ -41,7 +43,7 @@ pub fn set(watched: &Watched) -> Json {
         "name": folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         "folder": folder.to_string_lossy().into_owned(),
         "prompts": watched.listed().into_iter().map(entry).collect::<Json>(),
-        "graphs": set.library.workflows.iter().map(workflow).chain(moves).collect::<Json>(),
+        "graphs": set.library.workflows.iter().map(|each| workflow(each, &set.diagnostics)).chain(moves).collect::<Json>(),
         "problems": set.diagnostics.iter().map(problem).collect::<Json>(),
     }
 }
@@ -59,12 +61,18 @@ pub fn mentioning(watched: &Watched, words: &str) -> Json {
         .collect()
 }
 
-fn workflow(workflow: &Workflow) -> Json {
+fn workflow(workflow: &Workflow, diagnostics: &[Diagnostic]) -> Json {
+    let is_own = |at: &usize| {
+        Path::new(&diagnostics[*at].place.file)
+            .with_extension("")
+            .ends_with(Path::new("workflows").join(&workflow.id))
+    };
+    let problems: Vec<usize> = (0..diagnostics.len()).filter(is_own).collect();
     let nodes = workflow.steps.iter().map(|step| object! { "name": &*step.id, "note": &*step.call });
     let edges = workflow.steps.iter().enumerate().flat_map(|(to, step)| {
         step.deps.iter().map(move |from| object! { "from": *from, "to": to, "label": "" })
     });
-    object! { "id": &*workflow.id, "description": workflow.description.as_deref(), "nodes": nodes.collect::<Json>(), "edges": edges.collect::<Json>() }
+    object! { "id": &*workflow.id, "description": workflow.description.as_deref(), "problems": problems, "nodes": nodes.collect::<Json>(), "edges": edges.collect::<Json>() }
 }
 
 fn transitions(transitions: &[Transition]) -> Json {
@@ -81,7 +89,7 @@ fn transitions(transitions: &[Transition]) -> Json {
         edges.push(object! { "from": from, "to": to, "label": &**label });
     }
     let nodes: Json = names.into_iter().map(|name| object! { "name": name, "note": "" }).collect();
-    object! { "id": "transitions", "description": "How the registry's steps follow one another.", "nodes": nodes, "edges": edges }
+    object! { "id": "transitions", "description": "How the registry's steps follow one another.", "problems": Vec::<usize>::new(), "nodes": nodes, "edges": edges }
 }
 
 pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
@@ -92,7 +100,7 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         .or(watched.current(id))
         .ok_or_else(|| format!("there is no prompt `{id}`"))?;
     let program = &prompt.program;
-    let example = |example: &Example| object! { "name": &*example.name, "values": in_form(&Value::map(example.values.clone()), &program.variables), "reply": example.reply.as_deref() };
+    let example = |example: &Example| object! { "name": &*example.name, "values": form::filled(&Value::map(example.values.clone()), &program.variables), "reply": example.reply.as_deref() };
     let variants = prompt.variants.iter().map(|variant| {
         let parts: Vec<&str> =
             [&variant.edition, &variant.model].into_iter().flatten().map(String::as_str).collect();
@@ -107,7 +115,7 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         "fields": program.variables.iter().map(field).collect::<Json>(),
         "variants": variants.collect::<Json>(),
         "examples": prompt.examples.iter().map(example).collect::<Json>(),
-        "sample": in_form(&Value::map(prompt_compiler::sample(program)), &program.variables),
+        "sample": form::filled(&Value::map(prompt_compiler::sample(program)), &program.variables),
         "hasReply": prompt.reply.is_some(),
     })
 }
@@ -129,31 +137,10 @@ fn ty(written: &Type) -> Json {
         Type::Map(item) => ("map", ty(item)),
         Type::Struct(named) => ("struct", named.fields.iter().map(field).collect()),
     };
-    object! { "kind": kind, "name": written.to_string(), "inner": inner }
-}
-
-/// `values` under the fields' own names, and with numbers as text, since JavaScript would round a long one.
-fn in_form(values: &Json, fields: &[Field]) -> Json {
-    let Value::Map(entries) = values else { return values.clone() };
-    let of_field = |field: &Field| {
-        Some((
-            field.name.clone(),
-            value_in_form(&entries.iter().find(|(key, _)| names::normalize(key) == field.name)?.1, &field.ty),
-        ))
+    let name = match written {
+        Type::Own(own) if own.path.is_empty() => "as JSON".to_owned(),
+        _ if kind == "json" => format!("{written}, as JSON"),
+        _ => written.to_string(),
     };
-    Value::map(fields.iter().filter_map(of_field))
-}
-
-fn value_in_form(value: &Json, ty: &Type) -> Json {
-    match (value, ty.required()) {
-        (Value::List(items), Type::List(item) | Type::Vec(item)) => {
-            items.iter().map(|each| value_in_form(each, item)).collect()
-        }
-        (Value::Map(entries), Type::Map(item)) => {
-            Value::map(entries.iter().map(|(key, each)| (key.clone(), value_in_form(each, item))))
-        }
-        (_, Type::Struct(named)) => in_form(value, &named.fields),
-        (Value::Int(_) | Value::U128(_) | Value::F64(_), ty) if ty.is_number() => value.to_json().into(),
-        _ => value.clone(),
-    }
+    object! { "kind": kind, "name": name, "inner": inner }
 }

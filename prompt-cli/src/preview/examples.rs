@@ -6,8 +6,9 @@ use prompt_compiler::{Code, DirEntry, Disk, EXAMPLES_FOLDER, Files, join_path};
 use prompt_core::Value;
 use prompt_core::program::types::Type;
 
+use super::form::values;
+use super::text;
 use super::watch::Watched;
-use super::{text, values};
 use crate::output::Outcome;
 
 /// The files on disk, with one in place of what is there.
@@ -104,7 +105,7 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
             value.as_str().and_then(|text| block(text, "      ")).unwrap_or_else(|| flow(&value, &field.ty));
         (value != Value::None).then(|| format!("\n    {name}: {written}"))
     };
-    let lines: String = values(asked).into_iter().filter_map(line).collect();
+    let lines: String = values(asked, &prompt.program.variables).into_iter().filter_map(line).collect();
     let reply = Some(text(asked, "reply")).filter(|reply| !reply.trim().is_empty()).map(|reply| {
         format!("  reply: {}\n", block(reply, "    ").unwrap_or_else(|| Value::from(reply).to_json()))
     });

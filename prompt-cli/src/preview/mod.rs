@@ -2,6 +2,7 @@
 
 mod describe;
 mod examples;
+mod form;
 mod rendering;
 mod watch;
 
@@ -143,9 +144,4 @@ fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<
 
 fn text<'v>(asked: &'v Value<'_>, key: &str) -> &'v str {
     asked.get(key).and_then(Value::as_str).unwrap_or_default()
-}
-
-fn values(asked: &Value<'static>) -> crate::render::Values {
-    let Some(Value::Map(entries)) = asked.get("values") else { return Vec::new() };
-    entries.iter().map(|(name, value)| (name.to_string(), value.clone())).collect()
 }

@@ -9,8 +9,9 @@ use prompt_runtime::reply::__v1::json_parser;
 use prompt_runtime::reply::Stop;
 use similar::{ChangeTag, TextDiff};
 
+use super::form::values;
+use super::text;
 use super::watch::{Good, Watched};
-use super::{text, values};
 use crate::diff::git::Head;
 use crate::output::Outcome;
 use crate::render::{self, Values};
@@ -25,7 +26,7 @@ fn chosen(asked: &Json, key: &str, prompt: &Prompt) -> usize {
 
 fn run(program: &Program, variant: usize, values: Values) -> Outcome<Conversation> {
     let body = program.bodies.get(variant).ok_or("the prompt has errors there")?;
-    // The form keeps the values of variables that an edit has removed, in case they come back.
+    // The prompt at `HEAD` may lack some of today's variables.
     let mut arguments = program.bind(values, Extra::Ignore)?;
     arguments.has_stand_ins = true;
     Ok(program.conversation(Variant { edition: body.edition, model: body.model.unwrap_or(0) }, &arguments)?)
@@ -34,12 +35,11 @@ fn run(program: &Program, variant: usize, values: Values) -> Outcome<Conversatio
 pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let good = watched.good(text(asked, "id"))?;
     let (prompt, variant) = (good.prompt, chosen(asked, "variant", good.prompt));
-    let plain = run(&prompt.program, variant, values(asked))?;
+    let plain = run(&prompt.program, variant, values(asked, &prompt.program.variables))?;
     // The text shown is always the prompt's own. Should tracing give another, it goes unmarked.
-    let traced = prompt
-        .traced
-        .as_ref()
-        .and_then(|traced| Some((run(&traced.program, variant, values(asked)).ok()?, &traced.probes)));
+    let traced = prompt.traced.as_ref().and_then(|traced| {
+        Some((run(&traced.program, variant, values(asked, &prompt.program.variables)).ok()?, &traced.probes))
+    });
     let traced = traced.filter(|(conversation, _)| conversation.messages == plain.messages);
     let tokenizer = Tokenizer::new(&good.set.compiled.tokenizer).ok_or("unknown tokenizer")?;
     let fixed = prompt.program.static_prefix(&prompt.program.bodies[variant]);
@@ -163,7 +163,7 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
         Ok(run(program, variant, values)?.messages.iter().map(crate::snapshots::shown).collect())
     };
     let variant = chosen(asked, "variant", prompt);
-    let own = whole(&prompt.program, variant, values(asked))?;
+    let own = whole(&prompt.program, variant, values(asked, &prompt.program.variables))?;
     let (left, right) = if text(asked, "other") == "HEAD" {
         let head = prompt_compiler::compile(&Head::open(&watched.disk)?, &prompt_ide::options());
         let Some(old) = head.prompts.iter().find(|old| old.program.id == prompt.program.id) else {
@@ -174,7 +174,7 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
             each.edition == wanted.edition
                 && (each.model.is_none() || wanted.model.is_none() || each.model == wanted.model)
         });
-        let mut values = values(asked);
+        let mut values = values(asked, &prompt.program.variables);
         render::complete(
             &mut values,
             prompt_compiler::sample(&old.program)
@@ -184,7 +184,10 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
         );
         (whole(&old.program, same.unwrap_or(0), values)?, own)
     } else {
-        (own, whole(&prompt.program, chosen(asked, "other", prompt), values(asked))?)
+        (
+            own,
+            whole(&prompt.program, chosen(asked, "other", prompt), values(asked, &prompt.program.variables))?,
+        )
     };
     Ok(side_by_side(&left, &right))
 }
@@ -201,7 +204,8 @@ fn side_by_side(left: &str, right: &str) -> Json {
 
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
-    let conversation = run(&prompt.program, chosen(asked, "variant", prompt), values(asked))?;
+    let conversation =
+        run(&prompt.program, chosen(asked, "variant", prompt), values(asked, &prompt.program.variables))?;
     let (api, mut request) =
         (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, conversation)?);
     // These may be set in Rust, so their absence here is no fault.

@@ -1,0 +1,65 @@
+//! Values as the page's form holds them.
+//!
+//! JavaScript would round a long number, and move a key such as `"2"` to the front of its object. So a
+//! number is text there, a map is a list of pairs, and a value of the user's own type is JSON in a string.
+
+use prompt_core::program::types::{Field, Type};
+use prompt_core::{Value, names};
+
+use crate::render::Values;
+
+type Json = Value<'static>;
+
+/// `values` under the fields' own names.
+pub fn filled(values: &Json, fields: &[Field]) -> Json {
+    let Value::Map(entries) = values else { return values.clone() };
+    let of_field = |field: &Field| {
+        let (_, value) = entries.iter().find(|(key, _)| names::normalize(key) == field.name)?;
+        Some((field.name.clone(), to_form(value, &field.ty)))
+    };
+    Value::map(fields.iter().filter_map(of_field))
+}
+
+fn to_form(value: &Json, ty: &Type) -> Json {
+    match (value, ty.required()) {
+        (Value::None, _) => Value::None,
+        (Value::List(items), Type::List(item) | Type::Vec(item)) => {
+            items.iter().map(|each| to_form(each, item)).collect()
+        }
+        (Value::Map(entries), Type::Map(item)) => entries
+            .iter()
+            .map(|(key, each)| Json::from(vec![key.to_string().into(), to_form(each, item)]))
+            .collect(),
+        (_, Type::Struct(named)) => filled(value, &named.fields),
+        (_, own @ Type::Own(_)) if !own.is_media() => value.to_indented_json(2).into(),
+        (Value::Int(_) | Value::U128(_) | Value::F64(_), ty) if ty.is_number() => value.to_json().into(),
+        _ => value.clone(),
+    }
+}
+
+/// The values in a question from the page. Numbers stay text, which binding reads.
+pub fn values(asked: &Json, fields: &[Field]) -> Values {
+    asked.get("values").map(|values| members(values, fields)).unwrap_or_default()
+}
+
+fn members(values: &Json, fields: &[Field]) -> Values {
+    let of_field = |field: &Field| Some((field.name.clone(), from_form(values.get(&field.name)?, &field.ty)));
+    fields.iter().filter_map(of_field).collect()
+}
+
+fn from_form(value: &Json, ty: &Type) -> Json {
+    match (value, ty.required()) {
+        (Value::List(items), Type::List(item) | Type::Vec(item)) => {
+            items.iter().map(|each| from_form(each, item)).collect()
+        }
+        (Value::List(pairs), Type::Map(item)) => Value::map(pairs.iter().filter_map(|pair| {
+            let Value::List(pair) = pair else { return None };
+            Some((pair.first()?.as_str()?.to_owned(), from_form(pair.get(1)?, item)))
+        })),
+        (Value::Map(_), Type::Struct(named)) => Value::map(members(value, &named.fields)),
+        (Value::Text(json), own @ Type::Own(_)) if !own.is_media() => {
+            Value::from_json(json).unwrap_or_else(|_| value.clone())
+        }
+        _ => value.clone(),
+    }
+}
