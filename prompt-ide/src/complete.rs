@@ -9,6 +9,7 @@ use std::path::Path;
 
 use prompt_compiler::{CURSOR, Disk, Files as _, language};
 use prompt_core::Role;
+use prompt_core::names::VARIABLE_PREFIX;
 use prompt_core::program::types::{Field, Type};
 
 use crate::compiled::{Compiled, File};
@@ -89,7 +90,16 @@ impl Workspace {
             Some(start) if start >= body && !has_closer(&file.text[start + 2..at]) => {
                 Tag { workspace: self, file: &file, start, cursor: at }.completions()
             }
-            _ => Completions::default(),
+            _ => {
+                let range = word_at(file.text, at, is_name_part);
+                let before = file.text[..range.start]
+                    .strip_suffix(VARIABLE_PREFIX)
+                    .and_then(|text| text.strip_suffix('{'));
+                let names = before.map(|before| {
+                    Tag { workspace: self, file: &file, start: before.len(), cursor: at }.names()
+                });
+                Completions { range, items: names.unwrap_or_default() }
+            }
         };
         let mut seen = HashSet::new();
         found.items.retain(|item| seen.insert(item.label.clone()));
@@ -178,6 +188,14 @@ impl Tag<'_> {
             ("{{#if ", "}}{{/if}}")
         } else {
             ("{% set promptc_probe = ", " %}")
+        };
+        // In the test of `{% for a in b if … %}`, the item is already in scope.
+        let head = self.file.text[place..self.cursor].split_once(" if ").map(|(head, _)| head);
+        let (open, close) = match head
+            .filter(|head| head.trim_start_matches(['{', '%', '-', '+', ' ']).starts_with("for "))
+        {
+            Some(head) => (format!("{head} %}}{open}"), format!("{close}{{% endfor %}}")),
+            None => (open.to_owned(), close.to_owned()),
         };
         let probe = format!("{open}{operand}{close}");
         let rest = self.file.text[self.cursor..].split(['\n', '{']).next().unwrap_or_default();

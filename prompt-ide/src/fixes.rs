@@ -7,7 +7,7 @@ use prompt_compiler::{Code, Diagnostic, Prompt, language};
 use prompt_core::names;
 
 use crate::compiled::File;
-use crate::{Edit, Workspace, indent, is_name_part, line_start};
+use crate::{Edit, Workspace, is_name_part};
 
 /// One way to mend a problem.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl Workspace {
             .diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.place.file == file.name && touches(&diagnostic.place.range));
-        here.flat_map(|diagnostic| file.fixes(diagnostic)).collect()
+        here.flat_map(|diagnostic| self.fixes_for(&file, diagnostic)).collect()
     }
 
     /// The certain fixes in every set. Each is one edit inside a line, and they do not overlap.
@@ -39,9 +39,9 @@ impl Workspace {
         let mut all: Vec<Fix> = Vec::new();
         for set in self.sets() {
             let in_file = |diagnostic: &Diagnostic| {
-                set.file(&set.locate(&diagnostic.place.file, 0..0).path).map(|file| file.fixes(diagnostic))
+                set.file(&set.locate(&diagnostic.place.file, 0..0).path)?.typo(diagnostic)
             };
-            all.extend(set.set.diagnostics.iter().filter_map(in_file).flatten().filter(|fix| fix.is_certain));
+            all.extend(set.set.diagnostics.iter().filter_map(in_file).filter(|fix| fix.is_certain));
         }
         all.dedup_by(|a, b| {
             a.edits[0].location.path == b.edits[0].location.path
@@ -49,59 +49,104 @@ impl Workspace {
         });
         all
     }
+
+    fn fixes_for(&self, file: &File<'_>, diagnostic: &Diagnostic) -> Vec<Fix> {
+        let range = diagnostic.place.range.clone();
+        let Some(written) = file.written(diagnostic) else { return Vec::new() };
+        let one = |title: &str, edits: Option<Vec<Edit>>| {
+            Vec::from_iter(edits.map(|edits| Fix::possible(title, edits)))
+        };
+        let others = match diagnostic.code {
+            Code::UndeclaredVariable => {
+                let name = names::normalize(written.rsplit(['.', '/']).next().unwrap_or(written));
+                one(&format!("Declare `{name}`"), self.declare(file, &file.prompts_with(diagnostic), &name))
+            }
+            Code::UnusedVariable => one("Remove the declaration", self.undeclare(file, range)),
+            Code::UnguardedOptional => {
+                one(&format!("Write it only if `{written}` is defined"), file.guard(range, written))
+            }
+            Code::SingleBrace => {
+                let name = written.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+                one(
+                    "Make it a placeholder",
+                    name.map(|name| vec![file.edit(range, format!("{{{{ {name} }}}}"))]),
+                )
+            }
+            Code::UnescapedUntrusted => file.escapes(range),
+            _ => Vec::new(),
+        };
+        file.typo(diagnostic).into_iter().chain(others).collect()
+    }
+}
+
+impl Fix {
+    fn possible(title: &str, edits: Vec<Edit>) -> Self {
+        Self { title: title.to_owned(), edits, is_certain: false }
+    }
 }
 
 impl<'w> File<'w> {
-    fn fixes(&self, diagnostic: &Diagnostic) -> Vec<Fix> {
-        let range = diagnostic.place.range.clone();
-        let Some(written) = self.text.get(range.clone()).filter(|written| !written.is_empty()) else {
-            return Vec::new();
+    fn written(&self, diagnostic: &Diagnostic) -> Option<&'w str> {
+        self.text.get(diagnostic.place.range.clone()).filter(|written| !written.is_empty())
+    }
+
+    fn prompts_with(&self, diagnostic: &Diagnostic) -> Vec<&'w Prompt> {
+        self.prompts().filter(|prompt| diagnostic.prompts.contains(&prompt.program.id)).collect()
+    }
+
+    /// The placeholder that starts with the value at `range`.
+    fn placeholder(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        let start = self.text[..range.start].trim_end().strip_suffix("{{")?.len();
+        Some(start..range.end + self.text[range.end..].find("}}")? + "}}".len())
+    }
+
+    /// The filters that suit what stands round the value at `range`. Delimiters that one writes itself are removed.
+    fn escapes(&self, range: Range<usize>) -> Vec<Fix> {
+        let Range { start, end } = self.placeholder(&range).unwrap_or(range.clone());
+        let escape = |name: &str, arguments: &str, delimiters: &[Range<usize>]| {
+            let filter = self.edit(range.end..range.end, format!(" | {name}{arguments}"));
+            let removals = delimiters.iter().map(|delimiter| self.edit(delimiter.clone(), ""));
+            Fix::possible(&format!("Escape it with `{name}`"), [filter].into_iter().chain(removals).collect())
         };
-        let prompts: Vec<&Prompt> =
-            self.prompts().filter(|prompt| diagnostic.prompts.contains(&prompt.program.id)).collect();
-        let fix = |title: String, edits: Vec<Edit>| Fix { title, edits, is_certain: false };
-        let mut fixes: Vec<Fix> = self.typo(diagnostic, written, &prompts).into_iter().collect();
-        match diagnostic.code {
-            Code::UndeclaredVariable => {
-                let name = names::normalize(written.rsplit(['.', '/']).next().unwrap_or(written));
-                let edits: Option<Vec<Edit>> =
-                    prompts.iter().map(|prompt| self.declaration(prompt, &name)).collect();
-                fixes.extend(edits.map(|edits| fix(format!("Declare `{name}`"), edits)));
-            }
-            Code::UnusedVariable => fixes
-                .extend(self.removal(range).map(|edit| fix("Remove the declaration".to_owned(), vec![edit]))),
-            Code::UnescapedUntrusted => {
-                let escape = |filter: &str| {
-                    fix(
-                        format!("Escape it with `{filter}`"),
-                        vec![self.edit(range.end..range.end, format!(" | {filter}"))],
-                    )
-                };
-                let stands_alone = self.text[line_start(self.text, range.start)..range.start].trim() == "{{"
-                    && self.text[range.end..].lines().next().is_some_and(|rest| rest.trim() == "}}");
-                fixes.extend(
-                    ["fence", "xml", "json"].into_iter().skip(usize::from(!stands_alone)).map(escape),
-                );
-            }
-            Code::UnguardedOptional => fixes.extend(
-                self.guard(range, written)
-                    .map(|edits| fix(format!("Write it only if `{written}` is defined"), edits)),
-            ),
-            _ => {}
+        let (before, after) = (&self.text[..start], &self.text[end..]);
+        if before.ends_with('"') && after.starts_with('"') {
+            let (json, xml) = (escape("json", "", &[start - 1..start, end..end + 1]), escape("xml", "", &[]));
+            return if before.ends_with("=\"") { vec![xml, json] } else { vec![json, xml] };
         }
-        fixes
+        let stands_alone =
+            (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'));
+        let is_in_fence = before.lines().filter(|line| line.starts_with("```")).count() % 2 == 1;
+        let [above, below] =
+            [before.lines().next_back(), after.lines().nth(1)].map(Option::unwrap_or_default);
+        if stands_alone && is_in_fence && above.starts_with("```") && below.starts_with("```") {
+            let language = above.trim_start_matches('`').trim();
+            let arguments = if language.is_empty() { String::new() } else { format!("({language:?})") };
+            return vec![escape(
+                "fence",
+                &arguments,
+                &[start - above.len() - 1..start, end..end + 1 + below.len()],
+            )];
+        }
+        let names: &[&str] = if before.trim_end().ends_with('>') {
+            &["xml"]
+        } else if stands_alone && !is_in_fence {
+            &["fence", "xml", "json"]
+        } else {
+            &["xml", "json"]
+        };
+        names.iter().map(|name| escape(name, "", &[])).collect()
     }
 
     /// Puts the placeholder that starts with the value `written`, at `range`, inside a test of that value.
     fn guard(&self, range: Range<usize>, written: &str) -> Option<Vec<Edit>> {
-        let start = self.text[..range.start].trim_end().strip_suffix("{{")?.len();
-        let end = range.end + self.text[range.end..].find("}}")? + "}}".len();
+        let Range { start, end } = self.placeholder(&range)?;
         let (open, close) = (format!("{{% if {written} is defined %}}"), "{% endif %}");
         let edits = vec![self.edit(start..start, open), self.edit(end..end, close)];
         (!language::is_handlebars(self.name)).then_some(edits)
     }
 
-    fn typo(&self, diagnostic: &Diagnostic, written: &str, prompts: &[&Prompt]) -> Option<Fix> {
+    fn typo(&self, diagnostic: &Diagnostic) -> Option<Fix> {
+        let written = self.written(diagnostic)?;
         let right = names::suggestion(&diagnostic.help).or_else(|| names::suggestion(&diagnostic.message))?;
         // The place may be more than the word, as in `user.nmae`. The word is then one that the message quotes.
         let quoted = diagnostic
@@ -135,7 +180,7 @@ impl<'w> File<'w> {
         let is_certain = match diagnostic.code {
             Code::UndeclaredVariable => {
                 is_slip
-                    && prompts.iter().all(is_unused)
+                    && self.prompts_with(diagnostic).iter().all(is_unused)
                     && !sites.any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
             }
             Code::Syntax | Code::Config => {
@@ -148,82 +193,5 @@ impl<'w> File<'w> {
             edits: vec![self.edit(start..start + wrong.len(), right)],
             is_certain,
         })
-    }
-
-    /// Adds `name` to the declarations of `prompt`, in the style that they have.
-    fn declaration(&self, prompt: &Prompt, name: &str) -> Option<Edit> {
-        let key = prompt.outline.declarations.as_ref()?;
-        let file = self.compiled.file(&self.compiled.location(key).path)?;
-        let mut after = key.range.end;
-        if file.has_extension(&["json"]) {
-            let next_step = self
-                .prompts()
-                .flat_map(|other| &other.outline.origin)
-                .map(|origin| origin.range.start)
-                .filter(|start| *start > after)
-                .min();
-            let step = file.text.get(after..next_step.unwrap_or(file.text.len()))?;
-            after += ["\"uvVariables\"", "\"variables\""]
-                .iter()
-                .find_map(|key| Some(step.find(key)? + key.len()))?;
-        }
-        let value = file
-            .text
-            .get(after..)?
-            .trim_start_matches(['"', '\'', ' '])
-            .strip_prefix([':', '='])?
-            .trim_start();
-        let (at, is_yaml) = (file.text.len() - value.len(), file.is_template());
-        let quoted = |text: &str| if is_yaml { text.to_owned() } else { format!("\"{text}\"") };
-        let comma = if value.get(1..)?.trim_start().starts_with([']', '}']) { "" } else { ", " };
-        let margin = " ".repeat(indent(&file.text[line_start(file.text, at)..]));
-        Some(match value.chars().next()? {
-            '[' => file.edit(at + 1..at + 1, format!("{}{comma}", quoted(name))),
-            '{' => file.edit(
-                at + 1..at + 1,
-                format!(
-                    "{}{} {}{comma}",
-                    quoted(name),
-                    if file.has_extension(&["toml"]) { " =" } else { ":" },
-                    quoted("str")
-                ),
-            ),
-            '-' => file.edit(at..at, format!("- {name}\n{margin}")),
-            _ => file.edit(at..at, format!("{name}: str\n{margin}")),
-        })
-    }
-
-    /// Removes the declaration whose name is at `name`.
-    fn removal(&self, name: Range<usize>) -> Option<Edit> {
-        let (text, line) = (self.text, line_start(self.text, name.start));
-        let before = text[..name.start].trim_end();
-        if self.is_template()
-            && text[line..name.start].trim_start_matches([' ', '-']).is_empty()
-            && !before.ends_with([',', '[', '{'])
-        {
-            let depth = indent(&text[line..]);
-            let own = text[line..]
-                .split_inclusive('\n')
-                .enumerate()
-                .take_while(|(at, next)| *at == 0 || indent(next) > depth);
-            return Some(self.edit(line..line + own.map(|(_, next)| next.len()).sum::<usize>(), ""));
-        }
-        let (mut depth, mut in_quotes) = (0_usize, false);
-        let (end, mark) = text[name.start..].char_indices().find(|(_, c)| {
-            in_quotes ^= *c == '"';
-            let is_end = !in_quotes && depth == 0 && matches!(c, ',' | ']' | '}');
-            depth = (depth + usize::from(!in_quotes && matches!(c, '[' | '{')))
-                .saturating_sub(usize::from(!in_quotes && matches!(c, ']' | '}')));
-            is_end
-        })?;
-        let end = name.start + end;
-        Some(match mark {
-            ',' => self.edit(name.start..text.len() - text[end + 1..].trim_start().len(), ""),
-            _ => self.edit(
-                before.strip_suffix(',').map_or(name.start, str::len)..text[..end].trim_end().len(),
-                "",
-            ),
-        })
-        .filter(|_| before.ends_with([',', '[', '{']))
     }
 }

@@ -5,6 +5,7 @@
 
 mod compiled;
 mod complete;
+mod declarations;
 mod discover;
 mod fixes;
 mod hover;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use prompt_compiler::{CONFIG_FILE, Prompt, REGISTRY_FILE, Region, Site, language};
+use prompt_compiler::{CONFIG_FILE, Link, Prompt, REGISTRY_FILE, Region, Site, language};
 
 use crate::compiled::{Compiled, File};
 use crate::{Location, Workspace, discover, is_name_part, word_at};
@@ -42,6 +42,25 @@ impl<'w> File<'w> {
         }
     }
 
+    /// The link from or to the local or the macro that is named at `at`.
+    pub(crate) fn local_at(&self, at: usize) -> Option<&'w Link> {
+        let mut links = self.prompts().flat_map(|prompt| &prompt.outline.links);
+        links.find(|link| {
+            !link.to.range.is_empty() && (self.touches(&link.from, at) || self.touches(&link.to, at))
+        })
+    }
+
+    /// Where `prompts.toml` defines the type that is named at `at`.
+    fn shared_type_at(&self, at: usize) -> Option<Region> {
+        let name = &self.text[word_at(self.text, at, is_name_part)];
+        self.compiled.set.shared_types.iter().find(|ty| ty.to_string() == name)?;
+        let config = self.compiled.file(&self.compiled.locate(CONFIG_FILE, 0..0).path)?.text;
+        let start = [("structs.", "]"), ("\n", " ="), ("\n", "=")].iter().find_map(|(before, after)| {
+            Some(config.find(&format!("{before}{name}{after}"))? + before.len())
+        })?;
+        Some(Region { file: CONFIG_FILE.into(), range: start..start + name.len() })
+    }
+
     /// Where the field at `at` is declared. A struct is known by its fields, in a file that its prompt reads.
     fn field_declarations(&self, at: usize) -> Vec<Region> {
         let word = word_at(self.text, at, is_name_part);
@@ -60,11 +79,8 @@ impl<'w> File<'w> {
         if own.is_empty() { others.into_iter().filter(is_shared).collect() } else { own }
     }
 
-    /// The file that is named at `at`, outside a template's text, by its path or by its prompt's id.
+    /// The file that is named at `at` by its path or by its prompt's id.
     fn named_in_settings(&self, at: usize) -> Option<&'w str> {
-        if self.is_template() && at >= language::body_start(self.text) {
-            return None;
-        }
         let word = &self.text[word_at(self.text, at, crate::complete::is_path_part)];
         // In a table's header, the id follows a dot.
         let ids = [word, word.split_once('.').map_or(word, |(_, id)| id)];
@@ -132,7 +148,9 @@ impl Workspace {
             found.extend(innermost.into_iter().chain(steps.map(|prompt| whole(&prompt.file))));
         }
         if found.is_empty() {
-            found.extend(file.named_in_settings(at).map(whole));
+            let is_in_settings = !file.is_template() || at < language::body_start(file.text);
+            let named = || file.shared_type_at(at).or_else(|| file.named_in_settings(at).map(whole));
+            found.extend(is_in_settings.then(named).flatten());
         }
         distinct(file.compiled, found.into_iter())
     }

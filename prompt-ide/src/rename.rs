@@ -1,24 +1,30 @@
 //! Renames a variable wherever it is written, in the spelling of each place.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
+use prompt_compiler::Prompt;
 use prompt_core::names::{self, VARIABLE_PREFIX};
 
 use crate::compiled::{Compiled, File};
 use crate::navigate::Variable;
 use crate::workflow::{Workflow, is_id_part};
-use crate::{Edit, Workspace};
+use crate::{Edit, Location, Workspace, is_name_part, word_at};
 
-const NOTHING_HERE: &str = "only a variable, or a workflow's step, capture or param, can be renamed";
+const NOTHING_HERE: &str =
+    "only a variable, a local, a macro, or a workflow's step, capture or param, can be renamed";
 
 impl Workspace {
-    /// The name at `at`, if it is a variable's, or that of a workflow's step, capture or param.
+    /// The name at `at`, if it is a variable's, a local's or a macro's, or that of a workflow's step, capture or param.
     pub fn renamable(&self, path: &Path, at: usize) -> Option<Range<usize>> {
         let file = self.file(path)?;
         match file.workflow() {
             Some(workflow) => Some(workflow.named_at(at)?.at_cursor),
-            None => Some(file.site_at(at)?.region.range.clone()),
+            None => file
+                .site_at(at)
+                .map(|site| site.region.range.clone())
+                .or_else(|| file.local_at(at).map(|_| word_at(file.text, at, is_name_part))),
         }
     }
 
@@ -30,7 +36,8 @@ impl Workspace {
         }
         match file.workflow() {
             Some(workflow) => self.rename_in_workflow(&file, workflow, at, new),
-            None => self.rename_variable(&file, at, new),
+            None if file.site_at(at).is_some() => self.rename_variable(&file, at, new),
+            None => self.rename_local(&file, at, new),
         }
     }
 
@@ -51,6 +58,21 @@ impl Workspace {
             return Err(format!("with `{new}` in its place, the workflow would not compile"));
         }
         Ok(edits)
+    }
+
+    fn rename_local(&self, file: &File<'_>, at: usize, new: &str) -> Result<Vec<Edit>, String> {
+        let (set, old) = (file.compiled, &file.text[word_at(file.text, at, is_name_part)]);
+        file.local_at(at).ok_or(NOTHING_HERE)?;
+        let edit = |Location { path, range }: Location| {
+            let start = range.start + set.file(&path)?.text.get(range)?.rfind(old)?;
+            Some(Edit { location: Location { path, range: start..start + old.len() }, text: new.to_owned() })
+        };
+        let edits: Option<Vec<Edit>> = self.references(&file.path, at, true).into_iter().map(edit).collect();
+        self.keeping_meaning(
+            set,
+            edits.ok_or(format!("`{old}` has another spelling somewhere; make them the same first"))?,
+            new,
+        )
     }
 
     fn rename_variable(&self, file: &File<'_>, at: usize, new: &str) -> Result<Vec<Edit>, String> {
@@ -86,21 +108,40 @@ impl Workspace {
             };
             edits.push(Edit { location, text });
         }
-        // A loop's item, a keyword or `bind` could take the new name, which only compiling shows.
-        let shape = |set: &Compiled| -> Vec<[usize; 2]> {
-            set.set
-                .prompts
-                .iter()
-                .map(|prompt| [prompt.outline.sites.len(), prompt.program.variables.len()])
-                .collect()
-        };
+        self.keeping_meaning(set, edits, new)
+    }
+
+    /// A loop's item, a keyword or `bind` could take the `new` name, which only compiling shows.
+    fn keeping_meaning(&self, set: &Compiled, edits: Vec<Edit>, new: &str) -> Result<Vec<Edit>, String> {
         let renamed = self.compile_with(set, &edits);
-        if renamed.errors() > set.errors() || shape(&renamed) != shape(set) {
+        if renamed.errors() > set.errors()
+            || !renamed.set.prompts.iter().map(names_in).eq(set.set.prompts.iter().map(names_in))
+        {
             return Err(format!(
-                "with `{new}` in its place, a prompt would change its meaning; choose another name"
+                "with `{new}` in its place, something else would change its meaning, or break"
             ));
         }
         Ok(edits)
+    }
+}
+
+/// What the names in a prompt refer to, whatever they are called.
+#[derive(PartialEq)]
+struct Names {
+    variables: usize,
+    sites: usize,
+    /// For each link, a number that stands for its target.
+    targets: Vec<usize>,
+}
+
+fn names_in(prompt: &Prompt) -> Names {
+    let mut numbers = HashMap::new();
+    let targets =
+        prompt.outline.links.iter().enumerate().map(|(at, link)| *numbers.entry(&link.to).or_insert(at));
+    Names {
+        variables: prompt.program.variables.len(),
+        sites: prompt.outline.sites.len(),
+        targets: targets.collect(),
     }
 }
 

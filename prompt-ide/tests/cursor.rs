@@ -68,6 +68,8 @@ fn completion_knows_what_can_stand_at_the_cursor() {
         ("p.md", "HEAD{% set n = 1 %}{% for user in users %}{{ u‸ }}{% endfor %}", "loop n user issue_id"),
         ("p.md", "HEAD{% for user in users %}{% if user.‸\n{% endfor %}", "name role"),
         ("p.md", "HEAD{{ users[0].n‸ }}", "name role"),
+        ("p.md", "HEAD{% for user in users if user.‸", "name role"),
+        ("p.md", "HEAD{uv-‸", "issue_id users"),
         ("p.md", "HEAD{% for user in users %}{{ loop.‸", "index index0"),
         ("p.hbs", "HEAD{{#each users}}{{‸}}{{/each}}", "loop name role"),
         ("p.md", "HEAD{% for user in users %}{% if user.role == \"‸\" %}", "admin guest"),
@@ -160,6 +162,7 @@ fn definitions_and_references_cross_files() {
         ("workflows/w.yml", "FLOW- id: b\n  deps:\n  - g‸et", "workflows/w.yml:get"),
         ("p.md", "HEAD{% for user in users %}{{ user.ro‸le }}{% endfor %}", "p.md:role"),
         ("prompts.toml", "fallback = '_‸a.md'", "_a.md:"),
+        ("prompts.toml", "[types]\nby = 'Per‸son'\n[structs.Person]\nname = 'str'", "prompts.toml:Person"),
         ("prompts.toml", "[contracts.fix‸_issue]", "fix_issue.md:"),
         (
             "steps_registry.json",
@@ -207,6 +210,20 @@ fn rename_keeps_each_spelling_and_follows_shared_partials() {
 }
 
 #[test]
+fn a_local_is_renamed_unless_another_has_the_name() {
+    let mut editor = Editor::open(&[(
+        "p.md",
+        "{% set n = 1 %}{% for a in b %}{{ ‸a.x }}{{ n }}{{ a.y }}{% endfor %}{{ n }}",
+    )]);
+    assert!(editor.workspace.rename(&editor.path, editor.at, "n").is_err());
+    editor.apply(editor.workspace.rename(&editor.path, editor.at, "row").unwrap());
+    assert_eq!(
+        editor.text("p.md"),
+        "{% set n = 1 %}{% for row in b %}{{ row.x }}{{ n }}{{ row.y }}{% endfor %}{{ n }}"
+    );
+}
+
+#[test]
 fn a_workflow_name_is_renamed_wherever_it_is_used() {
     let second = "- id: say\n  call: t\n  deps: [get]\n  input_template: {id: get, text: 'got {{ got.title }} {{params.key}}'}\n";
     for (old, times) in [("[get", 2), ("{{ got", 2), ("params.key", 2)] {
@@ -249,6 +266,53 @@ fn each_fix_mends_its_problem() {
             "Write it only if `a` is defined",
             "p.md",
             "See {% if a is defined %}{{ a | upper }}{% endif %}.",
+        ),
+        (
+            &[(
+                "p.md",
+                "---\nvariables:\n  a:\n    type: str\n  ‸b:\n    type: str\n\n  # Why.\n    default: x\n---\n{{ a }}",
+            )],
+            "Remove the declaration",
+            "p.md",
+            "    type: str\n---",
+        ),
+        (
+            &[
+                ("p.md", "---\nvariables: {a: str, ‸b: str}\n---\n{{ a }}"),
+                (
+                    "_examples/p.yml",
+                    "one:\n  vars: {\"b\": 'x, y', a: q}\ntwo:\n  vars:\n    b: |\n      x\n\n      y\n    a: q\n",
+                ),
+            ],
+            "Remove the declaration",
+            "_examples/p.yml",
+            "one:\n  vars: {a: q}\ntwo:\n  vars:\n    a: q\n",
+        ),
+        (
+            &[("p.md", "---\nvariables: {}\n---\n{% if ‸on %}!{% endif %}")],
+            "Declare `on`",
+            "p.md",
+            "{on: bool}",
+        ),
+        (&[("p.md", "---\nvariables: {}\n---\n{{ ‸user.name }}")], "Declare `user`", "p.md", "{user: {}}"),
+        (
+            &[("p.md", "+++\n[variables]\na = 'u8'\n+++\n{{ a }}{{ ‸other }}")],
+            "Declare `other`",
+            "p.md",
+            "]\nother = \"str\"\na",
+        ),
+        (&[("p.md", "{{ a }} {‸a}")], "Make it a placeholder", "p.md", "{{ a }} {{ a }}"),
+        (
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\nSee\n```sh\n{{ ‸a }}\n```\nEnd")],
+            "Escape it with `fence`",
+            "p.md",
+            "See\n{{ a | fence(\"sh\") }}\nEnd",
+        ),
+        (
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\n[\"{{ ‸a }}\"]")],
+            "Escape it with `json`",
+            "p.md",
+            "[{{ a | json }}]",
         ),
         (&[("p.md", "{{ a | up‸er }}")], "Change to `upper`", "p.md", "{{ a | upper }}"),
         (

@@ -1,0 +1,152 @@
+//! Adds and removes declarations, in the style of the file that has them.
+
+use std::ops::Range;
+
+use prompt_compiler::{EXAMPLES_FOLDER, Prompt};
+use prompt_core::program::types::Type;
+
+use crate::compiled::File;
+use crate::{Edit, Workspace, indent, line_start};
+
+/// A declaration that leaves the type to be inferred, in any of the formats.
+const UNTYPED: &str = "{}";
+
+impl Workspace {
+    /// Declares `name` in each of `prompts`, with the type that its uses give it where that is a simple one.
+    pub(crate) fn declare(&self, file: &File<'_>, prompts: &[&Prompt], name: &str) -> Option<Vec<Edit>> {
+        let untyped: Option<Vec<Edit>> =
+            prompts.iter().map(|prompt| file.declaration(prompt, name, UNTYPED)).collect();
+        let trial = self.compile_with(file.compiled, &untyped?);
+        let typed = |prompt: &&Prompt| {
+            let tried = trial.set.prompts.iter().find(|tried| tried.program.id == prompt.program.id)?;
+            let field = tried.program.variables.iter().find(|field| field.name == name)?;
+            let is_simple =
+                !field.is_tested_text && (matches!(field.ty, Type::Str | Type::Bool) || field.ty.is_number());
+            file.declaration(prompt, name, &if is_simple { field.ty.to_string() } else { UNTYPED.to_owned() })
+        };
+        prompts.iter().map(typed).collect()
+    }
+
+    /// Removes the declaration whose name is at `name`, and its values in examples.
+    pub(crate) fn undeclare(&self, file: &File<'_>, name: Range<usize>) -> Option<Vec<Edit>> {
+        let sites = file.variable_at(name.start + 1).map(|variable| variable.sites).unwrap_or_default();
+        let mut edits = vec![file.removal(name)?];
+        for site in sites.iter().filter(|site| site.region.file.contains(EXAMPLES_FOLDER)) {
+            let examples = file.compiled.file(&file.compiled.location(&site.region).path)?;
+            let before = examples.text.get(..site.region.range.start)?.trim_end_matches(['"', '\'']);
+            edits.push(examples.removal(before.len()..site.region.range.end)?);
+        }
+        Some(edits).filter(|edits| self.compile_with(file.compiled, edits).errors() <= file.compiled.errors())
+    }
+}
+
+impl File<'_> {
+    fn is_toml(&self) -> bool {
+        self.has_extension(&["toml"]) || self.text.starts_with("+++")
+    }
+
+    fn is_yaml(&self) -> bool {
+        !self.is_toml() && !self.has_extension(&["json"])
+    }
+
+    /// Adds `name` to the declarations of `prompt`. A list of names takes no `ty`.
+    fn declaration(&self, prompt: &Prompt, name: &str, ty: &str) -> Option<Edit> {
+        let key = prompt.outline.declarations.as_ref()?;
+        let file = self.compiled.file(&self.compiled.location(key).path)?;
+        let mut after = key.range.end;
+        if file.has_extension(&["json"]) {
+            let next_step = self
+                .prompts()
+                .flat_map(|other| &other.outline.origin)
+                .map(|origin| origin.range.start)
+                .filter(|start| *start > after)
+                .min();
+            let step = file.text.get(after..next_step.unwrap_or(file.text.len()))?;
+            after += ["\"uvVariables\"", "\"variables\""]
+                .iter()
+                .find_map(|key| Some(step.find(key)? + key.len()))?;
+        }
+        let quoted = |text: &str| {
+            if file.is_yaml() || text == UNTYPED { text.to_owned() } else { format!("\"{text}\"") }
+        };
+        let entry = if file.is_toml() {
+            format!("{name} = {}", quoted(ty))
+        } else {
+            format!("{}: {}", quoted(name), quoted(ty))
+        };
+        let rest = file.text.get(after..)?.trim_start_matches(['"', '\'', ' ']);
+        if rest.starts_with(']') {
+            let end = file.text.len() - rest.len() + rest.find('\n').unwrap_or(rest.len());
+            return Some(file.edit(end..end, format!("\n{entry}")));
+        }
+        let value = rest.strip_prefix([':', '='])?.trim_start();
+        let at = file.text.len() - value.len();
+        let comma = if value.get(1..)?.trim_start().starts_with([']', '}']) { "" } else { ", " };
+        let margin = " ".repeat(indent(&file.text[line_start(file.text, at)..]));
+        Some(match value.chars().next()? {
+            '[' => file.edit(at + 1..at + 1, format!("{}{comma}", quoted(name))),
+            '{' => file.edit(at + 1..at + 1, format!("{entry}{comma}")),
+            '-' => file.edit(at..at, format!("- {name}\n{margin}")),
+            _ => file.edit(at..at, format!("{entry}\n{margin}")),
+        })
+    }
+
+    /// Removes the entry whose name is at `name`.
+    fn removal(&self, name: Range<usize>) -> Option<Edit> {
+        let (text, line) = (self.text, line_start(self.text, name.start));
+        let before = text[..name.start].trim_end();
+        if !before.ends_with([',', '[', '{']) {
+            let starts_line = text[line..name.start].trim_start_matches([' ', '-']).is_empty();
+            return starts_line.then(|| self.edit(line..line + block_length(&text[line..]), ""));
+        }
+        let end = name.start + flow_length(&text[name.start..])?;
+        Some(match text[end..].strip_prefix(',') {
+            Some(after) => self.edit(name.start..text.len() - after.trim_start().len(), ""),
+            None => self.edit(
+                before.strip_suffix(',').map_or(name.start, str::len)..text[..end].trim_end().len(),
+                "",
+            ),
+        })
+    }
+}
+
+/// The length of the first line of `text` and of all that belongs to it, which may have gaps and comments.
+fn block_length(text: &str) -> usize {
+    let is_item = |line: &str| line.trim_start().starts_with("- ");
+    let mut lines = text.split_inclusive('\n');
+    let first = lines.next().unwrap_or_default();
+    let (mut length, mut read) = (first.len(), first.len());
+    for line in lines {
+        read += line.len();
+        if line.trim().is_empty() {
+            continue;
+        }
+        // A list may stand as far left as its key.
+        if indent(line) > indent(first) || (indent(line) == indent(first) && is_item(line) && !is_item(first))
+        {
+            length = read;
+        } else if !line.trim_start().starts_with('#') {
+            break;
+        }
+    }
+    length
+}
+
+/// How far it is to the comma or the bracket that ends the entry at the start of `text`.
+fn flow_length(text: &str) -> Option<usize> {
+    let (mut depth, mut quote, mut previous) = (0_usize, None, ' ');
+    for (at, c) in text.char_indices() {
+        match (c, quote) {
+            ('"', Some('"')) if previous == '\\' => {}
+            (_, Some(open)) => quote = Some(open).filter(|open| c != *open),
+            // In a word, it is an apostrophe.
+            ('"' | '\'', None) if !previous.is_alphanumeric() => quote = Some(c),
+            (',' | ']' | '}', None) if depth == 0 => return Some(at),
+            ('[' | '{', None) => depth += 1,
+            (']' | '}', None) => depth -= 1,
+            _ => {}
+        }
+        previous = if previous == '\\' { ' ' } else { c };
+    }
+    None
+}
