@@ -104,10 +104,25 @@ impl<'w, S: Scanner> Walk<'w, S> {
     }
 
     fn nodes(&mut self, nodes: &'w [Node], mut states: States<S>) -> Option<States<S>> {
+        // Text and values that follow one another are fed as one, since each feed has a cost of its own.
+        let mut straight = String::new();
         for node in nodes {
-            states = self.node(node, states).filter(|states| states.len() <= MOST_STATES)?;
+            match node {
+                Node::Text(from, to) => straight.push_str(&self.text[*from..*to]),
+                Node::Print(expr) if matches!(self.slots.printed(expr, self.case), Printed::Value) => {
+                    straight.push_str(VALUE)
+                }
+                _ => {
+                    states = self.feed_any(states, &std::mem::take(&mut straight));
+                    states = self.node(node, states).filter(|states| states.len() <= MOST_STATES)?;
+                }
+            }
         }
-        Some(states)
+        Some(self.feed_any(states, &straight))
+    }
+
+    fn feed_any(&mut self, states: States<S>, text: &str) -> States<S> {
+        if text.is_empty() { states } else { self.feed(&states, text) }
     }
 
     fn node(&mut self, node: &'w Node, states: States<S>) -> Option<States<S>> {

@@ -183,8 +183,9 @@ pub(super) struct Matching {
 struct Learned {
     states: Vec<Matching>,
     numbers: HashMap<Matching, u16>,
-    /// Where each ASCII character leads from each state. Macros run unoptimised, where hashing is slow.
-    ascii_moves: Vec<[u16; 128]>,
+    /// Where each ASCII character leads from each state, in a row that any byte can index. Macros run
+    /// unoptimised, where hashing is slow.
+    ascii_moves: Vec<[u16; 256]>,
     other_moves: HashMap<(u16, char), u16>,
 }
 
@@ -197,7 +198,7 @@ impl Learned {
         }
         *self.numbers.entry(state).or_insert_with_key(|state| {
             self.states.push(state.clone());
-            self.ascii_moves.push([NOT_LEARNED; 128]);
+            self.ascii_moves.push([NOT_LEARNED; 256]);
             self.states.len() as u16 - 1
         })
     }
@@ -226,14 +227,16 @@ impl Scanner for Matcher<'_> {
     fn feed(&mut self, state: &Matching, text: &str) -> Matching {
         let learned = &mut *self.0.learned.borrow_mut();
         let (mut at, bytes, mut read) = (learned.number(state.clone()), text.as_bytes(), 0);
+        let length = bytes.len();
         loop {
             // This loop makes no calls, since unoptimised ones would cost many times its work.
             let moves = learned.ascii_moves.as_slice();
-            while read < bytes.len()
-                && bytes[read] < 128
-                && moves[at as usize][bytes[read] as usize] != NOT_LEARNED
-            {
-                at = moves[at as usize][bytes[read] as usize];
+            while read < length {
+                let next = moves[at as usize][bytes[read] as usize];
+                if next == NOT_LEARNED {
+                    break;
+                }
+                at = next;
                 read += 1;
             }
             let Some(c) = text[read..].chars().next() else { return learned.states[at as usize].clone() };
