@@ -182,7 +182,11 @@ fn generated_rust_and_the_evaluator_agree() {
     let mut runner = TestRunner::deterministic();
     let mut names = String::new();
     for number in 0..PROMPTS {
-        let file = template().new_tree(&mut runner).unwrap().current();
+        let mut file = template().new_tree(&mut runner).unwrap().current();
+        // The back end divides a long body.
+        if number % 50 == 0 && !file.contains("endmessage") {
+            (0..40).for_each(|_| file += &body().new_tree(&mut runner).unwrap().current());
+        }
         // Random trim markers and blocks can put text beside a fence, which is an error.
         let is_sound = |file: &str| {
             !prompt_compiler::compile(

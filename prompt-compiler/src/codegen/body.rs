@@ -1,8 +1,10 @@
 //! The statements that write a prompt's text.
 
+use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, Node};
 
 use super::function::Function;
+use super::runs::{Run, runs};
 use super::trimming::{Reachable, Trimming};
 use super::writer::Writer as _;
 
@@ -29,8 +31,31 @@ impl Function<'_> {
     }
 
     fn nodes(&mut self, nodes: &[Node], outer: Reachable) {
-        for (node, reachable) in nodes.iter().zip(Trimming(&self.program.text).reachable(nodes, outer)) {
-            if reachable != Reachable::NEVER && matches!(node, Node::Print(_) | Node::Trim(_)) {
+        let all: Vec<(&Node, Reachable)> =
+            nodes.iter().zip(Trimming(&self.program.text).reachable(nodes, outer)).collect();
+        for Run { range, is_outlined } in runs(nodes) {
+            if is_outlined {
+                self.outlined(|function| function.run(&all[range]));
+            } else {
+                self.run(&all[range]);
+            }
+        }
+    }
+
+    fn run(&mut self, mut nodes: &[(&Node, Reachable)]) {
+        while let [(node, reachable), rest @ ..] = nodes {
+            let reachable = *reachable;
+            nodes = rest;
+            // Most of a prompt is such pairs, and one call for each is less for rustc to check.
+            if let Node::Text(from, to) = node
+                && let [(Node::Print(value @ Expr::Variable(at)), next), rest @ ..] = rest
+                && *next == Reachable::NEVER
+                && matches!(self.fields[*at].ty, Type::Str | Type::Untrusted)
+            {
+                let value = self.operand(value).code;
+                self.line(format_args!("out.text_and(text, {from}, {to}, {value});"));
+                nodes = rest;
+            } else if reachable != Reachable::NEVER && matches!(node, Node::Print(_) | Node::Trim(_)) {
                 self.block("", |function| {
                     function.line("let from = out.position();");
                     function.node(node, reachable);

@@ -19,6 +19,7 @@ mod print;
 mod prompt;
 mod reflect;
 mod reply;
+mod runs;
 mod set;
 mod size;
 mod structs;

@@ -10,6 +10,7 @@ use prompt_core::program::{Expr, FilterCall, Node};
 
 use super::function::Function;
 use super::operand::{Element, Operand};
+use super::runs::{Run, runs};
 use super::writer::Writer as _;
 
 /// A number of bytes: a constant, and the terms known only at run time.
@@ -144,13 +145,29 @@ impl Function<'_> {
 
     /// Writes statements that add the size of `nodes` to the variable `size`.
     fn add_size(&mut self, nodes: &[Node]) {
+        self.add_size_by(|function, size| function.size(nodes, size));
+    }
+
+    fn add_size_by(&mut self, measure: impl FnOnce(&mut Self, &mut Size)) {
         let mut size = Size::default();
-        self.inline_scope(|function| function.size(nodes, &mut size));
+        self.inline_scope(|function| measure(function, &mut size));
         self.line(format_args!("size += {};", size.sum()));
     }
 
     /// Adds to `size` what one expression can say, and writes statements for the rest.
     fn size(&mut self, nodes: &[Node], size: &mut Size) {
+        for Run { range, is_outlined } in runs(nodes) {
+            if is_outlined {
+                self.outlined(|function| {
+                    function.add_size_by(|function, size| function.run_size(&nodes[range], size))
+                });
+            } else {
+                self.run_size(&nodes[range], size);
+            }
+        }
+    }
+
+    fn run_size(&mut self, nodes: &[Node], size: &mut Size) {
         for node in nodes {
             match node {
                 Node::Text(from, to) => size.fixed += to - from,

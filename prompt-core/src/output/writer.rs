@@ -101,6 +101,13 @@ impl Writer {
         self.push(&text[from..to]);
     }
 
+    /// The same, and then `value`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn text_and(&mut self, text: &str, from: usize, to: usize, value: &str) {
+        self.text(text, from, to);
+        self.push(value);
+    }
+
     /// Writes `separator` before every item but the first.
     #[inline]
     pub fn separate(&mut self, index: usize, separator: &str) {

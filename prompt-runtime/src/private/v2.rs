@@ -52,6 +52,12 @@ pub trait Choice: Copy {
     fn index(self) -> usize;
 }
 
+/// Runs one part of a long prompt, which rustc then optimises apart from the rest.
+#[inline(never)]
+pub fn outlined(part: impl FnOnce()) {
+    part();
+}
+
 #[inline]
 pub fn render(prompt: &impl Prompt) -> String {
     prompt.render()
