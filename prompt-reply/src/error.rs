@@ -3,6 +3,15 @@
 use std::fmt;
 
 /// A reply that has no reading, or more than one.
+///
+/// For a prompt with `reply: {summary: str, verdict: enum(approve|reject)}`:
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("../prompt-runtime/prompts"); }
+/// let error = prompts::Review::parse(r#"{"summary": "Fine.", "verdict": "maybe"}"#).unwrap_err();
+/// assert_eq!(error.problems()[0].path, "verdict");
+/// assert!(error.feedback().contains(r#"expected "approve" or "reject""#));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,

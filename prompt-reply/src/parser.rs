@@ -47,6 +47,20 @@ pub struct Parsed<T> {
 }
 
 /// Reads one reply as it streams, in time that is linear in its length.
+///
+/// For a prompt with `reply: {summary: str, verdict: enum(approve|reject)}`:
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("../prompt-runtime/prompts"); }
+/// use prompt_runtime::reply::Stop;
+///
+/// let mut parser = prompts::Review::parser();
+/// parser.push(r#"{"summary": "It le"#);
+/// assert_eq!(parser.partial().summary.as_deref(), Some("It le"));
+/// parser.push(r#"aks.", "verdict": "reject"}"#);
+/// assert_eq!(parser.finish(Stop::Finished)?.summary, "It leaks.");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Parser<T, P> {
     reading: Reading<T, P>,
     text: String,

@@ -11,6 +11,15 @@ use crate::__v2::{Choice, Marking};
 /// A prompt with its values. Every generated struct is one, and it works as `dyn Prompt`.
 ///
 /// Only generated code can implement it.
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("prompts"); }
+/// use prompt_runtime::{Prompt, Role};
+///
+/// let prompt: &dyn Prompt = &prompts::FixIssue { issue_number: 7 };
+/// assert_eq!(prompt.render(), "Fix issue #7.");
+/// assert_eq!(prompt.messages()[0].role, Role::User);
+/// ```
 pub trait Prompt: Sync {
     /// The text. Messages are joined by a blank line.
     #[must_use]
@@ -75,6 +84,12 @@ fn conversation(prompt: &(impl Prompt + ?Sized)) -> Conversation {
 }
 
 /// A prompt in a chosen edition, or for a chosen model. `E` and `M` are its set's `Edition` and `Model`.
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("prompts"); }
+/// let prompt = prompts::FixIssue { issue_number: 7 };
+/// assert_eq!(prompt.edition(prompts::Edition::Brief).render(), "Fix #7.");
+/// ```
 #[derive(Clone, Copy)]
 pub struct View<'p, E, M> {
     prompt: &'p dyn Prompt,

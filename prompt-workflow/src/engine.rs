@@ -12,6 +12,19 @@ const LONGEST_RUN_ID: usize = 128;
 const ATTEMPTS: usize = 1000;
 
 /// Plans and advances runs. It keeps nothing in memory, so any number of engines can share a store.
+///
+/// For a workflow `close` with one step of that name:
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("../prompt-runtime/prompts"); }
+/// use prompt_runtime::workflow::{Engine, MemoryStore, json};
+///
+/// let engine = Engine::new(prompts::workflows(), MemoryStore::new());
+/// let run = engine.plan(prompts::CloseParams { issue: 7 })?;
+/// assert_eq!(run.instruction.unwrap().input, json!({"number": 7}));
+/// assert!(engine.next("close", &run.run_id, "close", &json!({}))?.instruction.is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Engine {
     workflows: Workflows,
     store: Box<dyn Store>,

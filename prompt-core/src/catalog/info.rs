@@ -4,6 +4,15 @@ use crate::program::types::Field;
 use crate::program::{Program, Variant};
 
 /// What the compiler knew about a prompt, for one edition and model.
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("../prompt-runtime/prompts"); }
+/// use prompt_runtime::Prompt;
+///
+/// let info = prompts::FixIssue { issue_number: 7 }.info();
+/// assert_eq!(info.id(), "fix_issue");
+/// assert_eq!(info.static_prefix(), "Fix issue #");
+/// ```
 #[derive(Clone, Copy)]
 pub struct Info {
     program: &'static Program,

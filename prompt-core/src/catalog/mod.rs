@@ -17,6 +17,14 @@ pub const NO_VALUES: [(&str, &str); 0] = [];
 ///
 /// The generated `catalog()` function returns one. Value names may have any spelling of the
 /// variable, and text serves for a number, a boolean or an enum.
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("../prompt-runtime/prompts"); }
+/// let catalog = prompts::catalog();
+/// assert_eq!(catalog.render("fix_issue", [("issue_number", "7")])?, "Fix issue #7.");
+/// assert!(catalog.render("fix_issue", [("issue_number", "seven")]).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Catalog {
     set: &'static Set,

@@ -67,6 +67,19 @@ impl fmt::Display for Role {
 /// One chat message, from a rendered prompt or a conversation's history.
 ///
 /// Under the `json` feature it has serde, and `{"role": "user", "content": "Hi"}` is a whole one.
+///
+/// ```
+/// use prompt_runtime::{Message, Role, ToolCall};
+///
+/// let call = ToolCall::new("c1", "read_file", r#"{"path": "a.rs"}"#);
+/// let history = [
+///     Message::new(Role::User, "What is in a.rs?"),
+///     Message::new(Role::Assistant, "").with_tool_call(call.clone()),
+///     Message::tool_output(&call, "fn main() {}"),
+/// ];
+/// assert_eq!(history[2].content, "fn main() {}");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Message {

@@ -21,6 +21,13 @@ use crate::value::scalar::AsScalar;
 ///
 /// Text, numbers, booleans, options, vectors, slices and arrays all convert with `into()`. Use
 /// [`Value::map`] for a struct.
+///
+/// ```
+/// use prompt_runtime::Value;
+///
+/// let user = Value::map([("name", Value::from("Ada")), ("issues", vec![3, 17].into())]);
+/// assert_eq!(user.to_json(), r#"{"name":"Ada","issues":[3,17]}"#);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Value<'a> {

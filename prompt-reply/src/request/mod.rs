@@ -16,6 +16,16 @@ use crate::{Calls, Error, NoTools, Parser};
 /// A prompt's messages, with its settings, tools and reply schema, and the conversation so far.
 ///
 /// `T` is the type of the reply, `P` that of a partial one, and `C` that of the tool calls.
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("../prompt-runtime/prompts"); }
+/// use prompt_runtime::Api;
+///
+/// let request = prompts::Review { diff: "+fn main() {}" }.request().model("my-model").max_tokens(300);
+/// let body: String = request.body(Api::Anthropic)?;
+/// assert!(body.starts_with(r#"{"model":"my-model""#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use]
 pub struct Request<T = String, P = String, C = NoTools> {
     /// The prompt's id.

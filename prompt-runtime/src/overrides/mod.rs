@@ -24,6 +24,15 @@ const SETTLE: Duration = Duration::from_millis(50);
 ///
 /// The folder need hold only the files that differ, and need not exist. It is read only by
 /// [`reload`](Self::reload); until then the embedded prompts serve. Share the handle between threads freely.
+///
+/// ```
+/// # mod prompts { prompt_runtime::prompts!("prompts"); }
+/// let overrides = prompts::overrides("my-prompts");
+/// for diagnostic in overrides.reload().diagnostics {
+///     eprintln!("{diagnostic}");
+/// }
+/// assert_eq!(overrides.render(&prompts::FixIssue { issue_number: 7 }), "Fix issue #7.");
+/// ```
 pub struct Overrides {
     catalog: Catalog,
     disk: Disk,

@@ -34,6 +34,15 @@ const MOST_WORK_BYTES: usize = 1 << 20;
 ///
 /// The `serve_…` methods block, and bring their own async runtime. From async code, call them
 /// through `spawn_blocking` or a thread.
+///
+/// ```no_run
+/// # mod prompts { prompt_runtime::prompts!("../prompt-runtime/prompts"); }
+/// use prompt_runtime::workflow::{Engine, FileStore, Server};
+///
+/// let engine = Engine::new(prompts::workflows(), FileStore::new(".promptc/state"));
+/// Server::new(engine).with_prompts(&prompts::catalog())?.serve_stdio()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Server(Handler);
 
