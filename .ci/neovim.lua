@@ -21,6 +21,9 @@ local function ask(method)
 end
 
 wait("a diagnostic", function() return #vim.diagnostic.get(0) == 1 end)
+vim.cmd("edit!")
+vim.diagnostic.reset()
+wait("the diagnostic after a reload", function() return #vim.diagnostic.get(0) == 1 end)
 local found = vim.diagnostic.get(0)[1]
 assert(vim.fn.getline(6):sub(found.col + 1, found.end_col) == "isue")
 

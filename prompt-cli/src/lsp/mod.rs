@@ -98,7 +98,12 @@ impl Server {
     fn take(&mut self, Notification { method, params }: &Notification) -> Option<()> {
         let path = path_of(&params["textDocument"]["uri"]);
         match method.as_str() {
-            "textDocument/didOpen" => self.workspace.edit(&path?, params["textDocument"]["text"].as_str()?),
+            "textDocument/didOpen" => {
+                let path = path?;
+                // An editor forgets the diagnostics of a file that it closes or reloads.
+                self.published.entry(path.clone()).and_modify(|sent| *sent = Value::Null);
+                self.workspace.edit(&path, params["textDocument"]["text"].as_str()?);
+            }
             "textDocument/didChange" => {
                 self.workspace.edit(&path?, list(&params["contentChanges"]).last()?["text"].as_str()?)
             }
