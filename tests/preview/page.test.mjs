@@ -176,6 +176,17 @@ test("keys keep their order and numbers their digits, in maps and in own types",
   await shows("7=a 2=b 1=c");
 });
 
+test("a default is where its field starts, and only values are marked", async (t) => {
+  const { page, shows, field } = await open(t, {
+    "p.md": '---\nvariables: {tries: {type: u8, default: 3}}\n---\n{% macro say(a) %}Say {{ a }}{% endmacro %}{{ say("hi") }} {{ STEP_ID }} {{ tries }}',
+    "_examples/p.yml": "one: {vars: {}}",
+  });
+  await shows("Say hi p 3");
+  assert.deepEqual(await page.locator(".message .value").allTextContents(), ["3"]);
+  await field("tries is given").check();
+  assert.equal(await field("tries").inputValue(), "3");
+});
+
 test("a workflow shows its problems", async (t) => {
   const { shows } = await open(t, { "workflows/w.yml": "steps: [{id: a, call: x, deps: [zz]}]" });
   await shows("unknown-step", "#page");

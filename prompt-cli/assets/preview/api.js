@@ -9,7 +9,7 @@
  * @typedef {{name: string} & ({kind: "text" | "number" | "flag" | "json"} | {kind: "choice", inner: string[]}
  *   | {kind: "optional" | "list" | "map", inner: Type} | {kind: "struct", inner: Field[]})} Type
  */
-/** @typedef {{name: string, description: string | null, default: string | null, type: Type}} Field */
+/** @typedef {{name: string, description: string | null, default: string | null, initial: unknown, type: Type}} Field */
 /** @typedef {Record<string, unknown>} Values */
 /**
  * @typedef {{id: string, file: string, struct: string, description: string | null, isStale: boolean, fields: Field[],

@@ -60,7 +60,7 @@ export function form(fields, values, path, changed) {
     const about = [field.description, field.default && `Default: ${field.default}`].filter(Boolean).join(" ");
     const type = field.type.name.length < 40 && element("code", {}, field.type.name);
     const name = element("div", {}, element("span", { className: "name" }, field.name), type);
-    return element("div", { className: "field" }, name, about && element("small", {}, about), control(field.type, values[field.name], path + field.name, change));
+    return element("div", { className: "field" }, name, about && element("small", {}, about), control(field.type, values[field.name], path + field.name, change, field.initial));
   });
   return element("div", { className: "fields" }, rows);
 }
@@ -70,9 +70,10 @@ export function form(fields, values, path, changed) {
  * @param {unknown} value
  * @param {string} label
  * @param {Change} change
+ * @param {unknown} initial What an optional starts from, once it is given.
  * @returns {HTMLElement}
  */
-function control(type, value, label, change) {
+function control(type, value, label, change, initial = null) {
   switch (type.kind) {
     case "text": {
       const area = element("textarea", { ariaLabel: label, rows: 1, value: String(value), spellcheck: false, oninput: () => change(area.value) });
@@ -93,7 +94,7 @@ function control(type, value, label, change) {
     case "struct":
       return form(type.inner, /** @type {Values} */ (value), `${label}.`, () => change(value));
     case "optional":
-      return optional(type.inner, value, label, change);
+      return optional(type.inner, value, label, change, initial);
     case "list":
       return items(type.inner, /** @type {unknown[]} */ (value).map((item) => ({ key: "", item })), true, label, change);
     case "map":
@@ -127,10 +128,11 @@ function json(value, label, change) {
  * @param {unknown} value
  * @param {string} label
  * @param {Change} change
+ * @param {unknown} initial
  */
-function optional(type, value, label, change) {
+function optional(type, value, label, change, initial) {
   // What was typed comes back if the box is ticked again.
-  let kept = fitted(type, value);
+  let kept = fitted(type, value ?? initial);
   const inner = control(type, kept, label, (typed) => change((kept = typed)));
   inner.hidden = value === null;
   const box = element("input", { type: "checkbox", ariaLabel: `${label} is given`, checked: !inner.hidden });

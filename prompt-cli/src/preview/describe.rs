@@ -121,7 +121,7 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
 }
 
 fn field(field: &Field) -> Json {
-    object! { "name": &*field.name, "description": field.description.as_deref(), "default": field.default.as_ref().map(Value::to_json), "type": ty(&field.ty) }
+    object! { "name": &*field.name, "description": field.description.as_deref(), "default": field.default.as_ref().map(Value::to_json), "initial": field.default.as_ref().map(|value| form::to_form(value, &field.ty)), "type": ty(&field.ty) }
 }
 
 fn ty(written: &Type) -> Json {

@@ -20,7 +20,7 @@ pub fn filled(values: &Json, fields: &[Field]) -> Json {
     Value::map(fields.iter().filter_map(of_field))
 }
 
-fn to_form(value: &Json, ty: &Type) -> Json {
+pub fn to_form(value: &Json, ty: &Type) -> Json {
     match (value, ty.required()) {
         (Value::None, _) => Value::None,
         (Value::List(items), Type::List(item) | Type::Vec(item)) => {

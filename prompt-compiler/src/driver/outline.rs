@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use prompt_core::names;
-use prompt_core::program::Program;
 use prompt_core::program::types::Type;
+use prompt_core::program::{Node, Program};
 
 use super::prompt::{Builder, Edition};
 use crate::config::Config;
@@ -12,7 +12,7 @@ use crate::diagnostics::{Code, Report};
 use crate::discover::plan::Plan;
 use crate::expand::Document;
 use crate::formats::Data;
-use crate::lower::{Notes, Signature};
+use crate::lower::{Notes, ProbeKind, Signature};
 use crate::outline::{Link, Outline, Probe, Site, Traced, Typed};
 use crate::resolve::Variables;
 use crate::source::{Sources, Span};
@@ -108,9 +108,21 @@ impl Builder<'_, '_> {
         );
         let has_failed = std::mem::replace(&mut self.loader.report, report).any_error().is_some();
         let probe = |(span, kind)| Probe { region: self.loader.sources.region(span), kind };
-        Some(Traced {
-            program: traced,
-            probes: lowered.notes.probes.filter(|_| !has_failed)?.into_iter().map(probe).collect(),
-        })
+        let mut probes: Vec<Probe> =
+            lowered.notes.probes.filter(|_| !has_failed)?.into_iter().map(probe).collect();
+        traced.bodies.iter().for_each(|body| mark_fixed_text(&body.nodes, &mut probes));
+        Some(Traced { program: traced, probes })
     }
+}
+
+/// A placeholder that was filled in at build time, such as `REPLY_FORMAT`, is text like any other.
+fn mark_fixed_text(nodes: &[Node], probes: &mut [Probe]) {
+    for piece in nodes.chunk_by(|_, next| !matches!(next, Node::Probe(_))) {
+        if let [Node::Probe(at), Node::Text(..)] = piece
+            && probes[*at].kind == ProbeKind::Value
+        {
+            probes[*at].kind = ProbeKind::Text;
+        }
+    }
+    nodes.iter().flat_map(Node::children).for_each(|inner| mark_fixed_text(inner, probes));
 }
