@@ -107,9 +107,14 @@ impl<'s> Loader<'s> {
                 None => {
                     let (dir, name) = paths::split(path);
                     let beside = self.list(dir);
+                    // An include is also sought at the root.
+                    let partials = self.list(if name.starts_with('_') { root } else { dir });
                     let asking = paths::split(self.sources.path(named_at)).1;
-                    let others =
-                        beside.iter().map(|entry| entry.name.as_str()).filter(|other| *other != asking);
+                    let others = beside
+                        .iter()
+                        .chain(partials.iter())
+                        .map(|entry| entry.name.as_str())
+                        .filter(|other| ![asking, name].contains(other));
                     let help = match self.report.closest(name, others) {
                         Some(near) => format!("create it, or did you mean `{near}`?"),
                         None => "create the file, or correct the path".to_owned(),

@@ -80,10 +80,13 @@ fn nearest<'c>(name: &str, candidates: &mut dyn Iterator<Item = &'c str>, edits:
         .filter_map(|candidate| {
             let offered = letters(candidate);
             let near = wanted.len().abs_diff(offered.len()) <= edits;
-            near.then(|| (distance(&wanted, &offered), candidate))
+            let distance = near.then(|| distance(&wanted, &offered)).filter(|distance| *distance <= edits)?;
+            // `u46` is one edit from both `u16` and `u64`, and the one with the same letters is likelier.
+            let is_swap =
+                wanted.len() == offered.len() && wanted.iter().all(|letter| offered.contains(letter));
+            Some(((distance, !is_swap), candidate))
         })
-        .filter(|(distance, _)| *distance <= edits)
-        .min_by_key(|(distance, _)| *distance)
+        .min_by_key(|(rank, _)| *rank)
         .map(|(_, candidate)| candidate)
 }
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use prompt_core::eval::bind::Extra;
-use prompt_core::names;
 use prompt_core::program::Variant;
+use prompt_core::{ValueProblem, names};
 
 use crate::compilation::{Compilation, Prompt, ReplyCheck};
 use crate::diagnostics::{Code, Report};
@@ -12,7 +12,7 @@ use crate::examples::{self, EXAMPLES_FOLDER, Written};
 use crate::formats::Data;
 use crate::loader::Loader;
 use crate::outline::Site;
-use crate::source::paths;
+use crate::source::{Span, paths};
 
 pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: ReplyCheck) {
     // A registry that cannot be read says nothing of which prompts there are.
@@ -56,6 +56,21 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
     }
 }
 
+/// The last key or item along `path`, such as `items[2].title`, that `vars` has.
+fn place_of(path: &str, vars: &Data) -> Option<Span> {
+    let (mut data, mut place) = (vars, None);
+    for part in path.split(['.', '[', ']']).filter(|part| !part.is_empty()) {
+        let entry =
+            data.entries().iter().find(|entry| names::normalize(&entry.key) == names::normalize(part));
+        match (entry, part.parse().ok().and_then(|at: usize| data.items().get(at))) {
+            (Some(entry), _) => (data, place) = (&entry.value, Some(entry.key_span)),
+            (None, Some(item)) => (data, place) = (item, Some(item.span)),
+            (None, None) => break,
+        }
+    }
+    place
+}
+
 fn check(
     report: &mut Report,
     prompt: &Prompt,
@@ -72,20 +87,18 @@ fn check(
         })
     });
     for problem in rendered.as_ref().err().into_iter().flat_map(|error| error.problems()) {
-        let (name, given) = (
-            problem.name().split(['.', '[']).next().unwrap_or_default(),
-            entry.value.get("vars").map_or(&[][..], Data::entries),
-        );
-        let span = given
-            .iter()
-            .find(|given| names::normalize(&given.key) == names::normalize(name))
-            .map_or(entry.key_span, |given| given.key_span);
-        let known = program.variables.iter().map(|field| field.name.as_str());
-        let is_unknown = !known.clone().any(|known| known == names::normalize(name));
-        let help = if is_unknown && names::closest(name, known.clone()).is_some() {
-            names::hint(name, known)
-        } else {
-            format!("the variables of `{}` are {}", program.id, names::listed(known))
+        let span =
+            entry.value.get("vars").and_then(|vars| place_of(problem.name(), vars)).unwrap_or(entry.key_span);
+        let help = match problem {
+            ValueProblem::Mistyped { .. } => "correct the value, or the variable's type".to_owned(),
+            _ if problem.name().contains(['.', '[']) => {
+                "give each of the struct's fields once, and no other".to_owned()
+            }
+            _ => format!(
+                "the variables of `{}` are {}",
+                program.id,
+                names::listed(program.variables.iter().map(|field| field.name.as_str()))
+            ),
         };
         report.raise(Code::Example, span, format!("in `{}`, {problem}", example.name), help);
     }

@@ -270,8 +270,10 @@ fn report_undeclared<'v>(report: &mut Report, plan: &Plan, variables: &'v Variab
     let mut misspelt = HashSet::new();
     for Mention { name, span, chain } in &variables.undeclared {
         let known = declared().map(|variable| variable.declaration.name.as_str());
-        let near =
-            report.closest(name, unused.iter().copied()).or_else(|| report.closest(name, known.clone()));
+        let near = report
+            .closest(name, unused.iter().copied())
+            .or(variables.near_locals.get(span).map(String::as_str))
+            .or_else(|| report.closest(name, known.clone()));
         misspelt.extend(near.filter(|_| report.denies(Code::UndeclaredVariable)));
         let help = match (near, names::listed(known)) {
             (Some(near), _) => format!("did you mean `{near}`?"),

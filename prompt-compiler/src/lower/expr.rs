@@ -15,11 +15,9 @@ use crate::source::Span;
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &resolve::Expr) -> Checked<Typed> {
         let value = self.unguarded(expr).map(|value| self.guarded(value, expr.span))?;
+        let is_present = self.notes.types.is_some() && self.is_present(&value);
         if let Some(types) = &mut self.notes.types {
-            types.push((
-                expr.span,
-                if value.needs.is_empty() { value.ty.clone() } else { value.ty.clone().optional() },
-            ));
+            types.push((expr.span, if is_present { value.ty.clone() } else { value.ty.clone().optional() }));
         }
         Ok(value)
     }

@@ -221,6 +221,9 @@ impl Resolver<'_, '_> {
 
     /// What the imported file with the frame `module` calls `name`.
     pub(super) fn member(&mut self, module: usize, name: &syntax::Name) -> Checked<Binding> {
+        if let Some(definition) = self.frames[module].defined_at.get(&names::normalize(&name.text)) {
+            self.variables.note_link(name.span, *definition);
+        }
         let defined = &self.frames[module].names;
         match (defined.get(&names::normalize(&name.text)), self.variables.incomplete) {
             (Some(Binding::Local(local)), _) => Ok(Binding::Value(ExprKind::Local(*local))),

@@ -26,6 +26,10 @@ impl Resolver<'_, '_> {
             }
         };
         self.variables.note_link(call.name.span, definition.name.span);
+        for name in call.arguments.iter().filter_map(|argument| argument.name.as_ref()) {
+            let param = definition.params.iter().find(|param| param.name.text == name.text);
+            param.into_iter().for_each(|param| self.variables.note_link(name.span, param.name.span));
+        }
         let names: Vec<[&str; 1]> =
             definition.params.iter().map(|param| [param.name.text.as_str()]).collect();
         let names: Vec<&[&str]> = names.iter().map(|names| &names[..]).collect();

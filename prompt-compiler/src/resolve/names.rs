@@ -217,6 +217,8 @@ impl Resolver<'_, '_> {
         if !may_be_inferred {
             if self.variables.mentioned.insert((span.file, name.clone())) {
                 self.variables.undeclared.push(self.mention(name.clone(), span));
+                let near = self.near_local(&name);
+                self.variables.near_locals.extend(near.map(|near| (span, near)));
             }
             if self.loader.report.denies(Code::UndeclaredVariable) {
                 return Ok(ExprKind::Undeclared);
@@ -231,6 +233,15 @@ impl Resolver<'_, '_> {
             self.variables.add(declaration, false)
         });
         self.used(index, &name, span)
+    }
+
+    fn near_local(&self, name: &str) -> Option<String> {
+        // Many undeclared names among many locals would take quadratic time.
+        const MOST_LOCALS: usize = 64;
+        let few = self.visible().filter(|frame| frame.names.len() <= MOST_LOCALS);
+        let mut locals: Vec<&str> = few.flat_map(|frame| frame.names.keys()).map(String::as_str).collect();
+        locals.sort_unstable();
+        names::closest(name, locals).map(str::to_owned)
     }
 
     fn used(&mut self, index: usize, name: &str, span: Span) -> Checked<ExprKind> {

@@ -29,6 +29,8 @@ pub(crate) struct Variables {
     pub declared_at: Option<Span>,
     /// The first use in each file of each name that is not declared.
     pub undeclared: Vec<Mention>,
+    /// For each of those by its place, the local in scope there that it most likely misspells.
+    pub near_locals: HashMap<Span, String>,
     pub(super) mentioned: HashSet<(u32, String)>,
     pub single_braces: Vec<Mention>,
     /// GitHub Actions expressions that stay text, by their context.
