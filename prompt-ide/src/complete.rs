@@ -14,6 +14,7 @@ use prompt_core::program::types::{Field, Type};
 
 use crate::compiled::{Compiled, File};
 use crate::hover::{about_field, about_filter};
+use crate::symbols::named_after;
 use crate::{Workspace, is_name_part, keys, word_at};
 
 /// What could stand at the cursor.
@@ -157,6 +158,7 @@ impl Tag<'_> {
                 )
             }
             ("#" | "/", _) => all(["if", "unless", "each", "with"], CompletionKind::Keyword),
+            (_, "from") if is_statement && before.contains(" import") => self.macros_in(before),
             (_, "message") if is_statement => values(Role::ALL.map(Role::as_str), quote),
             (_, "when") if is_statement => self.matched().map(|ty| choices(&ty, quote)).unwrap_or_default(),
             _ if quote.is_some() && lead.ends_with("attribute=") => {
@@ -246,7 +248,32 @@ impl Tag<'_> {
         self.type_of(rest.split("%}").next()?.trim_end_matches('-').trim(), place)
     }
 
+    /// The macros of the file that `tag` names.
+    fn macros_in(&self, tag: &str) -> Vec<Completion> {
+        let (set, name) = (self.file.compiled, tag.split(['"', '\'']).nth(1).unwrap_or_default());
+        let paths = [self.file.path.with_file_name(name), set.folder.join(&set.set.root).join(name)];
+        let text = paths
+            .iter()
+            .map(|path| self.workspace.text(path))
+            .find(|text| !text.is_empty())
+            .unwrap_or_default();
+        all(
+            named_after(&["macro"], name, &text).into_iter().map(|range| &text[range]),
+            CompletionKind::Function,
+        )
+    }
+
     fn fields(&self, operand: &str) -> Vec<Completion> {
+        let mut tags =
+            self.file.text[..self.start].split("{%").filter_map(|rest| Some(rest.split_once("%}")?.0));
+        let imports_it = |tag: &&str| {
+            tag.trim_matches(['-', '+', ' '])
+                .strip_prefix("import ")
+                .is_some_and(|rest| rest.ends_with(&format!(" as {operand}")))
+        };
+        if let Some(import) = tags.find(imports_it) {
+            return self.macros_in(import);
+        }
         match self.type_of(operand, self.start) {
             Some(Type::Struct(named)) => {
                 named.fields.iter().map(|field| Completion::of_field(field, CompletionKind::Field)).collect()

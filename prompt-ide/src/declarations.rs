@@ -66,28 +66,38 @@ impl File<'_> {
                 .iter()
                 .find_map(|key| Some(step.find(key)? + key.len()))?;
         }
+        file.entry_after(after, name, ty)
+    }
+
+    /// Adds `name` to a workflow's `params`, whose key ends at `after`.
+    pub(crate) fn declare_param(&self, after: usize, name: &str) -> Option<Edit> {
+        self.entry_after(after, name, UNTYPED)
+    }
+
+    /// Adds `name` at the start of the list, map or table whose key ends at `after`.
+    fn entry_after(&self, after: usize, name: &str, ty: &str) -> Option<Edit> {
         let quoted = |text: &str| {
-            if file.is_yaml() || text == UNTYPED { text.to_owned() } else { format!("\"{text}\"") }
+            if self.is_yaml() || text == UNTYPED { text.to_owned() } else { format!("\"{text}\"") }
         };
-        let entry = if file.is_toml() {
+        let entry = if self.is_toml() {
             format!("{name} = {}", quoted(ty))
         } else {
             format!("{}: {}", quoted(name), quoted(ty))
         };
-        let rest = file.text.get(after..)?.trim_start_matches(['"', '\'', ' ']);
+        let rest = self.text.get(after..)?.trim_start_matches(['"', '\'', ' ']);
         if rest.starts_with(']') {
-            let end = file.text.len() - rest.len() + rest.find('\n').unwrap_or(rest.len());
-            return Some(file.edit(end..end, format!("\n{entry}")));
+            let end = self.text.len() - rest.len() + rest.find('\n').unwrap_or(rest.len());
+            return Some(self.edit(end..end, format!("\n{entry}")));
         }
         let value = rest.strip_prefix([':', '='])?.trim_start();
-        let at = file.text.len() - value.len();
+        let at = self.text.len() - value.len();
         let comma = if value.get(1..)?.trim_start().starts_with([']', '}']) { "" } else { ", " };
-        let margin = " ".repeat(indent(&file.text[line_start(file.text, at)..]));
+        let margin = " ".repeat(indent(&self.text[line_start(self.text, at)..]));
         Some(match value.chars().next()? {
-            '[' => file.edit(at + 1..at + 1, format!("{}{comma}", quoted(name))),
-            '{' => file.edit(at + 1..at + 1, format!("{entry}{comma}")),
-            '-' => file.edit(at..at, format!("- {name}\n{margin}")),
-            _ => file.edit(at..at, format!("{entry}\n{margin}")),
+            '[' => self.edit(at + 1..at + 1, format!("{}{comma}", quoted(name))),
+            '{' => self.edit(at + 1..at + 1, format!("{entry}{comma}")),
+            '-' => self.edit(at..at, format!("- {name}\n{margin}")),
+            _ => self.edit(at..at, format!("{entry}\n{margin}")),
         })
     }
 

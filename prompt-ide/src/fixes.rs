@@ -54,9 +54,16 @@ impl Workspace {
         let range = diagnostic.place.range.clone();
         let Some(written) = file.written(diagnostic) else { return Vec::new() };
         let one = |title: &str, edits: Option<Vec<Edit>>| {
-            Vec::from_iter(edits.map(|edits| Fix::possible(title, edits)))
+            Vec::from_iter(edits.filter(|edits| !edits.is_empty()).map(|edits| Fix::possible(title, edits)))
         };
         let others = match diagnostic.code {
+            Code::UndeclaredVariable if file.workflow().is_some() => {
+                // Only a param's problem says where its like are declared.
+                let name = diagnostic.message.split('`').nth(1).unwrap_or_default();
+                let edit =
+                    diagnostic.related.first().and_then(|(key, _)| file.declare_param(key.range.end, name));
+                one(&format!("Declare `{name}`"), edit.map(|edit| vec![edit]))
+            }
             Code::UndeclaredVariable => {
                 let name = names::normalize(written.rsplit(['.', '/']).next().unwrap_or(written));
                 one(&format!("Declare `{name}`"), self.declare(file, &file.prompts_with(diagnostic), &name))
@@ -148,22 +155,7 @@ impl<'w> File<'w> {
     fn typo(&self, diagnostic: &Diagnostic) -> Option<Fix> {
         let written = self.written(diagnostic)?;
         let right = names::suggestion(&diagnostic.help).or_else(|| names::suggestion(&diagnostic.message))?;
-        // The place may be more than the word, as in `user.nmae`. The word is then one that the message quotes.
-        let quoted = diagnostic
-            .message
-            .split('`')
-            .skip(1)
-            .step_by(2)
-            .flat_map(|quote| [quote].into_iter().chain(quote.rsplit('/').next()));
-        let is_word =
-            |text: &&str| !text.is_empty() && text.chars().all(|c| is_name_part(c) || "-.".contains(c));
-        let quoted: Vec<&str> =
-            quoted.filter(|quote| is_word(quote) && *quote != right && written.contains(quote)).collect();
-        let wrong = names::closest(right, quoted.iter().copied()).or(quoted.last().copied());
-        let wrong = wrong.or(written
-            .split([' ', '"', '\'', '{', '}', '%'])
-            .find(|word| is_word(word))
-            .filter(|word| names::closest(word, [right]).is_some()))?;
+        let wrong = misspelling(right, written, &diagnostic.message)?;
         let start = diagnostic.place.range.start + written.rfind(wrong)?;
         // A variable that is used elsewhere may be meant, or may only be like one that is not yet declared.
         let is_unused = |prompt: &&Prompt| {
@@ -180,6 +172,7 @@ impl<'w> File<'w> {
         let is_certain = match diagnostic.code {
             Code::UndeclaredVariable => {
                 is_slip
+                    && sites.clone().any(|site| site.name == right)
                     && self.prompts_with(diagnostic).iter().all(is_unused)
                     && !sites.any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
             }
@@ -194,4 +187,13 @@ impl<'w> File<'w> {
             is_certain,
         })
     }
+}
+
+/// The part of `written` that should be `right`. The place of a problem may be more than that, as in `user.nmae`.
+fn misspelling<'t>(right: &str, written: &'t str, message: &'t str) -> Option<&'t str> {
+    const MOST_EDITS: usize = 4;
+    let quoted = message.split('`').skip(1).step_by(2).filter(|quote| written.contains(quote));
+    let paths = written.split(|c| !is_name_part(c) && !"-.".contains(c));
+    let words = quoted.chain(paths.clone()).chain(paths.flat_map(|path| path.split('.')));
+    names::closest_within(right, words.filter(|word| !word.is_empty() && *word != right), MOST_EDITS)
 }

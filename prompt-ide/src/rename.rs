@@ -63,14 +63,12 @@ impl Workspace {
     fn rename_local(&self, file: &File<'_>, at: usize, new: &str) -> Result<Vec<Edit>, String> {
         let (set, old) = (file.compiled, &file.text[word_at(file.text, at, is_name_part)]);
         file.local_at(at).ok_or(NOTHING_HERE)?;
-        let edit = |Location { path, range }: Location| {
-            let start = range.start + set.file(&path)?.text.get(range)?.rfind(old)?;
-            Some(Edit { location: Location { path, range: start..start + old.len() }, text: new.to_owned() })
-        };
-        let edits: Option<Vec<Edit>> = self.references(&file.path, at, true).into_iter().map(edit).collect();
+        // An alias keeps its own name.
+        let is_old = |location: &Location| self.text(&location.path).get(location.range.clone()) == Some(old);
+        let places = self.references(&file.path, at, true).into_iter().filter(is_old);
         self.keeping_meaning(
             set,
-            edits.ok_or(format!("`{old}` has another spelling somewhere; make them the same first"))?,
+            places.map(|location| Edit { location, text: new.to_owned() }).collect(),
             new,
         )
     }

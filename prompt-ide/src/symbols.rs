@@ -1,8 +1,9 @@
 //! What a file or a workspace holds, for an editor's outline.
 
+use std::ops::Range;
 use std::path::Path;
 
-use prompt_compiler::language;
+use prompt_compiler::{Class, Highlight, language};
 
 use crate::{Location, Workspace};
 
@@ -28,6 +29,14 @@ pub enum SymbolKind {
     Step,
 }
 
+/// The name after each of `keywords` in the template `text`, which is the file `name`.
+pub(crate) fn named_after(keywords: &[&str], name: &str, text: &str) -> Vec<Range<usize>> {
+    let words = language::highlights(name, text);
+    let is_wanted =
+        |word: &Highlight| word.class == Class::Keyword && keywords.contains(&&text[word.range.clone()]);
+    words.windows(2).filter(|pair| is_wanted(&pair[0])).map(|pair| pair[1].range.clone()).collect()
+}
+
 impl Workspace {
     /// The declarations, macros, blocks and headings in a template, or the steps in a registry or a workflow.
     pub fn symbols(&self, path: &Path) -> Vec<Symbol> {
@@ -47,17 +56,8 @@ impl Workspace {
             .map(|(region, kind)| (region.range.clone(), kind))
             .collect();
         if file.is_template() {
-            let words = language::highlights(file.name, file.text);
-            let is_opener = |word: &prompt_compiler::Highlight| {
-                word.class == prompt_compiler::Class::Keyword
-                    && matches!(&file.text[word.range.clone()], "macro" | "block")
-            };
-            found.extend(
-                words
-                    .windows(2)
-                    .filter(|pair| is_opener(&pair[0]))
-                    .map(|pair| (pair[1].range.clone(), SymbolKind::Macro)),
-            );
+            let defined = named_after(&["macro", "block"], file.name, file.text);
+            found.extend(defined.into_iter().map(|range| (range, SymbolKind::Macro)));
             let (mut at, mut in_fence) = (language::body_start(file.text), false);
             for line in file.text[at..].split_inclusive('\n') {
                 in_fence ^= line.starts_with("```");
@@ -72,7 +72,7 @@ impl Workspace {
         }
         found.sort_by_key(|(range, _)| range.start);
         found.dedup();
-        let symbol = |(range, kind): (std::ops::Range<usize>, SymbolKind)| {
+        let symbol = |(range, kind): (Range<usize>, SymbolKind)| {
             let name = file.text.get(range.clone())?.trim_matches(['"', '#', ' ']).to_owned();
             (!name.is_empty()).then(|| Symbol { name, kind, location: file.location(range) })
         };

@@ -70,6 +70,8 @@ fn completion_knows_what_can_stand_at_the_cursor() {
         ("p.md", "HEAD{{ users[0].n‸ }}", "name role"),
         ("p.md", "HEAD{% for user in users if user.‸", "name role"),
         ("p.md", "HEAD{uv-‸", "issue_id users"),
+        ("p.md", "{% from '_part.md' import ‸", "rule"),
+        ("p.md", "{% import '_part.md' as m %}{{ m.‸", "rule"),
         ("p.md", "HEAD{% for user in users %}{{ loop.‸", "index index0"),
         ("p.hbs", "HEAD{{#each users}}{{‸}}{{/each}}", "loop name role"),
         ("p.md", "HEAD{% for user in users %}{% if user.role == \"‸\" %}", "admin guest"),
@@ -113,7 +115,13 @@ fn completion_knows_what_can_stand_at_the_cursor() {
         ("workflows/w.yml", "FLOW- id: b\n  call: t\n  input_template: {x: '{{got.by.‸}}'}", "name"),
         ("workflows/w.yml", "steps:\n- id: a\n  ‸", "id call"),
     ] {
-        let labels = Editor::open(&[("_part.md", ""), ("q.md", "{{ x }}"), (name, text)]).labels().join(" ");
+        let labels = Editor::open(&[
+            ("_part.md", "{% macro rule() %}{% endmacro %}"),
+            ("q.md", "{{ x }}"),
+            (name, text),
+        ])
+        .labels()
+        .join(" ");
         assert!(labels.starts_with(wanted), "{text}: {labels}");
     }
     assert_eq!(Editor::open(&[("p.md", "HEAD{{ issue_id }} and ‸")]).labels(), [""; 0]);
@@ -127,6 +135,7 @@ fn hover_gives_types_descriptions_and_sizes() {
     for (name, text, wanted) in [
         ("p.md", "HEAD{{ iss‸ue_id }}", "issue_id: u32\n```\n\nThe \\*ticket\\*."),
         ("p.md", "HEAD{% for user in users %}{{ user.ro‸le }}{% endfor %}", "user.role: enum(admin|guest)"),
+        ("p.md", "{% if by %}{{ by.na‸me }}{% endif %}", "by.name: str\n"),
         ("p.md", "{{ a | up‸per }}", "gives"),
         ("p.md", "{% include \"_pa‸rt.md\" %}", "2 tokens as written"),
         ("p.md", "# Ti‸tle", "p: 2 tokens of fixed text"),
@@ -224,6 +233,23 @@ fn a_local_is_renamed_unless_another_has_the_name() {
 }
 
 #[test]
+fn an_imported_macro_and_its_parameter_are_renamed() {
+    for (call, wanted) in [
+        ("ru‸le(what=a)", "import law %}{{ law(what=a) }}"),
+        ("rule(wh‸at=a)", "import rule %}{{ rule(law=a) }}"),
+    ] {
+        let mut editor = Editor::open(&[
+            ("_m.md", "{% macro rule(what) %}{{ what }}{% endmacro %}"),
+            ("p.md", &format!("{{% from '_m.md' import rule %}}{{{{ {call} }}}}")),
+            ("q.md", "{% import '_m.md' as m %}{% from '_m.md' import rule as r %}{{ m.rule(1) }}{{ r(2) }}"),
+        ]);
+        editor.apply(editor.workspace.rename(&editor.path, editor.at, "law").unwrap());
+        assert!(editor.text("p.md").ends_with(wanted), "{}", editor.text("p.md"));
+        assert_eq!(editor.workspace.problems(), Default::default());
+    }
+}
+
+#[test]
 fn a_workflow_name_is_renamed_wherever_it_is_used() {
     let second = "- id: say\n  call: t\n  deps: [get]\n  input_template: {id: get, text: 'got {{ got.title }} {{params.key}}'}\n";
     for (old, times) in [("[get", 2), ("{{ got", 2), ("params.key", 2)] {
@@ -313,6 +339,43 @@ fn each_fix_mends_its_problem() {
             "Escape it with `json`",
             "p.md",
             "[{{ a | json }}]",
+        ),
+        (
+            &[("p.md", "{% for a in b %}{{ a }}{{ loop.id‸nex }}{% endfor %}")],
+            "Change to `index`",
+            "p.md",
+            "{{ loop.index }}",
+        ),
+        (
+            &[("p.md", "HEAD{{ issue_id }}{% for row in users %}{{ r‸wo.name }}{% endfor %}")],
+            "Change to `row`",
+            "p.md",
+            "{{ row.name }}",
+        ),
+        (&[("p.md", "---\nvariables: {a: u4‸6}\n---\n{{ a }}")], "Change to `u64`", "p.md", "{a: u64}"),
+        (
+            &[("a/p.md", "{% include '_w‸oh.md' %}"), ("_who.md", "a")],
+            "Change to `_who.md`",
+            "a/p.md",
+            "'_who.md'",
+        ),
+        (
+            &[("p.md", "{{ by.name }}"), ("_examples/p.yml", "one: {vars: {by: {nm‸ae: A}}}")],
+            "Change to `name`",
+            "_examples/p.yml",
+            "{name: A}",
+        ),
+        (
+            &[("workflows/w.yml", "FLOW  input_template: {a: '{{params.k‸ye}}', b: '{{params.key}}'}")],
+            "Change to `params.key`",
+            "workflows/w.yml",
+            "a: '{{params.key}}'",
+        ),
+        (
+            &[("workflows/w.yml", "FLOW  input_template: {a: '{{params.re‸po}}', b: '{{params.key}}'}")],
+            "Declare `repo`",
+            "workflows/w.yml",
+            "params:\n  repo: {}\n  key:",
         ),
         (&[("p.md", "{{ a | up‸er }}")], "Change to `upper`", "p.md", "{{ a | upper }}"),
         (
