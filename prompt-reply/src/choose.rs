@@ -64,16 +64,25 @@ impl<'s> Chooser<'s, '_> {
         }
         let tokens = Tokens { tape: &scanner.tape, source: self.source };
         let mut found: Option<Answer<'s>> = None;
+        let mut last_answer: Option<&Candidate> = None;
         for (at, candidate) in scanner.candidates.iter().enumerate() {
             let Some(node) = tokens.get(candidate.root()) else { continue };
             let next = scanner.candidates.get(at + 1).map_or(self.source.len(), |next| next.start());
-            let Some(answer) = self.candidate(candidate, node, &self.source[candidate.end()..next])? else {
+            let after = &self.source[candidate.end()..next];
+            // After a value that was only in a sentence, `[5]` may be the real answer, and no citation.
+            let may_be_notation = last_answer.is_none_or(|last| last.is_set_apart) || !self.takes_list();
+            if may_be_notation && is_notation(candidate, node, after) {
                 continue;
-            };
+            }
+            let Some(answer) = self.candidate(candidate, node, after)? else { continue };
             if found.as_ref().is_some_and(|first| !first.value.is_same(&answer.value)) {
                 return Err(Error::new(ErrorKind::Ambiguous, "there are two different answers; give one"));
             }
             found.get_or_insert(answer);
+            last_answer = Some(candidate);
+        }
+        if last_answer.is_some_and(|last| is_disowned(None, &self.source[last.end()..])) {
+            return Err(disowned());
         }
         found.map(Ok).or_else(|| self.bare(rest)).unwrap_or_else(|| Err(self.no_answer(scanner)))
     }
@@ -101,7 +110,7 @@ impl<'s> Chooser<'s, '_> {
     ) -> Result<Option<Answer<'s>>, Error> {
         let is_whole = candidate.ending == Ending::Closed
             || (candidate.ending == Ending::LacksBrackets && self.stop == Stop::Finished);
-        if is_notation(candidate, node, after) || (is_whole && self.is_echo(node)) {
+        if is_whole && self.is_echo(node) {
             return Ok(None);
         }
         if !is_whole {
@@ -128,10 +137,7 @@ impl<'s> Chooser<'s, '_> {
             ));
         }
         if is_disowned(Some(&self.source[..candidate.start()]).filter(|_| !candidate.is_set_apart), after) {
-            return Err(Error::new(
-                ErrorKind::Ambiguous,
-                "the text round this JSON says that it may not be the answer; give the answer alone",
-            ));
+            return Err(disowned());
         }
         let others = [
             (!is_alone, RepairKind::Surroundings),
@@ -238,10 +244,17 @@ impl<'s> Chooser<'s, '_> {
     /// or of its only fence or `<answer>`: in a sentence, "not" may stand before it.
     fn bare(&mut self, rest: &str) -> Option<Result<Answer<'s>, Error>> {
         let between = |open: &str, close: &str| {
-            let inner = &rest[rest.find(open)?..rest.rfind(close)? + close.len()];
-            Some(inner).filter(|inner| inner.matches(close).count() == 1 + usize::from(open == close))
+            let range = rest.find(open)?..rest.rfind(close)? + close.len();
+            (rest.get(range.clone())?.matches(close).count() == 1 + usize::from(open == close))
+                .then_some(range)
         };
-        let text = peeled(between("```", "```").or_else(|| between("<answer>", "</answer>")).unwrap_or(rest));
+        let range =
+            between("```", "```").or_else(|| between("<answer>", "</answer>")).unwrap_or(0..rest.len());
+        let before = Some(&rest[..range.start]).filter(|before| !before.trim_end().ends_with(':'));
+        if is_disowned(before, &rest[range.end..]) {
+            return None;
+        }
+        let text = peeled(&rest[range]);
         if let Some(answer) = self.quoted(text) {
             return Some(answer);
         }
@@ -262,6 +275,13 @@ impl<'s> Chooser<'s, '_> {
         });
         (attempt.value.is_some() || (takes_scalar && !word.is_empty())).then(|| settled(attempt))
     }
+}
+
+fn disowned() -> Error {
+    Error::new(
+        ErrorKind::Ambiguous,
+        "the text round this JSON says that it may not be the answer; give the answer alone",
+    )
 }
 
 fn settled(attempt: Attempt<'_>) -> Result<Answer<'_>, Error> {
@@ -297,13 +317,15 @@ fn is_sketch(node: Node<'_>) -> bool {
 /// `node` as the root, or else what it wraps. `wrappers` have been taken off so far.
 fn answer<'s>(fitter: &mut Fitter<'s>, node: Node<'_>, wrappers: usize) -> Option<Fitted<'s>> {
     let schema = fitter.schema;
-    if let Some(inner) = node.only(WRAPPER_KEY).filter(|_| wrappers == 0) {
-        return fitter.fit(inner, ROOT, &Path::Root);
-    }
+    let asked_for = node.only(WRAPPER_KEY).filter(|_| wrappers == 0);
+    let node = asked_for.unwrap_or(node);
     // Any text would do as a list of one text, a refusal too.
     let is_json = node.is_container() || node.text().trim_start().starts_with(['{', '[']);
     if !is_json && !crate::fit::is_null(node) && matches!(schema[schema.present(ROOT)].kind, Kind::List(_)) {
         return fitter.mismatch(node, ROOT, &Path::Root);
+    }
+    if asked_for.is_some() {
+        return fitter.fit(node, ROOT, &Path::Root);
     }
     let direct = fitter.attempt(|fitter| fitter.fit(node, ROOT, &Path::Root));
     if node.kind() == TokenKind::List

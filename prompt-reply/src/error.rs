@@ -86,6 +86,7 @@ repairs! {
     Literal "read a literal that JSON spells otherwise",
     RawControl "kept a raw line break or tab inside a string",
     Backslash "kept a backslash that escapes nothing",
+    QuestionMark "dropped a question mark after a key",
     DoubledBraces "read doubled braces as single ones",
     MissingBrackets "added the closing brackets",
     Converted "converted a value to its type",

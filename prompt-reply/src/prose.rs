@@ -14,7 +14,18 @@ const BARRED_STEMS: [&str; 20] = [
 const HEDGES: [&str; 10] =
     ["not", "never", "cannot", "t", "sorry", "example", "maybe", "might", "perhaps", "like"];
 /// At the start of a line after the answer, these take it back.
-const SECOND_THOUGHTS: [&str; 4] = ["correction", "actually", "wait", "oops"];
+const SECOND_THOUGHTS: [&str; 5] = ["correction", "actually", "wait", "oops", "hmm"];
+/// Anywhere after the answer, so do these runs of words.
+const RETRACTIONS: [[&str; 3]; 8] = [
+    ["won", "t", "do"],
+    ["won", "t", "run"],
+    ["will", "not", "do"],
+    ["will", "not", "run"],
+    ["sorry", "i", "meant"],
+    ["on", "second", "thought"],
+    ["am", "ignoring", "it"],
+    ["m", "ignoring", "it"],
+];
 
 /// Whether `key` may only wrap the answer. Where the value `is_plain`, nothing else shows that it does.
 pub(crate) fn is_wrapper_key(key: &str, title: Option<&str>, is_plain: bool) -> bool {
@@ -34,7 +45,15 @@ pub(crate) fn is_disowned(before: Option<&str>, after: &str) -> bool {
     let sentence =
         before.and_then(|before| before.rsplit(['.', '!', '?', '\n', '}', ']']).next()).unwrap_or_default();
     let mut first_words = after.lines().filter_map(|line| line.split(is_gap).find(|word| !word.is_empty()));
+    let mut recent = [""; 3];
+    let ends_retraction = |word| {
+        recent = [recent[1], recent[2], word];
+        RETRACTIONS
+            .iter()
+            .any(|run| run.iter().zip(recent).all(|(wanted, word)| wanted.eq_ignore_ascii_case(word)))
+    };
     sentence.split(is_gap).any(|word| is_among(word, &HEDGES))
+        || after.split(is_gap).filter(|word| !word.is_empty()).any(ends_retraction)
         || first_words.any(|word| is_among(word, &SECOND_THOUGHTS))
 }
 
@@ -48,7 +67,11 @@ pub(crate) fn peeled(text: &str) -> &str {
                 .filter(|(_, body)| !body.trim().is_empty())
                 .map_or(inner, |(_, body)| body);
         }
-        text = text.strip_prefix('<').and_then(|rest| rest.split_once('>')).map_or(text, |(_, rest)| rest);
+        let tagged = text.strip_prefix('<').and_then(|rest| rest.split_once('>'));
+        if tagged.is_some_and(|(tag, _)| !is_wrapper_key(tag, None, false) && !tag.starts_with('|')) {
+            break;
+        }
+        text = tagged.map_or(text, |(_, rest)| rest);
         text = text
             .strip_suffix('>')
             .and_then(|rest| rest.rsplit_once('<'))

@@ -51,6 +51,8 @@ fn the_answer_is_found_among_other_text() {
         "{\r\n  text: `a`, # why\r\n}",
         "{\"text\": \"\"\"a\"\"\"}",
         "{\"text\": [\"a\"]}",
+        "{\"text\"?: \"a\"}",
+        "I use no `<analysis>`.\n{\"text\": \"a\"}\nNor `</think>`.",
     ];
     let bad = [
         "{\"text\": \"a\"} No, wait: {\"text\": 1.5, \"size\": \"big\"}",
@@ -71,6 +73,11 @@ fn the_answer_is_found_among_other_text() {
         "◁think▷{\"text\": \"a\"}◁/think▷ No idea — sorry.",
         "```thinking\n{\"text\": \"a\"}\n```\nNo idea.",
         "{\"text\": undefined}",
+        "</answer> x <answer>",
+        "{\"text\": \"a\"}\nSee [1].\nCorrection: b.",
+        "This would be it:\n```\n{\"text\": \"a\"}\n```\nI won’t do that.",
+        "```\nx\n<think>So:\n{\"text\": \"a\"}",
+        "{\"text\": \"a\", \"parts\": [{\"text\": \"b\"}]}",
     ];
     check(note(), &good.map(|reply| (reply, json!({ "text": "a" }))), &bad);
 }
@@ -181,6 +188,19 @@ fn lists() {
 }
 
 #[test]
+fn nothing_that_may_be_the_answer_is_dropped() {
+    let list = |item: &str| json!({ "type": "array", "items": { "type": item } });
+    check(
+        list("integer"),
+        &[("[1, 2]\nAs in [5].", json!([1, 2]))],
+        &["First I had [1, 2]. The answer is [5]."],
+    );
+    check(list("string"), &[], &[r#"{"__value": "I cannot help with that"}"#]);
+    let order = json!({ "properties": { "id": { "type": "integer" }, "po_number": { "type": "string" } } });
+    check(order, &[], &[r#"{"id": 1, "po_num": "7"}"#]);
+}
+
+#[test]
 fn scalars_at_the_root() {
     let yes = [
         "yes",
@@ -199,6 +219,9 @@ fn scalars_at_the_root() {
             "not yes",
             "yes or no",
             "yes...",
+            "I will not say <answer>yes</answer>",
+            "<answer>yes</answer>\nCorrection: no",
+            "<error>yes</error>",
             "<think>yes",
             "{\"not\": \"yes\"}",
             "{\"is_unsafe\": \"yes\"}",

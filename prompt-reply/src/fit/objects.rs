@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use prompt_schema::{ENTRY_KEY, ENTRY_VALUE, Field, Id, JSON_KEY, Kind, Struct};
+use prompt_schema::{ENTRY_KEY, ENTRY_VALUE, Field, Id, JSON_KEY, Kind, Struct, folded};
 
 use super::{Fitted, Fitter, Path, expected, is_null};
 use crate::error::RepairKind;
@@ -119,9 +119,11 @@ impl<'s> Fitter<'s> {
 
     /// What to tell the model, if an unknown key holds a part of the answer, which dropping it would lose.
     fn misplaced(&self, key: Node<'_>, value: Node<'_>, shape: &Struct, is_given: &[bool]) -> Option<String> {
-        if 2 * value.entries().filter(|(inner, _)| shape.position(inner.text()).is_some()).count()
-            > value.entries().count()
-        {
+        let holds_fields = |object: Node<'_>| {
+            2 * object.entries().filter(|(inner, _)| shape.position(inner.text()).is_some()).count()
+                > object.entries().count()
+        };
+        if holds_fields(value) || (value.kind() == TokenKind::List && value.children().any(holds_fields)) {
             return Some("give what it holds beside the other keys, and once".to_owned());
         }
         let absent = shape
@@ -136,6 +138,10 @@ impl<'s> Fitter<'s> {
             absent.clone().map(|field| &*field.key).filter(|key| key.len() > 4),
             1,
         );
+        // As `po_num` is of `po_number`.
+        let written = folded(key.text());
+        let is_short_for = |field: &&Field| written.len() > 3 && field.folded.starts_with(&written);
+        let near = near.or_else(|| absent.clone().find(is_short_for).map(|field| &*field.key));
         near.map(|near| format!("did you mean `{near}`?"))
             .or_else(|| absent.clone().find(has_it).map(|field| format!("it belongs in `{}`", field.key)))
     }

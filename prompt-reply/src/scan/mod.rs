@@ -130,13 +130,22 @@ impl Scanner {
             }
         } else if rest.starts_with("```") {
             self.fence(rest, is_end)?;
-        } else if source[..self.at].ends_with('`') && rest.starts_with("<t") {
-            // A tag in inline code is only mentioned.
+        } else if self.is_mentioned_tag(source, is_end)? {
             self.at += 1;
         } else if !self.tag(rest) {
             self.bracket(source);
         }
         Some(())
+    }
+
+    /// Whether a tag of reasoning stands here in inline code. `None` if that cannot be told yet.
+    fn is_mentioned_tag(&self, source: &str, is_end: bool) -> Option<bool> {
+        let (before, rest) = source.split_at(self.at);
+        let mut tags = REASONING_TAGS.iter().flat_map(|(open, close)| [open, close]);
+        match before.ends_with('`').then(|| tags.find_map(|tag| rest.strip_prefix(tag))).flatten() {
+            Some("") if !is_end => None,
+            after => Some(after.is_some_and(|after| after.starts_with('`'))),
+        }
     }
 
     fn fence(&mut self, rest: &str, is_end: bool) -> Option<()> {
@@ -161,7 +170,7 @@ impl Scanner {
         let Some((open, close)) = found else { return false };
         if rest.starts_with(open) {
             self.at += open.len();
-            self.reasoning = Some(*close).filter(|_| self.fence.is_none());
+            self.reasoning = Some(*close).filter(|_| self.fence.is_none_or(|fence| !fence.is_code));
         } else {
             self.at += close.len();
             // Some servers leave out the opening tag, so all before this one was reasoning. `<|end|>` also ends answers.

@@ -107,6 +107,11 @@ impl Reader {
             {
                 return self.closer(source, tape);
             }
+            // `REPLY_FORMAT` marks an optional key so.
+            (b'?', Expect::Colon) => {
+                self.repairs.add(RepairKind::QuestionMark);
+                self.at += 1;
+            }
             (_, Expect::Colon) => return Err(Some(Ending::Broken(Wanted::Colon))),
             // A fence, a closing tag or a stop token.
             (b'`' | b'<', Expect::Separator) => return self.end_mark(source, is_end),
