@@ -6,6 +6,7 @@ use prompt_core::program::types::IntType;
 use crate::builtins::{self, Position};
 use crate::diagnostics::Report;
 use crate::formats::frontmatter;
+pub use crate::formats::markdown::Fence;
 use crate::source::Span;
 use crate::syntax::{self, Dialect, Highlight};
 use crate::{expand, reply, types, workflow};

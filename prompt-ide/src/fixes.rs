@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
-use prompt_compiler::{Code, Diagnostic, Prompt, language};
+use prompt_compiler::language::Fence;
+use prompt_compiler::{Class, Code, Diagnostic, Prompt, language};
 use prompt_core::names;
 
 use crate::compiled::File;
@@ -122,11 +123,15 @@ impl<'w> File<'w> {
         }
         let stands_alone =
             (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'));
-        let is_in_fence = before.lines().filter(|line| line.starts_with("```")).count() % 2 == 1;
+        let is_in_fence = Fence::after(before.lines()).is_open();
         let [above, below] =
             [before.lines().next_back(), after.lines().nth(1)].map(Option::unwrap_or_default);
-        if stands_alone && is_in_fence && above.starts_with("```") && below.starts_with("```") {
-            let language = above.trim_start_matches('`').trim();
+        if stands_alone
+            && is_in_fence
+            && Fence::after([above]).is_open()
+            && !Fence::after([above, below]).is_open()
+        {
+            let language = above.trim_start_matches([' ', '`', '~']).trim();
             let arguments = if language.is_empty() { String::new() } else { format!("({language:?})") };
             return vec![escape(
                 "fence",

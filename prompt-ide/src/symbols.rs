@@ -58,12 +58,13 @@ impl Workspace {
         if file.is_template() {
             let defined = named_after(&["macro", "block"], file.name, file.text);
             found.extend(defined.into_iter().map(|range| (range, SymbolKind::Macro)));
-            let (mut at, mut in_fence) = (language::body_start(file.text), false);
+            let (mut at, mut fence) = (language::body_start(file.text), language::Fence::default());
             for line in file.text[at..].split_inclusive('\n') {
-                in_fence ^= line.starts_with("```");
                 found.extend(
-                    (!in_fence && line.starts_with('#') && line.trim_start_matches('#').starts_with(' '))
-                        .then(|| (at..at + line.trim_end().len(), SymbolKind::Heading)),
+                    (fence.is_prose(line)
+                        && line.starts_with('#')
+                        && line.trim_start_matches('#').starts_with(' '))
+                    .then(|| (at..at + line.trim_end().len(), SymbolKind::Heading)),
                 );
                 at += line.len();
             }

@@ -467,7 +467,7 @@ fn a_set_is_found_by_its_macro_and_other_markdown_is_left_alone() {
 #[test]
 fn symbols_list_declarations_macros_and_headings() {
     let editor =
-        Editor::open(&[("p.md", "HEAD‸# Rules\n```\n# code\n```\n{% macro item() %}{% endmacro %}")]);
+        Editor::open(&[("p.md", "HEAD‸# Rules\n~~~\n```\n# code\n~~~\n{% macro item() %}{% endmacro %}")]);
     assert_eq!(
         editor.workspace.symbols(&editor.path).iter().map(|symbol| &*symbol.name).collect::<Vec<_>>(),
         ["issue_id", "users", "Rules", "item"]

@@ -4,6 +4,7 @@ use prompt_core::filters::table::FENCE;
 
 use crate::builtins::Operation;
 use crate::diagnostics::{Code, Problem};
+use crate::formats::markdown::Fence;
 use crate::resolve::{Call, ExprKind, Node};
 use crate::source::Sources;
 
@@ -37,11 +38,10 @@ pub(crate) fn double_fence(nodes: &[Node], at: usize, sources: &Sources) -> Opti
     const MOST_NODES: usize = 1000;
     let span = last_filter(&nodes[at]).filter(|call| call.operation == Operation::Text(&FENCE))?.span;
     let text = |node: &Node| if let Node::Text(span) = node { sources.text(*span) } else { "" };
-    let is_fence = |line: &str| line.trim_start().starts_with("```");
-    text(nodes[..at].last()?).lines().next_back().filter(|line| is_fence(line) && at <= MOST_NODES)?;
-    let fences = nodes[..at].iter().flat_map(|node| text(node).lines()).filter(|line| is_fence(line));
+    let ends_in_opener = Fence::after(text(nodes[..at].last()?).lines().next_back()).is_open();
+    let is_inside = || Fence::after(nodes[..at].iter().flat_map(|node| text(node).lines())).is_open();
     let message = "`fence` writes its own backticks, which close the template's and leave the value outside";
-    (fences.count() % 2 == 1)
+    (ends_in_opener && at <= MOST_NODES && is_inside())
         .then(|| Problem::new(Code::WrongEscape, span, message, "remove the lines of backticks round it"))
 }
 

@@ -1,6 +1,7 @@
 //! Looks for lines in order, outside code fences.
 
 use super::paths::Scanner;
+use crate::formats::markdown::{Fence, marks};
 
 pub(super) struct Sections<'s>(Vec<&'s str>);
 
@@ -10,37 +11,6 @@ pub(super) struct Reading {
     fence: Fence,
     /// The line so far, reduced to what could still matter.
     line: String,
-}
-
-/// The open code fence, as its character and length.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Fence(Option<(char, usize)>);
-
-impl Fence {
-    /// Reads a line, and returns whether it is prose: outside any fence, and not one itself.
-    pub fn is_prose(&mut self, line: &str) -> bool {
-        match (self.0, marks(line)) {
-            (Some((open, least)), Some((mark, length, rest)))
-                if mark == open && length >= least && rest.trim().is_empty() =>
-            {
-                self.0 = None
-            }
-            (Some(_), _) => {}
-            (None, Some((mark, length @ 3.., rest))) if mark == '~' || !rest.contains('`') => {
-                self.0 = Some((mark, length))
-            }
-            (None, _) => return true,
-        }
-        false
-    }
-}
-
-/// The fence character that `line` starts with, how many there are, and what follows.
-fn marks(line: &str) -> Option<(char, usize, &str)> {
-    let line = line.trim_start();
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let rest = line.trim_start_matches(mark);
-    Some((mark, line.len() - rest.len(), rest))
 }
 
 fn title(line: &str) -> &str {

@@ -3,9 +3,9 @@
 use prompt_core::program::{Body, Program};
 
 use super::cases::Case;
-use super::sections::Fence;
 use super::size::path;
 use super::{Subject, Tokenizer};
+use crate::formats::markdown::Fence;
 
 /// The figures that `promptc stats` shows for one variant: its own text, longest path, loops once.
 #[derive(Debug)]

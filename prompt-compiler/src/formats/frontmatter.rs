@@ -6,6 +6,7 @@ use prompt_core::{Role, names};
 
 use crate::diagnostics::Code;
 use crate::diagnostics::{Problem, Report};
+use crate::formats::markdown::Fence;
 use crate::formats::{self, Data, Entry, Kind};
 use crate::source::Span;
 
@@ -91,9 +92,7 @@ pub(crate) fn report_misplaced(text: &str, body: Span, report: &mut Report) {
         let comment = open_comment.or(COMMENTS.iter().find(|(opener, _)| line.starts_with(opener)));
         open_comment = comment.filter(|(_, closer)| !line.contains(closer));
         prose += usize::from(comment.is_none() && !line.is_empty() && !line.starts_with(['#', '/']));
-        if prose > MOST_PROSE_LINES
-            || (comment.is_none() && (line.starts_with("```") || line.starts_with("~~~")))
-        {
+        if prose > MOST_PROSE_LINES || (comment.is_none() && Fence::after([line]).is_open()) {
             return;
         }
     };
