@@ -12,7 +12,7 @@ use prompt_core::value::scalar::AsScalar as _;
 
 use super::Subject;
 use super::cases::Case;
-use super::printed::{self, Printed, Slots};
+use super::printed::{self, Printed, Slots, Straight};
 
 /// Stands for a run-time value. It is a noncharacter, so no phrase holds it.
 pub(super) const VALUE: &str = "\u{FDD0}";
@@ -82,6 +82,13 @@ fn shortest_match<S: Search>(scanner: &mut S, line: &str) -> Option<Range<usize>
 type State<S> = (<S as Scanner>::State, bool);
 type States<S> = HashSet<State<S>>;
 
+/// One pass of a loop. A local's text may be printed under different filters.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Pass {
+    each: *const Node,
+    filters: Vec<&'static str>,
+}
+
 struct Walk<'w, S: Scanner> {
     scanner: &'w mut S,
     text: &'w str,
@@ -89,7 +96,7 @@ struct Walk<'w, S: Scanner> {
     /// The enclosing blocks' filters that change letters, outermost first.
     filters: Vec<FilterCall>,
     /// Where one pass of a loop's body leads from each state. Without this, nested loops would double the work.
-    iterations: HashMap<(*const Node, State<S>), States<S>>,
+    iterations: HashMap<(Pass, State<S>), States<S>>,
     slots: Slots<'w>,
     /// Where printing each slot leads from each state, outside any filter.
     locals: HashMap<(usize, State<S>), States<S>>,
@@ -146,7 +153,11 @@ impl<'w, S: Scanner> Walk<'w, S> {
                 ends
             }
             Node::Filter(filters, body) => {
-                self.filtered(filters, Some(body), states, |walk, states| walk.nodes(body, states))?
+                let mut ends = self.filtered_whole(filters, &states, |straight| straight.nodes(body));
+                ends.extend(
+                    self.filtered(filters, Some(body), states, |walk, states| walk.nodes(body, states))?,
+                );
+                ends
             }
             Node::Trim(body) => self.nodes(body, states)?,
             Node::Message(_, body) | Node::Suffix(body) => {
@@ -165,9 +176,14 @@ impl<'w, S: Scanner> Walk<'w, S> {
         match self.slots.printed(expr, self.case) {
             Printed::Value => return Some(self.feed(&states, VALUE)),
             Printed::Literal(text) => return Some(self.feed(&states, &text)),
+            Printed::Joined(separator) => {
+                ends.extend(self.feed(&states, VALUE));
+                ends.extend(self.feed(&states, &format!("{VALUE}{separator}{VALUE}")));
+            }
             Printed::Nodes(nodes) => return self.nodes(nodes, states),
             Printed::Filtered(input, filters) => {
-                return self.filtered(filters, None, states, |walk, states| walk.print(input, states));
+                ends = self.filtered_whole(filters, &states, |straight| straight.print(input));
+                ends.extend(self.filtered(filters, None, states, |walk, states| walk.print(input, states))?);
             }
             Printed::OneOf(choices) => {
                 for choice in choices {
@@ -220,6 +236,27 @@ impl<'w, S: Scanner> Walk<'w, S> {
         Some(ends)
     }
 
+    /// Most filters must see all of their input, so their result can be known only where that has no branches.
+    fn filtered_whole(
+        &mut self,
+        filters: &[FilterCall],
+        states: &States<S>,
+        input: impl FnOnce(&mut Straight<'_, 'w>) -> Option<String>,
+    ) -> States<S> {
+        let is_known =
+            |call: &FilterCall| call.constant().is_some() && call.filter.row.effect != Effect::Truncates;
+        let Some(mut text) = filters
+            .iter()
+            .all(is_known)
+            .then(|| input(&mut Straight::new(&self.slots, self.case, self.text)))
+            .flatten()
+        else {
+            return HashSet::new();
+        };
+        printed::apply(filters.iter(), &mut text);
+        self.feed(states, &text)
+    }
+
     fn may_lose_text(&self, call: &FilterCall, body: Option<&[Node]>) -> bool {
         match call.filter.row.effect {
             Effect::PerCharacter | Effect::KeepsWords => false,
@@ -233,8 +270,9 @@ impl<'w, S: Scanner> Walk<'w, S> {
     /// The states after one or more passes of `body`.
     fn repeat(&mut self, node: &Node, body: &'w [Node], states: &States<S>) -> Option<States<S>> {
         let (mut ends, mut pending): (States<S>, Vec<_>) = (HashSet::new(), states.iter().cloned().collect());
+        let pass = Pass { each: node, filters: self.filters.iter().map(|call| call.filter.id).collect() };
         while let Some(state) = pending.pop() {
-            let key = (std::ptr::from_ref(node), state.clone());
+            let key = (pass.clone(), state.clone());
             if !self.iterations.contains_key(&key) {
                 let next = self.nodes(body, HashSet::from([state]))?;
                 self.iterations.insert(key.clone(), next);

@@ -9,11 +9,14 @@ use prompt_core::program::{Expr, FilterCall, Node};
 use prompt_core::value::scalar::{AsScalar as _, Scalar};
 
 use super::cases::Case;
+use super::paths::VALUE;
 
 pub(super) enum Printed<'p> {
     /// Text that is known only at run time.
     Value,
     Literal(Cow<'p, str>),
+    /// Values, with this between them.
+    Joined(&'p str),
     OneOf(Vec<&'p Expr>),
     Nodes(&'p [Node]),
     /// What the slot holds.
@@ -58,21 +61,16 @@ impl<'p> Slots<'p> {
             Expr::Local(slot) => {
                 self.0.get(slot).map_or(Printed::Value, |value| Printed::Local(*slot, value))
             }
-            Expr::Filter(input, calls)
-                if matches!(
-                    **input,
-                    Expr::Block(_) | Expr::Local(_) | Expr::Choose(..) | Expr::Or(..) | Expr::And(..)
-                ) =>
-            {
+            Expr::Filter(input, calls) if !matches!(self.printed(input, case), Printed::Value) => {
                 Printed::Filtered(input, calls)
             }
+            Expr::Join(_, separator) => Printed::Joined(separator),
             Expr::Variable(_)
             | Expr::Item(_)
             | Expr::Key(_)
             | Expr::Loop(..)
             | Expr::Field(..)
             | Expr::Length(_)
-            | Expr::Join(..)
             | Expr::Json(_)
             | Expr::Filter(..)
             | Expr::Defined(_)
@@ -88,6 +86,42 @@ impl<'p> Slots<'p> {
             | Expr::Select(..)
             | Expr::Project(..)
             | Expr::Own(_) => Printed::Value,
+        }
+    }
+}
+
+/// Finds the text of what has no branches, with `VALUE` for each value.
+pub(super) struct Straight<'s, 'p> {
+    slots: &'s Slots<'p>,
+    case: &'s Case<'s>,
+    text: &'s str,
+    /// Locals can double at each level, so the search gives up after so many expressions.
+    steps_left: usize,
+}
+
+impl<'s, 'p> Straight<'s, 'p> {
+    pub fn new(slots: &'s Slots<'p>, case: &'s Case<'s>, text: &'s str) -> Self {
+        Self { slots, case, text, steps_left: 256 }
+    }
+
+    pub fn nodes(&mut self, nodes: &'p [Node]) -> Option<String> {
+        let text = |node: &'p Node| match node {
+            Node::Text(from, to) => Some(self.text[*from..*to].to_owned()),
+            Node::Print(expr) => self.print(expr),
+            Node::Let(..) | Node::Probe(_) => Some(String::new()),
+            _ => None,
+        };
+        nodes.iter().map(text).collect()
+    }
+
+    pub fn print(&mut self, expr: &'p Expr) -> Option<String> {
+        self.steps_left = self.steps_left.checked_sub(1)?;
+        match self.slots.printed(expr, self.case) {
+            Printed::Value | Printed::Joined(_) => Some(VALUE.to_owned()),
+            Printed::Literal(text) => Some(text.into_owned()),
+            Printed::Nodes(nodes) => self.nodes(nodes),
+            Printed::Local(_, value) => self.print(value),
+            Printed::OneOf(_) | Printed::Filtered(..) => None,
         }
     }
 }

@@ -86,7 +86,7 @@ impl<'e> Extreme<'e> {
 
     fn print(&self, expr: &'e Expr) -> String {
         match self.slots.printed(expr, self.case) {
-            Printed::Value => String::new(),
+            Printed::Value | Printed::Joined(_) => String::new(),
             Printed::Literal(text) => text.into_owned(),
             Printed::OneOf(choices) => self.pick(choices.into_iter().map(|choice| self.print(choice))),
             Printed::Nodes(nodes) => self.nodes(nodes),

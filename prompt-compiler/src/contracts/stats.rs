@@ -2,7 +2,7 @@
 
 use prompt_core::program::{Body, Program};
 
-use super::cases::Case;
+use super::cases::{self, Case};
 use super::size::path;
 use super::{Subject, Tokenizer};
 use crate::formats::markdown::Fence;
@@ -27,7 +27,13 @@ impl Size {
     /// Measures one of `program`'s bodies.
     pub fn of(program: &Program, body: &Body, tokenizer: &Tokenizer) -> Self {
         let subject = Subject { program, nodes: &body.nodes, tokenizer: "" };
-        let longest = |measure: &dyn Fn(&str) -> usize| path(&subject, &Case::default(), true, measure);
+        let cases = Some(cases::all(&subject))
+            .filter(|cases| cases.len() > 1)
+            .unwrap_or_else(|| vec![Case::default()]);
+        let longest = |measure: &dyn Fn(&str) -> usize| {
+            let texts = cases.iter().map(|case| path(&subject, case, true, measure));
+            texts.max_by_key(|text| measure(text)).unwrap_or_default()
+        };
         let (text, prefix) = (longest(&|text| text.chars().count()), program.static_prefix(body));
         let mut fence = Fence::default();
         let headings = text.lines().filter(|line| fence.is_prose(line) && line.starts_with('#'));

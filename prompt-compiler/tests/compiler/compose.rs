@@ -5,6 +5,17 @@ use crate::{codes, compile, messages, text};
 #[test]
 fn contracts_hold_on_every_path() {
     for (contract, body, holds) in [
+        (
+            "forbid: [TODO]",
+            "{% set b %}{% for a in xs %}todo{% endfor %}{% endset %}{{ b }}{{ b | upper }}",
+            false,
+        ),
+        ("forbid: [TODO]", "{{ x | default('TODO') | trim }}", false),
+        ("forbid: [TODO]", "{{ xs | join(' TODO ') }}", false),
+        ("forbid: [Todo]", "{% filter title %}todo {{ x }}{% endfilter %}", false),
+        ("sections: [Rules]", "{% set b %}{{ x }}\n# Rules\n{% endset %}\n{{ b | fence }}", false),
+        ("require: [\"a\\nb\"]", "{% filter indent(2) %}{{ x }}a\nb{% endfilter %}", false),
+        ("require: [a b]", "{% filter indent(2) %}{{ x }}a b{% endfilter %}", true),
         ("require: [ab]", "a{% if x %}b{% else %}b!{% endif %}", true),
         ("require: [ab]", "a{{ x }}b", false),
         ("require: [a]", "{% if x %}a{% endif %}{% if not x %}a{% endif %}", true),
