@@ -29,6 +29,11 @@ pub fn frontmatter_keys() -> impl Iterator<Item = &'static str> {
     frontmatter::INTERPRETED.into_iter().chain(["name", "description", "role", "reply", "request"])
 }
 
+/// The fields of `loop`.
+pub fn loop_fields() -> impl Iterator<Item = &'static str> {
+    crate::resolve::LOOP_VALUES.into_iter().map(|(name, _)| name)
+}
+
 /// The names of the built-in types.
 pub fn type_names() -> impl Iterator<Item = &'static str> {
     types::SCALARS.into_iter().map(|(name, _)| name).chain(IntType::all().map(IntType::name)).chain(["media"])

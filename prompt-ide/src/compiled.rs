@@ -80,6 +80,12 @@ impl Compiled {
         self.locate(&region.file, region.range.clone())
     }
 
+    /// The id of the prompt whose examples are in `file`, if it is such a file.
+    pub fn examples_in<'f>(&self, file: &'f str) -> Option<&'f str> {
+        let folder = prompt_compiler::join_path(&self.set.root, prompt_compiler::EXAMPLES_FOLDER);
+        Some(file.strip_prefix(&folder)?.strip_prefix('/')?.rsplit_once('.')?.0)
+    }
+
     pub fn errors(&self) -> usize {
         self.set.diagnostics.iter().filter(|diagnostic| diagnostic.is_error).count()
     }

@@ -75,6 +75,13 @@ struct Tag<'w> {
     cursor: usize,
 }
 
+/// The tag that opens a block.
+struct Block<'t> {
+    start: usize,
+    word: &'t str,
+    rest: &'t str,
+}
+
 impl Workspace {
     /// What could stand at `at`.
     pub fn completions(&self, path: &Path, at: usize) -> Completions {
@@ -147,7 +154,7 @@ impl Tag<'_> {
         let compared = lead.strip_suffix("==").or(lead.strip_suffix("!=")).or(listed);
         let items = match (before, first) {
             ("", _) if is_statement => {
-                let closers = self.open_block().map(|tag| format!("end{tag}"));
+                let closers = self.open_blocks().pop().map(|block| format!("end{}", block.word));
                 all(
                     language::BLOCK_TAGS
                         .iter()
@@ -222,30 +229,26 @@ impl Tag<'_> {
         self.type_in(&set, &range)
     }
 
-    /// The innermost block that is open before this tag.
-    fn open_block(&self) -> Option<&str> {
-        let mut open: Vec<&str> = Vec::new();
-        for tag in self.file.text[..self.start].split("{%").skip(1) {
+    /// The blocks that are open before this tag, outermost first.
+    fn open_blocks(&self) -> Vec<Block<'_>> {
+        let (text, mut open) = (&self.file.text[..self.start], Vec::<Block<'_>>::new());
+        for (start, _) in text.match_indices("{%") {
             let tag =
-                tag.split("%}").next().unwrap_or_default().trim_start_matches(['-', '+', '~']).trim_start();
-            let word = tag.split(|c| !is_name_part(c)).next().unwrap_or_default();
-            if let Some(at) = open.iter().rposition(|block| word.strip_prefix("end") == Some(block)) {
+                text[start + 2..].split("%}").next().unwrap_or_default().trim_matches(['-', '+', '~']).trim();
+            let (word, rest) = tag.split_at(tag.find(|c| !is_name_part(c)).unwrap_or(tag.len()));
+            if let Some(at) = open.iter().rposition(|block| word.strip_prefix("end") == Some(block.word)) {
                 open.truncate(at);
-            } else if language::BLOCK_TAGS.contains(&word) && !(word == "set" && tag.contains('=')) {
-                open.push(word);
+            } else if language::BLOCK_TAGS.contains(&word) && !(word == "set" && rest.contains('=')) {
+                open.push(Block { start, word, rest: rest.trim() });
             }
         }
-        open.pop()
+        open
     }
 
-    /// The type of what the last `match` is on.
+    /// The type of what the innermost open `match` is on.
     fn matched(&self) -> Option<Type> {
-        let tags = self.file.text[..self.start]
-            .rmatch_indices("{%")
-            .map(|(at, _)| (at, self.file.text[at + 2..].trim_start_matches(['-', '+', ' '])));
-        let (place, rest) =
-            tags.into_iter().find_map(|(at, rest)| Some((at, rest.strip_prefix("match ")?)))?;
-        self.type_of(rest.split("%}").next()?.trim_end_matches('-').trim(), place)
+        let block = self.open_blocks().into_iter().rfind(|block| block.word == "match")?;
+        self.type_of(block.rest, block.start)
     }
 
     /// The macros of the file that `tag` names.
@@ -278,9 +281,7 @@ impl Tag<'_> {
             Some(Type::Struct(named)) => {
                 named.fields.iter().map(|field| Completion::of_field(field, CompletionKind::Field)).collect()
             }
-            _ if operand == "loop" => {
-                all(["index", "index0", "first", "last", "length"], CompletionKind::Field)
-            }
+            _ if operand == "loop" => all(language::loop_fields(), CompletionKind::Field),
             _ => Vec::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use prompt_compiler::{EXAMPLES_FOLDER, Prompt};
+use prompt_compiler::Prompt;
 use prompt_core::program::types::Type;
 
 use crate::compiled::File;
@@ -31,7 +31,7 @@ impl Workspace {
     pub(crate) fn undeclare(&self, file: &File<'_>, name: Range<usize>) -> Option<Vec<Edit>> {
         let sites = file.variable_at(name.start + 1).map(|variable| variable.sites).unwrap_or_default();
         let mut edits = vec![file.removal(name)?];
-        for site in sites.iter().filter(|site| site.region.file.contains(EXAMPLES_FOLDER)) {
+        for site in sites.iter().filter(|site| file.compiled.examples_in(&site.region.file).is_some()) {
             let examples = file.compiled.file(&file.compiled.location(&site.region).path)?;
             let before = examples.text.get(..site.region.range.start)?.trim_end_matches(['"', '\'']);
             edits.push(examples.removal(before.len()..site.region.range.end)?);
@@ -41,7 +41,7 @@ impl Workspace {
 }
 
 impl File<'_> {
-    fn is_toml(&self) -> bool {
+    pub(crate) fn is_toml(&self) -> bool {
         self.has_extension(&["toml"]) || self.text.starts_with("+++")
     }
 

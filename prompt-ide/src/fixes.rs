@@ -105,7 +105,11 @@ impl<'w> File<'w> {
     /// The placeholder that starts with the value at `range`.
     fn placeholder(&self, range: &Range<usize>) -> Option<Range<usize>> {
         let start = self.text[..range.start].trim_end().strip_suffix("{{")?.len();
-        Some(start..range.end + self.text[range.end..].find("}}")? + "}}".len())
+        let parts = language::highlights(self.name, self.text);
+        let is_quoted =
+            |at: usize| parts.iter().any(|part| part.class == Class::String && part.range.contains(&at));
+        let mut closers = self.text[range.end..].match_indices("}}").map(|(at, _)| range.end + at);
+        Some(start..closers.find(|at| !is_quoted(*at))? + "}}".len())
     }
 
     /// The filters that suit what stands round the value at `range`. Delimiters that one writes itself are removed.
@@ -167,7 +171,7 @@ impl<'w> File<'w> {
             prompt.outline.sites.iter().all(|site| {
                 site.name != right
                     || site.is_declaration
-                    || site.region.file.contains(prompt_compiler::EXAMPLES_FOLDER)
+                    || self.compiled.examples_in(&site.region.file).is_some()
             })
         };
         // `item2` is no typo for `item1`, and where another file spells it the same, the declaration may be wrong.

@@ -30,7 +30,7 @@ fn bare(key: &str) -> &str {
 impl<'t> Context<'t> {
     fn at(file: &File<'t>, start: usize) -> Self {
         let (above, line) = file.text[..start].split_at(line_start(file.text, start));
-        let is_toml = file.has_extension(&["toml"]);
+        let is_toml = file.is_toml();
         let mut path: Vec<&str> = Vec::new();
         if is_toml && line.starts_with('[') {
             return Self {
@@ -115,11 +115,7 @@ pub(crate) fn completions(workspace: &Workspace, file: &File<'_>, at: usize) -> 
     if let Some(inside) = workflow.and_then(|workflow| workflow.open_placeholder(range.start)) {
         return Completions { items: workspace.in_placeholder(file, inside, at), range };
     }
-    let example_of = file
-        .name
-        .split_once(&format!("{}/", prompt_compiler::EXAMPLES_FOLDER))
-        .and_then(|(_, name)| name.rsplit_once('.'))
-        .map(|(id, _)| id);
+    let example_of = file.compiled.examples_in(file.name);
     let items = match (&context.path[..], context.is_value) {
         ([_], false) if example_of.is_some() => keys(&["vars", "reply"]),
         ([_, "vars"], false) if example_of.is_some() => {

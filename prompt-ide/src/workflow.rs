@@ -63,20 +63,39 @@ impl<'t> Workflow<'t> {
         self.text.match_indices(mark).map(|(at, mark)| at + mark.len())
     }
 
-    /// Where each step gives its id: as its first key, or on a line of its own beside that key.
-    pub fn step_ids(self) -> Vec<Range<usize>> {
-        let mut items = self.ends("steps:").take(1).flat_map(|end| self.lines_below(end));
-        let depth = items.next().map(|first| indent(self.line(first)) + "- ".len());
-        let is_own = |end: &usize| {
-            let lead = &self.text[line_start(self.text, *end)..end - "id:".len()];
-            let is_first = lead.trim_end_matches([' ', '{']).ends_with('-') && Some(indent(lead)) < depth;
-            is_first || (lead.trim().is_empty() && Some(lead.len()) == depth)
+    /// The end of each `key` that is a step's own, and not one in its input or its schema.
+    fn step_keys(self, key: &'static str) -> Vec<usize> {
+        let Some(steps) =
+            self.ends("steps:").find(|end| *end == line_start(self.text, *end) + "steps:".len())
+        else {
+            return Vec::new();
         };
-        let steps = self.ends("steps:").next().unwrap_or(0);
         let end = self.lines_below(steps).find(|start| self.line(*start).starts_with(is_name_part));
-        let within = steps..end.unwrap_or(usize::MAX);
-        let ids = self.ends("id:").filter(|end| within.contains(end)).filter(is_own);
-        ids.map(|end| self.word_after(end)).filter(|id| !id.is_empty()).collect()
+        let depth = self.lines_below(steps).next().map_or(0, |first| indent(self.line(first))) + "- ".len();
+        let is_own = |end: &usize| {
+            let lead = &self.text[line_start(self.text, *end)..end - key.len()];
+            let inside = lead.trim_start_matches("steps:").trim_start_matches([' ', '-', '[']);
+            if inside.starts_with('{') {
+                let braces = inside.matches('{').count().saturating_sub(inside.matches('}').count());
+                braces == 1 && indent(lead) <= depth && inside.trim_end().ends_with(['{', ','])
+            } else {
+                inside.is_empty() && (lead.len() == depth || (lead.contains('-') && indent(lead) < depth))
+            }
+        };
+        self.ends(key).filter(|at| (steps..end.unwrap_or(usize::MAX)).contains(at)).filter(is_own).collect()
+    }
+
+    /// The word that each step has under `key`.
+    fn step_words(self, key: &'static str) -> Vec<Range<usize>> {
+        self.step_keys(key)
+            .into_iter()
+            .map(|end| self.word_after(end))
+            .filter(|word| !word.is_empty())
+            .collect()
+    }
+
+    pub fn step_ids(self) -> Vec<Range<usize>> {
+        self.step_words("id:")
     }
 
     /// The keys of the `params` block, where each has a line of its own.
@@ -94,7 +113,7 @@ impl<'t> Workflow<'t> {
     fn declarations(self, sort: Sort) -> Vec<Range<usize>> {
         match sort {
             Sort::Step => self.step_ids(),
-            Sort::Capture => self.ends("capture_as:").map(|end| self.word_after(end)).collect(),
+            Sort::Capture => self.step_words("capture_as:"),
             Sort::Param => self.params(),
         }
     }
@@ -107,7 +126,7 @@ impl<'t> Workflow<'t> {
             return marks.map(|(at, _)| self.word_after(end + at + 1)).collect();
         }
         let depth = end - "deps:".len() - line_start(self.text, end);
-        let is_item = |line: &str| indent(line) >= depth && line.trim_start().starts_with('-');
+        let is_item = |line: &str| indent(line) >= depth && line[indent(line)..].starts_with('-');
         let items = self.lines_below(end).take_while(|start| is_item(self.line(*start)));
         items.map(|start| self.word_after(start + indent(self.line(start)) + 1)).collect()
     }
@@ -116,7 +135,7 @@ impl<'t> Workflow<'t> {
         let roots = self.ends("{{").map(|end| self.word_after(end));
         let is_params = |root: &Range<usize>| self.text[root.clone()] == *"params";
         match sort {
-            Sort::Step => self.ends("deps:").flat_map(|end| self.deps(end)).collect(),
+            Sort::Step => self.step_keys("deps:").into_iter().flat_map(|end| self.deps(end)).collect(),
             Sort::Capture => roots.filter(|root| !is_params(root)).collect(),
             Sort::Param => roots
                 .filter(|root| is_params(root) && self.text[root.end..].starts_with(['.', '[']))
@@ -149,8 +168,9 @@ impl<'t> Workflow<'t> {
         let Named { at_cursor, declaration, sort, .. } = self.named_at(at)?;
         let mut start = line_start(self.text, declaration?.start);
         if sort != Sort::Param {
-            let depth = indent(self.line(self.lines_below(self.ends("steps:").next()?).next()?));
-            while start > 0 && indent(self.line(start)) != depth {
+            let first = self.lines_below(self.ends("steps:").next()?).next();
+            let depth = first.map_or(0, |first| indent(self.line(first)));
+            while start > 0 && indent(self.line(start)) > depth {
                 start = line_start(self.text, start - 1);
             }
         }
@@ -231,7 +251,7 @@ pub(crate) fn known_calls<'w>(file: &File<'w>, typed: &Range<usize>) -> Vec<&'w 
     for (name, _) in &file.compiled.set.files {
         let other = file.compiled.file(&file.compiled.locate(name, 0..0).path);
         let Some(workflow) = other.and_then(|other| other.workflow()) else { continue };
-        let starts = workflow.ends("call:").map(|end| workflow.word_after(end).start);
+        let starts = workflow.step_words("call:").into_iter().map(|word| word.start);
         let words = starts.map(|start| word_at(workflow.text, start, is_call_part));
         calls.extend(
             words

@@ -76,6 +76,12 @@ fn completion_knows_what_can_stand_at_the_cursor() {
         ("p.hbs", "HEAD{{#each users}}{{‸}}{{/each}}", "loop name role"),
         ("p.md", "HEAD{% for user in users %}{% if user.role == \"‸\" %}", "admin guest"),
         ("p.md", "HEAD{% match users[0].role %}{% when ‸", "\"admin\" \"guest\""),
+        (
+            "p.md",
+            "HEAD{% match users[0].role %}{% when 'admin' %}{% match issue_id %}{% else %}{% endmatch %}{% when ‸",
+            "\"admin\"",
+        ),
+        ("p.md", "+++\n[variables]\na = \"‸\"\n+++\n", "str"),
         ("p.md", "HEAD{{ issue_id | ‸", "default"),
         ("p.md", "HEAD{% if issue_id is ‸", "defined"),
         ("p.md", "{% ‸", "if for"),
@@ -251,9 +257,9 @@ fn an_imported_macro_and_its_parameter_are_renamed() {
 
 #[test]
 fn a_workflow_name_is_renamed_wherever_it_is_used() {
-    let second = "- id: say\n  call: t\n  deps: [get]\n  input_template: {id: get, text: 'got {{ got.title }} {{params.key}}'}\n";
+    let second = "- id: say\n  call: t\n  deps: [get]\n  input_template: {id: get, deps: [get], text: 'got {{ got.title }} {{params.key}}'}\n";
     for (old, times) in [("[get", 2), ("{{ got", 2), ("params.key", 2)] {
-        let text = format!("FLOW{}", second.replace(old, &format!("{old}‸")));
+        let text = format!("FLOW{}", second.replacen(old, &format!("{old}‸"), 1));
         let mut editor = Editor::open(&[("workflows/w.yml", &text)]);
         assert_eq!(editor.workspace.references(&editor.path, editor.at, true).len(), times, "{old}");
         editor.apply(editor.workspace.rename(&editor.path, editor.at, "fresh").unwrap());
@@ -262,6 +268,13 @@ fn a_workflow_name_is_renamed_wherever_it_is_used() {
     }
     let editor = Editor::open(&[("workflows/w.yml", &format!("FLOW{}", second.replace("say", "s‸ay")))]);
     assert!(editor.workspace.rename(&editor.path, editor.at, "get").is_err());
+}
+
+#[test]
+fn a_name_like_one_in_use_is_no_certain_typo() {
+    let editor =
+        Editor::open(&[("code_examples/p.md", "---\nvariables: [name]\n---\n{{ name }} {{ game }}")]);
+    assert_eq!(editor.workspace.certain_fixes(), []);
 }
 
 #[test]
@@ -487,7 +500,7 @@ fn nothing_panics_at_any_position_of_any_prefix() {
         ("p.md", dense.to_owned()),
         ("prompts.toml", config.clone()),
         ("steps_registry.json", r#"{"steps": {"é": {"path": "p.md", "uvVariables": ["a"]}}}"#.to_owned()),
-        ("workflows/w.yml", "params:\n é: {}\nsteps:\n- {id: é, call: t, capture_as: ß}\n- id: b\n  deps:\n  - é\n  x: '{{ß.é}}{{params.é}}'\n".to_owned()),
+        ("workflows/w.yml", "params:\n é: {}\nsteps:\n- {id: é, call: t, capture_as: ß}\n- id: b\n  deps:\n  - é\n  \u{A0}- é\n  x: '{{ß.é}}{{params.é}}'\n".to_owned()),
         ("_examples/p.yml", "é:\n  vars: {a: [1]}\n  reply: x\n".to_owned()),
     ] {
         let mut editor = Editor::open(&[("p.md", "{{ a }}"), ("_style.md", "{{ title }}"), (name, "‸")]);

@@ -20,7 +20,7 @@ use prompt_core::limits;
 use self::files::Blocks;
 use self::scope::{Binding, Frame};
 
-pub(crate) use self::names::SUBTRACT;
+pub(crate) use self::names::{LOOP_VALUES, SUBTRACT};
 pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, LoopKind, Merge, Method, Node};
 pub use self::variables::CURSOR;
 pub(crate) use self::variables::{Mention, Site, Variable, Variables};

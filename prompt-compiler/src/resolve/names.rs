@@ -17,7 +17,7 @@ pub(crate) const SUBTRACT: &str = "to subtract, put spaces round the `-`";
 
 const REPLY_FORMAT: &str = "REPLY_FORMAT";
 
-const LOOP_VALUES: [(&str, LoopValue); 5] = [
+pub(crate) const LOOP_VALUES: [(&str, LoopValue); 5] = [
     ("index", LoopValue::Index),
     ("index0", LoopValue::Index0),
     ("first", LoopValue::First),
