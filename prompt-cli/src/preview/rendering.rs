@@ -2,9 +2,9 @@
 
 use prompt_compiler::{Probe, ProbeKind, Prompt, Tokenizer, join_path};
 use prompt_core::eval::bind::Extra;
-use prompt_core::output::chat::Conversation;
+use prompt_core::output::chat::{Conversation, SEPARATOR};
 use prompt_core::program::{Program, Variant};
-use prompt_core::{Value, object};
+use prompt_core::{Message, Value, object};
 use prompt_runtime::reply::__v1::json_parser;
 use prompt_runtime::reply::Stop;
 use similar::{ChangeTag, TextDiff};
@@ -32,6 +32,22 @@ fn run(program: &Program, variant: usize, values: Values) -> Outcome<Conversatio
     Ok(program.conversation(Variant { edition: body.edition, model: body.model.unwrap_or(0) }, &arguments)?)
 }
 
+/// How much of each message is in the cacheable prefix. That ends at the last cache point, or else after
+/// the `fixed` bytes that start the whole text.
+fn cached_lengths(messages: &[Message], fixed: usize) -> Vec<usize> {
+    let (mut starts, mut next, mut prefix) = (Vec::new(), 0, fixed);
+    for message in messages {
+        starts.push(next);
+        prefix = message.cache_points.last().map_or(prefix, |point| next + point);
+        next += message.content.len() + SEPARATOR.len();
+    }
+    let cached = |(message, start): (&Message, usize)| {
+        let length = prefix.saturating_sub(start).min(message.content.len());
+        if message.content.is_char_boundary(length) { length } else { 0 }
+    };
+    messages.iter().zip(starts).map(cached).collect()
+}
+
 pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let good = watched.good(text(asked, "id"))?;
     let (prompt, variant) = (good.prompt, chosen(asked, "variant", good.prompt));
@@ -43,25 +59,10 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let traced = traced.filter(|(conversation, _)| conversation.messages == plain.messages);
     let tokenizer = Tokenizer::new(&good.set.compiled.tokenizer).ok_or("unknown tokenizer")?;
     let fixed = prompt.program.static_prefix(&prompt.program.bodies[variant]);
-    // The prefix ends at the last cache point, or else where the fixed text does.
-    let lengths = || {
-        plain
-            .messages
-            .iter()
-            .scan(0, |start, message| Some(std::mem::replace(start, *start + message.content.len() + 2)))
-    };
-    let last_point = plain
-        .messages
-        .iter()
-        .zip(lengths())
-        .filter_map(|(message, start)| Some(start + message.cache_points.last()?))
-        .last();
-    let prefix = last_point.unwrap_or(fixed.len());
     let (mut shown, mut prefix_tokens) = (Vec::new(), 0);
-    for (index, (message, start)) in plain.messages.iter().zip(lengths()).enumerate() {
-        let cached = Some(prefix.saturating_sub(start).min(message.content.len()))
-            .filter(|end| message.content.is_char_boundary(*end))
-            .unwrap_or(0);
+    for (index, (message, cached)) in
+        plain.messages.iter().zip(cached_lengths(&plain.messages, fixed.len())).enumerate()
+    {
         prefix_tokens += tokenizer.count(&message.content[..cached]);
         let probes = traced.iter().flat_map(|(conversation, probes)| {
             conversation
@@ -79,7 +80,7 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
         });
     }
     Ok(
-        object! { "messages": shown, "history": plain.history, "prefixTokens": prefix_tokens, "hasCachePoint": last_point.is_some(), "tokenizer": &*good.set.compiled.tokenizer },
+        object! { "messages": shown, "history": plain.history, "prefixTokens": prefix_tokens, "hasCachePoint": plain.messages.iter().any(|message| !message.cache_points.is_empty()), "tokenizer": &*good.set.compiled.tokenizer },
     )
 }
 
