@@ -42,6 +42,10 @@ struct Builder<'t> {
     anchors: HashMap<usize, (Data, Size)>,
     aliased: &'t mut usize,
     anchored: usize,
+    /// Where the event before this one ends, and where this one does.
+    ends: [usize; 2],
+    /// Whether this is inside frontmatter's `variables` or `reply`.
+    is_in_types: bool,
     problems: Vec<Problem>,
 }
 
@@ -80,6 +84,8 @@ impl<'t> Builder<'t> {
             anchors: HashMap::new(),
             aliased,
             anchored: 0,
+            ends: [0; 2],
+            is_in_types: false,
             problems: Vec::new(),
         }
     }
@@ -102,6 +108,7 @@ impl<'t> Builder<'t> {
             Some(Ok((event, span))) => {
                 let start = self.offset(span.start);
                 let end = self.offset(span.end).max(start);
+                self.ends = [self.ends[1], end];
                 return Ok((event, self.span.at(start..end)));
             }
             Some(Err(error)) => error,
@@ -118,6 +125,13 @@ impl<'t> Builder<'t> {
             | ErrorKind::TabAtBlockScalarStart
             | ErrorKind::TabInIndentation
             | ErrorKind::TabInPlainScalar => "indent YAML with spaces, not tabs",
+            _ if self
+                .text
+                .get(at - self.span.start as usize..)
+                .is_some_and(|rest| rest.starts_with("&[")) =>
+            {
+                "write a list type without `&`; the field borrows it anyway"
+            }
             _ => "check the indentation, and put quotes round a value that holds `: `, `]?` or `{{`",
         };
         Err(Problem::new(self.code, span, format!("invalid YAML: {}", error.info()), help).into())
@@ -152,6 +166,9 @@ impl<'t> Builder<'t> {
                 let bare =
                     matches!(style, ScalarStyle::Plain { .. }) && tag.is_none_or(|tag| tag.suffix() != "str");
                 let text = match style {
+                    ScalarStyle::Plain { implicit: true, .. } if anchor_id > 0 && self.is_in_types => {
+                        self.anchor_as_text()
+                    }
                     ScalarStyle::Plain { implicit: true, .. } => String::new(),
                     _ if self.is_masked => mask::unmasked(&value),
                     _ => value.into_owned(),
@@ -188,9 +205,20 @@ impl<'t> Builder<'t> {
         Ok(data)
     }
 
+    /// To YAML, `&u32` is an anchor on nothing. Where a type belongs, it is meant as that type.
+    fn anchor_as_text(&self) -> String {
+        let rest = self.text.get(self.ends[0].saturating_sub(self.span.start as usize)..).unwrap_or_default();
+        let anchor = rest.find('&').map_or("", |at| &rest[at..]);
+        anchor.split(|c: char| c.is_whitespace() || ",]}".contains(c)).next().unwrap_or_default().to_owned()
+    }
+
     fn children(&mut self, span: &mut Span, depth: usize) -> Parsed<Vec<Data>> {
-        let mut children = Vec::new();
+        let mut children: Vec<Data> = Vec::new();
         loop {
+            if depth == 0 && self.code == Code::Frontmatter {
+                self.is_in_types =
+                    matches!(children.last().and_then(Data::text), Some("variables" | "reply"));
+            }
             match self.next()? {
                 (Event::SequenceEnd { .. } | Event::MappingEnd { .. }, end) => {
                     *span = span.to(end);

@@ -408,6 +408,10 @@ impl<'d> Declarer<'d> {
         );
         let help = match self.reader.report.closest(name, named.into_iter()) {
             Some(near) => format!("did you mean `{near}`?"),
+            None if name.starts_with("Option<") => "for an optional, put `?` after the type, as in `str?`".to_owned(),
+            None if naming::is_type_name(name) => {
+                format!("for your own Rust type, write its path, such as `crate::{name}`; otherwise define it under `[structs]` or `[enums]`")
+            }
             None => "use `str`, `bool`, a Rust number type, `[T]`, `map(T)`, `T?`, `enum(a|b)`, `{name: T}`, a name from `[structs]` or `[enums]`, or a Rust type by its path, such as `crate::Tool`".to_owned(),
         };
         self.reader.raise(span, format!("unknown type `{name}`"), help);

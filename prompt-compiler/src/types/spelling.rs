@@ -9,7 +9,8 @@ use crate::source::Span;
 
 impl Declarer<'_> {
     pub(super) fn spelt(&mut self, text: &str, span: Span, depth: usize) -> Option<Type> {
-        let text = text.trim();
+        // Whether a field borrows follows from its type, so `&` adds nothing.
+        let text = text.trim().trim_start_matches('&');
         let inside = |open: &str, close: char| text.strip_prefix(open)?.strip_suffix(close);
         let scalar = |text: &str| Data { span, kind: Kind::Scalar(text.to_owned(), false) };
         if text.ends_with('?') {

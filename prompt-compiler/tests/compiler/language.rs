@@ -325,6 +325,16 @@ fn only_a_type_can_be_declared_as_one() {
 }
 
 #[test]
+fn a_type_may_be_written_as_a_reference() {
+    let head = "variables:\n  n: &u32 # x & y\n  s: {a: &str, b: [&untrusted]}\n  c: &crate::Change\n";
+    let set = compile(&[("p.md", &format!("---\n{head}---\n{{{{ n }}}}{{{{ s | json }}}}{{{{ c }}}}"))]);
+    let types: Vec<String> =
+        set.prompts[0].program.variables.iter().map(|field| field.ty.to_string()).collect();
+    assert_eq!([&types[0], &types[2]], ["u32", "crate::Change"]);
+    assert!(set.prompts[0].program.variables[1].ty.has_untrusted());
+}
+
+#[test]
 fn a_key_in_brackets_gives_a_field_that_rust_can_name() {
     let set = compile(&[("p.md", "{{ a['x\u{15}'] }}")]);
     let code = prompt_compiler::codegen::generate(&set, Default::default());
