@@ -61,6 +61,7 @@ const SUBSTITUTES: &[(&[&str], &str)] = &[
 pub(crate) fn unknown(position: Position, call: &Call) -> Problem {
     let written = call.name.text.as_str();
     let what = match position {
+        Position::Method if !call.arguments.is_empty() => format!("the method `.{written}()` with arguments"),
         Position::Filter => format!("the filter `{written}`"),
         Position::Test => format!("the test `is {written}`"),
         Position::Helper => format!("the helper `{written}`"),

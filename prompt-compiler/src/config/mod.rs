@@ -208,6 +208,17 @@ impl Config {
             }
         }
         let types = data.get("types").map(|types| declarer.declarations(types)).unwrap_or_default();
+        for each in types.iter().filter(|each| each.ty.is_none() && OPTIONS.contains(&each.written.as_str()))
+        {
+            if data
+                .get("types")
+                .and_then(|types| types.get(&each.written))
+                .is_some_and(|value| !value.is_map())
+            {
+                let message = format!("the option `{}` stands under `[types]`", each.written);
+                declarer.reader.raise(each.span, message, "move it above the first table");
+            }
+        }
         self.types = types.into_iter().map(|declaration| (declaration.name.clone(), declaration)).collect();
     }
 

@@ -98,6 +98,7 @@ impl<'b, 's> Builder<'b, 's> {
         let front = documents.first().map_or(&none, |(_, document)| &*document.frontmatter);
         let text_at = |key: &str| front.get(key).and_then(Data::text).map(|text| text.trim().to_owned());
         let call = self.call(plan, front, &documents);
+        let reply_error = front.get("reply").and(self.loader.report.error_since(start));
         let mut program = Program {
             id: plan.id.clone(),
             name: plan.name.clone().or_else(|| text_at("name")).unwrap_or_else(|| plan.id.clone()),
@@ -120,6 +121,7 @@ impl<'b, 's> Builder<'b, 's> {
             kind: plan.kind,
             is_override: self.built_in.is_some(),
             reply: call.described(),
+            reply_error,
             bound: Vec::new(),
         };
         let resolve = |(number, document): &(usize, Rc<Document>)| {

@@ -13,6 +13,8 @@ use crate::source::Span;
 /// The keys that change what is compiled, and so must be valid.
 pub(crate) const INTERPRETED: [&str; 6] =
     ["variables", "customVariables", "contract", "verbatim", "suffix", "output_schema"];
+/// These do too, under the `reply` feature. Without it a set may use them for its own ends.
+pub(crate) const CALL_KEYS: [&str; 2] = ["reply", "request"];
 
 /// The frontmatter, as a map, and the span of the body. `file` covers all of `text`.
 pub(crate) fn split(text: &str, file: Span, report: &mut Report) -> (Data, Span) {
@@ -64,7 +66,15 @@ pub(crate) fn report_typos(frontmatter: &Data, report: &mut Report) {
                 ("role", role, entry.value.span, near.filter(|near| !near.eq_ignore_ascii_case(role)))
             }
             None => {
-                ("key", entry.key.as_str(), entry.key_span, names::closest_within(&entry.key, INTERPRETED, 1))
+                let call_keys = CALL_KEYS
+                    .into_iter()
+                    .filter(|_| entry.value.is_map() && !CALL_KEYS.contains(&&*entry.key));
+                (
+                    "key",
+                    entry.key.as_str(),
+                    entry.key_span,
+                    names::closest_within(&entry.key, INTERPRETED.into_iter().chain(call_keys), 1),
+                )
             }
         };
         if let Some(near) = near {
@@ -97,7 +107,9 @@ pub(crate) fn report_misplaced(text: &str, body: Span, report: &mut Report) {
         }
     };
     let counts = |key: &str| {
-        INTERPRETED.contains(&key) || key == "role" || (prose == 0 && matches!(key, "name" | "description"))
+        INTERPRETED.contains(&key)
+            || key == "role"
+            || (prose == 0 && (matches!(key, "name" | "description") || CALL_KEYS.contains(&key)))
     };
     let mut has_our_key = false;
     for (_, line) in rest {

@@ -223,11 +223,12 @@ impl Reader<'_> {
     /// Reports every key that is not `known`.
     pub fn only_keys(&mut self, map: &Data, known: &[&str], what: &str) {
         for entry in map.entries().iter().filter(|entry| !known.contains(&entry.key.as_str())) {
-            self.raise(
-                entry.key_span,
-                format!("unknown {what} `{}`", entry.key),
-                names::hint(&entry.key, known.iter().copied()),
-            );
+            let help = if entry.value.is_null() && entry.key.contains([' ', '.']) {
+                "inside `{…}` a comma ends a value, so put text that has one in quotes".to_owned()
+            } else {
+                names::hint(&entry.key, known.iter().copied())
+            };
+            self.raise(entry.key_span, format!("unknown {what} `{}`", entry.key), help);
         }
     }
 

@@ -69,6 +69,7 @@ impl Converter<'_> {
             DeValue::Integer(number) if number.radix() == 10 => {
                 Kind::Scalar(number.as_str().to_owned(), true)
             }
+            DeValue::Float(number) => Kind::Scalar(number.as_str().to_owned(), true),
             _ => Kind::Scalar(self.source.get(span.range()).unwrap_or_default().to_owned(), true),
         };
         Ok(Data { span, kind })

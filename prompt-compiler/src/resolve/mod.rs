@@ -42,6 +42,8 @@ pub(crate) struct Fixed<'f> {
     pub is_override: bool,
     /// What `REPLY_FORMAT` describes.
     pub reply: Option<&'f crate::reply::ReplyType>,
+    /// The reply's type has an error, so `REPLY_FORMAT` needs none of its own.
+    pub reply_error: Option<Reported>,
     /// The variables in `bind` that the frontmatter has values for.
     pub bound: Vec<(&'f str, &'f Data)>,
 }

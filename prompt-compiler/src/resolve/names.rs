@@ -196,6 +196,9 @@ impl Resolver<'_, '_> {
         if let Some(reply) = self.fixed.reply.filter(|_| written == REPLY_FORMAT) {
             return Ok(reply_format(reply));
         }
+        if let Some(error) = self.fixed.reply_error.filter(|_| written == REPLY_FORMAT) {
+            return Err(error);
+        }
         let may_be_inferred = match (written, self.fixed.kind) {
             ("STEP_ID" | "STEP_NAME", Kind::UnknownIds) => true,
             ("STEP_ID", _) => return Ok(ExprKind::Literal(self.fixed.id.to_owned().into())),

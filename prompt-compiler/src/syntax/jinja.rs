@@ -151,7 +151,7 @@ fn with(cursor: &mut Cursor<'_, '_>) -> Parsed<Box<With>> {
 }
 
 fn role(cursor: &mut Cursor<'_, '_>) -> Parsed<Role> {
-    let token = cursor.take(Kind::String, "a role in quotes")?;
+    let token = cursor.take(Kind::String, "a role such as `\"system\"`")?;
     let name = token.unquoted()?;
     Role::ALL.into_iter().find(|role| role.as_str() == name).ok_or_else(|| {
         error(

@@ -335,6 +335,25 @@ fn a_type_may_be_written_as_a_reference() {
 }
 
 #[test]
+fn common_slips_get_advice_of_their_own() {
+    for (config, front, body, wanted) in [
+        ("", "variables: []\nreply: {a: 'enum(x, y)'}", "{{ REPLY_FORMAT }}", "write `enum(x|y)`"),
+        ("", "variables: []", "{{ REPLY_FORMAT }}", "needs a `reply`"),
+        ("", "variables: {a: {type: str, description: One thing, no more.}}", "{{ a }}", "a comma ends"),
+        ("", "variables: {a: Option<String>}", "{{ a }}", "`str?`"),
+        ("", "variables: {a: Change}", "{{ a }}", "`crate::Change`"),
+        ("", "requst: {temperature: 0.1}", "a", "did you mean `request`?"),
+        ("[types]\neditions = ['brief']", "name: a", "a", "above the first table"),
+    ] {
+        let set = compile(&[("prompts.toml", config), ("p.md", &format!("---\n{front}\n---\n{body}"))]);
+        assert!(set.diagnostics.iter().any(|each| each.help.contains(wanted)), "{:#?}", set.diagnostics);
+        assert_eq!(set.diagnostics.len(), 1 + usize::from(!config.is_empty()), "{:#?}", set.diagnostics);
+    }
+    let config = "[types]\na = {type = 'f64', default = 1_000.5}";
+    assert_eq!(text(&[("prompts.toml", config), ("p.md", "{{ a }}")], json!({})), "1000.5");
+}
+
+#[test]
 fn a_key_in_brackets_gives_a_field_that_rust_can_name() {
     let set = compile(&[("p.md", "{{ a['x\u{15}'] }}")]);
     let code = prompt_compiler::codegen::generate(&set, Default::default());

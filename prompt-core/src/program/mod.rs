@@ -147,6 +147,12 @@ pub fn position<S: AsRef<str>>(kind: ErrorKind, name: &str, known: &[S]) -> Resu
             ErrorKind::UnknownPrompt => "prompt",
             _ => "value",
         };
-        Error::new(kind, format!("unknown {what} `{name}`; {}", names::hint(name, known)))
+        let hint = if kind == ErrorKind::UnknownModel && known.len() == 0 {
+            "the set lists no `models` to vary its text by; the model that an API runs goes under `[request]`"
+                .to_owned()
+        } else {
+            names::hint(name, known)
+        };
+        Error::new(kind, format!("unknown {what} `{name}`; {hint}"))
     })
 }

@@ -6,14 +6,18 @@ use prompt_schema::Settings;
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 pub(super) fn check(api: Api, settings: &Settings, messages: &[Message]) -> Result<(), String> {
-    let missing = match api {
-        Api::Gemini => None,
-        _ if settings.model.as_ref().is_none_or(|model| model.is_empty()) => Some("model"),
-        Api::Anthropic if settings.max_tokens.is_none() => Some("max_tokens"),
-        _ => None,
+    let lacks_model = api != Api::Gemini && settings.model.as_ref().is_none_or(|model| model.is_empty());
+    let lacks_limit = api == Api::Anthropic && settings.max_tokens.is_none();
+    let missing = match (lacks_model, lacks_limit) {
+        (true, true) => Some("`model` and `max_tokens` are"),
+        (true, false) => Some("`model` is"),
+        (false, true) => Some("`max_tokens` is"),
+        (false, false) => None,
     };
-    if let Some(name) = missing {
-        return Err(format!("`{name}` is not set; set it under `[request]`, or with `.{name}(…)`"));
+    if let Some(missing) = missing {
+        return Err(format!(
+            "{missing} not set; use `[request]` in prompts.toml, or in Rust the request's method of that name"
+        ));
     }
     let is_sent = |message: &&Message| {
         !message.content.trim().is_empty() || !message.media.is_empty() || !message.tool_calls.is_empty()
