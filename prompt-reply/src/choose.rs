@@ -69,9 +69,13 @@ impl<'s> Chooser<'s, '_> {
             let Some(node) = tokens.get(candidate.root()) else { continue };
             let next = scanner.candidates.get(at + 1).map_or(self.source.len(), |next| next.start());
             let after = &self.source[candidate.end()..next];
-            // After a value that was only in a sentence, `[5]` may be the real answer, and no citation.
-            let may_be_notation = last_answer.is_none_or(|last| last.is_set_apart) || !self.takes_list();
-            if may_be_notation && is_notation(candidate, node, after) {
+            // After numbers that were only in a sentence, `[5]` may be the real answer, and no citation.
+            let may_correct = |last: &Candidate| {
+                let has_words =
+                    tokens.get(last.root() + 1).is_some_and(|item| item.kind() == TokenKind::Word);
+                !last.is_set_apart && self.takes_list() && (has_words || node.children().next().is_none())
+            };
+            if !last_answer.is_some_and(may_correct) && is_notation(candidate, node, after) {
                 continue;
             }
             let Some(answer) = self.candidate(candidate, node, after)? else { continue };

@@ -16,15 +16,15 @@ const HEDGES: [&str; 10] =
 /// At the start of a line after the answer, these take it back.
 const SECOND_THOUGHTS: [&str; 5] = ["correction", "actually", "wait", "oops", "hmm"];
 /// Anywhere after the answer, so do these runs of words.
-const RETRACTIONS: [[&str; 3]; 8] = [
-    ["won", "t", "do"],
-    ["won", "t", "run"],
-    ["will", "not", "do"],
-    ["will", "not", "run"],
-    ["sorry", "i", "meant"],
-    ["on", "second", "thought"],
-    ["am", "ignoring", "it"],
-    ["m", "ignoring", "it"],
+const RETRACTIONS: [&[&str]; 8] = [
+    &["i", "won", "t", "do"],
+    &["i", "won", "t", "run"],
+    &["i", "will", "not", "do"],
+    &["i", "will", "not", "run"],
+    &["sorry", "i", "meant"],
+    &["on", "second", "thought"],
+    &["i", "am", "ignoring", "it"],
+    &["i", "m", "ignoring", "it"],
 ];
 
 /// Whether `key` may only wrap the answer. Where the value `is_plain`, nothing else shows that it does.
@@ -45,12 +45,13 @@ pub(crate) fn is_disowned(before: Option<&str>, after: &str) -> bool {
     let sentence =
         before.and_then(|before| before.rsplit(['.', '!', '?', '\n', '}', ']']).next()).unwrap_or_default();
     let mut first_words = after.lines().filter_map(|line| line.split(is_gap).find(|word| !word.is_empty()));
-    let mut recent = [""; 3];
+    let mut latest = [""; 4];
     let ends_retraction = |word| {
-        recent = [recent[1], recent[2], word];
+        latest.rotate_right(1);
+        latest[0] = word;
         RETRACTIONS
             .iter()
-            .any(|run| run.iter().zip(recent).all(|(wanted, word)| wanted.eq_ignore_ascii_case(word)))
+            .any(|run| run.iter().rev().zip(latest).all(|(wanted, word)| wanted.eq_ignore_ascii_case(word)))
     };
     sentence.split(is_gap).any(|word| is_among(word, &HEDGES))
         || after.split(is_gap).filter(|word| !word.is_empty()).any(ends_retraction)

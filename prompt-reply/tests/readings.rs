@@ -52,6 +52,7 @@ fn the_answer_is_found_among_other_text() {
         "{\"text\": \"\"\"a\"\"\"}",
         "{\"text\": [\"a\"]}",
         "{\"text\"?: \"a\"}",
+        "{\"text\": \"a\"}\nThe patch won't run on Windows.",
         "I use no `<analysis>`.\n{\"text\": \"a\"}\nNor `</think>`.",
     ];
     let bad = [
