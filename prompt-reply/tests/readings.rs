@@ -258,6 +258,7 @@ fn every_rule_is_held() {
     for (schema, good, bad) in [
         (json!({ "type": "number", "exclusiveMinimum": 0, "multipleOf": 0.1 }), "0.3", "0.35"),
         (json!({ "type": "integer", "maximum": 5, "exclusiveMaximum": true }), "4", "5"),
+        (json!({ "type": "ARRAY", "maxItems": "1", "enum": null }), "[1]", "[1, 2]"),
         (json!({ "type": "string", "maxLength": 1 }), "\"😀\"", "\"ab\""),
         (json!({ "type": "string", "pattern": "^\\d+$" }), "\"12\"", "\"١٢\""),
         (json!({ "type": "array", "uniqueItems": true }), "[1, 2]", "[1, 1]"),

@@ -174,7 +174,7 @@ impl<'j> Parts<'j> {
         let lists = self
             .each("const")
             .map(|value| vec![value])
-            .chain(self.each("enum").map(|list| items(list).iter().collect()));
+            .chain(self.each("enum").filter_map(Value::as_list).map(|list| list.iter().collect()));
         lists.reduce(|ours, theirs| ours.into_iter().filter(|value| theirs.contains(value)).collect())
     }
 

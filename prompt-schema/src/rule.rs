@@ -126,6 +126,8 @@ fn count(json: &Json) -> Option<usize> {
     match json {
         Value::Int(count) => usize::try_from(*count).ok(),
         Value::F64(count) => Some(*count as usize),
+        // As Gemini's schemas have it.
+        Value::Text(count) => count.parse().ok(),
         _ => None,
     }
 }

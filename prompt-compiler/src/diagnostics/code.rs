@@ -71,6 +71,7 @@ codes! {
     FallbackUsed "fallback-used" Warn,
     ForeignSyntax "foreign-syntax" Warn,
     HiddenCharacter "hidden-character" Warn,
+    IgnoredKeyword "ignored-keyword" Warn,
     LooseFrontmatter "loose-frontmatter" Warn,
     MissingDependency "missing-dependency" Warn,
     MissingRetryPrompt "missing-retry-prompt" Warn,

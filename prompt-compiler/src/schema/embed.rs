@@ -9,6 +9,7 @@ use std::rc::Rc;
 use prompt_core::{Value, limits, names};
 
 use super::cycles::on_cycles;
+use super::keywords::{self, COUNTS, ONE_SCHEMA, SCHEMA_LISTS, is_exclusive_flag};
 use super::{DATA, NAMED_SCHEMAS, TYPES, follow, is_schema, percent_decoded, unknown_type};
 use crate::diagnostics::{Checked, Code, Problem, Reported};
 use crate::formats::{Data, Entry, Kind};
@@ -33,6 +34,7 @@ pub(crate) fn embed(
         pending: Vec::new(),
         nodes: 0,
         too_large: None,
+        is_in_data: false,
     };
     let file = resolver.load(path, named_at)?;
     let pointer = match name {
@@ -88,6 +90,8 @@ struct Resolver<'r, 's> {
     pending: Vec<(Target, Span)>,
     nodes: usize,
     too_large: Option<Reported>,
+    /// Whether this is below a keyword that is not known to hold schemas, such as `example`.
+    is_in_data: bool,
 }
 
 struct Reference {
@@ -255,10 +259,34 @@ impl Resolver<'_, '_> {
                 Ok(Value::map(value.entries().iter().map(|entry| entry.key.clone()).zip(schemas)))
             }
             (key, _) if DATA.contains(&key) => {
+                self.check_limit(key, value);
                 self.nodes += value.span.range().len() / 32;
                 Ok(value.typed())
             }
-            _ => self.schema(value, path, depth),
+            (key, _) => {
+                self.check_limit(key, value);
+                let holds_schemas = ONE_SCHEMA.contains(&key) || SCHEMA_LISTS.contains(&key);
+                let was_in_data = self.is_in_data;
+                self.is_in_data |= !holds_schemas;
+                let result = self.schema(value, path, depth);
+                self.is_in_data = was_in_data;
+                result
+            }
+        }
+    }
+
+    /// Warns of a limit that no reply would be held to.
+    fn check_limit(&mut self, key: &str, value: &Data) {
+        // Gemini writes its counts in quotes, and a null stands for a keyword that is absent.
+        let is_quoted_count =
+            COUNTS.contains(&key) && value.text().is_some_and(|text| text.parse::<usize>().is_ok());
+        let is_dialect = is_quoted_count || value.is_null() || is_exclusive_flag(key, value);
+        if let Some(wanted) =
+            keywords::wanted(key, value).filter(|_| !is_dialect && !self.is_in_data && self.noted.is_some())
+        {
+            let message =
+                format!("`{key}` has a value that JSON Schema does not allow, so no reply is held to it");
+            self.loader.report.raise(Code::IgnoredKeyword, value.span, message, format!("make it {wanted}"));
         }
     }
 }

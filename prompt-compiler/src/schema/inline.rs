@@ -2,39 +2,14 @@
 
 use std::collections::HashSet;
 
-use prompt_core::Value;
-
+use super::keywords::{self, ONE_SCHEMA, SCHEMA_LISTS, is_exclusive_flag, is_text};
 use super::{NAMED_SCHEMAS, TYPES, follow, is_schema, unknown_type};
 use crate::diagnostics::{Code, Report};
 use crate::formats::{Data, Entry, Kind};
 use crate::source::Span;
 
-const ONE_SCHEMA: [&str; 10] = [
-    "items",
-    "additionalProperties",
-    "contains",
-    "propertyNames",
-    "not",
-    "if",
-    "then",
-    "else",
-    "unevaluatedItems",
-    "unevaluatedProperties",
-];
-const SCHEMA_LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
-const COUNTS: [&str; 8] = [
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-    "minProperties",
-    "maxProperties",
-    "minContains",
-    "maxContains",
-];
-const BOUNDS: [&str; 4] = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
-const TEXTS: [&str; 7] = ["title", "description", "format", "$comment", "$id", "$ref", "pattern"];
-const FLAGS: [&str; 4] = ["uniqueItems", "deprecated", "readOnly", "writeOnly"];
+const TEXTS: [&str; 6] = ["title", "description", "format", "$comment", "$id", "$ref"];
+const FLAGS: [&str; 3] = ["deprecated", "readOnly", "writeOnly"];
 /// The oldest first.
 const DRAFTS: [&str; 5] = ["/draft-04/", "/draft-06/", "/draft-07/", "/draft/2019-09/", "/draft/2020-12/"];
 
@@ -79,18 +54,6 @@ pub(crate) fn inline(schema: &Data, report: &mut Report) -> String {
     schema.typed().to_json()
 }
 
-fn is_text(data: &Data) -> bool {
-    matches!(data.kind, Kind::Scalar(..)) && matches!(data.typed(), Value::Text(_))
-}
-
-fn number(data: &Data) -> Option<f64> {
-    match (&data.kind, data.text().map(|_| data.typed())) {
-        (_, Some(Value::Int(number))) => Some(number as f64),
-        (_, Some(Value::F64(number))) => Some(number),
-        _ => None,
-    }
-}
-
 fn is_list_of_names(data: &Data) -> bool {
     let mut seen = HashSet::new();
     matches!(data.kind, Kind::List(_))
@@ -131,14 +94,7 @@ impl<'c> Checker<'c> {
             _ if NAMED_SCHEMAS.contains(&key) => {
                 return value.entries().iter().for_each(|entry| self.named(key, entry));
             }
-            _ if COUNTS.contains(&key)
-                && !number(value).is_some_and(|count| count >= 0.0 && count.fract() == 0.0) =>
-            {
-                "a whole number, and not below 0"
-            }
-            "exclusiveMinimum" | "exclusiveMaximum" if self.draft == 0 && value.flag().is_some() => return,
-            _ if BOUNDS.contains(&key) && number(value).is_none() => "a number",
-            "multipleOf" if !number(value).is_some_and(|step| step > 0.0) => "a number above 0",
+            _ if self.draft == 0 && is_exclusive_flag(key, value) => return,
             _ if TEXTS.contains(&key) && !is_text(value) => "text, in quotes",
             _ if FLAGS.contains(&key) && value.flag().is_none() => "true or false",
             "required" | "enum" if !is_list => {
@@ -159,9 +115,12 @@ impl<'c> Checker<'c> {
                 "a type's name, or a list of different ones, with `\"null\"` in quotes"
             }
             "type" => return self.types(value),
-            "pattern" => return self.pattern(value.text().unwrap_or_default(), value.span),
+            "pattern" if is_text(value) => return self.pattern(value.text().unwrap_or_default(), value.span),
             "$ref" => return self.reference(value),
-            _ => return,
+            _ => match keywords::wanted(key, value) {
+                Some(wanted) => wanted,
+                None => return,
+            },
         };
         let span = if value.is_null() { *key_span } else { value.span };
         self.raise(

@@ -3,6 +3,7 @@
 mod cycles;
 mod embed;
 mod inline;
+mod keywords;
 
 use prompt_core::names::{self, percent_decoded};
 

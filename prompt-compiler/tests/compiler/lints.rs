@@ -1,6 +1,6 @@
 //! What compiles, but is unlikely to be what the author meant.
 
-use crate::{compile, found};
+use crate::{codes, compile, found};
 
 fn lints(name: &str, text: &str) -> Vec<String> {
     found(&compile(&[(name, text), ("prompts.toml", "include = ['*.{md,prompt,prompty}']")]))
@@ -73,4 +73,22 @@ fn another_tools_syntax_is_pointed_out() {
         lints("p.prompt", "---\ninput:\n  schema: {a: integer}\n---\n{{a}}"),
         ["foreign-syntax p.prompt:2:1"]
     );
+}
+
+#[test]
+fn a_limit_that_no_reply_would_be_held_to_is_reported() {
+    for (keywords, is_ignored) in [
+        (r#""maximum": "10""#, true),
+        (r#""minLength": -1"#, true),
+        (r#""required": true"#, true),
+        (r#""enum": "a""#, true),
+        (r#""items": {"anyOf": [{"pattern": 5}]}"#, true),
+        (r#""maxItems": "3", "minimum": null, "exclusiveMaximum": true"#, false),
+        (r#""example": {"maximum": "high"}, "default": {"required": true}"#, false),
+        (r#""properties": {"required": {}, "pattern": {}}"#, false),
+    ] {
+        let schema = format!(r#"{{"properties": {{"a": {{{keywords}}}}}}}"#);
+        let codes = codes(&[("p.md", "---\noutput_schema: s.json\n---\nHi"), ("s.json", &schema)]);
+        assert_eq!(codes, Vec::from_iter(is_ignored.then_some("ignored-keyword")), "{keywords}");
+    }
 }
