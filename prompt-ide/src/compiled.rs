@@ -10,13 +10,14 @@ use prompt_core::program::types::{StructType, Type};
 
 use crate::discover::normalized;
 use crate::workspace::Buffers;
-use crate::{Edit, Location, Problem};
+use crate::{Edit, Location, Problem, StampedDisk};
 
 pub(crate) struct Compiled {
     pub folder: PathBuf,
     pub set: Compilation,
     /// The position in `set.files` of each file that was read.
     pub files: HashMap<PathBuf, usize>,
+    pub disk: StampedDisk,
 }
 
 /// One file of a set.
@@ -29,18 +30,19 @@ pub(crate) struct File<'w> {
 }
 
 struct Overlay<'o> {
-    disk: Disk,
+    folder: &'o Path,
+    disk: &'o StampedDisk,
     buffers: &'o Buffers,
 }
 
 impl Files for Overlay<'_> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let unsaved = self.buffers.get(&normalized(&self.disk.folder().join(path)));
+        let unsaved = self.buffers.get(&normalized(&self.folder.join(path)));
         unsaved.map_or_else(|| self.disk.read(path), |text| Ok(text.as_bytes().to_vec()))
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<DirEntry>> {
-        let (mut entries, folder) = (self.disk.list(dir)?, normalized(&self.disk.folder().join(dir)));
+        let (mut entries, folder) = (self.disk.list(dir)?, normalized(&self.folder.join(dir)));
         let names = self
             .buffers
             .keys()
@@ -57,14 +59,15 @@ impl Compiled {
     pub fn new(folder: &Path, buffers: &Buffers) -> Self {
         let mut options = crate::options_with_examples();
         options.outlines = true;
-        let set = prompt_compiler::compile(&Overlay { disk: Disk::at(folder), buffers }, &options);
+        let disk = StampedDisk::new(Disk::at(folder));
+        let set = prompt_compiler::compile(&Overlay { folder, disk: &disk, buffers }, &options);
         let files = set
             .files
             .iter()
             .enumerate()
             .map(|(at, (name, _))| (normalized(&folder.join(name)), at))
             .collect();
-        Self { folder: folder.to_owned(), set, files }
+        Self { folder: folder.to_owned(), set, files, disk }
     }
 
     pub fn file(&self, path: &Path) -> Option<File<'_>> {

@@ -139,6 +139,20 @@ impl Workspace {
         self.forget(&path);
     }
 
+    /// Looks for changes on disk that the editor has not told of, and says whether there were any.
+    pub fn poll(&mut self) -> bool {
+        let mut changed = Vec::new();
+        for set in &mut self.sets {
+            let own = set.compiled.get().map(|compiled| compiled.disk.changed()).unwrap_or_default();
+            if !own.is_empty() {
+                set.compiled.take();
+            }
+            changed.extend(own);
+        }
+        changed.iter().for_each(|path| self.touch(path));
+        !changed.is_empty()
+    }
+
     fn forget(&mut self, path: &Path) {
         for set in self.sets.iter_mut().filter(|set| {
             path.starts_with(&set.folder) || set.known.borrow().iter().any(|known| path.starts_with(known))

@@ -5,6 +5,7 @@ mod requests;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use prompt_ide::Workspace;
@@ -12,6 +13,9 @@ use serde_json::{Value, json};
 
 use self::positions::{Positions, path_of, uri_of};
 use crate::output::Outcome;
+
+/// Many editors watch no files for a server, so it looks for itself when it has been idle this long.
+const POLL_AFTER: Duration = Duration::from_secs(1);
 
 struct Server {
     connection: Connection,
@@ -67,7 +71,7 @@ impl Server {
             if self.connection.receiver.is_empty() && std::mem::take(&mut has_changed) {
                 self.publish()?;
             }
-            match self.connection.receiver.recv() {
+            match self.connection.receiver.recv_timeout(POLL_AFTER) {
                 Ok(Message::Request(request)) => {
                     let response = self.answer(request);
                     self.connection.sender.send(response.into())?;
@@ -76,6 +80,7 @@ impl Server {
                     has_changed |= self.take(&note).is_some()
                 }
                 Ok(Message::Response(_)) => {}
+                Err(cause) if cause.is_timeout() => has_changed |= self.workspace.poll(),
                 Ok(Message::Notification(_)) | Err(_) => return Ok(()),
             }
         }

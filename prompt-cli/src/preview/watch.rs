@@ -1,12 +1,11 @@
 //! The set as it is on disk, and each prompt as it last compiled.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::io;
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use prompt_compiler::{Compilation, DirEntry, Disk, Files, Prompt};
+use prompt_compiler::{Compilation, Disk, Prompt};
+use prompt_ide::StampedDisk;
 
 use crate::output::Outcome;
 use crate::set::Set;
@@ -16,16 +15,10 @@ pub struct Watched {
     pub set: Rc<Set>,
     /// It differs after each change, and from that of any earlier server.
     pub version: String,
-    /// Each file and folder that the compiler asked for, as it then was.
-    stamps: Vec<(String, Option<Stamp>)>,
+    /// What the last compilation read.
+    read: Option<StampedDisk>,
     /// By id, where each prompt last had no errors.
     good: HashMap<String, (Rc<Set>, usize)>,
-}
-
-#[derive(PartialEq)]
-struct Stamp {
-    modified: SystemTime,
-    length: u64,
 }
 
 /// One prompt, in the set that it compiled in.
@@ -36,46 +29,22 @@ pub struct Good<'w> {
     pub is_stale: bool,
 }
 
-struct Stamping<'s> {
-    disk: &'s Disk,
-    stamps: RefCell<Vec<(String, Option<Stamp>)>>,
-}
-
-fn stamp(disk: &Disk, path: &str) -> Option<Stamp> {
-    let metadata = disk.folder().join(path).metadata().ok()?;
-    Some(Stamp { modified: metadata.modified().ok()?, length: metadata.len() })
-}
-
-impl Files for Stamping<'_> {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        self.stamps.borrow_mut().push((path.to_owned(), stamp(self.disk, path)));
-        self.disk.read(path)
-    }
-
-    fn list(&self, dir: &str) -> io::Result<Vec<DirEntry>> {
-        self.stamps.borrow_mut().push((dir.to_owned(), stamp(self.disk, dir)));
-        self.disk.list(dir)
-    }
-}
-
 impl Watched {
     pub fn new(disk: Disk) -> Self {
         let set = Rc::new(Set { compiled: Compilation::default(), base: String::new() });
-        Self { disk, set, version: String::new(), stamps: Vec::new(), good: HashMap::new() }
+        Self { disk, set, version: String::new(), read: None, good: HashMap::new() }
     }
 
     /// Compiles the set again if anything that it read has changed.
     pub fn refresh(&mut self) {
-        if !self.stamps.is_empty() && self.stamps.iter().all(|(path, then)| stamp(&self.disk, path) == *then)
-        {
+        if self.read.as_ref().is_some_and(|read| read.changed().is_empty()) {
             return;
         }
-        let (files, mut options) =
-            (Stamping { disk: &self.disk, stamps: RefCell::default() }, prompt_ide::options_with_examples());
+        let (files, mut options) = (StampedDisk::new(self.disk.clone()), prompt_ide::options_with_examples());
         options.traces = true;
         self.set =
             Rc::new(Set { compiled: prompt_compiler::compile(&files, &options), base: self.disk.shown() });
-        self.stamps = files.stamps.into_inner();
+        self.read = Some(files);
         self.version = format!("{:?}", SystemTime::now());
         // A broken registry or `prompts.toml` can hide prompts that are still there.
         if !self.set.compiled.has_errors() {
