@@ -14,7 +14,7 @@ pub fn run(disk: &Disk) -> Outcome {
         let workspace = Workspace::of_set(&folder);
         let mut has_changed = false;
         // From the last, so that each leaves the positions before it as they are.
-        for edit in workspace.certain_fixes().iter().rev().flat_map(|fix| &fix.edits) {
+        for edit in workspace.certain_edits().iter().rev() {
             let (path, text) = (&edit.location.path, workspace.text(&edit.location.path));
             let shown = prompt_compiler::join_path(
                 &disk.shown(),

@@ -35,18 +35,19 @@ impl Workspace {
         here.flat_map(|diagnostic| self.fixes_for(&file, diagnostic)).collect()
     }
 
-    /// The certain fixes in every set. Each is one edit inside a line, and they do not overlap.
-    pub fn certain_fixes(&self) -> Vec<Fix> {
-        let mut all: Vec<Fix> = Vec::new();
+    /// The edits of the certain fixes in every set, in order. Each is inside a line, and they do not overlap.
+    pub fn certain_edits(&self) -> Vec<Edit> {
+        let mut all: Vec<Edit> = Vec::new();
         for set in self.sets() {
             let in_file = |diagnostic: &Diagnostic| {
                 set.file(&set.locate(&diagnostic.place.file, 0..0).path)?.typo(diagnostic)
             };
-            all.extend(set.set.diagnostics.iter().filter_map(in_file).filter(|fix| fix.is_certain));
+            let certain = set.set.diagnostics.iter().filter_map(in_file).filter(|fix| fix.is_certain);
+            all.extend(certain.flat_map(|fix| fix.edits));
         }
+        all.sort_by_key(|edit| (edit.location.path.clone(), edit.location.range.start));
         all.dedup_by(|a, b| {
-            a.edits[0].location.path == b.edits[0].location.path
-                && a.edits[0].location.range.start < b.edits[0].location.range.end
+            a.location.path == b.location.path && a.location.range.start < b.location.range.end
         });
         all
     }
@@ -177,24 +178,37 @@ impl<'w> File<'w> {
         // `item2` is no typo for `item1`, and where another file spells it the same, the declaration may be wrong.
         let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
         let is_slip = names::closest_within(wrong, [right], 1).is_some() && digits(wrong) == digits(right);
-        let mut sites = self.compiled.set.prompts.iter().flat_map(|prompt| &prompt.outline.sites);
+
+        // A tag that does not parse may hold another use.
+        let hides_uses = |other: &Diagnostic| other.code == Code::Syntax && other.place.file == self.name;
         let is_certain = match diagnostic.code {
             Code::UndeclaredVariable => {
                 is_slip
-                    && sites.clone().any(|site| site.name == right)
+                    && !self.compiled.set.diagnostics.iter().any(hides_uses)
+                    && self.sites().any(|site| site.name == right)
                     && self.prompts_with(diagnostic).iter().all(is_unused)
-                    && !sites.any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
+                    && !self
+                        .sites()
+                        .any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
             }
             Code::Syntax | Code::Config => {
                 diagnostic.is_error && is_slip && !diagnostic.message.contains("no prompt")
             }
             _ => false,
         };
-        Some(Fix {
-            title: format!("Change to `{right}`"),
-            edits: vec![self.edit(start..start + wrong.len(), right)],
-            is_certain,
-        })
+        let first = start..start + wrong.len();
+        // An undeclared name is reported only where a file first has it.
+        let repeats = self.sites().filter(|site| {
+            diagnostic.code == Code::UndeclaredVariable
+                && *site.region.file == *self.name
+                && self.text.get(site.region.range.clone()) == Some(wrong)
+        });
+        let mut ranges: Vec<Range<usize>> =
+            repeats.map(|site| site.region.range.clone()).chain([first]).collect();
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup();
+        let edits = ranges.into_iter().map(|range| self.edit(range, right)).collect();
+        Some(Fix { title: format!("Change to `{right}`"), edits, is_certain })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Definitions and references.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use prompt_compiler::{CONFIG_FILE, Link, Prompt, REGISTRY_FILE, Region, Site, language};
@@ -18,11 +18,19 @@ pub(crate) struct Variable<'w> {
 
 impl<'w> File<'w> {
     pub(crate) fn site_at(&self, at: usize) -> Option<&'w Site> {
-        self.prompts().flat_map(|prompt| &prompt.outline.sites).find(|site| self.touches(&site.region, at))
+        self.sites().find(|site| self.touches(&site.region, at))
+    }
+
+    pub(crate) fn sites(&self) -> impl Iterator<Item = &'w Site> + use<'w> {
+        self.prompts().flat_map(|prompt| &prompt.outline.sites)
     }
 
     pub(crate) fn variable_at(&self, at: usize) -> Option<Variable<'w>> {
-        let site = self.site_at(at)?;
+        let site = self.site_at(at).or_else(|| {
+            // After a `set` in a branch, the name may still hold the variable.
+            let joined: HashSet<&Region> = self.joined([&self.local_at(at)?.to]).into_iter().collect();
+            self.sites().find(|site| joined.contains(&site.region))
+        })?;
         let sites_in =
             |prompt: &'w Prompt| prompt.outline.sites.iter().filter(|other| other.name == site.name);
         let mut variable = Variable { site, prompts: Vec::new(), sites: vec![site] };
@@ -48,6 +56,24 @@ impl<'w> File<'w> {
         links.find(|link| {
             !link.to.range.is_empty() && (self.touches(&link.from, at) || self.touches(&link.to, at))
         })
+    }
+
+    /// `start` and every place that links join to it. A name that is set again is one name, as is one that is imported.
+    pub(crate) fn joined(&self, start: impl IntoIterator<Item = &'w Region>) -> Vec<&'w Region> {
+        let mut neighbours: HashMap<&Region, Vec<&Region>> = HashMap::new();
+        for link in self.prompts().flat_map(|prompt| &prompt.outline.links) {
+            if !link.to.range.is_empty() {
+                neighbours.entry(&link.to).or_default().push(&link.from);
+                neighbours.entry(&link.from).or_default().push(&link.to);
+            }
+        }
+        let (mut found, mut next): (Vec<&Region>, usize) = (start.into_iter().collect(), 0);
+        let mut seen: HashSet<&Region> = found.iter().copied().collect();
+        while let Some(region) = found.get(next) {
+            found.extend(neighbours.remove(region).into_iter().flatten().filter(|other| seen.insert(other)));
+            next += 1;
+        }
+        found
     }
 
     /// Where `prompts.toml` defines the type that is named at `at`.
@@ -164,20 +190,19 @@ impl Workspace {
         }
         if let Some(variable) = file.variable_at(at) {
             let sites = variable.sites.iter().filter(|site| with_declarations || !site.is_declaration);
-            return distinct(file.compiled, sites.map(|site| site.region.clone()));
+            return distinct(file.compiled, file.joined(sites.map(|site| &site.region)).into_iter().cloned());
+        }
+        if let Some(local) = file.local_at(at) {
+            let places = file.joined([&local.to]).into_iter();
+            return distinct(
+                file.compiled,
+                places.filter(|place| with_declarations || **place != local.to).cloned(),
+            );
         }
         let links = || file.prompts().flat_map(|prompt| &prompt.outline.links);
-        let here = links().find(|link| {
-            file.touches(&link.from, at) || (!link.to.range.is_empty() && file.touches(&link.to, at))
-        });
+        let here = links().find(|link| file.touches(&link.from, at));
         let target = here.map_or_else(|| whole(file.name), |link| link.to.clone());
-        let declaration = Some(target.clone()).filter(|target| with_declarations && !target.range.is_empty());
-        distinct(
-            file.compiled,
-            declaration
-                .into_iter()
-                .chain(links().filter(|link| link.to == target).map(|link| link.from.clone())),
-        )
+        distinct(file.compiled, links().filter(|link| link.to == target).map(|link| link.from.clone()))
     }
 
     /// The prompts whose struct has the name at `at` in a Rust file, from the sets of that file's package.

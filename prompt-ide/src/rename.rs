@@ -36,7 +36,7 @@ impl Workspace {
         }
         match file.workflow() {
             Some(workflow) => self.rename_in_workflow(&file, workflow, at, new),
-            None if file.site_at(at).is_some() => self.rename_variable(&file, at, new),
+            None if file.variable_at(at).is_some() => self.rename_variable(&file, at, new),
             None => self.rename_local(&file, at, new),
         }
     }
@@ -89,7 +89,9 @@ impl Workspace {
             return Err(format!("`{}` already has a variable `{name}`", prompt.program.id));
         }
         let mut edits = Vec::new();
-        for location in sites.iter().map(|site| set.location(&site.region)) {
+        for location in
+            file.joined(sites.iter().map(|site| &site.region)).into_iter().map(|place| set.location(place))
+        {
             let old = set
                 .file(&location.path)
                 .and_then(|file| file.text.get(location.range.clone()))

@@ -239,6 +239,28 @@ fn a_local_is_renamed_unless_another_has_the_name() {
 }
 
 #[test]
+fn a_name_that_is_set_again_is_renamed_as_one() {
+    for text in [
+        "{% set X = 'a' %}{% if b %}{% set X = 'b' %}{% endif %}{{ X }}",
+        "{% set X = 'a' %}{% set X = X | upper %}{{ X }}",
+        "{% if b %}{% set X = 'a' %}{% else %}{% set X %}b{% endset %}{% endif %}{{ X }}",
+        "{% set X = 'a' %}{% for c in d %}{% if c %}{% set X = 'b' %}{% endif %}{{ X }}{% endfor %}{{ X }}",
+        "{% for X in d %}{% if b %}{% set X = 'b' %}{% endif %}{{ X }}{% endfor %}",
+        "{% macro m(X) %}{% if b %}{% set X = 'b' %}{% endif %}{{ X }}{% endmacro %}{{ m(X='a') }}",
+        "---\nvariables: {X: str, b: bool}\n---\n{% if b %}{% set X = 'b' %}{% endif %}{{ X }}",
+        "---\nvariables: {e: crate::E}\n---\n{% set X = 1 %}{% match e %}{% when A(tone) %}{{ tone }}{% else %}{{ X }}{% endmatch %}{{ X }}",
+        "---\nvariables: {e: crate::E}\n---\n{% match e %}{% when A(tone) %}{{ tone }}{% when B(X) %}{{ X }}{% endmatch %}",
+    ] {
+        for (at, _) in text.match_indices('X') {
+            let marked = format!("{}‸{}", &text[..at], &text[at..]).replace('X', "tone");
+            let mut editor = Editor::open(&[("p.md", &marked)]);
+            editor.apply(editor.workspace.rename(&editor.path, editor.at, "voice").expect(&marked));
+            assert_eq!(editor.text("p.md"), text.replace('X', "voice"), "{marked}");
+        }
+    }
+}
+
+#[test]
 fn an_imported_macro_and_its_parameter_are_renamed() {
     for (call, wanted) in [
         ("ru‸le(what=a)", "import law %}{{ law(what=a) }}"),
@@ -274,7 +296,7 @@ fn a_workflow_name_is_renamed_wherever_it_is_used() {
 fn a_name_like_one_in_use_is_no_certain_typo() {
     let editor =
         Editor::open(&[("code_examples/p.md", "---\nvariables: [name]\n---\n{{ name }} {{ game }}")]);
-    assert_eq!(editor.workspace.certain_fixes(), []);
+    assert_eq!(editor.workspace.certain_edits(), []);
 }
 
 #[test]
@@ -512,7 +534,7 @@ fn nothing_panics_at_any_position_of_any_prefix() {
                 workspace.problems(),
                 workspace.symbols(path),
                 workspace.highlights(path),
-                workspace.certain_fixes(),
+                workspace.certain_edits(),
             );
             for at in ends().take_while(|at| *at <= end) {
                 let hovered = workspace.hover(path, at).map(|hover| hover.range);

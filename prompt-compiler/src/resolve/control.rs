@@ -1,7 +1,5 @@
 //! Conditions, loops and `with`. A `match` and an `if let` become plain conditions.
 
-use prompt_core::names;
-
 use super::scope::Binding;
 use super::{Branch, Expr, ExprKind, Loop, LoopKind, Node, Resolver};
 use crate::diagnostics::{Code, Problem};
@@ -86,7 +84,7 @@ impl Resolver<'_, '_> {
     }
 
     fn arm(&mut self, subject: &Expr, patterns: &[Pattern], body: &[syntax::Node]) -> Branch {
-        let mut hidden = Vec::new();
+        let mut payloads = Vec::new();
         for pattern in patterns {
             let PatternKind::Variant { bindings, .. } = &pattern.kind else { continue };
             for syntax::Binding { field, name } in bindings {
@@ -100,14 +98,10 @@ impl Resolver<'_, '_> {
                 }
                 let payload =
                     ExprKind::Payload(Box::new(subject.clone()), Box::new(pattern.clone()), field.clone());
-                hidden.push((names::normalize(&name.text), self.define(name, Binding::Value(payload))));
+                payloads.push((name, payload));
             }
         }
-        let body = self.block(body);
-        for (name, earlier) in hidden.into_iter().rev() {
-            self.current().names.remove(&name);
-            self.current().names.extend(earlier.map(|earlier| (name, earlier)));
-        }
+        let body = self.with_values(payloads, |resolver| resolver.block(body));
         let matches = |pattern: &Pattern| {
             subject.clone().wrap(|subject| ExprKind::Matches(subject, Box::new(pattern.clone())))
         };

@@ -178,7 +178,7 @@ impl Resolver<'_, '_> {
         self.nested(|resolver| {
             for (at, (argument, value)) in tag.arguments.iter().zip(values).enumerate() {
                 match &argument.name {
-                    Some(name) => _ = resolver.define(name, Binding::Value(value)),
+                    Some(name) => resolver.define(name, Binding::Value(value)),
                     None if at == 0 => resolver.current().context = Some(value),
                     None => {
                         _ = resolver.invalid::<()>(
@@ -207,7 +207,7 @@ impl Resolver<'_, '_> {
         });
         self.blocks = outer;
         match imported {
-            Imported::Module(name) => _ = self.define(name, Binding::Module(module)),
+            Imported::Module(name) => self.define(name, Binding::Module(module)),
             Imported::Names(aliases) => {
                 for each in aliases {
                     let binding = self

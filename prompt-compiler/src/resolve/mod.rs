@@ -226,7 +226,7 @@ impl<'r, 's> Resolver<'r, 's> {
                 self.set(name, Expr { span: name.span, kind }, out);
             }
             syntax::Node::Macro(definition) => {
-                _ = self.define(&definition.name, Binding::Macro(definition.clone(), self.frame))
+                self.define(&definition.name, Binding::Macro(definition.clone(), self.frame))
             }
             syntax::Node::Block(block) => {
                 out.extend(self.inherited(&block.name.text, 0, block.name.span).unwrap_or_default())

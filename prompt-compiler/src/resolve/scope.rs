@@ -17,7 +17,7 @@ pub(super) struct Frame {
     pub parent: Option<usize>,
     /// By their name in snake case.
     pub names: HashMap<String, Binding>,
-    /// Where each of those is first defined. Kept only for an editor.
+    /// Where each of those is defined. Kept only for an editor.
     pub defined_at: HashMap<String, crate::source::Span>,
     /// The value whose fields bare names are, as in `{{#each}}`.
     pub context: Option<ExprKind>,
@@ -67,12 +67,34 @@ impl Resolver<'_, '_> {
         self.visible().find_map(|frame| frame.names.get(name)).cloned()
     }
 
-    /// Returns what the name meant in this frame before.
-    pub(super) fn define(&mut self, name: &Name, binding: Binding) -> Option<Binding> {
+    pub(super) fn define(&mut self, name: &Name, binding: Binding) {
         if self.variables.index.is_some() {
-            self.current().defined_at.entry(names::normalize(&name.text)).or_insert(name.span);
+            self.current().defined_at.insert(names::normalize(&name.text), name.span);
         }
-        self.current().names.insert(names::normalize(&name.text), binding)
+        self.current().names.insert(names::normalize(&name.text), binding);
+    }
+
+    /// Runs `resolve` with `values` in scope. It gets no frame, so that a `set` in it outlasts it.
+    pub(super) fn with_values<T>(
+        &mut self,
+        values: Vec<(&Name, ExprKind)>,
+        resolve: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mut hidden = Vec::new();
+        for (name, value) in values {
+            let (key, frame) = (names::normalize(&name.text), self.current());
+            hidden.push((frame.names.remove_entry(&key), frame.defined_at.remove_entry(&key), key));
+            self.define(name, Binding::Value(value));
+        }
+        let result = resolve(self);
+        let frame = self.current();
+        for (binding, defined_at, key) in hidden.into_iter().rev() {
+            frame.names.remove(&key);
+            frame.names.extend(binding);
+            frame.defined_at.remove(&key);
+            frame.defined_at.extend(defined_at);
+        }
+        result
     }
 
     /// What `binding` gives as a value, if it is one.
@@ -99,7 +121,11 @@ impl Resolver<'_, '_> {
     pub(super) fn set(&mut self, name: &Name, value: Expr, out: &mut Vec<Node>) {
         let known = self.current().names.get(&names::normalize(&name.text)).cloned();
         let local = match known {
-            Some(Binding::Local(local)) => local,
+            Some(Binding::Local(local)) => {
+                let first = self.current().defined_at.get(&names::normalize(&name.text)).copied();
+                first.into_iter().for_each(|first| self.variables.note_link(name.span, first));
+                local
+            }
             _ if self.current().open_ifs.is_empty() => {
                 let local = self.keep(value, out);
                 self.define(name, Binding::Local(local));
