@@ -163,12 +163,12 @@ fn unreached(set: &Set, results: &Results<'_>) -> String {
         let text = set.text(file)?;
         let (line, part) = (
             text.get(..start)?.matches('\n').count() + 1,
-            if kind == ProbeKind::Branch { "branch" } else { "`else`" },
+            if kind == ProbeKind::Branch { "body" } else { "`else`" },
         );
         Some(format!(
             "{}:{line}: no example reaches the {part} of `{}`\n",
             join_path(&set.base, file),
-            text.get(start..end)?.lines().next()?
+            tag_round(text, start, end)?
         ))
     });
     untested
@@ -176,4 +176,12 @@ fn unreached(set: &Set, results: &Results<'_>) -> String {
         .map(|prompt| format!("`{}` has no example\n", prompt.program.id))
         .chain(branches)
         .collect()
+}
+
+/// The first line of the tag that holds `text[start..end]`.
+fn tag_round(text: &str, start: usize, end: usize) -> Option<&str> {
+    let (before, after) = (text.get(..start)?, text.get(end..)?);
+    let open = ["{%", "{{"].iter().filter_map(|mark| before.rfind(mark)).max().unwrap_or(start);
+    let close = ["%}", "}}"].iter().filter_map(|mark| Some(end + after.find(mark)? + mark.len())).min();
+    text.get(open..close.unwrap_or(end))?.lines().next()
 }

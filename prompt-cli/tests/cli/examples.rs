@@ -18,7 +18,7 @@ fn snapshots_cover_each_variant_and_the_reply() {
     wrote _examples/p/one@a.snap
     wrote _examples/p/one@b.snap
     `q` has no example
-    p.md:5: no example reaches the branch of `n > 1`
+    p.md:5: no example reaches the body of `{% if n > 1 %}`
     ");
     let snapshot = dir.path().join("_examples/p/one@b.snap");
     assert_eq!(std::fs::read_to_string(&snapshot).unwrap(), "=== user\nOne 1.50!\n");
@@ -55,12 +55,12 @@ fn check_reports_examples_that_do_not_fit() {
 
 #[test]
 fn fix_corrects_only_what_is_certain_and_keeps_line_ends() {
-    let text = "\u{FEFF}---\r\nvariables: [issue, user_ip]\r\n---\r\né {{ isue | uper }} {{ user_ip }} {{ user_id }}\r\n";
+    let text = "\u{FEFF}---\r\nvariables: [issue, user_ip]\r\n---\r\né {{ isue | uper }} {{ user_ip }} {{ user_id }}\r\n{{ isue }}";
     let dir = folder(&[("p.md", text)]);
     assert_eq!(run(&dir, "check . --fix").0, 1);
     assert_eq!(
         std::fs::read_to_string(dir.path().join("p.md")).unwrap(),
-        text.replace("isue | uper", "issue | upper")
+        text.replace("isue", "issue").replace("uper", "upper")
     );
 }
 
