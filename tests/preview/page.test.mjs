@@ -88,6 +88,37 @@ test("the form follows the types, and values stay text", async (t) => {
   await shows("Mind the tests.");
   await field("Fill from").selectOption("(sample)");
   await shows("Review sample title: 3");
+  await field("Fill from").selectOption("(typed)");
+  assert.equal(await field("note").inputValue(), "Mind the tests.");
+});
+
+test("a pasted reply outlasts an edit on disk, and a look at an example", async (t) => {
+  const { write, shows, field, tab } = await open(t, { "p.md": "---\nreply: {n: u8}\n---\nHi", "_examples/p.yml": "one: {vars: {}, reply: '{n: 1}'}" });
+  await tab("Reply");
+  await field("Reply").fill("{n: 2}");
+  write("p.md", "---\nreply: {n: u8, b: bool?}\ndescription: Edited\n---\nHi");
+  await shows("Edited", "#heading");
+  await shows('"n": 2', "#parsed");
+  await field("Fill from").selectOption("one");
+  await shows('"n": 1', "#parsed");
+  await field("Fill from").selectOption("(typed)");
+  await shows('"n": 2', "#parsed");
+});
+
+test("saving changes no other example", async (t) => {
+  const kept = "one:\n  vars:\n    a: |+\n      x\n";
+  const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });
+  const save = async () => {
+    await field("Name of the new example").fill("two");
+    await page.keyboard.press("Enter");
+  };
+  await save();
+  await shows("two", "#filled-from");
+  assert.ok(readFileSync(join(folder, "_examples/p.yml"), "utf8").startsWith(`${kept}two:`));
+  write("_examples/p.yml", "{flow: {vars: {a: x}}}");
+  await shows("flow", "#filled-from");
+  await save();
+  await shows("would change its other examples", ".save");
 });
 
 test("messages show their values, sources, tokens and prefix", async (t) => {

@@ -67,7 +67,11 @@ export function showPrompt(prompt, folder) {
     }
     void showView();
   };
-  const own = { prompt, draft, settings, changed };
+  const typed = () => {
+    /** @type {HTMLSelectElement} */ (byId("filled-from")).value = draft.filledFrom = TYPED;
+    changed();
+  };
+  const own = { prompt, draft, settings, changed, typed };
   context = own;
   const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
   keepingFocus(() => {
@@ -82,19 +86,20 @@ export function showPrompt(prompt, folder) {
  * @param {Context} own
  * @param {() => void} again
  */
-function showForm({ prompt, draft, changed }, again) {
+function showForm({ prompt, draft, changed, typed }, again) {
   const names = [...prompt.examples.map((example) => example.name), SAMPLE, TYPED];
   const source = select("Fill from", names.map((name) => [name, name]), draft.filledFrom, (name) => {
+    // A look at an example must not cost what was typed.
+    if (draft.filledFrom === TYPED) draft.setAside = structuredClone({ values: draft.values, reply: draft.reply });
+    if (name === TYPED) Object.assign(draft, structuredClone(draft.setAside));
     draft.filledFrom = name;
     drawn.form = "";
     again();
     changed();
   });
-  source.options[names.length - 1].hidden = true;
-  const fields = form(prompt.fields, draft.values, "", () => {
-    source.value = draft.filledFrom = TYPED;
-    changed();
-  });
+  source.id = "filled-from";
+  source.options[names.length - 1].hidden = !draft.setAside;
+  const fields = form(prompt.fields, draft.values, "", typed);
   const name = element("input", { ariaLabel: "Name of the new example", placeholder: "Name" });
   const status = element("output", { className: "faint" });
   const save = element("form", { className: "row save" }, name, element("button", {}, "Save as example"), status);

@@ -5,8 +5,8 @@ import { byId, counted, element, fill, select } from "./dom.js";
 
 /** @import { Piece, Prompt, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
-/** @typedef {{values: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string}} Draft */
-/** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void}} Context */
+/** @typedef {{values: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string, setAside?: {values: Values, reply: string}}} Draft */
+/** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void}} Context */
 /** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
 const APIS = ["openai", "openai-responses", "anthropic", "gemini"];
@@ -143,12 +143,12 @@ const request = {
 /** @type {Tab} */
 const reply = {
   name: "Reply",
-  controls({ prompt, draft, changed }) {
+  controls({ prompt, draft, changed, typed }) {
     if (!prompt.hasReply) return [];
     const area = element("textarea", { ariaLabel: "Reply", placeholder: "Paste a model's reply", value: draft.reply, spellcheck: false });
     area.oninput = () => {
       draft.reply = area.value;
-      changed();
+      typed();
     };
     const stop = select("Why the model stopped", [["", "unknown"], ["finished", "finished"], ["cut-off", "cut off"]], draft.stop, (value) => {
       draft.stop = value;

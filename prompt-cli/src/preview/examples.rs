@@ -2,7 +2,7 @@
 
 use std::io;
 
-use prompt_compiler::{Code, DirEntry, Disk, EXAMPLES_FOLDER, Files, join_path};
+use prompt_compiler::{Code, DirEntry, Disk, EXAMPLES_FOLDER, Example, Files, join_path};
 use prompt_core::Value;
 use prompt_core::program::types::Type;
 
@@ -109,13 +109,9 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     let reply = Some(text(asked, "reply")).filter(|reply| !reply.trim().is_empty()).map(|reply| {
         format!("  reply: {}\n", block(reply, "    ").unwrap_or_else(|| Value::from(reply).to_json()))
     });
-    let gap = if old.is_empty() {
-        ""
-    } else if old.ends_with('\n') {
-        "\n"
-    } else {
-        "\n\n"
-    };
+    // A blank line would become a part of a block that keeps its last line ends.
+    let is_spaced = !old.is_empty() && !old.contains("|+") && !old.contains(">+");
+    let gap = "\n".repeat(usize::from(!old.is_empty() && !old.ends_with('\n')) + usize::from(is_spaced));
     let added = format!(
         "{gap}{name}:\n  vars:{}\n{}",
         if lines.is_empty() { " {}" } else { &lines },
@@ -127,6 +123,17 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
         &Trial { disk: &watched.disk, path: &path, text: &new },
         &prompt_ide::options_with_examples(),
     );
+    let after = trial.prompts.iter().filter(|other| other.program.id == id).flat_map(|other| &other.examples);
+    let is_kept = |old: &Example| {
+        after.clone().any(|new| new.name == old.name && new.values == old.values && new.reply == old.reply)
+    };
+    if !prompt.examples.iter().all(is_kept) {
+        return Err(format!(
+            "not saved: adding to `{path}` would change its other examples; \
+             start each of them on a line of its own, not indented, and end the file with a line end"
+        )
+        .into());
+    }
     if let Some(problem) =
         trial.diagnostics.iter().find(|problem| problem.code == Code::Example && problem.place.file == path)
     {
