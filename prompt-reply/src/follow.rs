@@ -8,8 +8,8 @@
 use prompt_schema::{Id, JSON_KEY, Kind, ROOT, Tag, WRAPPER_KEY};
 
 use crate::compiled::Compiled;
-use crate::fit::{Fitted, Fitter, Path, is_null};
-use crate::partial::{Event, Partial, Step};
+use crate::fit::{Fitted, Fitter, Path, exact, is_null};
+use crate::partial::{Event, Part, Partial, Step};
 use crate::scan::Scanner;
 use crate::scan::tape::{Node, TokenKind, Tokens};
 
@@ -78,20 +78,20 @@ impl<P: Partial + Default> Follower<P> {
             && let Some(Next::Shape { id, .. }) = self.next.or_else(|| self.next_item(compiled))
             && matches!(compiled.schema[compiled.schema.present(id)].kind, Kind::Text)
         {
-            self.emit(Event::Text(text));
+            self.emit(compiled, Part::Text(text));
         }
     }
 
-    #[inline]
-    fn emit(&mut self, event: Event<'_>) {
+    #[inline(always)]
+    fn emit(&mut self, compiled: &Compiled, part: Part<'_>) {
         if !self.is_current {
             // The last answer stays until another has something to show.
-            if self.path.is_empty() && matches!(event, Event::List | Event::Object) {
+            if self.path.is_empty() && matches!(part, Part::List | Part::Object) {
                 return;
             }
             (self.value, self.is_current) = (P::default(), true);
         }
-        self.value.grow(&self.path, event);
+        self.value.grow(&self.path, Event { part, schema: &compiled.schema });
     }
 
     #[inline]
@@ -117,11 +117,13 @@ impl<P: Partial + Default> Follower<P> {
         }
     }
 
+    #[inline]
     fn end_value(&mut self) {
         self.next = None;
         self.path.truncate(self.open.last().map_or(0, |container| container.depth));
     }
 
+    #[inline]
     fn pass(&mut self, node: Node<'_>) -> Option<()> {
         self.cursor = node.end()?;
         self.end_value();
@@ -142,22 +144,23 @@ impl<P: Partial + Default> Follower<P> {
     #[inline]
     fn key(&mut self, compiled: &Compiled, key: Node<'_>) -> Option<()> {
         let container = self.open.last_mut()?;
-        let text = key.text();
         self.next = Some(match &compiled.schema[container.shape].kind {
             Kind::Struct(shape) => {
                 let in_order = Some(container.count)
-                    .filter(|at| shape.fields.get(*at).is_some_and(|field| *field.key == *text));
+                    .filter(|at| shape.fields.get(*at).is_some_and(|field| key.is(&field.key)));
                 let at = in_order.or_else(|| {
-                    shape.position(text).filter(|at| shape.extra.is_none() || *shape.fields[*at].key == *text)
+                    shape
+                        .position(key.text())
+                        .filter(|at| shape.extra.is_none() || key.is(&shape.fields[*at].key))
                 });
                 at.map_or(Next::Skipped, |at| {
                     let field = &shape.fields[at];
-                    self.path.push(Step::Field(at, field.key.clone()));
+                    self.path.push(Step::Field(at, container.shape));
                     Next::Shape { id: field.shape, is_optional: !field.is_required }
                 })
             }
-            Kind::Map(value) if text != JSON_KEY => {
-                self.path.push(Step::Key(text.into()));
+            Kind::Map(value) if !key.is(JSON_KEY) => {
+                self.path.push(Step::Key(key.text().into()));
                 Next::Shape { id: *value, is_optional: false }
             }
             _ => Next::Skipped,
@@ -192,14 +195,19 @@ impl<P: Partial + Default> Follower<P> {
             self.path.push(Step::Arm(arm));
             shape = union.arms[arm];
         }
-        let event = match (&schema[shape].kind, node.kind()) {
-            (Kind::Text, TokenKind::Text | TokenKind::Decoded) => Event::Text(node.text()),
-            (Kind::Struct(_) | Kind::Map(_), TokenKind::Object) => Event::Object,
-            (Kind::List(_), TokenKind::List) => Event::List,
+        let part = match (&schema[shape].kind, node.kind()) {
+            (Kind::Text, TokenKind::Text | TokenKind::Decoded) => Part::Text(node.text()),
+            (Kind::Struct(_) | Kind::Map(_), TokenKind::Object) => Part::Object,
+            (Kind::List(_), TokenKind::List) => Part::List,
             _ if is_optional && is_null(node) => return self.pass(node),
-            _ => return self.whole(compiled, node, id),
+            _ => {
+                return match exact(node, &schema[shape], |value| self.emit(compiled, Part::Whole(&value))) {
+                    Some(()) => self.pass(node),
+                    None => self.whole(compiled, node, id),
+                };
+            }
         };
-        self.emit(event);
+        self.emit(compiled, part);
         if !node.is_container() {
             return self.pass(node);
         }
@@ -241,27 +249,27 @@ impl<P: Partial + Default> Follower<P> {
         };
         match (value, &compiled.schema[compiled.schema.present(id)].kind) {
             (Fitted::Absent, _) => {}
-            (Fitted::Text(text), Kind::Text) => self.emit(Event::Text(text)),
+            (Fitted::Text(text), Kind::Text) => self.emit(compiled, Part::Text(text)),
             (Fitted::Arm(arm, value), Kind::Union(union)) => {
                 part(self, Step::Arm(*arm), value, union.arms[*arm])
             }
             (Fitted::List(items), Kind::List(item)) => {
-                self.emit(Event::List);
+                self.emit(compiled, Part::List);
                 items.iter().enumerate().for_each(|(at, value)| part(self, Step::Item(at), value, *item));
             }
             (Fitted::Map(entries), Kind::Map(shape)) => {
-                self.emit(Event::Object);
+                self.emit(compiled, Part::Object);
                 entries
                     .iter()
                     .for_each(|(key, value)| part(self, Step::Key(key.as_str().into()), value, *shape));
             }
             (Fitted::Struct(shape, values), _) => {
-                self.emit(Event::Object);
+                self.emit(compiled, Part::Object);
                 for (at, (field, value)) in shape.fields.iter().zip(values).enumerate() {
-                    part(self, Step::Field(at, field.key.clone()), value, field.shape);
+                    part(self, Step::Field(at, compiled.schema.present(id)), value, field.shape);
                 }
             }
-            _ => self.emit(Event::Whole(value)),
+            _ => self.emit(compiled, Part::Whole(value)),
         }
     }
 }

@@ -185,6 +185,8 @@ impl<T, P> Parser<T, P> {
             }
             Reading::Plain { build, .. } => Ok(Parsed { value: build(text), repairs: Vec::new() }),
             Reading::Typed { compiled, build, .. } => {
+                // The final value can then take the memory of the partial one.
+                drop(self.follower);
                 self.scanner.reserve(text.len());
                 self.scanner.advance(text, true);
                 if self.scanner.is_too_deep {

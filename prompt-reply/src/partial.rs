@@ -1,8 +1,8 @@
 //! Values that grow while a reply streams.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use prompt_schema::{Id, Kind, Schema};
 use serde_json::Value as Json;
 
 use crate::build::Build;
@@ -11,18 +11,37 @@ use crate::fit::Fitted;
 /// One step from a value to a part of it.
 #[derive(Clone, Debug)]
 pub enum Step {
-    /// A struct's field, by position and by key.
-    Field(usize, Arc<str>),
+    /// A field's position, and the shape of its struct.
+    Field(usize, Id),
     Item(usize),
     /// A map's key.
-    Key(Arc<str>),
+    Key(Box<str>),
     /// A union's arm.
     Arm(usize),
 }
 
+impl Step {
+    fn key<'k>(&'k self, schema: &'k Schema) -> Option<&'k str> {
+        match self {
+            Self::Field(at, id) => match &schema[*id].kind {
+                Kind::Struct(shape) => Some(&shape.fields.get(*at)?.key),
+                _ => None,
+            },
+            Self::Key(key) => Some(key),
+            Self::Item(_) | Self::Arm(_) => None,
+        }
+    }
+}
+
 /// What has become known of the value at a path. To be told the same twice changes nothing.
 #[derive(Clone, Copy, Debug)]
-pub enum Event<'e> {
+pub struct Event<'e> {
+    pub(crate) part: Part<'e>,
+    pub(crate) schema: &'e Schema,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Part<'e> {
     List,
     Object,
     /// All of a string so far.
@@ -48,7 +67,7 @@ pub fn begun<T: Partial + Default>(path: &[Step], event: Event<'_>) -> Option<T>
 impl Event<'_> {
     /// `begin` for a type that is shown only once it is whole.
     pub fn whole<T: Build>(self) -> Option<T> {
-        if let Self::Whole(value) = self { T::build(value.clone()) } else { None }
+        if let Part::Whole(value) = self.part { T::build(value.clone()) } else { None }
     }
 }
 
@@ -68,12 +87,15 @@ whole!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64,
 impl Partial for String {
     #[inline]
     fn begin(path: &[Step], event: Event<'_>) -> Option<Self> {
-        begun(path, event)
+        // Most texts arrive in a few chunks, and with this much room are never moved.
+        let mut text = Self::with_capacity(56);
+        text.grow(path, event);
+        Some(text)
     }
 
     #[inline]
     fn grow(&mut self, _: &[Step], event: Event<'_>) {
-        if let Event::Text(text) = event {
+        if let Part::Text(text) = event.part {
             self.push_str(text.get(self.len()..).unwrap_or_default());
         }
     }
@@ -86,9 +108,9 @@ impl<T: Partial> Partial for Option<T> {
 
     #[inline]
     fn grow(&mut self, path: &[Step], event: Event<'_>) {
-        match (&mut *self, path, event) {
+        match (&mut *self, path, event.part) {
             (Some(value), ..) => value.grow(path, event),
-            (None, [], Event::Whole(Fitted::Null)) => {}
+            (None, [], Part::Whole(Fitted::Null)) => {}
             (None, ..) => *self = T::begin(path, event),
         }
     }
@@ -141,22 +163,23 @@ impl Partial for Json {
 
     fn grow(&mut self, path: &[Step], event: Event<'_>) {
         if self.is_null() {
-            *self = match (path.first(), event) {
+            *self = match (path.first(), event.part) {
                 (Some(Step::Arm(_)), _) => Self::Null,
-                (Some(Step::Item(_)), _) | (None, Event::List) => Self::Array(Vec::new()),
-                (Some(Step::Field(..) | Step::Key(_)), _) | (None, Event::Object) => {
+                (Some(Step::Item(_)), _) | (None, Part::List) => Self::Array(Vec::new()),
+                (Some(Step::Field(..) | Step::Key(_)), _) | (None, Part::Object) => {
                     Self::Object(serde_json::Map::new())
                 }
-                (None, Event::Text(_)) => Self::String(String::new()),
-                (None, Event::Whole(_)) => event.whole().unwrap_or_default(),
+                (None, Part::Text(_)) => Self::String(String::new()),
+                (None, Part::Whole(_)) => event.whole().unwrap_or_default(),
             };
         }
         match (self, path) {
             (value, [Step::Arm(_), rest @ ..]) => value.grow(rest, event),
             (Self::String(text), _) => text.grow(path, event),
             (Self::Array(items), _) => items.grow(path, event),
-            (Self::Object(object), [Step::Field(_, key) | Step::Key(key), rest @ ..]) => {
-                match object.get_mut(&**key) {
+            (Self::Object(object), [step, rest @ ..]) => {
+                let Some(key) = step.key(event.schema) else { return };
+                match object.get_mut(key) {
                     Some(value) => value.grow(rest, event),
                     None => object.extend(Self::begin(rest, event).map(|value| (key.to_string(), value))),
                 }

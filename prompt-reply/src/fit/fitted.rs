@@ -4,7 +4,9 @@ use prompt_core::Value;
 use prompt_schema::{Json, Struct};
 use serde::ser::{Serialize, SerializeMap as _, Serializer};
 
+/// With a tag of a whole word, a value is moved in aligned pieces, which is much quicker.
 #[derive(Clone, Debug)]
+#[repr(u64)]
 pub enum Fitted<'s> {
     /// An optional field that was not given.
     Absent,

@@ -13,8 +13,7 @@ use prompt_core::limits::NESTING;
 use prompt_schema::{Id, JSON_KEY, Kind, Schema};
 
 pub use self::fitted::Fitted;
-use self::scalars::exact;
-pub(crate) use self::scalars::is_null;
+pub(crate) use self::scalars::{exact, is_null};
 use crate::compiled::Compiled;
 use crate::error::{Problem, Repair, RepairKind, excerpt};
 use crate::scan::read_whole;
@@ -134,19 +133,23 @@ impl<'s> Fitter<'s> {
     /// `None` comes with a problem, unless the fitter gave up.
     #[inline(always)]
     pub fn fit(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<Fitted<'s>> {
-        match exact(node, &self.schema[id]) {
-            Some(value) => {
-                self.tries_left = self.tries_left.saturating_sub(1);
-                Some(value)
-            }
-            None => self.fit_in_full(node, id, path),
-        }
+        self.exact(node, id, |value| value).or_else(|| self.fit_in_full(node, id, path))
+    }
+
+    #[inline(always)]
+    fn exact<T>(&mut self, node: Node<'_>, id: Id, take: impl FnOnce(Fitted<'s>) -> T) -> Option<T> {
+        let value = exact(node, &self.schema[id], take)?;
+        self.tries_left = self.tries_left.saturating_sub(1);
+        Some(value)
     }
 
     fn fit_in_full(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<Fitted<'s>> {
         let shape = &self.schema[id];
-        let value = self.deeper(|fitter| fitter.of_kind(node, id, path))?;
-        (shape.rules.is_empty() || self.meets_rules(&value, shape, path)).then_some(value)
+        let mut value = self.deeper(|fitter| fitter.of_kind(node, id, path));
+        if !shape.rules.is_empty() {
+            value.take_if(|value| !self.meets_rules(value, shape, path));
+        }
+        value
     }
 
     fn of_kind(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<Fitted<'s>> {
@@ -163,15 +166,7 @@ impl<'s> Fitter<'s> {
             },
             (Kind::Struct(shape), TokenKind::Object) => self.structure(node, shape, path),
             (Kind::Map(value), TokenKind::Object | TokenKind::List) => self.map(node, id, *value, path),
-            (Kind::List(item), TokenKind::List) => self.items(node, path, |fitter, node, path| {
-                // `[1, 2]` for a list of lists could be one list or two.
-                let is_list = matches!(fitter.schema[fitter.schema.present(*item)].kind, Kind::List(_));
-                if is_list && node.kind() != TokenKind::List && !is_null(node) {
-                    fitter.mismatch(node, *item, path)
-                } else {
-                    fitter.fit(node, *item, path)
-                }
-            }),
+            (Kind::List(item), TokenKind::List) => self.list(node, *item, path),
             (Kind::Struct(_) | Kind::Map(_) | Kind::List(_), _)
                 if node.is_string() && node.text().trim_start().starts_with(['{', '[']) =>
             {
@@ -188,6 +183,22 @@ impl<'s> Fitter<'s> {
             }
             (kind, _) => self.scalar(node, kind, path).or_else(|| self.mismatch(node, id, path)),
         }
+    }
+
+    fn list(&mut self, node: Node<'_>, item: Id, path: &Path<'_>) -> Option<Fitted<'s>> {
+        let shape = &self.schema[item];
+        let holds_lists = matches!(self.schema[self.schema.present(item)].kind, Kind::List(_));
+        self.items(node, path, |fitter, node, path| match (&shape.kind, node.kind()) {
+            // A short cut for the commonest lists.
+            (Kind::Struct(fields), TokenKind::Object) if shape.rules.is_empty() => {
+                fitter.deeper(|fitter| fitter.structure(node, fields, path))
+            }
+            // `[1, 2]` for a list of lists could be one list or two.
+            (_, kind) if holds_lists && kind != TokenKind::List && !is_null(node) => {
+                fitter.mismatch(node, item, path)
+            }
+            _ => fitter.fit(node, item, path),
+        })
     }
 
     #[cold]

@@ -22,13 +22,11 @@ impl<'s> Fitter<'s> {
         let (mut entries, mut is_whole) = (node.entries(), true);
         let mut next = entries.next();
         for field in &shape.fields {
-            let Some((_, value)) = next.filter(|(key, _)| key.bytes() == field.key.as_bytes()) else { break };
-            match self.field(value, field, path) {
-                Some(value) => values.push(value),
-                None => {
-                    is_whole = false;
-                    values.push(Fitted::Absent);
-                }
+            let Some((_, value)) = next.filter(|(key, _)| key.is(&field.key)) else { break };
+            if self.exact(value, field.shape, |exact| values.push(exact)).is_none() {
+                let fitted = self.field(value, field, path);
+                is_whole &= fitted.is_some();
+                values.push(fitted.unwrap_or(Fitted::Absent));
             }
             next = entries.next();
         }
@@ -38,7 +36,6 @@ impl<'s> Fitter<'s> {
         is_whole.then_some(Fitted::Struct(shape, values.into()))
     }
 
-    #[inline(always)]
     fn field(&mut self, node: Node<'_>, field: &'s Field, path: &Path<'_>) -> Option<Fitted<'s>> {
         // Strict APIs have the model write null for an optional that it leaves out.
         if !field.is_required

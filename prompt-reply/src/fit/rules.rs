@@ -75,18 +75,24 @@ fn is_within(value: Measure<'_>, bound: Bound, limit: &Value<'_>) -> bool {
         (Measure::Integer(number), Value::Int(limit)) => Some(number.cmp(limit)),
         _ => value.float().and_then(|number| number.partial_cmp(&float(limit))),
     };
-    order.is_none_or(match bound {
-        Bound::Minimum => Ordering::is_ge,
-        Bound::Maximum => Ordering::is_le,
-        Bound::Above => Ordering::is_gt,
-        Bound::Below => Ordering::is_lt,
-    })
+    order.is_none_or(|order| allows(bound, order))
 }
 
-/// Whether every rule of `shape` is a bound that `number` is within.
+/// Whether `bound` allows a number that compares so with its limit.
+#[inline]
+fn allows(bound: Bound, order: Ordering) -> bool {
+    match bound {
+        Bound::Minimum => order.is_ge(),
+        Bound::Maximum => order.is_le(),
+        Bound::Above => order.is_gt(),
+        Bound::Below => order.is_lt(),
+    }
+}
+
+/// Whether every rule of `shape` is a whole bound that `number` is within.
 #[inline]
 pub(super) fn has_only_bounds_on(shape: &Shape, number: i128) -> bool {
-    let is_met = |rule: &Rule| matches!(rule, Rule::Bound(bound, limit) if is_within(Measure::Integer(number), *bound, limit));
+    let is_met = |rule: &Rule| matches!(rule, Rule::Bound(bound, Value::Int(limit)) if allows(*bound, number.cmp(limit)));
     shape.rules.iter().all(is_met)
 }
 

@@ -26,26 +26,38 @@ fn number(text: &str) -> Option<serde_json::Number> {
 
 #[inline]
 fn plain_integer(text: &str) -> Option<i128> {
-    let is_json = matches!(text.as_bytes(), [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] | [b'0']);
-    text.parse::<i64>().ok().filter(|_| is_json).map(i128::from)
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let is_json = matches!(digits.as_bytes(), [b'1'..=b'9', ..]) || text == "0";
+    // So few digits cannot overflow.
+    if !is_json || digits.len() > 18 {
+        return None;
+    }
+    let add = |number: i64, byte: u8| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'));
+    digits.bytes().try_fold(0, add).map(|number| i128::from(sign * number))
 }
 
 /// A short cut for the commonest values: text, a whole number or a choice that needs no repair.
+///
+/// The value is handed to `take`, since one that is returned goes through the stack, which stalls the processor.
 #[inline(always)]
-pub(super) fn exact<'s>(node: Node<'_>, shape: &'s Shape) -> Option<Fitted<'s>> {
-    match &shape.kind {
-        Kind::Integer(int) if node.kind() == TokenKind::Word => plain_integer(node.text())
-            .filter(|number| int.holds(*number) && has_only_bounds_on(shape, *number))
-            .map(Fitted::Integer),
-        _ if !shape.rules.is_empty() || !node.is_string() => None,
-        Kind::Text => Some(Fitted::Text(node.text().to_owned())),
-        Kind::Choice(values) => {
-            let at =
-                values.iter().position(|value| value.as_str().map(str::as_bytes) == Some(node.bytes()))?;
-            Some(Fitted::Choice(at, &values[at]))
+pub(crate) fn exact<'s, T>(
+    node: Node<'_>,
+    shape: &'s Shape,
+    take: impl FnOnce(Fitted<'s>) -> T,
+) -> Option<T> {
+    Some(match &shape.kind {
+        Kind::Integer(int) if node.kind() == TokenKind::Word => {
+            let is_allowed = |number: &i128| int.holds(*number) && has_only_bounds_on(shape, *number);
+            take(Fitted::Integer(plain_integer(node.text()).filter(is_allowed)?))
         }
-        _ => None,
-    }
+        _ if !shape.rules.is_empty() || !node.is_string() => return None,
+        Kind::Text => take(Fitted::Text(node.text().to_owned())),
+        Kind::Choice(values) => {
+            let at = values.iter().position(|value| value.as_str().is_some_and(|text| node.is(text)))?;
+            take(Fitted::Choice(at, &values[at]))
+        }
+        _ => return None,
+    })
 }
 
 /// The whole number that `text` spells exactly, as `8`, `8.0` and `1e3` do.

@@ -79,6 +79,7 @@ impl Scanner {
     }
 
     /// How far the reply has been read.
+    #[inline]
     fn position(&self) -> usize {
         self.open.as_ref().map_or(self.at, |(_, reader)| reader.position())
     }

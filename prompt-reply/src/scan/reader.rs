@@ -60,11 +60,13 @@ impl Reader {
     }
 
     /// How far the reply has been read.
+    #[inline]
     pub fn position(&self) -> usize {
         self.string.as_ref().map_or(self.at, |string| string.at)
     }
 
     /// The text so far of the string being read.
+    #[inline]
     pub fn open_text<'t>(&self, source: &'t str, tape: &'t Tape) -> Option<&'t str> {
         self.string.as_ref().map(|string| string.text(source, tape))
     }
@@ -121,6 +123,7 @@ impl Reader {
                 return Err(Some(Ending::Broken(Wanted::Key)));
             }
             (b'{' | b'[', _) => return self.opener(byte == b'{', tape),
+            (b'"', _) if self.plain_strings(source.as_bytes(), is_object, tape) => {}
             _ => return self.scalar(source, is_end, is_object && self.expect != Expect::Value, tape),
         }
         Ok(())
@@ -133,27 +136,45 @@ impl Reader {
         self.expect = expect;
     }
 
+    /// A short cut for most keys and values: strings with no escape, each followed at once by punctuation.
+    /// It reads as many as come in a row, begins one that is not so, and says whether it has moved on.
+    #[inline]
+    fn plain_strings(&mut self, source: &[u8], is_object: bool, tape: &mut Tape) -> bool {
+        let (mut at, mut expect) = (self.at, self.expect);
+        while !self.open.is_empty() && source.get(at) == Some(&b'"') {
+            let (length, is_key) = (plain_run(source, at + 1, b'"'), is_object && expect != Expect::Value);
+            expect = match source[at + 1 + length..] {
+                [b'"', b':', ..] if is_key => Expect::Value,
+                [b'"', b',', ..] if !is_key => Expect::Next,
+                [b'"', mark, ..] if !is_key && ends_value(mark) => Expect::Separator,
+                // It may be a triple quote.
+                _ if length == 0 => break,
+                _ => {
+                    (self.at, self.is_on_new_line) = (at, false);
+                    self.open_string(1, "\"", is_key).at += length;
+                    return true;
+                }
+            };
+            tape.push(TokenKind::Text, at + 1, at + 1 + length);
+            self.is_tentative &= !is_key;
+            at += length + 2;
+            if expect == Expect::Separator {
+                break;
+            }
+            at += 1;
+            if source.get(at) == Some(&b' ') {
+                at += 1;
+            }
+        }
+        let has_read = at > self.at;
+        self.is_on_new_line &= !has_read;
+        (self.at, self.expect) = (at, expect);
+        has_read
+    }
+
     #[inline]
     fn scalar(&mut self, source: &str, is_end: bool, is_key: bool, tape: &mut Tape) -> Result<(), Pause> {
         let rest = &source.as_bytes()[self.at..];
-        if rest[0] == b'"' {
-            // Most strings are plain, and are followed at once by punctuation.
-            let length = plain_run(&rest[1..], b'"');
-            if let [b'"', next, ..] = rest[1 + length..]
-                && if is_key { next == b':' } else { ends_value(next) }
-            {
-                tape.push(TokenKind::Text, self.at + 1, self.at + 1 + length);
-                self.at += length + 2;
-                self.after(is_key)?;
-                if is_key {
-                    self.is_tentative = false;
-                    self.pass_mark(source, Expect::Value);
-                } else if next == b',' {
-                    self.pass_mark(source, Expect::Next);
-                }
-                return Ok(());
-            }
-        }
         if !rest[0].is_ascii_alphanumeric()
             && let Some((opener, closer)) = opening(&source[self.at..])
         {
@@ -164,15 +185,13 @@ impl Reader {
             if opener != "\"" {
                 self.repairs.add(RepairKind::Quotes);
             }
-            self.expect = if is_key { Expect::Colon } else { Expect::Value };
-            self.string = Some(OpenString::new(self.at + opener.len(), closer, is_key, self.is_tentative));
+            self.open_string(opener.len(), closer, is_key);
             return Ok(());
         }
-        let length = rest
-            .iter()
-            .position(|byte| ENDS_WORD[usize::from(*byte)])
-            .or(is_end.then_some(rest.len()))
-            .ok_or(None)?;
+        let length = rest.iter().take_while(|byte| !ENDS_WORD[usize::from(**byte)]).count();
+        if length == rest.len() && !is_end {
+            return Err(None);
+        }
         if length == 0 {
             return Err(Some(Ending::Broken(if is_key { Wanted::Key } else { Wanted::Value })));
         }
@@ -188,6 +207,14 @@ impl Reader {
         self.after(is_key && !is_ellipsis)
     }
 
+    /// Begins the string whose opening quote, of `length` bytes, is next.
+    #[inline]
+    fn open_string(&mut self, length: usize, closer: &'static str, is_key: bool) -> &mut OpenString {
+        self.expect = if is_key { Expect::Colon } else { Expect::Value };
+        self.string.insert(OpenString::new(self.at + length, closer, is_key, self.is_tentative))
+    }
+
+    #[inline]
     fn read_string(&mut self, source: &str, is_end: bool, tape: &mut Tape) -> Result<(), Pause> {
         let Some(string) = &mut self.string else { return Ok(()) };
         match string.read(source, is_end, tape, &mut self.repairs) {

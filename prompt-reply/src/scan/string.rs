@@ -51,25 +51,36 @@ fn starts_with(text: &str, quote: &str) -> bool {
     text.len() >= quote.len() && text.bytes().zip(quote.bytes()).all(|(a, b)| a == b)
 }
 
-/// How many bytes come before the first `quote`, backslash or control character.
+/// How many bytes of `source`, from `start`, come before a `quote`, a backslash, a control character or the end.
 ///
 /// It tests eight at once. Subtracting `n` from each byte of a word sets the top bit of the first that
 /// is below `n`, and a byte that equals another is below 1 after an exclusive or with it.
 #[inline]
-pub(super) fn plain_run(bytes: &[u8], quote: u8) -> usize {
+pub(super) fn plain_run(source: &[u8], start: usize, quote: u8) -> usize {
     const ONES: u64 = u64::MAX / 255;
     let below = |word: u64, n: u64| word.wrapping_sub(ONES * n) & !word & (ONES << 7);
-    let (words, rest) = bytes.as_chunks::<8>();
-    for (at, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
+    let mut at = start;
+    loop {
+        let word = word_at(source, at);
         let found = below(word, 0x20)
             | below(word ^ (ONES * u64::from(quote)), 1)
             | below(word ^ (ONES * u64::from(b'\\')), 1);
         if found != 0 {
-            return at * 8 + found.trailing_zeros() as usize / 8;
+            return at - start + found.trailing_zeros() as usize / 8;
         }
+        at += 8;
     }
-    words.len() * 8
-        + rest.iter().take_while(|byte| **byte >= 0x20 && **byte != quote && **byte != b'\\').count()
+}
+
+/// The eight bytes from `at`, with the first lowest, and zeros past the end.
+#[inline]
+fn word_at(source: &[u8], at: usize) -> u64 {
+    let rest = &source[at..];
+    match (rest.first_chunk(), source.last_chunk()) {
+        (Some(word), _) => u64::from_le_bytes(*word),
+        (None, Some(last)) => u64::from_le_bytes(*last).unbounded_shr(8 * (8 - rest.len() as u32)),
+        (None, None) => rest.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+    }
 }
 
 impl OpenString {
@@ -89,14 +100,46 @@ impl OpenString {
     }
 
     /// Its text so far.
+    #[inline]
     pub fn text<'t>(&self, source: &'t str, tape: &'t Tape) -> &'t str {
         self.decoded.map_or_else(|| &source[self.copied..self.at], |start| &tape.decoded[start..])
     }
 
+    /// A string that a chunk divides is mostly plain, and then needs none of `read_in_full`.
+    #[inline]
     pub fn read(&mut self, source: &str, is_end: bool, tape: &mut Tape, repairs: &mut RepairSet) -> Progress {
+        if self.closer == "\"" && self.decoded.is_none() {
+            self.at += plain_run(source.as_bytes(), self.at, b'"');
+            match &source.as_bytes()[self.at..] {
+                [] => return Progress::Waiting,
+                [b'"', after @ ..] if self.surely_ends(after) => {
+                    tape.push(TokenKind::Text, self.copied, self.at);
+                    self.at += 1;
+                    return Progress::Closed;
+                }
+                _ => {}
+            }
+        }
+        self.read_in_full(source, is_end, tape, repairs)
+    }
+
+    /// Whether a closing quote with `after` behind it ends the string, whatever is still to come.
+    #[inline]
+    fn surely_ends(&self, after: &[u8]) -> bool {
+        self.is_plain || (self.quotation.is_none() && after.first().copied().is_some_and(ends_value))
+    }
+
+    #[inline(never)]
+    fn read_in_full(
+        &mut self,
+        source: &str,
+        is_end: bool,
+        tape: &mut Tape,
+        repairs: &mut RepairSet,
+    ) -> Progress {
         let bytes = source.as_bytes();
         let progress = loop {
-            self.at += plain_run(&bytes[self.at..], self.closer.as_bytes()[0]);
+            self.at += plain_run(bytes, self.at, self.closer.as_bytes()[0]);
             let rest = &source[self.at..];
             let Some(next) = rest.chars().next() else { break Progress::Waiting };
             if next == '\\' {
@@ -213,7 +256,7 @@ impl OpenString {
     /// be read as two values, as in `"a" or "b"` or `"a "b", "c" d"`, the string is broken.
     fn quote(&mut self, source: &str, is_end: bool) -> Option<Progress> {
         let after = &source[self.at + self.closer.len()..];
-        if self.is_plain || (self.quotation.is_none() && after.bytes().next().is_some_and(ends_value)) {
+        if self.surely_ends(after.as_bytes()) {
             return Some(Progress::Closed);
         }
         let next = after.trim_ascii_start();

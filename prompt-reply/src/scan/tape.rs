@@ -92,15 +92,24 @@ impl<'t> Node<'t> {
         }
     }
 
-    /// The same as bytes, which are quicker to take.
+    /// Whether its text is `other`. Keys and choices are short, so two words at each end mostly tell.
     #[inline(always)]
-    pub fn bytes(self) -> &'t [u8] {
-        let Token { kind, start, end } = self.token();
-        if kind == TokenKind::Text {
-            &self.tokens.source.as_bytes()[start as usize..end as usize]
-        } else {
-            self.text().as_bytes()
+    pub fn is(self, other: &str) -> bool {
+        fn ends<const N: usize>(bytes: &[u8]) -> [Option<[u8; N]>; 2] {
+            [bytes.first_chunk().copied(), bytes.last_chunk().copied()]
         }
+        let Token { kind, start, end } = self.token();
+        if kind != TokenKind::Text {
+            return self.text() == other;
+        }
+        let (own, other) = (&self.tokens.source.as_bytes()[start as usize..end as usize], other.as_bytes());
+        own.len() == other.len()
+            && match own.len() {
+                2..4 => ends::<2>(own) == ends(other),
+                4..8 => ends::<4>(own) == ends(other),
+                8..=16 => ends::<8>(own) == ends(other),
+                _ => own == other,
+            }
     }
 
     /// The index after this value, unless it is still open.
@@ -127,8 +136,15 @@ impl<'t> Node<'t> {
     /// An object's keys, each with its value. Any other value has none.
     #[inline]
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let (mut children, is_object) = (self.children(), self.kind() == TokenKind::Object);
-        std::iter::from_fn(move || Some((children.next().filter(|_| is_object)?, children.next()?)))
+        let end = if self.kind() == TokenKind::Object { self.end().unwrap_or(usize::MAX) } else { 0 };
+        // A key is always one token.
+        let mut next = self.index + 2;
+        std::iter::from_fn(move || {
+            let value = self.tokens.get(next).filter(|_| next < end)?;
+            let key = Self { index: next - 1, ..self };
+            next = value.end().map_or(end, |after| after + 1);
+            Some((key, value))
+        })
     }
 
     pub fn get(self, key: &str) -> Option<Self> {
