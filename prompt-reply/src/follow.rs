@@ -82,7 +82,7 @@ impl<P: Partial + Default> Follower<P> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn emit(&mut self, compiled: &Compiled, part: Part<'_>) {
         if !self.is_current {
             // The last answer stays until another has something to show.

@@ -20,7 +20,8 @@ use crate::scan::read_whole;
 use crate::scan::tape::{Node, TokenKind, Tokens};
 
 const MOST_PROBLEMS: usize = 100;
-/// Unions and nullables nest beside the value's own levels.
+/// Unions and nullables nest beside the value's own levels. So many must fit a thread's stack, which is
+/// why a debug build forces nothing inline.
 const MOST_DEPTH: usize = 4 * NESTING;
 /// Unions inside unions can try each value many times.
 const TRIES_PER_BYTE: usize = 32;
@@ -131,12 +132,12 @@ impl<'s> Fitter<'s> {
     }
 
     /// `None` comes with a problem, unless the fitter gave up.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fit(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<Fitted<'s>> {
         self.exact(node, id, |value| value).or_else(|| self.fit_in_full(node, id, path))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn exact<T>(&mut self, node: Node<'_>, id: Id, take: impl FnOnce(Fitted<'s>) -> T) -> Option<T> {
         let value = exact(node, &self.schema[id], take)?;
         self.tries_left = self.tries_left.saturating_sub(1);

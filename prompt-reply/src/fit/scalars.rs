@@ -39,7 +39,7 @@ fn plain_integer(text: &str) -> Option<i128> {
 /// A short cut for the commonest values: text, a whole number or a choice that needs no repair.
 ///
 /// The value is handed to `take`, since one that is returned goes through the stack, which stalls the processor.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn exact<'s, T>(
     node: Node<'_>,
     shape: &'s Shape,

@@ -80,7 +80,7 @@ impl<'t> Node<'t> {
     }
 
     /// The text of a string or a word.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn text(self) -> &'t str {
         let Token { kind, start, end } = self.token();
         match kind {
@@ -93,7 +93,7 @@ impl<'t> Node<'t> {
     }
 
     /// Whether its text is `other`. Keys and choices are short, so two words at each end mostly tell.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is(self, other: &str) -> bool {
         fn ends<const N: usize>(bytes: &[u8]) -> [Option<[u8; N]>; 2] {
             [bytes.first_chunk().copied(), bytes.last_chunk().copied()]
