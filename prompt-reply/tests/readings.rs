@@ -318,3 +318,16 @@ fn limits_and_endings() {
     parser.push(vec![b' '; (16 << 20) + 1]);
     assert_eq!(parser.finish(Stop::Finished).unwrap_err().kind(), ErrorKind::TooLarge);
 }
+
+#[test]
+fn the_deepest_reading_fits_a_stack_of_one_mebibyte() {
+    let reading = || {
+        let endless = json!({ "anyOf": [{ "$ref": "#" }, { "type": "boolean" }] });
+        assert_eq!(read(&endless, b"[1, 2]", Stop::Unknown).unwrap_err().kind(), ErrorKind::TooLarge);
+        let tree =
+            json!({ "anyOf": [{ "type": "boolean" }, { "properties": { "a": { "$ref": "#" }, "b": {} } }] });
+        let reply = r#"{"b": 1, "a": "#.repeat(64) + "true" + &"}".repeat(64);
+        assert_eq!(read(&tree, reply.as_bytes(), Stop::Unknown).unwrap(), reply.parse::<Value>().unwrap());
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(reading).unwrap().join().unwrap();
+}

@@ -17,17 +17,7 @@ impl<'s> Fitter<'s> {
         path: &Path<'_>,
     ) -> Option<Fitted<'s>> {
         if let Some(tag) = union.tag.as_ref().filter(|_| node.kind() == TokenKind::Object) {
-            let given = node.get(&tag.key).or_else(|| {
-                node.entries().find(|(key, _)| folded(key.text()) == folded(&tag.key)).map(|(_, value)| value)
-            });
-            let Some(arm) = given.and_then(|given| Self::tagged_arm(tag, given.text())) else {
-                let values =
-                    tag.values.iter().map(|value| excerpt(value)).collect::<Vec<String>>().join(" or ");
-                let message = given.map_or(format!("missing; expected {values}"), |given| {
-                    format!("expected {values}, found {}", super::found(given))
-                });
-                return self.fail(&Path::Key(path, &tag.key), message);
-            };
+            let arm = self.named_arm(node, tag, path)?;
             return Some(Fitted::Arm(arm, Box::new(self.fit(node, union.arms[arm], path)?)));
         }
         let schema = self.schema;
@@ -46,6 +36,35 @@ impl<'s> Fitter<'s> {
                 break;
             }
         }
+        self.best_of(tried, node, union, id, path)
+    }
+
+    /// The arm that the object `node` names with its tag.
+    fn named_arm(&mut self, node: Node<'_>, tag: &Tag, path: &Path<'_>) -> Option<usize> {
+        let given = node.get(&tag.key).or_else(|| {
+            node.entries().find(|(key, _)| folded(key.text()) == folded(&tag.key)).map(|(_, value)| value)
+        });
+        let Some(arm) = given.and_then(|given| Self::tagged_arm(tag, given.text())) else {
+            let values = tag.values.iter().map(|value| excerpt(value)).collect::<Vec<String>>().join(" or ");
+            let message = given.map_or(format!("missing; expected {values}"), |given| {
+                format!("expected {values}, found {}", super::found(given))
+            });
+            return self.fail(&Path::Key(path, &tag.key), message);
+        };
+        Some(arm)
+    }
+
+    /// Chooses among the arms that were `tried`. It is apart from `union`, whose frame is on the stack at every level.
+    #[inline(never)]
+    fn best_of(
+        &mut self,
+        tried: Vec<(usize, Attempt<'s>)>,
+        node: Node<'_>,
+        union: &Union,
+        id: Id,
+        path: &Path<'_>,
+    ) -> Option<Fitted<'s>> {
+        let schema = self.schema;
         let best = tried.iter().map(|(_, attempt)| Loss::of(attempt)).min()?;
         let (mut equal, worse): (Vec<_>, Vec<_>) =
             tried.into_iter().partition(|(_, attempt)| Loss::of(attempt) == best);
