@@ -7,12 +7,13 @@ use std::mem::{ManuallyDrop, take};
 use crate::filters::{AsCall, table};
 use crate::value::scalar::Scalar;
 
-/// `000` to `999`, and padding so that four bytes can be read from any digit.
+/// `000` to `999`, from the second byte. With the padding round them, no ten bits lead to either end, so
+/// the optimiser drops most of the checks on a slice.
 const TRIPLES: &str = {
-    const BYTES: [u8; 3003] = {
-        let (mut bytes, mut at) = ([b'0'; 3003], 0);
+    const BYTES: [u8; 3080] = {
+        let (mut bytes, mut at) = ([b'0'; 3080], 0);
         while at < 3000 {
-            bytes[at] += (at / 3 / [100, 10, 1][at % 3] % 10) as u8;
+            bytes[1 + at] += (at / 3 / [100, 10, 1][at % 3] % 10) as u8;
             at += 1;
         }
         bytes
@@ -131,7 +132,7 @@ impl Writer {
         let zeros = usize::from(number < 100 * scale) + usize::from(number < 10 * scale);
         // Writing too much and taking some back costs less than a branch on the number's length.
         let end = self.position() + 3 - zeros;
-        self.digits(first as usize * 3 + zeros, 4);
+        self.digits(first as u32, zeros, 4);
         self.buffer.truncate(end);
         if number >= 1000 {
             let mut rest = (number - first * scale) as u32;
@@ -148,12 +149,14 @@ impl Writer {
     /// Writes how many times `unit` goes into `number`, and returns what is left.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn leading_triple(&mut self, number: u32, unit: u32) -> u32 {
-        self.digits((number / unit) as usize * 3, 3);
+        self.digits(number / unit, 0, 3);
         number % unit
     }
 
+    /// Writes `count` bytes, from the digits of `triple` after the first `skipped`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn digits(&mut self, at: usize, count: usize) {
+    fn digits(&mut self, triple: u32, skipped: usize, count: usize) {
+        let at = 1 + (triple % 1024) as usize * 3 + skipped;
         // The caller has made sure of the room. Saying so again leaves no growth path to compile.
         assert!(count <= self.spare());
         self.buffer.push_str(&TRIPLES[at..at + count]);
