@@ -61,6 +61,38 @@ fn generated_code_is_clean_under_strict_lints() {
 }
 
 #[test]
+fn a_set_large_enough_to_be_divided_has_the_same_items() {
+    let user = Consumer::new("large", "prompt-runtime");
+    (0..130).for_each(|n| user.write(&format!("set/p{n}.md"), &format!("{n} {{{{ a }}}}")));
+    user.write("set/p7.brief.md", "Brief {{ a }}");
+    user.write(
+        "set/prompts.toml",
+        "editions = ['brief']\nmodels = ['m']\n[types]\nlevel = 'enum(low|high)'\nplace = {inner = {x = 'u8'}}\n\
+         [structs.Owner]\nname = 'str'\nkind = 'enum(bot|user)'\n[functions]\nloud = 'crate::loud'\n[tools.stop]\ndescription = 'Stops.'",
+    );
+    for id in ["a", "z"] {
+        let head =
+            "variables: {owner: Owner, level: , place: , own: crate::Own, xs: [{n: u8}]}\nreply: {ok: bool}";
+        let body = "{{ owner.kind }} {{ level }} {{ place.inner.x }} {{ loud(own.text) }} {{ xs | json }}";
+        user.write(&format!("set/{id}.md"), &format!("---\n{head}\n---\n{body}"));
+    }
+    user.write("set/workflows/w.yml", "params: {n: {type: integer}}\nsteps: [{id: s, call: t}]");
+    let main = r#"#![deny(warnings)]
+        struct Own { text: &'static str }
+        fn loud(text: &str) -> String { text.to_uppercase() }
+        mod unused { prompt_runtime::prompts!("set"); }
+        fn main() {
+            prompt_runtime::prompts!("set");
+            let (owner, place) = (Owner { name: "n", kind: OwnerKind::Bot }, ZPlace { inner: ZPlaceInner { x: 1 } });
+            let z = Z { owner, level: ZLevel::Low, place, own: &Own { text: "hi" }, xs: &[ZXsItem { n: 2 }] };
+            let by_id = catalog().render(StepId::P129.as_str(), [("a", "x")]).unwrap();
+            print!("{z}|{}|{by_id}|{:?}", P7 { a: "y" }.edition(Edition::Brief), P7 { a: "y" });
+        }"#;
+    user.write("src/main.rs", main);
+    assert_eq!(user.cargo("run"), r#"bot low 1 HI [{"n":2}]|Brief y|129 x|P7 { a: "y" }"#);
+}
+
+#[test]
 fn a_release_binary_holds_each_reachable_text_once() {
     let user = Consumer::with_features("sizes", "prompt-runtime", &[]);
     let text = |name: &str| {

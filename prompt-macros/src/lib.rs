@@ -4,7 +4,7 @@
 
 mod location;
 
-use proc_macro::{Group, Literal, Span, TokenStream, TokenTree};
+use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 use prompt_compiler::codegen::{self, Features};
 use prompt_compiler::{Diagnostic, Options};
 
@@ -51,15 +51,30 @@ fn expand_set(runtime: &TokenTree, path: &TokenTree, on: &[String]) -> Result<To
     }
 
     let base = location.disk.shown();
+    let mut tokens: TokenStream =
+        set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span())).collect();
+    if codegen::suits_groups(&set) {
+        // The groups name one another through this module. A function that calls the macro could not serve.
+        let items = items(runtime, &codegen::generate_in_groups(&set, features))?;
+        tokens.extend([lexed("#[allow(unused_imports)] pub use __set::*; mod __set")]);
+        tokens.extend([TokenTree::from(Group::new(Delimiter::Brace, items))]);
+    } else {
+        tokens.extend([items(runtime, &codegen::generate(&set, features))?]);
+    }
+    tokens.extend([parsed(&location.tracking(&set))?]);
+    Ok(tokens)
+}
+
+/// `code`, after the import of the `runtime`'s hidden module.
+fn items(runtime: &TokenTree, code: &str) -> Result<TokenStream, String> {
     let mut tokens = lexed("use");
     tokens.extend([runtime.clone()]);
-    tokens.extend([lexed(&format!("::{} as __p;", codegen::PRIVATE_MODULE))]);
-    tokens.extend(set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span())));
-    let code = codegen::generate(&set, features) + &location.tracking(&set);
-    tokens.extend([code
-        .parse::<TokenStream>()
-        .map_err(|cause| format!("generated code does not parse: {cause}"))?]);
+    tokens.extend([lexed(&format!("::{} as __p;", codegen::PRIVATE_MODULE)), parsed(code)?]);
     Ok(tokens)
+}
+
+fn parsed(code: &str) -> Result<TokenStream, String> {
+    code.parse().map_err(|cause| format!("generated code does not parse: {cause}"))
 }
 
 fn raise(diagnostic: &Diagnostic, base: &str, span: Span) -> TokenStream {

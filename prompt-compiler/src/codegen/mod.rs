@@ -10,7 +10,9 @@ mod choice;
 mod docs;
 mod enums;
 mod expr;
+mod flat;
 mod function;
+mod groups;
 mod lists;
 mod literal;
 mod operand;
@@ -27,6 +29,7 @@ mod trimming;
 mod workflow;
 mod writer;
 
+pub use self::groups::suits_groups;
 use crate::compilation::{Compilation, Prompt};
 
 /// The name of the runtime's hidden module. Committed code names it, so its contents stay compatible.
@@ -45,12 +48,25 @@ pub struct Features {
 
 /// The items for `set`. A broken prompt still has its struct.
 pub fn generate(set: &Compilation, features: Features) -> String {
+    items(set, features, false)
+}
+
+/// The same for a set that [`suits_groups`]. They must be all that a module holds, beside `__p`.
+pub fn generate_in_groups(set: &Compilation, features: Features) -> String {
+    items(set, features, true)
+}
+
+fn items(set: &Compilation, features: Features, is_grouped: bool) -> String {
     let mut out = String::new();
-    let generator =
-        Generator { set, features, prompts: set.prompts.iter().filter(|prompt| !prompt.collides).collect() };
+    let prompts = set.prompts.iter().filter(|prompt| !prompt.collides).collect();
+    let generator = Generator { set, features, prompts, is_grouped };
     set.shared_types.iter().for_each(|ty| generator.named_type(&mut out, ty));
-    for (index, prompt) in generator.prompts.iter().enumerate() {
-        generator.prompt(&mut out, index, prompt);
+    if is_grouped {
+        generator.groups(&mut out);
+    } else {
+        for (index, prompt) in generator.prompts.iter().enumerate() {
+            generator.prompt(&mut out, index, prompt);
+        }
     }
     generator.set_items(&mut out);
     if features.workflow {
@@ -66,4 +82,5 @@ struct Generator<'g> {
     set: &'g Compilation,
     features: Features,
     prompts: Vec<&'g Prompt>,
+    is_grouped: bool,
 }

@@ -48,6 +48,9 @@ impl Generator<'_> {
             ),
             None => self.structure(out, &prompt.struct_name, &fields, false),
         };
+        if self.is_grouped {
+            out.line("pub(super)");
+        }
         entry(out, index, program);
         out.block(format_args!("impl {target}"), |out| self.methods(out));
         out.implement("Display", &target, FMT, "__p::display(self, f)");
@@ -129,6 +132,12 @@ fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
         "fn __write(&self, buffer: __p::String, {variant}: __p::Variant, {marks}: __p::Marking<'_>) -> __p::String"
     );
     function.block(header, |function| {
+        let nodes = program.bodies.first().map_or(&[][..], |body| &body.nodes);
+        if branches.is_empty()
+            && let Some(arguments) = function.flat(nodes)
+        {
+            return function.line(format_args!("__p::fill(buffer, __PROMPT_{index}.text, {arguments})"));
+        }
         if has_own {
             function.import_probes();
         }
@@ -147,7 +156,7 @@ fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
                 function.line("return out.finish();");
             });
         }
-        function.body(program.bodies.first().map_or(&[], |body| &body.nodes));
+        function.body(nodes);
         function.line("out.finish()");
     });
 }

@@ -109,6 +109,19 @@ pub fn sum(sizes: &[usize]) -> usize {
     total
 }
 
+/// Appends `text` to `buffer`, with each of `values` at its offset in `places`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn fill<const N: usize>(buffer: String, text: &str, places: [usize; N], values: [&str; N]) -> String {
+    let (mut out, mut from) = (Writer::new(buffer), 0);
+    out.reserve(text.len() + sum(&values.map(str::len)));
+    for at in 0..N {
+        out.text_and(text, from, places[at], values[at]);
+        from = places[at];
+    }
+    out.text(text, from, text.len());
+    out.finish()
+}
+
 #[inline]
 pub fn item<'l, T>(list: &'l [T], index: Scalar<'_>) -> Option<&'l T> {
     list.get(operation::position(index, list.len())?)
