@@ -1,20 +1,22 @@
 #!/usr/bin/env python3
 """Draws docs/performance.svg from the render table in docs/performance.md."""
+from itertools import takewhile
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-COLOURS = {"askama": "#3b6fb6", "sailfish": "#d9822b", "md-tmpl": "#4c9a6a"}
+COLOURS = {"askama": "#3b6fb6", "sailfish": "#d9822b"}
 LEFT, UNIT, BAR = 130, 400, 18
 
 
 def main() -> None:
-    rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in (DOCS / "performance.md").read_text().splitlines() if line.startswith("|")]
-    header = next(row for row in rows if row[0] == "Workload")
+    lines = (DOCS / "performance.md").read_text().splitlines()
+    start = next(at for at, line in enumerate(lines) if line.startswith("| Workload"))
+    header, _rule, *rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in takewhile(bool, lines[start:])]
     shapes, y = [], 44
-    for row in rows[rows.index(header) + 2:][:4]:
-        shapes.append(f'<text x="10" y="{y + BAR + 13}" font-weight="bold">{row[0].split(":")[0]}</text>')
+    for row in rows:
+        shapes.append(f'<text x="10" y="{y + BAR // 2 + 13}" font-weight="bold">{row[0].split(":")[0]}</text>')
         for peer, colour in COLOURS.items():
-            ratio = float(row[header.index(peer)].split()[0])
+            ratio = float(row[header.index(peer)])
             shapes.append(f'<text x="{LEFT - 6}" y="{y + 13}" text-anchor="end">{peer}</text>')
             shapes.append(f'<rect x="{LEFT}" y="{y}" width="{ratio * UNIT:.0f}" height="{BAR - 3}" fill="{colour}"/>')
             shapes.append(f'<text x="{LEFT + 6}" y="{y + 12}" fill="white">{ratio:.2f}</text>')
