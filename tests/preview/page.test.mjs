@@ -105,6 +105,18 @@ test("a pasted reply outlasts an edit on disk, and a look at an example", async 
   await shows('"n": 2', "#parsed");
 });
 
+test("what was typed comes back when a change of its type is undone", async (t) => {
+  const { write, shows, field } = await open(t, { "p.md": "{{ who }}: {{ notes }}" });
+  await field("notes").fill("My text");
+  for (const [at, edit] of ["{% if notes %}x{% endif %}", '{{ notes | join(",") }}', "{{ notes.title }}", ""].entries()) {
+    write("p.md", `Edit ${at} {{ who }}: ${edit}`);
+    await shows(`Edit ${at}`);
+    await field("who").fill(`Name ${at}`);
+    write("p.md", "{{ who }}: {{ notes }}");
+    await shows(`Name ${at}: My text`);
+  }
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

@@ -5,7 +5,7 @@ import { byId, element, fill, keepingFocus, select } from "./dom.js";
 import { fitted, form } from "./form.js";
 import { TABS } from "./tabs.js";
 
-/** @import { Prompt } from "./api.js" */
+/** @import { Prompt, Values } from "./api.js" */
 /** @import { Context, Draft } from "./tabs.js" */
 
 const SAMPLE = "(sample)";
@@ -20,13 +20,37 @@ let isAsking = false;
 let isWanted = false;
 
 /**
+ * The values and the reply that the form is filled from, before they are made to fit.
  * @param {Prompt} prompt
  * @param {Draft} draft
- * @param {string} name An example's, or `SAMPLE`.
+ * @returns {{name: string, values: Values, reply?: string | null}}
  */
-function fillFrom(prompt, draft, name) {
-  const example = prompt.examples.find((each) => each.name === name);
-  Object.assign(draft, { values: structuredClone(example?.values ?? prompt.sample), filledFrom: example ? name : SAMPLE, reply: example?.reply ?? draft.reply });
+function sourceOf(prompt, { filledFrom, typed }) {
+  if (filledFrom === TYPED && typed) return { name: TYPED, values: { ...prompt.sample, ...typed.values }, reply: typed.reply };
+  return prompt.examples.find((each) => each.name === filledFrom) ?? { name: SAMPLE, values: prompt.sample };
+}
+
+/**
+ * Keeps the form as what was typed. A field that only had to fit a new type keeps its earlier value, in case
+ * the edit is undone.
+ * @param {Prompt} prompt
+ * @param {Draft} draft
+ */
+function keepTyped(prompt, draft) {
+  const values = { ...sourceOf(prompt, draft).values };
+  for (const { name, type } of prompt.fields) {
+    if (!isSame(fitted(type, values[name]), draft.values[name])) values[name] = structuredClone(draft.values[name]);
+  }
+  draft.typed = { values, reply: draft.reply };
+  draft.filledFrom = TYPED;
+}
+
+/**
+ * @param {unknown} a
+ * @param {unknown} b
+ */
+function isSame(a, b) {
+  return JSON.stringify(a) === JSON.stringify(b);
 }
 
 /**
@@ -39,15 +63,13 @@ function draftOf(prompt, key) {
   /** @type {Draft} */
   const draft = drafts.get(key) ?? { ...blank, ...JSON.parse(localStorage.getItem(key) ?? "{}") };
   drafts.set(key, draft);
-  const values = draft.values;
-  if (draft.filledFrom !== TYPED) fillFrom(prompt, draft, draft.filledFrom);
+  const source = sourceOf(prompt, draft);
+  [draft.filledFrom, draft.reply] = [source.name, source.reply ?? draft.reply];
   for (const { name, type } of prompt.fields) {
-    const isNew = draft.filledFrom === TYPED && !(name in draft.values);
-    const value = fitted(type, isNew ? prompt.sample[name] : draft.values[name]);
+    const value = fitted(type, source.values[name]);
     // The form's controls hold these objects, so one is replaced only if it differs.
-    if (JSON.stringify(value) !== JSON.stringify(values[name])) values[name] = value;
+    if (!isSame(value, draft.values[name])) draft.values[name] = value;
   }
-  draft.values = values;
   if (!prompt.variants.includes(draft.variant)) draft.variant = prompt.variants[0] ?? "";
   return draft;
 }
@@ -68,7 +90,8 @@ export function showPrompt(prompt, folder) {
     void showView();
   };
   const typed = () => {
-    /** @type {HTMLSelectElement} */ (byId("filled-from")).value = draft.filledFrom = TYPED;
+    keepTyped(prompt, draft);
+    /** @type {HTMLSelectElement} */ (byId("filled-from")).value = TYPED;
     changed();
   };
   const own = { prompt, draft, settings, changed, typed };
@@ -89,16 +112,13 @@ export function showPrompt(prompt, folder) {
 function showForm({ prompt, draft, changed, typed }, again) {
   const names = [...prompt.examples.map((example) => example.name), SAMPLE, TYPED];
   const source = select("Fill from", names.map((name) => [name, name]), draft.filledFrom, (name) => {
-    // A look at an example must not cost what was typed.
-    if (draft.filledFrom === TYPED) draft.setAside = structuredClone({ values: draft.values, reply: draft.reply });
-    if (name === TYPED) Object.assign(draft, structuredClone(draft.setAside));
     draft.filledFrom = name;
     drawn.form = "";
     again();
     changed();
   });
   source.id = "filled-from";
-  source.options[names.length - 1].hidden = !draft.setAside;
+  source.options[names.length - 1].hidden = !draft.typed;
   const fields = form(prompt.fields, draft.values, "", typed);
   const name = element("input", { ariaLabel: "Name of the new example", placeholder: "Name" });
   const status = element("output", { className: "faint" });
