@@ -117,6 +117,17 @@ test("what was typed comes back when a change of its type is undone", async (t) 
   }
 });
 
+test("a fault in the values to be saved is named", async (t) => {
+  const { page, shows, field } = await open(t, {
+    "p.md": "---\nvariables: {labels: map(str)}\n---\n{{ labels | json }}",
+    "_examples/p.yml": "one:\n  vars: {labels: {a: x, b: y}}\n",
+  });
+  await field("Key of labels[1]").fill("a");
+  await field("Name of the new example").fill("two");
+  await page.keyboard.press("Enter");
+  await shows(/not saved: .*`a`/, ".save");
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

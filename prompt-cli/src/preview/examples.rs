@@ -2,7 +2,9 @@
 
 use std::io;
 
-use prompt_compiler::{Code, DirEntry, Disk, EXAMPLES_FOLDER, Example, Files, join_path};
+use prompt_compiler::{
+    Code, Compilation, Diagnostic, DirEntry, Disk, EXAMPLES_FOLDER, Example, Files, join_path,
+};
 use prompt_core::Value;
 use prompt_core::program::types::Type;
 
@@ -117,12 +119,20 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
         if lines.is_empty() { " {}" } else { &lines },
         reply.unwrap_or_default()
     );
-    let new = old.clone() + &if old.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
 
-    let trial = prompt_compiler::compile(
-        &Trial { disk: &watched.disk, path: &path, text: &new },
-        &prompt_ide::options_with_examples(),
-    );
+    let compile_with = |text: &str| {
+        let files = Trial { disk: &watched.disk, path: &path, text };
+        prompt_compiler::compile(&files, &prompt_ide::options_with_examples())
+    };
+    let check = |trial: &Compilation| {
+        let is_here = |problem: &&Diagnostic| problem.code == Code::Example && problem.place.file == path;
+        let problem = trial.diagnostics.iter().find(is_here);
+        problem.map_or(Ok(()), |problem| Err(format!("not saved: {}", problem.message)))
+    };
+    // Alone first, so that a fault of the new example is not blamed on the file.
+    check(&compile_with(&added))?;
+    let new = old.clone() + &if old.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
+    let trial = compile_with(&new);
     let after = trial.prompts.iter().filter(|other| other.program.id == id).flat_map(|other| &other.examples);
     let is_kept = |old: &Example| {
         after.clone().any(|new| new.name == old.name && new.values == old.values && new.reply == old.reply)
@@ -134,11 +144,7 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
         )
         .into());
     }
-    if let Some(problem) =
-        trial.diagnostics.iter().find(|problem| problem.code == Code::Example && problem.place.file == path)
-    {
-        return Err(format!("not saved: {}", problem.message).into());
-    }
+    check(&trial)?;
     if !path.starts_with(&folder) {
         return Err(format!("the id `{id}` cannot name a file of examples").into());
     }
