@@ -1,10 +1,10 @@
 //! Renames a variable wherever it is written, in the spelling of each place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use prompt_compiler::Prompt;
+use prompt_compiler::{Code, Prompt, Region};
 use prompt_core::names::{self, VARIABLE_PREFIX};
 
 use crate::compiled::{Compiled, File};
@@ -88,6 +88,9 @@ impl Workspace {
         {
             return Err(format!("`{}` already has a variable `{name}`", prompt.program.id));
         }
+        if let Some(unread) = unread_use(set, &prompts, &site.name) {
+            return Err(format!("`{unread}` has an error, and may use `{}`; mend it first", site.name));
+        }
         let mut edits = Vec::new();
         for location in
             file.joined(sites.iter().map(|site| &site.region)).into_iter().map(|place| set.location(place))
@@ -123,6 +126,35 @@ impl Workspace {
         }
         Ok(edits)
     }
+}
+
+/// A file of `prompts` that could not be read in full, and that spells `name` where no use of it is known.
+fn unread_use<'s>(set: &'s Compiled, prompts: &[&Prompt], name: &str) -> Option<&'s str> {
+    let is_theirs = |file: &str| {
+        prompts.iter().any(|prompt| {
+            prompt.sources.iter().any(|source| source == file)
+                || set.examples_in(file) == Some(&prompt.program.id)
+        })
+    };
+    let errors = set.set.diagnostics.iter().filter(|diagnostic| diagnostic.is_error);
+    let faulty: HashSet<&str> = errors
+        .filter(|error| match error.code {
+            Code::Syntax | Code::Frontmatter | Code::Example => is_theirs(&error.place.file),
+            code => code == Code::Config,
+        })
+        .map(|error| error.place.file.as_str())
+        .collect();
+    let has_unknown_use = |file: &str, text: &str| {
+        let sites = set.set.prompts.iter().flat_map(|prompt| &prompt.outline.sites);
+        let known: HashSet<&Region> = sites
+            .filter(|site| site.name == name && *site.region.file == *file)
+            .map(|site| &site.region)
+            .collect();
+        let words = text.split(|c| !is_id_part(c)).map(|word| word.trim_matches('-'));
+        words.filter(|word| names::normalize(word) == name).count() > known.len()
+    };
+    let mut files = set.set.files.iter().filter_map(|(file, text)| Some((file.as_str(), text.as_deref()?)));
+    files.find(|(file, text)| faulty.contains(file) && has_unknown_use(file, text)).map(|(file, _)| file)
 }
 
 /// What the names in a prompt refer to, whatever they are called.

@@ -225,6 +225,30 @@ fn rename_keeps_each_spelling_and_follows_shared_partials() {
 }
 
 #[test]
+fn rename_is_refused_while_a_broken_file_may_hide_a_use() {
+    let rename_beside = |other: (&str, &str)| {
+        let config = ("prompts.toml", "editions = ['brief']");
+        let editor = Editor::open(&[config, ("p.md", "{{ ‸goal }}"), ("q.md", "{{ goal }}"), other]);
+        editor.workspace.rename(&editor.path, editor.at, "aim")
+    };
+    for hiding in [
+        ("_examples/p.yml", "one: {vars: {goal: a}}\nx: ["),
+        ("_examples/p.yml", "one: {vars: {goal: a}}\ntwo: {vasr: {goal: a}}"),
+        ("p.brief.md", "{{ goal | }}"),
+        ("p.brief.md", "---\nvariables: {goal: [\n---\n{{ goal }}"),
+    ] {
+        assert!(rename_beside(hiding).is_err_and(|cause| cause.contains(hiding.0)), "{hiding:?}");
+    }
+    for harmless in [
+        ("_examples/p.yml", "one: {vars: {goal: a, extra: b}}"),
+        ("_examples/q.yml", "one: {vars: {goal: a}}\nx: ["),
+        ("p.brief.md", "{{ goal }} {{ | }}"),
+    ] {
+        assert!(rename_beside(harmless).is_ok(), "{harmless:?}");
+    }
+}
+
+#[test]
 fn a_local_is_renamed_unless_another_has_the_name() {
     let mut editor = Editor::open(&[(
         "p.md",
