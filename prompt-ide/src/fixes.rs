@@ -126,8 +126,9 @@ impl<'w> File<'w> {
             let (json, xml) = (escape("json", "", &[start - 1..start, end..end + 1]), escape("xml", "", &[]));
             return if before.ends_with("=\"") { vec![xml, json] } else { vec![json, xml] };
         }
-        let stands_alone =
-            (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'));
+        let stands_alone = self.text[range.end..end].trim_start() == "}}"
+            && (before.is_empty() || before.ends_with('\n'))
+            && (after.is_empty() || after.starts_with('\n'));
         let is_in_fence = Fence::after(before.lines()).is_open();
         let [above, below] =
             [before.lines().next_back(), after.lines().nth(1)].map(Option::unwrap_or_default);

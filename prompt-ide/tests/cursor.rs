@@ -330,6 +330,22 @@ fn a_half_typed_placeholder_is_one_problem() {
 }
 
 #[test]
+fn every_escape_that_is_offered_compiles() {
+    for body in ["{{ ‸a }}", "{{ ‸a ~ 'x' }}", "{{ 'x' ~ ‸a }}", "See {{ ‸a }}", "```\n{{ ‸a ~ 'x' }}\n```"]
+    {
+        let open = || Editor::open(&[("p.md", &format!("---\nvariables: {{a: untrusted}}\n---\n{body}"))]);
+        let fixes = |editor: &Editor| editor.workspace.fixes(&editor.path, editor.at..editor.at);
+        let count = fixes(&open()).len();
+        assert!(count > 0, "{body}");
+        for position in 0..count {
+            let mut editor = open();
+            editor.apply(fixes(&editor).remove(position).edits);
+            assert_eq!(editor.workspace.problems(), Default::default(), "{}", editor.text("p.md"));
+        }
+    }
+}
+
+#[test]
 fn each_fix_mends_its_problem() {
     let step = r#"{"steps": {"p": {"path": "p.md", "uvVariables": ["a"]}}}"#;
     for (files, title, name, wanted) in [
