@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
@@ -126,6 +126,20 @@ test("a fault in the values to be saved is named", async (t) => {
   await field("Name of the new example").fill("two");
   await page.keyboard.press("Enter");
   await shows(/not saved: .*`a`/, ".save");
+});
+
+test("text that is not JSON yet is kept, and is not saved", async (t) => {
+  const { page, folder, shows, field } = await open(t, { "p.md": "---\nvariables: {all: [crate::Own]}\n---\n{% for own in all %}{{ own.path }}{% endfor %}" });
+  await field("all[0]").fill('{"path": "mine",}');
+  await shows("`all[0]` is not JSON", ".failure");
+  await page.reload();
+  assert.equal(await field("all[0]").inputValue(), '{"path": "mine",}');
+  await field("Name of the new example").fill("two");
+  await page.keyboard.press("Enter");
+  await shows("`all[0]` is not JSON", ".save");
+  assert.ok(!existsSync(join(folder, "_examples")));
+  await field("all[0]").fill('{"path": "mine"}');
+  await shows("mine", ".message");
 });
 
 test("saving changes no other example", async (t) => {

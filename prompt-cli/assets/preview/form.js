@@ -75,8 +75,9 @@ export function form(fields, values, path, changed) {
  */
 function control(type, value, label, change, initial = null) {
   switch (type.kind) {
+    case "json":
     case "text": {
-      const area = element("textarea", { ariaLabel: label, rows: 1, value: String(value), spellcheck: false, oninput: () => change(area.value) });
+      const area = element("textarea", { ariaLabel: label, rows: type.kind === "json" ? 2 : 1, value: String(value), spellcheck: false, oninput: () => change(area.value) });
       return area;
     }
     case "number": {
@@ -89,8 +90,6 @@ function control(type, value, label, change, initial = null) {
     }
     case "choice":
       return select(label, type.inner.map((choice) => [choice, choice]), String(value), change);
-    case "json":
-      return json(value, label, change);
     case "struct":
       return form(type.inner, /** @type {Values} */ (value), `${label}.`, () => change(value));
     case "optional":
@@ -100,27 +99,6 @@ function control(type, value, label, change, initial = null) {
     case "map":
       return items(type.inner, /** @type {[string, unknown][]} */ (value).map(([key, item]) => ({ key, item })), false, label, change);
   }
-}
-
-/**
- * One of the user's own types, as the JSON that serde would write.
- * @param {unknown} value
- * @param {string} label
- * @param {Change} change
- */
-function json(value, label, change) {
-  const area = element("textarea", { ariaLabel: label, value: String(value), spellcheck: false });
-  const fault = element("small", { className: "error" });
-  area.oninput = () => {
-    try {
-      JSON.parse(area.value);
-      change(area.value);
-      fill(fault);
-    } catch {
-      fill(fault, "This is not JSON yet, so the last value that was stands.");
-    }
-  };
-  return element("div", {}, area, fault);
 }
 
 /**

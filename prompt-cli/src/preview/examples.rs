@@ -107,7 +107,7 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
             value.as_str().and_then(|text| block(text, "      ")).unwrap_or_else(|| flow(&value, &field.ty));
         (value != Value::None).then(|| format!("\n    {name}: {written}"))
     };
-    let lines: String = values(asked, &prompt.program.variables).into_iter().filter_map(line).collect();
+    let lines: String = values(asked, &prompt.program.variables)?.into_iter().filter_map(line).collect();
     let reply = Some(text(asked, "reply")).filter(|reply| !reply.trim().is_empty()).map(|reply| {
         format!("  reply: {}\n", block(reply, "    ").unwrap_or_else(|| Value::from(reply).to_json()))
     });

@@ -6,6 +6,7 @@
 use prompt_core::program::types::{Field, Type};
 use prompt_core::{Value, names};
 
+use crate::output::Outcome;
 use crate::render::Values;
 
 type Json = Value<'static>;
@@ -38,28 +39,48 @@ pub fn to_form(value: &Json, ty: &Type) -> Json {
 }
 
 /// The values in a question from the page. Numbers stay text, which binding reads.
-pub fn values(asked: &Json, fields: &[Field]) -> Values {
-    asked.get("values").map(|values| members(values, fields)).unwrap_or_default()
+pub fn values(asked: &Json, fields: &[Field]) -> Outcome<Values> {
+    asked.get("values").map_or(Ok(Values::new()), |values| members(values, fields, ""))
 }
 
-fn members(values: &Json, fields: &[Field]) -> Values {
-    let of_field = |field: &Field| Some((field.name.clone(), from_form(values.get(&field.name)?, &field.ty)));
-    fields.iter().filter_map(of_field).collect()
+fn members(values: &Json, fields: &[Field], prefix: &str) -> Outcome<Values> {
+    let mut members = Values::new();
+    for Field { name, ty, .. } in fields {
+        if let Some(value) = values.get(name) {
+            members.push((name.clone(), from_form(value, ty, &format!("{prefix}{name}"))?));
+        }
+    }
+    Ok(members)
 }
 
-fn from_form(value: &Json, ty: &Type) -> Json {
+/// `path` names the value as the form does.
+fn from_form(value: &Json, ty: &Type, path: &str) -> Outcome<Json> {
     match (value, ty.required()) {
-        (Value::List(items), Type::List(item) | Type::Vec(item)) => {
-            items.iter().map(|each| from_form(each, item)).collect()
+        (Value::List(items), Type::List(item) | Type::Vec(item)) => items
+            .iter()
+            .enumerate()
+            .map(|(at, each)| from_form(each, item, &format!("{path}[{at}]")))
+            .collect(),
+        (Value::List(pairs), Type::Map(item)) => {
+            let mut entries = Values::new();
+            for (at, pair) in pairs.iter().enumerate() {
+                if let Value::List(pair) = pair
+                    && let [Value::Text(key), each] = &pair[..]
+                {
+                    entries.push((key.to_string(), from_form(each, item, &format!("{path}[{at}]"))?));
+                }
+            }
+            Ok(Value::map(entries))
         }
-        (Value::List(pairs), Type::Map(item)) => Value::map(pairs.iter().filter_map(|pair| {
-            let Value::List(pair) = pair else { return None };
-            Some((pair.first()?.as_str()?.to_owned(), from_form(pair.get(1)?, item)))
-        })),
-        (Value::Map(_), Type::Struct(named)) => Value::map(members(value, &named.fields)),
+        (Value::Map(_), Type::Struct(named)) => {
+            Ok(Value::map(members(value, &named.fields, &format!("{path}."))?))
+        }
         (Value::Text(json), own @ Type::Own(_)) if !own.is_media() => {
-            Value::from_json(json).unwrap_or_else(|_| value.clone())
+            Value::from_json(json).map_err(|cause| {
+                format!("`{path}` is not JSON: {cause}; write it as serde would, with text in double quotes")
+                    .into()
+            })
         }
-        _ => value.clone(),
+        _ => Ok(value.clone()),
     }
 }

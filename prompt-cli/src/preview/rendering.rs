@@ -51,11 +51,13 @@ fn cached_lengths(messages: &[Message], fixed: usize) -> Vec<usize> {
 pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let good = watched.good(text(asked, "id"))?;
     let (prompt, variant) = (good.prompt, chosen(asked, "variant", good.prompt));
-    let plain = run(&prompt.program, variant, values(asked, &prompt.program.variables))?;
+    let given = values(asked, &prompt.program.variables)?;
+    let plain = run(&prompt.program, variant, given.clone())?;
     // The text shown is always the prompt's own. Should tracing give another, it goes unmarked.
-    let traced = prompt.traced.as_ref().and_then(|traced| {
-        Some((run(&traced.program, variant, values(asked, &prompt.program.variables)).ok()?, &traced.probes))
-    });
+    let traced = prompt
+        .traced
+        .as_ref()
+        .and_then(|traced| Some((run(&traced.program, variant, given).ok()?, &traced.probes)));
     let traced = traced.filter(|(conversation, _)| conversation.messages == plain.messages);
     let tokenizer = Tokenizer::new(&good.set.compiled.tokenizer).ok_or("unknown tokenizer")?;
     let fixed = prompt.program.static_prefix(&prompt.program.bodies[variant]);
@@ -164,7 +166,7 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
         Ok(run(program, variant, values)?.messages.iter().map(crate::snapshots::shown).collect())
     };
     let variant = chosen(asked, "variant", prompt);
-    let own = whole(&prompt.program, variant, values(asked, &prompt.program.variables))?;
+    let own = whole(&prompt.program, variant, values(asked, &prompt.program.variables)?)?;
     let (left, right) = if text(asked, "other") == "HEAD" {
         let head = prompt_compiler::compile(&Head::open(&watched.disk)?, &prompt_ide::options());
         let Some(old) = head.prompts.iter().find(|old| old.program.id == prompt.program.id) else {
@@ -175,7 +177,7 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
             each.edition == wanted.edition
                 && (each.model.is_none() || wanted.model.is_none() || each.model == wanted.model)
         });
-        let mut values = values(asked, &prompt.program.variables);
+        let mut values = values(asked, &prompt.program.variables)?;
         render::complete(
             &mut values,
             prompt_compiler::sample(&old.program)
@@ -187,7 +189,11 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
     } else {
         (
             own,
-            whole(&prompt.program, chosen(asked, "other", prompt), values(asked, &prompt.program.variables))?,
+            whole(
+                &prompt.program,
+                chosen(asked, "other", prompt),
+                values(asked, &prompt.program.variables)?,
+            )?,
         )
     };
     Ok(side_by_side(&left, &right))
@@ -206,7 +212,7 @@ fn side_by_side(left: &str, right: &str) -> Json {
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
     let conversation =
-        run(&prompt.program, chosen(asked, "variant", prompt), values(asked, &prompt.program.variables))?;
+        run(&prompt.program, chosen(asked, "variant", prompt), values(asked, &prompt.program.variables)?)?;
     let (api, mut request) =
         (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, conversation)?);
     // These may be set in Rust, so their absence here is no fault.
