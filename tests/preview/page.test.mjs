@@ -142,6 +142,15 @@ test("text that is not JSON yet is kept, and is not saved", async (t) => {
   await shows("mine", ".message");
 });
 
+test("a new item of an own type starts as a copy of the last", async (t) => {
+  const { shows, field } = await open(t, {
+    "p.md": "---\nvariables: {all: [crate::Own]}\n---\n{% for own in all %}<{{ own.path }}>{% endfor %}",
+    "_examples/p.yml": "one: {vars: {all: [{path: a}]}}",
+  });
+  await field("Add to all").click();
+  await shows("<a><a>");
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

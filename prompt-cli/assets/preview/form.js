@@ -159,7 +159,8 @@ function items(type, entries, isList, label, change) {
   add.onclick = () => {
     let number = entries.length + 1;
     while (entries.some((entry) => entry.key === `key${number}`)) number += 1;
-    entries.push({ key: `key${number}`, item: fitted(type, null) });
+    // The page does not know the keys of the user's own type, so the item before shows them.
+    entries.push({ key: `key${number}`, item: fitted(type, type.kind === "json" ? entries.at(-1)?.item : null) });
     changed();
     draw();
     /** @type {HTMLElement | null | undefined} */ (add.previousElementSibling?.querySelector("input, textarea, select"))?.focus();
