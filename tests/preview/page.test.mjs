@@ -151,6 +151,18 @@ test("a new item of an own type starts as a copy of the last", async (t) => {
   await shows("<a><a>");
 });
 
+test("one example's reply is not saved into another", async (t) => {
+  const { page, folder, shows, field } = await open(t, {
+    "p.md": "---\nreply: {n: u8}\n---\n{{ a }}",
+    "_examples/p.yml": "one: {vars: {a: x}, reply: '{n: 1}'}\ntwo: {vars: {a: y}}\n",
+  });
+  await field("Fill from").selectOption("two");
+  await field("Name of the new example").fill("three");
+  await page.keyboard.press("Enter");
+  await shows("three", "#filled-from");
+  assert.equal(readFileSync(join(folder, "_examples/p.yml"), "utf8").split("three:")[1], '\n  vars:\n    a: "y"\n');
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

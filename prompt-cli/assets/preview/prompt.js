@@ -64,7 +64,7 @@ function draftOf(prompt, key) {
   const draft = drafts.get(key) ?? { ...blank, ...JSON.parse(localStorage.getItem(key) ?? "{}") };
   drafts.set(key, draft);
   const source = sourceOf(prompt, draft);
-  [draft.filledFrom, draft.reply] = [source.name, source.reply ?? draft.reply];
+  [draft.filledFrom, draft.reply] = [source.name, source.reply ?? ""];
   for (const { name, type } of prompt.fields) {
     const value = fitted(type, source.values[name]);
     // The form's controls hold these objects, so one is replaced only if it differs.
