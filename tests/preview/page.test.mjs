@@ -163,6 +163,17 @@ test("one example's reply is not saved into another", async (t) => {
   assert.equal(readFileSync(join(folder, "_examples/p.yml"), "utf8").split("three:")[1], '\n  vars:\n    a: "y"\n');
 });
 
+test("the chosen example outlasts an error in its file", async (t) => {
+  const examples = "one: {vars: {a: first}}\ntwo: {vars: {a: second}}\n";
+  const { write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": examples });
+  await field("Fill from").selectOption("two");
+  write("_examples/p.yml", examples.replace("second", "[second"));
+  await shows("_examples/p.yml", "#problems");
+  assert.deepEqual([await field("Fill from").inputValue(), await field("a").inputValue()], ["two", "second"]);
+  write("_examples/p.yml", examples.replace("second", "mended"));
+  await shows("mended");
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

@@ -13,7 +13,8 @@
 /** @typedef {Record<string, unknown>} Values */
 /**
  * @typedef {{id: string, file: string, struct: string, description: string | null, isStale: boolean, fields: Field[],
- *   variants: string[], examples: {name: string, values: Values, reply: string | null}[], sample: Values, hasReply: boolean}} Prompt
+ *   variants: string[], examples: {name: string, values: Values, reply: string | null}[], hasBrokenExamples: boolean,
+ *   sample: Values, hasReply: boolean}} Prompt
  */
 /** @typedef {{kind: "text" | "value" | "mark", text: string, isCached?: boolean, source?: {place: string, line: string}}} Piece */
 /**

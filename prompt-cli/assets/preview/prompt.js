@@ -25,9 +25,13 @@ let isWanted = false;
  * @param {Draft} draft
  * @returns {{name: string, values: Values, reply?: string | null}}
  */
-function sourceOf(prompt, { filledFrom, typed }) {
+function sourceOf(prompt, { filledFrom, typed, values, reply }) {
   if (filledFrom === TYPED && typed) return { name: TYPED, values: { ...prompt.sample, ...typed.values }, reply: typed.reply };
-  return prompt.examples.find((each) => each.name === filledFrom) ?? { name: SAMPLE, values: prompt.sample };
+  const example = prompt.examples.find((each) => each.name === filledFrom);
+  if (example) return example;
+  // An error in the file hides the example for now.
+  if (prompt.hasBrokenExamples && ![SAMPLE, TYPED].includes(filledFrom)) return { name: filledFrom, values: { ...prompt.sample, ...values }, reply };
+  return { name: SAMPLE, values: prompt.sample };
 }
 
 /**
@@ -37,7 +41,7 @@ function sourceOf(prompt, { filledFrom, typed }) {
  * @param {Draft} draft
  */
 function keepTyped(prompt, draft) {
-  const values = { ...sourceOf(prompt, draft).values };
+  const values = structuredClone(sourceOf(prompt, draft).values);
   for (const { name, type } of prompt.fields) {
     if (!isSame(fitted(type, values[name]), draft.values[name])) values[name] = structuredClone(draft.values[name]);
   }
@@ -96,7 +100,7 @@ export function showPrompt(prompt, folder) {
   };
   const own = { prompt, draft, settings, changed, typed };
   context = own;
-  const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
+  const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples, prompt.hasBrokenExamples], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
   keepingFocus(() => {
     if (formBasis !== drawn.form) showForm(own, () => showPrompt(prompt, folder));
     if (formBasis !== drawn.form || toolbarBasis !== drawn.toolbar) showToolbar(own);
@@ -110,7 +114,9 @@ export function showPrompt(prompt, folder) {
  * @param {() => void} again
  */
 function showForm({ prompt, draft, changed, typed }, again) {
-  const names = [...prompt.examples.map((example) => example.name), SAMPLE, TYPED];
+  const examples = prompt.examples.map((example) => example.name);
+  const hidden = [...examples, SAMPLE, TYPED].includes(draft.filledFrom) ? [] : [draft.filledFrom];
+  const names = [...examples, ...hidden, SAMPLE, TYPED];
   const source = select("Fill from", names.map((name) => [name, name]), draft.filledFrom, (name) => {
     draft.filledFrom = name;
     drawn.form = "";

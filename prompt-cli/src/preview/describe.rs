@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use prompt_compiler::{Composed, Diagnostic, Example, Prompt, Transition};
+use prompt_compiler::{Composed, Diagnostic, EXAMPLES_FOLDER, Example, Prompt, Transition, join_path};
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
 use prompt_core::{Value, object};
@@ -13,6 +13,13 @@ use super::watch::Watched;
 use crate::output::Outcome;
 
 type Json = Value<'static>;
+
+/// Where the prompt's examples may be. A file that does not parse gives no example to ask.
+fn example_files(watched: &Watched, id: &str) -> [String; 2] {
+    ["yml", "yaml"].map(|extension| {
+        join_path(&watched.set.compiled.root, &format!("{EXAMPLES_FOLDER}/{id}.{extension}"))
+    })
+}
 
 pub fn set(watched: &Watched) -> Json {
     let set = &watched.set.compiled;
@@ -25,10 +32,8 @@ pub fn set(watched: &Watched) -> Json {
         diagnostic.prompts.iter().chain(files).for_each(|name| by_name.entry(name).or_default().push(at));
     }
     let entry = |prompt: &Prompt| {
-        let names = [&prompt.program.id]
-            .into_iter()
-            .chain(&prompt.sources)
-            .chain(prompt.examples.first().map(|example| &example.file));
+        let examples = example_files(watched, &prompt.program.id);
+        let names = [&prompt.program.id].into_iter().chain(&prompt.sources).chain(&examples);
         let mut problems: Vec<usize> =
             names.filter_map(|name| by_name.get(name.as_str())).flatten().copied().collect();
         problems.sort_unstable();
@@ -106,15 +111,17 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
             [&variant.edition, &variant.model].into_iter().flatten().map(String::as_str).collect();
         if parts.is_empty() { "default".to_owned() } else { parts.join(" · ") }
     });
+    let files = example_files(watched, id);
     Ok(object! {
         "id": id,
-        "file": prompt_compiler::join_path(&watched.set.base, &prompt.file),
+        "file": join_path(&watched.set.base, &prompt.file),
         "struct": &*prompt.struct_name,
         "description": program.description.as_deref(),
         "isStale": good.as_ref().is_some_and(|good| good.is_stale),
         "fields": program.variables.iter().map(field).collect::<Json>(),
         "variants": variants.collect::<Json>(),
         "examples": prompt.examples.iter().map(example).collect::<Json>(),
+        "hasBrokenExamples": watched.set.compiled.diagnostics.iter().any(|problem| files.contains(&problem.place.file)),
         "sample": form::filled(&Value::map(prompt_compiler::sample(program)), &program.variables),
         "hasReply": prompt.reply.is_some(),
     })
