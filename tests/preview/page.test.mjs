@@ -261,6 +261,9 @@ test("each body can be copied, and a reply is parsed", async (t) => {
   await field("Why the model stopped").selectOption("finished");
   await shows('"verdict": "approve"', "#parsed");
   await shows("added the closing brackets");
+  await field("Name of the new example").fill("open");
+  await page.keyboard.press("Enter");
+  await shows("which an example does not record", ".save");
   await field("Reply").fill('{"verdict": "maybe"}');
   await shows("maybe", ".failure");
   assert.equal(await page.locator("#parsed").count(), 0);

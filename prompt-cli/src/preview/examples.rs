@@ -7,8 +7,10 @@ use prompt_compiler::{
 };
 use prompt_core::Value;
 use prompt_core::program::types::Type;
+use prompt_runtime::reply::Stop;
 
 use super::form::values;
+use super::rendering::parsed;
 use super::text;
 use super::watch::Watched;
 use crate::output::Outcome;
@@ -111,6 +113,12 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     let reply = Some(text(asked, "reply")).filter(|reply| !reply.trim().is_empty()).map(|reply| {
         format!("  reply: {}\n", block(reply, "    ").unwrap_or_else(|| Value::from(reply).to_json()))
     });
+    if reply.is_some()
+        && parsed(watched, asked, Stop::Unknown).is_err()
+        && parsed(watched, asked, Stop::Finished).is_ok()
+    {
+        return Err("not saved: the reply parses only if the model is known to have finished, which an example does not record; write the reply to its end".into());
+    }
     // A blank line would become a part of a block that keeps its last line ends.
     let is_spaced = !old.is_empty() && !old.contains("|+") && !old.contains(">+");
     let gap = "\n".repeat(usize::from(!old.is_empty() && !old.ends_with('\n')) + usize::from(is_spaced));

@@ -229,14 +229,19 @@ pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
 }
 
 pub fn parse(watched: &Watched, asked: &Json) -> Outcome<Json> {
-    let ty = watched.good(text(asked, "id"))?.prompt.reply.as_ref().ok_or("this prompt has no reply type")?;
-    let mut parser = json_parser(crate::reply::schema(ty)?);
-    parser.push(text(asked, "reply"));
     let stop = match text(asked, "stop") {
         "finished" => Stop::Finished,
         "cut-off" => Stop::CutOff,
         _ => Stop::Unknown,
     };
+    parsed(watched, asked, stop)
+}
+
+/// The pasted reply's value and repairs, had the model stopped for this reason.
+pub fn parsed(watched: &Watched, asked: &Json, stop: Stop) -> Outcome<Json> {
+    let ty = watched.good(text(asked, "id"))?.prompt.reply.as_ref().ok_or("this prompt has no reply type")?;
+    let mut parser = json_parser(crate::reply::schema(ty)?);
+    parser.push(text(asked, "reply"));
     let parsed = parser.finish_with_repairs(stop)?;
     Ok(
         object! { "value": parsed.value, "repairs": parsed.repairs.iter().map(ToString::to_string).collect::<Json>() },
