@@ -174,6 +174,13 @@ test("the chosen example outlasts an error in its file", async (t) => {
   await shows("mended");
 });
 
+test("a prompt that has never compiled is not said to lack variables", async (t) => {
+  const { write, shows } = await open(t, { "p.md": "{{ x | uper }}" });
+  await shows("once the prompt compiles", "#values");
+  write("p.md", "Hi");
+  await shows("has no variables", "#values");
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

@@ -12,7 +12,7 @@
 /** @typedef {{name: string, description: string | null, default: string | null, initial: unknown, type: Type}} Field */
 /** @typedef {Record<string, unknown>} Values */
 /**
- * @typedef {{id: string, file: string, struct: string, description: string | null, isStale: boolean, fields: Field[],
+ * @typedef {{id: string, file: string, struct: string, description: string | null, hasCompiled: boolean, isStale: boolean, fields: Field[],
  *   variants: string[], examples: {name: string, values: Values, reply: string | null}[], hasBrokenExamples: boolean,
  *   sample: Values, hasReply: boolean}} Prompt
  */

@@ -100,7 +100,7 @@ export function showPrompt(prompt, folder) {
   };
   const own = { prompt, draft, settings, changed, typed };
   context = own;
-  const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples, prompt.hasBrokenExamples], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
+  const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples, prompt.hasBrokenExamples, prompt.hasCompiled], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
   keepingFocus(() => {
     if (formBasis !== drawn.form) showForm(own, () => showPrompt(prompt, folder));
     if (formBasis !== drawn.form || toolbarBasis !== drawn.toolbar) showToolbar(own);
@@ -140,7 +140,8 @@ function showForm({ prompt, draft, changed, typed }, again) {
       fill(status, element("span", { className: "error" }, causeOf(error)));
     }
   };
-  const none = prompt.fields.length === 0 && element("p", { className: "faint" }, "This prompt has no variables.");
+  const why = prompt.hasCompiled ? "This prompt has no variables." : "The form appears once the prompt compiles.";
+  const none = prompt.fields.length === 0 && element("p", { className: "faint" }, why);
   byId("panes").classList.toggle("bare", prompt.fields.length === 0);
   fill(byId("values"), element("div", { className: "row" }, element("h3", {}, "Values"), source), none || fields, save);
 }

@@ -117,6 +117,7 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         "file": join_path(&watched.set.base, &prompt.file),
         "struct": &*prompt.struct_name,
         "description": program.description.as_deref(),
+        "hasCompiled": good.is_some(),
         "isStale": good.as_ref().is_some_and(|good| good.is_stale),
         "fields": program.variables.iter().map(field).collect::<Json>(),
         "variants": variants.collect::<Json>(),
