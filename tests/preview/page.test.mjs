@@ -251,6 +251,9 @@ test("variants and HEAD are compared side by side", async (t) => {
   assert.equal(await kept(), 6);
   await page.getByRole("button", { name: /unchanged lines/ }).last().click();
   assert.equal(await kept(), 60);
+  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qam", "third"], { cwd: folder });
+  await page.evaluate(() => window.dispatchEvent(new Event("focus")));
+  await shows("They are the same.");
 });
 
 test("each body can be copied, and a reply is parsed", async (t) => {

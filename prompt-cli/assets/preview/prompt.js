@@ -174,6 +174,11 @@ function showToolbar(own) {
   showControls();
 }
 
+// A commit changes no file of the set, so `HEAD` is read again when the user comes back.
+window.onfocus = () => {
+  if (settings.tab === "Compare" && context?.draft.other === "git HEAD") void showView();
+};
+
 /** Draws the chosen tab. Keystrokes that come while the server is busy lead to one more request, not one each. */
 async function showView() {
   isWanted = true;
