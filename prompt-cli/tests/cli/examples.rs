@@ -54,6 +54,13 @@ fn check_reports_examples_that_do_not_fit() {
 }
 
 #[test]
+fn a_misspelt_vars_is_one_error() {
+    let dir = folder(&[("p.md", "{{ a }} {{ b }}"), ("_examples/p.yml", "one:\n  var: {a: x, b: y}\n")]);
+    let (status, _, said) = run(&dir, "check .");
+    assert!(status == 1 && said.contains("`vars`") && !said.contains("missing"), "{said}");
+}
+
+#[test]
 fn fix_corrects_only_what_is_certain_and_keeps_line_ends() {
     let text = "\u{FEFF}---\r\nvariables: [issue, user_ip]\r\n---\r\né {{ isue | uper }} {{ user_ip }} {{ user_id }}\r\n{{ isue }}";
     let dir = folder(&[("p.md", text)]);

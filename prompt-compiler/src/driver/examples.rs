@@ -48,7 +48,7 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
                     loader.sources.region(loader.sources.narrowed(entry.key_span, &entry.key, false));
                 Site { name: names::normalize(&entry.key), region, is_declaration: false }
             }));
-            if !prompt.broken {
+            if !prompt.broken && !written.is_malformed {
                 check(&mut loader.report, prompt, &written, check_reply);
             }
             prompt.examples.push(written.example);
@@ -74,7 +74,7 @@ fn place_of(path: &str, vars: &Data) -> Option<Span> {
 fn check(
     report: &mut Report,
     prompt: &Prompt,
-    Written { example, entry }: &Written,
+    Written { example, entry, .. }: &Written,
     check_reply: ReplyCheck,
 ) {
     let program = &prompt.program;

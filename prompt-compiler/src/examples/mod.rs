@@ -32,6 +32,8 @@ pub struct Example {
 pub(crate) struct Written {
     pub example: Example,
     pub entry: Entry,
+    /// Whether its layout is wrong, as with `var:` for `vars:`. Its values would then all seem to be missing.
+    pub is_malformed: bool,
 }
 
 /// Whether `name` can be part of a snapshot's file name on any system.
@@ -59,6 +61,7 @@ pub(crate) fn read(loader: &mut Loader<'_>, file: Span, variables: &[Field]) -> 
         {
             reader.raise(*key_span, format!("`{key}` cannot name an example"), "it names files too, so use letters, digits, spaces, `_` and `-`, and make it differ from the others in more than case");
         } else if value.is_null() || reader.map(value, key).is_some() {
+            let start = reader.report.checkpoint();
             reader.only_keys(value, &["vars", "reply"], "key");
             let values = reader
                 .map_at(value, "vars")
@@ -70,7 +73,8 @@ pub(crate) fn read(loader: &mut Loader<'_>, file: Span, variables: &[Field]) -> 
                 .map(|reply| reply.text().map_or_else(|| reply.typed().to_json(), str::to_owned));
             let example =
                 Example { name: key.clone(), file: loader.sources.path(file).to_owned(), values, reply };
-            found.push(Written { example, entry: entry.clone() });
+            let is_malformed = reader.report.error_since(start).is_some();
+            found.push(Written { example, entry: entry.clone(), is_malformed });
         }
     }
     found
