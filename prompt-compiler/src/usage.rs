@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use prompt_core::program::own::{Access, OwnOp};
+use prompt_core::program::own::{Access, OwnOp, Want};
 use prompt_core::program::{Expr, Node, Program};
 
 #[derive(Default)]
@@ -27,6 +27,8 @@ pub(crate) struct Step<'p> {
     key: String,
     /// `None` for a step through a generated type.
     pub access: Option<&'p Access>,
+    /// What each use as a scalar wants. They share one step, whose `access` is only the first.
+    pub wants: Vec<Want>,
     /// Whether it is taken from the content of an `Option`, where the value is one.
     pub is_unwrapped: bool,
     pub to: usize,
@@ -80,14 +82,21 @@ impl<'p> Usage<'p> {
     }
 
     fn step(&mut self, from: Reach, key: String, access: Option<&'p Access>) -> Reach {
-        let part = self.next(from.part, &key).unwrap_or_else(|| {
-            let (to, part) = (self.parts.len(), &mut self.parts[from.part]);
-            part.positions.insert(key.clone(), part.steps.len());
-            part.steps.push(Step { key, access, is_unwrapped: from.is_unwrapped, to });
+        let (to, part) = (self.parts.len(), &mut self.parts[from.part]);
+        let at = *part.positions.entry(key.clone()).or_insert(part.steps.len());
+        let is_new = at == part.steps.len();
+        if is_new {
+            part.steps.push(Step { key, access, wants: Vec::new(), is_unwrapped: from.is_unwrapped, to });
+        }
+        let step = &mut part.steps[at];
+        if let Some(Access { op: OwnOp::Scalar(want), .. }) = access {
+            step.wants.push(*want);
+        }
+        let reach = Reach { part: step.to, lists: 0, is_unwrapped: false };
+        if is_new {
             self.parts.push(Part::default());
-            to
-        });
-        Reach { part, lists: 0, is_unwrapped: false }
+        }
+        reach
     }
 
     fn items(&mut self, lists: Vec<Reach>) -> Vec<Reach> {

@@ -54,6 +54,13 @@ fn check_reports_examples_that_do_not_fit() {
 }
 
 #[test]
+fn a_sample_of_an_own_type_suits_every_use_in_any_order() {
+    let uses = "{{ c.added }} {{ c.is_new }} {% if c.added > 2 and c.is_new == true %}big{% endif %}";
+    let dir = folder(&[("p.md", &format!("---\nvariables: {{c: crate::Change}}\n---\n{uses}"))]);
+    assert_eq!(run(&dir, "render . p --sample").1, "3 true big");
+}
+
+#[test]
 fn a_misspelt_vars_is_one_error() {
     let dir = folder(&[("p.md", "{{ a }} {{ b }}"), ("_examples/p.yml", "one:\n  var: {a: x, b: y}\n")]);
     let (status, _, said) = run(&dir, "check .");

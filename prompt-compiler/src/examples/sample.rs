@@ -99,6 +99,7 @@ impl Sampler<'_> {
             let own_name = if name.parse::<usize>().is_ok() { slot.name } else { name };
             (name.to_owned(), self.own(Slot { name: own_name, part, depth: slot.depth + 1, ..slot }))
         };
+        let is_wanted = |want: Want| steps.iter().any(|step| step.wants.contains(&want));
         let whole = asked.iter().find_map(|(op, to)| match op {
             OwnOp::Items(View::Entries) => {
                 let values = slot.items(self.next(self.next(*to, ITEM), &OwnOp::Field("1".to_owned()).key()));
@@ -117,8 +118,8 @@ impl Sampler<'_> {
                     |payload| Value::map([(variant.name().to_owned(), payload)]),
                 ))
             }
-            OwnOp::Scalar(Want::Number) => Some(slot.number()),
-            OwnOp::Scalar(Want::Flag) => Some(true.into()),
+            OwnOp::Scalar(_) if is_wanted(Want::Number) => Some(slot.number()),
+            OwnOp::Scalar(_) if is_wanted(Want::Flag) => Some(true.into()),
             _ => None,
         });
         let members = asked.iter().filter_map(|(op, to)| match op {
