@@ -165,11 +165,14 @@ test("one example's reply is not saved into another", async (t) => {
 
 test("the chosen example outlasts an error in its file", async (t) => {
   const examples = "one: {vars: {a: first}}\ntwo: {vars: {a: second}}\n";
-  const { write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": examples });
+  const { page, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": examples });
   await field("Fill from").selectOption("two");
   write("_examples/p.yml", examples.replace("second", "[second"));
   await shows("_examples/p.yml", "#problems");
   assert.deepEqual([await field("Fill from").inputValue(), await field("a").inputValue()], ["two", "second"]);
+  await field("Name of the new example").fill("three");
+  await page.keyboard.press("Enter");
+  await shows("`_examples/p.yml` has an error", ".save");
   write("_examples/p.yml", examples.replace("second", "mended"));
   await shows("mended");
 });

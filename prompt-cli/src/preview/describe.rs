@@ -15,7 +15,7 @@ use crate::output::Outcome;
 type Json = Value<'static>;
 
 /// Where the prompt's examples may be. A file that does not parse gives no example to ask.
-fn example_files(watched: &Watched, id: &str) -> [String; 2] {
+pub fn example_files(watched: &Watched, id: &str) -> [String; 2] {
     ["yml", "yaml"].map(|extension| {
         join_path(&watched.set.compiled.root, &format!("{EXAMPLES_FOLDER}/{id}.{extension}"))
     })

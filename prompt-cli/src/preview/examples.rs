@@ -9,6 +9,7 @@ use prompt_core::Value;
 use prompt_core::program::types::Type;
 use prompt_runtime::reply::Stop;
 
+use super::describe::example_files;
 use super::form::values;
 use super::rendering::parsed;
 use super::text;
@@ -92,10 +93,11 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
         return Err(format!("there is already an example `{name}`").into());
     }
     let folder = join_path(&watched.set.compiled.root, EXAMPLES_FOLDER);
-    let path = prompt
-        .examples
-        .first()
-        .map_or_else(|| join_path(&folder, &format!("{id}.yml")), |example| example.file.clone());
+    let [usual, other] = example_files(watched, id);
+    let path = if watched.disk.folder().join(&other).exists() { other } else { usual };
+    if watched.set.compiled.diagnostics.iter().any(|problem| problem.is_error && problem.place.file == path) {
+        return Err(format!("not saved: `{path}` has an error; mend it first").into());
+    }
     let file = watched.disk.folder().join(&path);
     let old = if file.exists() {
         std::fs::read_to_string(&file).map_err(|cause| format!("cannot add to `{path}`: {cause}"))?
