@@ -184,6 +184,23 @@ test("a prompt that has never compiled is not said to lack variables", async (t)
   await shows("has no variables", "#values");
 });
 
+test("a change to an example replaces nothing that was typed before", async (t) => {
+  const { page, shows, field, tab } = await open(t, { "p.md": "---\nreply: {n: u8}\n---\n{{ a }}", "_examples/p.yml": "one: {vars: {a: x}}" });
+  await field("a").fill("mine");
+  await field("Fill from").selectOption("one");
+  await tab("Reply");
+  await field("Reply").fill("{n: 2}");
+  await field("Fill from").selectOption("(typed)");
+  assert.deepEqual([await field("a").inputValue(), await field("Reply").inputValue()], ["mine", ""]);
+  await field("Fill from").selectOption("(typed 2)");
+  await shows('"n": 2', "#parsed");
+  for (const text of ["c", "d", "e", "f"]) {
+    await field("Fill from").selectOption("one");
+    await field("a").fill(text);
+  }
+  assert.deepEqual(await page.locator("#filled-from option").allTextContents(), ["one", "(sample)", ...[2, 3, 4, 5, 6].map((n) => `(typed ${n})`)]);
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

@@ -9,7 +9,7 @@ import { TABS } from "./tabs.js";
 /** @import { Context, Draft } from "./tabs.js" */
 
 const SAMPLE = "(sample)";
-const TYPED = "(typed)";
+const MOST_EDITS = 5;
 const settings = { tab: TABS[0].name, api: "openai" };
 /** @type {Map<string, Draft>} */
 const drafts = new Map();
@@ -25,18 +25,19 @@ let isWanted = false;
  * @param {Draft} draft
  * @returns {{name: string, values: Values, reply?: string | null}}
  */
-function sourceOf(prompt, { filledFrom, typed, values, reply }) {
-  if (filledFrom === TYPED && typed) return { name: TYPED, values: { ...prompt.sample, ...typed.values }, reply: typed.reply };
+function sourceOf(prompt, { filledFrom, edits, values, reply }) {
+  const edit = edits.find((each) => each.name === filledFrom);
+  if (edit) return { ...edit, values: { ...prompt.sample, ...edit.values } };
   const example = prompt.examples.find((each) => each.name === filledFrom);
   if (example) return example;
   // An error in the file hides the example for now.
-  if (prompt.hasBrokenExamples && ![SAMPLE, TYPED].includes(filledFrom)) return { name: filledFrom, values: { ...prompt.sample, ...values }, reply };
+  if (prompt.hasBrokenExamples && filledFrom !== SAMPLE) return { name: filledFrom, values: { ...prompt.sample, ...values }, reply };
   return { name: SAMPLE, values: prompt.sample };
 }
 
 /**
- * Keeps the form as what was typed. A field that only had to fit a new type keeps its earlier value, in case
- * the edit is undone.
+ * Keeps the form as what was typed. A change to an example or the sample starts a new entry, so that it replaces
+ * no earlier one. A field that only had to fit a new type keeps its earlier value, in case that is undone.
  * @param {Prompt} prompt
  * @param {Draft} draft
  */
@@ -45,8 +46,11 @@ function keepTyped(prompt, draft) {
   for (const { name, type } of prompt.fields) {
     if (!isSame(fitted(type, values[name]), draft.values[name])) values[name] = structuredClone(draft.values[name]);
   }
-  draft.typed = { values, reply: draft.reply };
-  draft.filledFrom = TYPED;
+  const current = draft.edits.find((each) => each.name === draft.filledFrom);
+  const number = current?.number ?? Math.max(0, ...draft.edits.map((each) => each.number)) + 1;
+  draft.filledFrom = number === 1 ? "(typed)" : `(typed ${number})`;
+  const others = draft.edits.filter((each) => each !== current);
+  draft.edits = [...others, { name: draft.filledFrom, number, values, reply: draft.reply }].slice(-MOST_EDITS);
 }
 
 /**
@@ -63,7 +67,7 @@ function isSame(a, b) {
  * @param {string} key
  */
 function draftOf(prompt, key) {
-  const blank = { values: {}, filledFrom: prompt.examples[0]?.name ?? SAMPLE, variant: "", other: "", reply: "", stop: "" };
+  const blank = { values: {}, filledFrom: prompt.examples[0]?.name ?? SAMPLE, variant: "", other: "", reply: "", stop: "", edits: [] };
   /** @type {Draft} */
   const draft = drafts.get(key) ?? { ...blank, ...JSON.parse(localStorage.getItem(key) ?? "{}") };
   drafts.set(key, draft);
@@ -95,7 +99,7 @@ export function showPrompt(prompt, folder) {
   };
   const typed = () => {
     keepTyped(prompt, draft);
-    /** @type {HTMLSelectElement} */ (byId("filled-from")).value = TYPED;
+    showSources(prompt, draft);
     changed();
   };
   const own = { prompt, draft, settings, changed, typed };
@@ -114,17 +118,13 @@ export function showPrompt(prompt, folder) {
  * @param {() => void} again
  */
 function showForm({ prompt, draft, changed, typed }, again) {
-  const examples = prompt.examples.map((example) => example.name);
-  const hidden = [...examples, SAMPLE, TYPED].includes(draft.filledFrom) ? [] : [draft.filledFrom];
-  const names = [...examples, ...hidden, SAMPLE, TYPED];
-  const source = select("Fill from", names.map((name) => [name, name]), draft.filledFrom, (name) => {
+  const source = select("Fill from", [], "", (name) => {
     draft.filledFrom = name;
     drawn.form = "";
     again();
     changed();
   });
   source.id = "filled-from";
-  source.options[names.length - 1].hidden = !draft.typed;
   const fields = form(prompt.fields, draft.values, "", typed);
   const name = element("input", { ariaLabel: "Name of the new example", placeholder: "Name" });
   const status = element("output", { className: "faint" });
@@ -144,6 +144,17 @@ function showForm({ prompt, draft, changed, typed }, again) {
   const none = prompt.fields.length === 0 && element("p", { className: "faint" }, why);
   byId("panes").classList.toggle("bare", prompt.fields.length === 0);
   fill(byId("values"), element("div", { className: "row" }, element("h3", {}, "Values"), source), none || fields, save);
+  showSources(prompt, draft);
+}
+
+/**
+ * What the form can be filled from.
+ * @param {Prompt} prompt
+ * @param {Draft} draft
+ */
+function showSources(prompt, draft) {
+  const names = new Set([...prompt.examples.map((each) => each.name), SAMPLE, ...draft.edits.map((each) => each.name), draft.filledFrom]);
+  fill(byId("filled-from"), [...names].map((name) => element("option", { value: name, selected: name === draft.filledFrom }, name)));
 }
 
 /** @param {Context} own */

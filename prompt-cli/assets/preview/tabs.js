@@ -5,7 +5,8 @@ import { byId, counted, element, fill, select } from "./dom.js";
 
 /** @import { Piece, Prompt, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
-/** @typedef {{values: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string, typed?: {values: Values, reply: string}}} Draft */
+/** @typedef {{name: string, number: number, values: Values, reply: string}} Edit */
+/** @typedef {{values: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string, edits: Edit[]}} Draft */
 /** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void}} Context */
 /** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
