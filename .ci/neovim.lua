@@ -45,5 +45,13 @@ wait("a file that another program wrote", function() return #vim.diagnostic.get(
 vim.fn.append("$", "{{ user. ")
 vim.api.nvim_win_set_cursor(0, { 8, 8 })
 assert(ask("completion")[1].label == "name")
+
+vim.fn.setline(8, "{% macro idle() %}{% endmacro %}")
+local function prepare_rename(line, character)
+  local place = { textDocument = { uri = vim.uri_from_bufnr(0) }, position = { line = line, character = character } }
+  return select(2, next(vim.lsp.buf_request_sync(0, "textDocument/prepareRename", place, 10000)))
+end
+local refusal = prepare_rename(7, 10)
+assert((refusal.err or refusal.error).message:find("a macro that a prompt uses", 1, true))
 vim.fn.delete(root, "rf")
 print("neovim: ok\n")

@@ -25,6 +25,7 @@ pub use fixes::Fix;
 pub use hover::Hover;
 use prompt_compiler::Options;
 use prompt_reply::__v1::{Compiled, json_parser};
+pub use rename::NOT_RENAMABLE;
 pub use stamps::StampedDisk;
 pub use symbols::{Symbol, SymbolKind};
 use unicode_normalization::UnicodeNormalization as _;

@@ -12,8 +12,9 @@ use crate::navigate::Variable;
 use crate::workflow::{Workflow, is_id_part};
 use crate::{Edit, Location, Workspace, is_name_part, word_at};
 
-const NOTHING_HERE: &str =
-    "only a variable, a local, a macro, or a workflow's step, capture or param, can be renamed";
+/// Why a place that [`Workspace::renamable`] passes over cannot be renamed.
+pub const NOT_RENAMABLE: &str = "only these can be renamed: a variable, a local or a macro that a prompt uses, and a \
+                                 workflow's step, capture or param";
 
 impl Workspace {
     /// The name at `at`, if it is a variable's, a local's or a macro's, or that of a workflow's step, capture or param.
@@ -30,7 +31,7 @@ impl Workspace {
 
     /// The edits that change the name at `at`, or why none would keep the set as it is.
     pub fn rename(&self, path: &Path, at: usize, new: &str) -> Result<Vec<Edit>, String> {
-        let file = self.file(path).ok_or(NOTHING_HERE)?;
+        let file = self.file(path).ok_or(NOT_RENAMABLE)?;
         if !new.starts_with(char::is_alphabetic) || !new.chars().all(is_id_part) {
             return Err(format!("`{new}` cannot be a name; use letters, digits, `_` and `-`"));
         }
@@ -48,7 +49,7 @@ impl Workspace {
         at: usize,
         new: &str,
     ) -> Result<Vec<Edit>, String> {
-        let named = workflow.named_at(at).ok_or(NOTHING_HERE)?;
+        let named = workflow.named_at(at).ok_or(NOT_RENAMABLE)?;
         if workflow.is_taken(&named, new) {
             return Err(format!("the workflow already has a `{new}`"));
         }
@@ -62,7 +63,7 @@ impl Workspace {
 
     fn rename_local(&self, file: &File<'_>, at: usize, new: &str) -> Result<Vec<Edit>, String> {
         let (set, old) = (file.compiled, &file.text[word_at(file.text, at, is_name_part)]);
-        file.local_at(at).ok_or(NOTHING_HERE)?;
+        file.local_at(at).ok_or(NOT_RENAMABLE)?;
         // An alias keeps its own name.
         let is_old = |location: &Location| self.text(&location.path).get(location.range.clone()) == Some(old);
         let places = self.references(&file.path, at, true).into_iter().filter(is_old);
@@ -74,7 +75,7 @@ impl Workspace {
     }
 
     fn rename_variable(&self, file: &File<'_>, at: usize, new: &str) -> Result<Vec<Edit>, String> {
-        let Variable { site, prompts, sites } = file.variable_at(at).ok_or(NOTHING_HERE)?;
+        let Variable { site, prompts, sites } = file.variable_at(at).ok_or(NOT_RENAMABLE)?;
         let (set, name) = (file.compiled, names::normalize(new));
         if let Some(prompt) = prompts.iter().find(|prompt| prompt.program.owner.is_some()) {
             return Err(format!(

@@ -2,7 +2,7 @@
 
 use lsp_server::ErrorCode;
 use prompt_compiler::{Class, Highlight};
-use prompt_ide::{Completion, CompletionKind, Location, Symbol, SymbolKind, Workspace};
+use prompt_ide::{Completion, CompletionKind, Location, NOT_RENAMABLE, Symbol, SymbolKind, Workspace};
 use serde_json::{Value, json};
 
 use super::positions::{Lines, Positions, path_of};
@@ -63,8 +63,16 @@ pub fn answer(workspace: &Workspace, method: &str, params: &Value) -> Result<Val
         "textDocument/references" => {
             locations(workspace.references(path, at, params["context"]["includeDeclaration"] != false))
         }
-        "textDocument/prepareRename" => workspace.renamable(path, at).map(|range| lines.range(&range)).into(),
-        "textDocument/rename" if workspace.renamable(path, at).is_none() => Value::Null,
+        // On prose, and in another server's file, there is nothing to explain.
+        "textDocument/prepareRename" | "textDocument/rename"
+            if workspace.renamable(path, at).is_none()
+                && !workspace.highlights(path).iter().any(|word| word.range.contains(&at)) =>
+        {
+            Value::Null
+        }
+        "textDocument/prepareRename" => lines.range(
+            &workspace.renamable(path, at).ok_or((ErrorCode::RequestFailed, NOT_RENAMABLE.to_owned()))?,
+        ),
         "textDocument/rename" => {
             let edits = workspace.rename(path, at, params["newName"].as_str().unwrap_or_default());
             positions.edits(&edits.map_err(|cause| (ErrorCode::RequestFailed, cause))?)
