@@ -15,6 +15,7 @@ use crate::examples::Example;
 use crate::outline::{Outline, Site, Traced};
 use crate::reply::{ReplyType, Tool};
 use crate::source::files::Memory;
+use crate::source::paths;
 
 /// How to compile. Everything that affects the output lives in `prompts.toml` instead.
 #[derive(Clone, Debug, Default)]
@@ -80,6 +81,7 @@ pub struct Compilation {
     pub root: String,
     /// Every file that was read, with its text if it had any.
     pub files: Vec<(String, Option<std::rc::Rc<str>>)>,
+    pub(crate) include_paths: Vec<String>,
     pub(crate) completion_marker: Option<String>,
     pub(crate) derives: Vec<String>,
     pub(crate) is_owned: bool,
@@ -142,6 +144,19 @@ impl Compilation {
     /// Whether anything stops the build.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
+    /// The folders that `prefix` may mean at the start of an include in `file`, in the order that they are tried.
+    pub fn include_folders(&self, file: &str, prefix: &str) -> Vec<String> {
+        let is_allowed = |folder: &String| {
+            let mut tops = self.include_paths.iter().chain([&self.root]);
+            tops.any(|top| top == folder || paths::below(top, folder).is_some())
+        };
+        let searched = paths::searched(paths::split(file).0, &self.root, &self.include_paths);
+        let mut folders: Vec<String> =
+            searched.map(|folder| paths::join(folder, prefix)).filter(is_allowed).collect();
+        folders.dedup();
+        folders
     }
 
     /// One of the user's own types that is a reply or a tool's arguments, if there is any.

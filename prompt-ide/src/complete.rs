@@ -13,6 +13,7 @@ use prompt_core::names::VARIABLE_PREFIX;
 use prompt_core::program::types::{Field, Type};
 
 use crate::compiled::{Compiled, File};
+use crate::discover::normalized;
 use crate::hover::{about_field, about_filter};
 use crate::symbols::named_after;
 use crate::{Workspace, is_name_part, keys, word_at};
@@ -137,10 +138,8 @@ impl Tag<'_> {
         if inner.starts_with('>')
             || (is_statement && quote.is_some() && matches!(first, "include" | "extends" | "import" | "from"))
         {
-            return Completions {
-                range: word_at(text, self.cursor, is_path_part),
-                items: templates_below(self.file.path.parent().unwrap_or(&self.file.path), &self.file.path),
-            };
+            let range = word_at(text, self.cursor, is_path_part);
+            return Completions { items: self.includes(&text[range.start..self.cursor]), range };
         }
         let range = word_at(text, self.cursor, is_name_part);
         let before = text[self.start + 2..range.start.max(self.start + 2)]
@@ -251,13 +250,24 @@ impl Tag<'_> {
         self.type_of(block.rest, block.start)
     }
 
+    /// The files that an include can name, in the folder that `typed` has reached.
+    fn includes(&self, typed: &str) -> Vec<Completion> {
+        let (set, prefix) = (self.file.compiled, typed.trim_end_matches(|c| c != '/'));
+        let below = |folder: &String| templates_below(&normalized(&set.folder.join(folder)), &self.file.path);
+        let folders = set.set.include_folders(self.file.name, prefix);
+        let mut labels: Vec<String> =
+            folders.iter().flat_map(below).map(|item| format!("{prefix}{}", item.label)).collect();
+        labels.sort_by_key(|label| !is_partial(label));
+        all(labels, CompletionKind::File)
+    }
+
     /// The macros of the file that `tag` names.
     fn macros_in(&self, tag: &str) -> Vec<Completion> {
         let (set, name) = (self.file.compiled, tag.split(['"', '\'']).nth(1).unwrap_or_default());
-        let paths = [self.file.path.with_file_name(name), set.folder.join(&set.set.root).join(name)];
-        let text = paths
+        let folders = set.set.include_folders(self.file.name, "");
+        let text = folders
             .iter()
-            .map(|path| self.workspace.text(path))
+            .map(|folder| self.workspace.text(&set.folder.join(folder).join(name)))
             .find(|text| !text.is_empty())
             .unwrap_or_default();
         all(
@@ -333,6 +343,10 @@ pub(crate) fn is_path_part(c: char) -> bool {
     is_name_part(c) || "./-".contains(c)
 }
 
+fn is_partial(path: &str) -> bool {
+    path.starts_with('_') || path.contains("/_")
+}
+
 /// The templates in `top` and below it, partials first, but for `own`.
 pub(crate) fn templates_below(top: &Path, own: &Path) -> Vec<Completion> {
     const MOST_FOLDERS: usize = 200;
@@ -352,7 +366,7 @@ pub(crate) fn templates_below(top: &Path, own: &Path) -> Vec<Completion> {
         ![".toml", ".json", ".yml", ".yaml"].iter().any(|end| name.ends_with(end))
             && disk.folder().join(name) != own
     });
-    found.sort_by_key(|name| (!name.starts_with('_') && !name.contains("/_"), name.clone()));
+    found.sort_by_key(|name| (!is_partial(name), name.clone()));
     all(found, CompletionKind::File)
 }
 

@@ -522,6 +522,28 @@ fn each_fix_mends_its_problem() {
 }
 
 #[test]
+fn an_include_is_completed_from_every_folder_that_is_searched() {
+    for (text, wanted) in [
+        ("{% include \"‸", "_near.md _top.md a/_near.md _far.md"),
+        ("{{> ‸", "_near.md _top.md a/_near.md _far.md"),
+        ("{% include \"../‸", "../_top.md ../a/_near.md"),
+        ("{% include \"./‸", "./_near.md ./_top.md ./a/_near.md ./_far.md"),
+        ("{% include \"a/_‸", "a/_near.md"),
+        ("{% include \"../../‸", ""),
+        ("{% from '_far.md' import ‸", "rule"),
+    ] {
+        let editor = Editor::open(&[
+            ("prompts.toml", "root = 'set'\ninclude_paths = ['common']"),
+            ("common/_far.md", "{% macro rule() %}{% endmacro %}"),
+            ("set/_top.md", "t"),
+            ("set/a/_near.md", "n"),
+            ("set/a/p.md", text),
+        ]);
+        assert_eq!(editor.labels().join(" "), wanted, "{text}");
+    }
+}
+
+#[test]
 fn a_set_is_found_by_its_macro_and_other_markdown_is_left_alone() {
     let mut editor = Editor::open(&[
         ("Cargo.toml", ""),

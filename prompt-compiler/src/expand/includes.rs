@@ -118,10 +118,7 @@ impl Templates<'_> {
     fn locate(&self, loader: &mut Loader<'_>, tag: &Include) -> String {
         let from = loader.sources.path(tag.span).to_owned();
         let beside = if from == crate::CONFIG_FILE { &self.config.root } else { paths::split(&from).0 };
-        let folders = [beside, &self.config.root]
-            .into_iter()
-            .chain(self.config.include_paths.iter().map(String::as_str));
-        let allowed = folders
+        let allowed = paths::searched(beside, &self.config.root, &self.config.include_paths)
             .map(|folder| paths::join(folder, &tag.path))
             .filter(|path| paths::below(self.folder_of(path), path).is_some());
         // A file that extends or wraps one of its own name means the next one.

@@ -24,6 +24,15 @@ pub(crate) fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
+/// The folders in which an include is sought, in order.
+pub(crate) fn searched<'p>(
+    beside: &'p str,
+    root: &'p str,
+    include_paths: &'p [String],
+) -> impl Iterator<Item = &'p str> {
+    [beside, root].into_iter().chain(include_paths.iter().map(String::as_str))
+}
+
 /// `path` relative to `root`, if it lies inside.
 pub(crate) fn below<'p>(root: &str, path: &'p str) -> Option<&'p str> {
     let rest = if root.is_empty() { path } else { path.strip_prefix(root)?.strip_prefix('/')? };
