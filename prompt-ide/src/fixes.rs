@@ -21,6 +21,27 @@ pub struct Fix {
     pub is_certain: bool,
 }
 
+/// How a filter is added to a value.
+#[derive(Clone, Copy)]
+enum FilterForm {
+    Pipe,
+    GroupedPipe,
+    /// For a value that is itself a call of a Handlebars helper.
+    Helper,
+}
+
+impl FilterForm {
+    fn apply(self, value: &str, filter: &str, argument: Option<&str>) -> String {
+        let in_brackets = argument.map(|text| format!("({text:?})")).unwrap_or_default();
+        let after_space = argument.map(|text| format!(" {text:?}")).unwrap_or_default();
+        match self {
+            Self::Pipe => format!("{value} | {filter}{in_brackets}"),
+            Self::GroupedPipe => format!("({value}) | {filter}{in_brackets}"),
+            Self::Helper => format!("{filter} ({value}){after_space}"),
+        }
+    }
+}
+
 impl Workspace {
     /// The fixes for the problems that touch `range`.
     pub fn fixes(&self, path: &Path, range: Range<usize>) -> Vec<Fix> {
@@ -81,10 +102,26 @@ impl Workspace {
                     name.map(|name| vec![file.edit(range, format!("{{{{ {name} }}}}"))]),
                 )
             }
-            Code::UnescapedUntrusted => file.escapes(range),
+            Code::UnescapedUntrusted => {
+                self.filter_form(file, &range).map(|form| file.escapes(range, form)).unwrap_or_default()
+            }
             _ => Vec::new(),
         };
         file.typo(diagnostic).into_iter().chain(others).collect()
+    }
+
+    /// The plainest way to filter the value at `range` that the compiler accepts as escaping all of it.
+    fn filter_form(&self, file: &File<'_>, range: &Range<usize>) -> Option<FilterForm> {
+        [FilterForm::Pipe, FilterForm::GroupedPipe, FilterForm::Helper].into_iter().find(|form| {
+            let text = form.apply(&file.text[range.clone()], "xml", None);
+            let changed = range.start..range.start + text.len();
+            let trial = self.compile_with(file.compiled, &[file.edit(range.clone(), text)]);
+            !trial.set.diagnostics.iter().any(|problem| {
+                problem.is_error
+                    && problem.place.file == file.name
+                    && changed.contains(&problem.place.range.start)
+            })
+        })
     }
 }
 
@@ -114,16 +151,17 @@ impl<'w> File<'w> {
     }
 
     /// The filters that suit what stands round the value at `range`. Delimiters that one writes itself are removed.
-    fn escapes(&self, range: Range<usize>) -> Vec<Fix> {
+    fn escapes(&self, range: Range<usize>, form: FilterForm) -> Vec<Fix> {
         let Range { start, end } = self.placeholder(&range).unwrap_or(range.clone());
-        let escape = |name: &str, arguments: &str, delimiters: &[Range<usize>]| {
-            let filter = self.edit(range.end..range.end, format!(" | {name}{arguments}"));
+        let escape = |name: &str, argument: Option<&str>, delimiters: &[Range<usize>]| {
+            let filter = self.edit(range.clone(), form.apply(&self.text[range.clone()], name, argument));
             let removals = delimiters.iter().map(|delimiter| self.edit(delimiter.clone(), ""));
             Fix::possible(&format!("Escape it with `{name}`"), [filter].into_iter().chain(removals).collect())
         };
         let (before, after) = (&self.text[..start], &self.text[end..]);
         if before.ends_with('"') && after.starts_with('"') {
-            let (json, xml) = (escape("json", "", &[start - 1..start, end..end + 1]), escape("xml", "", &[]));
+            let (json, xml) =
+                (escape("json", None, &[start - 1..start, end..end + 1]), escape("xml", None, &[]));
             return if before.ends_with("=\"") { vec![xml, json] } else { vec![json, xml] };
         }
         let stands_alone = self.text[range.end..end].trim_start() == "}}"
@@ -138,10 +176,9 @@ impl<'w> File<'w> {
             && !Fence::after([above, below]).is_open()
         {
             let language = above.trim_start_matches([' ', '`', '~']).trim();
-            let arguments = if language.is_empty() { String::new() } else { format!("({language:?})") };
             return vec![escape(
                 "fence",
-                &arguments,
+                Some(language).filter(|language| !language.is_empty()),
                 &[start - above.len() - 1..start, end..end + 1 + below.len()],
             )];
         }
@@ -152,7 +189,7 @@ impl<'w> File<'w> {
         } else {
             &["xml", "json"]
         };
-        names.iter().map(|name| escape(name, "", &[])).collect()
+        names.iter().map(|name| escape(name, None, &[])).collect()
     }
 
     /// Puts the placeholder that starts with the value `written`, at `range`, inside a test of that value.

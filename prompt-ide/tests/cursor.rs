@@ -500,6 +500,36 @@ fn each_fix_mends_its_problem() {
             "{a: u8}\n",
         ),
         (
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{upper ‸a}}</a>")],
+            "Escape it with `xml`",
+            "p.md",
+            "{{xml (upper a)}}",
+        ),
+        (
+            &[("p.hbs", "---\nvariables: {a: untrusted}\n---\n<a>{{upper ‸a}}</a>")],
+            "Escape it with `xml`",
+            "p.hbs",
+            "{{xml (upper a)}}",
+        ),
+        (
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\n```sh\n{{trim ‸a}}\n```")],
+            "Escape it with `fence`",
+            "p.md",
+            "{{fence (trim a) \"sh\"}}",
+        ),
+        (
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a ~ '!' }}</a>")],
+            "Escape it with `xml`",
+            "p.md",
+            "{{ (a ~ '!') | xml }}",
+        ),
+        (
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a if a else 'none' }}</a>")],
+            "Escape it with `xml`",
+            "p.md",
+            "{{ (a if a else 'none') | xml }}",
+        ),
+        (
             &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a }}</a>")],
             "Escape it with `xml`",
             "p.md",
