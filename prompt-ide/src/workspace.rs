@@ -1,7 +1,7 @@
 //! The sets that an editor has open, and the unsaved text of their files.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -16,6 +16,8 @@ use crate::{Edit, Location};
 pub struct Workspace {
     roots: Vec<PathBuf>,
     buffers: Buffers,
+    /// The buffers whose lines end in CRLF in the editor. Here they all end in LF.
+    crlf_buffers: HashSet<PathBuf>,
     sets: Vec<Set>,
 }
 
@@ -111,6 +113,11 @@ impl Workspace {
     /// Takes the editor's text for a file.
     pub fn edit(&mut self, path: &Path, text: &str) {
         let path = normalized(path);
+        if text.contains("\r\n") {
+            self.crlf_buffers.insert(path.clone());
+        } else {
+            self.crlf_buffers.remove(&path);
+        }
         let text = prompt_compiler::decode(text.into()).unwrap_or_else(|_| text.to_owned());
         if self.buffers.insert(path.clone(), text.into()).is_none() {
             self.find_sets_of(&path);
@@ -203,6 +210,17 @@ impl Workspace {
         let saved =
             || prompt_compiler::decode(Disk::at(path.parent()?).read(path.file_name()?.to_str()?).ok()?).ok();
         self.buffers.get(&normalized(path)).cloned().unwrap_or_else(|| saved().unwrap_or_default().into())
+    }
+
+    /// What ends a line of the file, in the editor or else on disk.
+    pub fn line_end(&self, path: &Path) -> &'static str {
+        let path = normalized(path);
+        let is_crlf = if self.buffers.contains_key(&path) {
+            self.crlf_buffers.contains(&path)
+        } else {
+            std::fs::read_to_string(&path).is_ok_and(|text| text.contains("\r\n"))
+        };
+        if is_crlf { "\r\n" } else { "\n" }
     }
 
     /// Every problem in every set, by file.

@@ -574,6 +574,18 @@ fn an_include_is_completed_from_every_folder_that_is_searched() {
 }
 
 #[test]
+fn line_ends_are_those_of_the_buffer_or_else_of_the_saved_file() {
+    let Editor { mut workspace, path, folder: _folder, .. } = Editor::open(&[("p.md", "‸a\r\nb")]);
+    assert_eq!(workspace.line_end(&path), "\r\n");
+    for end in ["\n", "\r\n", "\n"] {
+        workspace.edit(&path, &format!("a{end}b"));
+        assert_eq!(workspace.line_end(&path), end);
+    }
+    workspace.close(&path);
+    assert_eq!(workspace.line_end(&path), "\r\n");
+}
+
+#[test]
 fn a_set_is_found_by_its_macro_and_other_markdown_is_left_alone() {
     let mut editor = Editor::open(&[
         ("Cargo.toml", ""),

@@ -100,6 +100,7 @@ impl<'w> Positions<'w> {
     pub fn edits(&self, edits: &[Edit]) -> Value {
         let mut changes: HashMap<String, Vec<Value>> = HashMap::new();
         for Edit { location, text } in edits {
+            let text = text.replace('\n', self.workspace.line_end(&location.path));
             changes
                 .entry(uri_of(&location.path))
                 .or_default()
