@@ -274,6 +274,8 @@ test("variants and HEAD are compared side by side", async (t) => {
   execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qam", "third"], { cwd: folder });
   await page.evaluate(() => window.dispatchEvent(new Event("focus")));
   await shows("They are the same.");
+  write("review.md", REVIEW.replaceAll("title", "heading"));
+  await shows("Only HEAD has title, so a stand-in is shown.");
 });
 
 test("each body can be copied, and a reply is parsed", async (t) => {

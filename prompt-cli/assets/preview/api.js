@@ -23,7 +23,7 @@
  */
 /**
  * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[],
- *   compare: {left: string | null, right: string | null, isSame: boolean}[],
+ *   compare: {rows: {left: string | null, right: string | null, isSame: boolean}[], standIns: string[]},
  *   body: {body: string, standIns: string[]}, parse: {value: string, repairs: string[]}}} Answers
  */
 

@@ -110,7 +110,7 @@ const compare = {
   async view(context) {
     const { prompt, draft } = context;
     const isHead = draft.other === "git HEAD";
-    const rows = await ask("compare", { ...question(context), other: isHead ? "HEAD" : prompt.variants.indexOf(draft.other) });
+    const { rows, standIns } = await ask("compare", { ...question(context), other: isHead ? "HEAD" : prompt.variants.indexOf(draft.other) });
     const changes = rows.filter((row) => !row.isSame).length;
     const names = isHead ? ["HEAD", "now"] : [draft.variant, draft.other];
     const lines = rows.map(({ left, right, isSame }) => {
@@ -118,7 +118,8 @@ const compare = {
       return element("tr", {}, cells);
     });
     const table = element("table", { className: "box" }, element("tr", {}, names.map((name) => element("th", {}, name))), folded(lines, rows.map((row) => row.isSame)));
-    return [element("p", { className: "faint" }, changes > 0 ? `${counted(changes, "line")} changed` : "They are the same."), table];
+    const note = standIns.length > 0 && element("small", {}, `Only HEAD has ${standIns.join(" and ")}, so a stand-in is shown.`);
+    return [element("p", { className: "faint" }, changes > 0 ? `${counted(changes, "line")} changed` : "They are the same."), note, table];
   },
 };
 

@@ -167,10 +167,11 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
     };
     let variant = chosen(asked, "variant", prompt);
     let own = whole(&prompt.program, variant, values(asked, &prompt.program.variables)?)?;
+    let mut stand_ins: Vec<String> = Vec::new();
     let (left, right) = if text(asked, "other") == "HEAD" {
         let head = prompt_compiler::compile(&Head::open(&watched.disk)?, &prompt_ide::options());
         let Some(old) = head.prompts.iter().find(|old| old.program.id == prompt.program.id) else {
-            return Ok(side_by_side("", &own));
+            return Ok(object! { "rows": side_by_side("", &own), "standIns": stand_ins });
         };
         let wanted = &prompt.variants[variant];
         let same = old.variants.iter().position(|each| {
@@ -178,13 +179,10 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
                 && (each.model.is_none() || wanted.model.is_none() || each.model == wanted.model)
         });
         let mut values = values(asked, &prompt.program.variables)?;
-        render::complete(
-            &mut values,
-            prompt_compiler::sample(&old.program)
-                .into_iter()
-                .filter(|(name, _)| prompt.program.variables.iter().all(|field| field.name != *name))
-                .collect(),
-        );
+        let mut samples = prompt_compiler::sample(&old.program);
+        samples.retain(|(name, _)| prompt.program.variables.iter().all(|field| field.name != *name));
+        stand_ins.extend(samples.iter().map(|(name, _)| name.to_string()));
+        render::complete(&mut values, samples);
         (whole(&old.program, same.unwrap_or(0), values)?, own)
     } else {
         (
@@ -196,7 +194,7 @@ pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
             )?,
         )
     };
-    Ok(side_by_side(&left, &right))
+    Ok(object! { "rows": side_by_side(&left, &right), "standIns": stand_ins })
 }
 
 fn side_by_side(left: &str, right: &str) -> Json {
