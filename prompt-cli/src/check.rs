@@ -68,10 +68,12 @@ fn report(set: &Set, format: CheckFormat) -> Outcome {
             };
             let (errors, warnings) =
                 (counted(errors, "error"), counted(diagnostics.len() - errors, "warning"));
-            output::log(&format!(
-                "checked {}{workflows}: {errors}, {warnings}",
-                counted(prompts.len(), "prompt")
-            ));
+            let checked = if set.compiled.is_config_unreadable {
+                format!("only {}", prompt_compiler::CONFIG_FILE)
+            } else {
+                counted(prompts.len(), "prompt") + &workflows
+            };
+            output::log(&format!("checked {checked}: {errors}, {warnings}"));
             shown
         }
     };

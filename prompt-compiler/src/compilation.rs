@@ -81,6 +81,8 @@ pub struct Compilation {
     pub root: String,
     /// Every file that was read, with its text if it had any.
     pub files: Vec<(String, Option<std::rc::Rc<str>>)>,
+    /// Whether `prompts.toml` could not be read. Nothing else is then checked, and `prompts` is a guess.
+    pub is_config_unreadable: bool,
     pub(crate) include_paths: Vec<String>,
     pub(crate) completion_marker: Option<String>,
     pub(crate) derives: Vec<String>,

@@ -252,6 +252,15 @@ test("it follows the disk, keeps what was typed, and keeps the last good text", 
   await page.locator("#offline").waitFor();
 });
 
+test("an edition is not listed as a prompt while prompts.toml cannot be read", async (t) => {
+  const { page, write, shows } = await open(t, { "prompts.toml": 'editions = ["brief"]', "a.md": "Long.", "a.brief.md": "Short." });
+  await shows("Long.");
+  write("prompts.toml", "editions = [");
+  await shows("prompts.toml", "#problems");
+  await shows("Long.");
+  assert.equal(await page.getByText("a.brief").count(), 0);
+});
+
 test("variants and HEAD are compared side by side", async (t) => {
   const { page, folder, write, shows, field, tab } = await open(t);
   await tab("Compare");

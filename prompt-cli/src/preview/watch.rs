@@ -60,17 +60,15 @@ impl Watched {
         self.set.compiled.prompts.iter().find(|prompt| prompt.program.id == id)
     }
 
-    /// The prompts to list: those of now, or if there are none, those that last compiled.
+    /// The prompts to list: those of now, or if they cannot be told, those that last compiled.
     pub fn listed(&self) -> Vec<&Prompt> {
-        let mut earlier: Vec<&(Rc<Set>, usize)> =
-            self.good.values().filter(|_| self.set.compiled.prompts.is_empty()).collect();
+        let now = &self.set.compiled;
+        if !now.prompts.is_empty() && !now.is_config_unreadable {
+            return now.prompts.iter().collect();
+        }
+        let mut earlier: Vec<&(Rc<Set>, usize)> = self.good.values().collect();
         earlier.sort_by_key(|(_, at)| *at);
-        self.set
-            .compiled
-            .prompts
-            .iter()
-            .chain(earlier.into_iter().map(|(set, at)| &set.compiled.prompts[*at]))
-            .collect()
+        earlier.into_iter().map(|(set, at)| &set.compiled.prompts[*at]).collect()
     }
 
     pub fn good(&self, id: &str) -> Outcome<Good<'_>> {

@@ -37,6 +37,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         models: config.models.clone(),
         tokenizer: config.tokenizer.clone(),
         root: config.root.clone(),
+        is_config_unreadable: loader.report.is_closed,
         include_paths: config.include_paths.clone(),
         completion_marker: config.completion_marker.clone(),
         is_owned: config.is_owned,
