@@ -331,8 +331,17 @@ fn a_half_typed_placeholder_is_one_problem() {
 
 #[test]
 fn every_escape_that_is_offered_compiles() {
-    for body in ["{{ ‸a }}", "{{ ‸a ~ 'x' }}", "{{ 'x' ~ ‸a }}", "See {{ ‸a }}", "```\n{{ ‸a ~ 'x' }}\n```"]
-    {
+    for body in [
+        "{{ ‸a }}",
+        "{{ ‸a ~ 'x' }}",
+        "{{ 'x' ~ ‸a }}",
+        "See {{ ‸a }}",
+        "{{upper ‸a}}",
+        "{{ ‸a | upper }}",
+        "{{ (‸a ~ 'x') | upper }}",
+        "{{ ‸a or 'x' }}",
+        "```\n{{ ‸a ~ 'x' }}\n```",
+    ] {
         let open = || Editor::open(&[("p.md", &format!("---\nvariables: {{a: untrusted}}\n---\n{body}"))]);
         let fixes = |editor: &Editor| editor.workspace.fixes(&editor.path, editor.at..editor.at);
         let count = fixes(&open()).len();
@@ -521,13 +530,13 @@ fn each_fix_mends_its_problem() {
             &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a ~ '!' }}</a>")],
             "Escape it with `xml`",
             "p.md",
-            "{{ (a ~ '!') | xml }}",
+            "{{ a | xml ~ '!' }}",
         ),
         (
-            &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a if a else 'none' }}</a>")],
+            &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a or 'none' }}</a>")],
             "Escape it with `xml`",
             "p.md",
-            "{{ (a if a else 'none') | xml }}",
+            "{{ (a or 'none') | xml }}",
         ),
         (
             &[("p.md", "---\nvariables: {a: untrusted}\n---\n<a>{{ ‸a }}</a>")],
