@@ -111,6 +111,15 @@ fn diff_shows_every_prompt_that_a_partial_changed() {
 }
 
 #[test]
+fn no_prompts_are_counted_as_checked_while_the_config_cannot_be_read() {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("prompts.toml"), "editions = [").unwrap();
+    fs::write(dir.path().join("a.md"), "A").unwrap();
+    let (_, _, log) = run(&dir, "check .");
+    assert!(log.contains("checked only prompts.toml: 1 error"), "{log}");
+}
+
+#[test]
 fn diff_shows_a_type_that_changed() {
     let prompt = |ty: &str| format!("---\nvariables: {{runs: [{{log: {ty}}}]}}\n---\n{{{{ runs | json }}}}");
     let dir = folder(&[("a/p.md", &prompt("untrusted")), ("b/p.md", &prompt("str"))]);
