@@ -201,6 +201,16 @@ test("a change to an example replaces nothing that was typed before", async (t) 
   assert.deepEqual(await page.locator("#filled-from option").allTextContents(), ["one", "(sample)", ...[2, 3, 4, 5, 6].map((n) => `(typed ${n})`)]);
 });
 
+test("what an example leaves out stays out when another field is changed", async (t) => {
+  const prompt = '---\nvariables:\n  a: str\n  note: str?\n  tone: {type: str, default: calm}\n---\n{{ a }}, {{ note | default("no note") }}, {{ tone }}.';
+  const { page, shows, field } = await open(t, { "p.md": prompt, "_examples/p.yml": "one: {vars: {a: x}}" });
+  await field("a").fill("mine");
+  await shows("mine, no note, calm.");
+  await page.reload();
+  await shows("mine, ");
+  assert.equal(await page.locator(".message pre").textContent(), "mine, no note, calm.");
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

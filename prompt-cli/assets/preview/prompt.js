@@ -44,7 +44,9 @@ function sourceOf(prompt, { filledFrom, edits, values, reply }) {
 function keepTyped(prompt, draft) {
   const values = structuredClone(sourceOf(prompt, draft).values);
   for (const { name, type } of prompt.fields) {
-    if (!isSame(fitted(type, values[name]), draft.values[name])) values[name] = structuredClone(draft.values[name]);
+    // What an example leaves out is recorded too, or it would pass for a new variable and get the sample's value.
+    const isKept = Object.hasOwn(values, name) && isSame(fitted(type, values[name]), draft.values[name]);
+    if (!isKept) values[name] = structuredClone(draft.values[name]);
   }
   const current = draft.edits.find((each) => each.name === draft.filledFrom);
   const number = current?.number ?? Math.max(0, ...draft.edits.map((each) => each.number)) + 1;
