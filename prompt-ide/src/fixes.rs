@@ -103,7 +103,9 @@ impl Workspace {
                 )
             }
             Code::UnescapedUntrusted => {
-                self.filter_form(file, &range).map(|form| file.escapes(range, form)).unwrap_or_default()
+                // A second escape would compile, and garble the text. Only the author can reorder filters.
+                let form = self.filter_form(file, &range).filter(|form| !file.has_escape(&range, *form));
+                form.map(|form| file.escapes(range, form)).unwrap_or_default()
             }
             _ => Vec::new(),
         };
@@ -148,6 +150,17 @@ impl<'w> File<'w> {
             |at: usize| parts.iter().any(|part| part.class == Class::String && part.range.contains(&at));
         let mut closers = self.text[range.end..].match_indices("}}").map(|(at, _)| range.end + at);
         Some(start..closers.find(|at| !is_quoted(*at))? + "}}".len())
+    }
+
+    /// Whether the value at `range` already passes through one of the filters that [`Self::escapes`] offers.
+    fn has_escape(&self, range: &Range<usize>, form: FilterForm) -> bool {
+        language::highlights(self.name, self.text).into_iter().any(|part| {
+            let is_inner_helper =
+                matches!(form, FilterForm::Helper) && self.text[..part.range.start].trim_end().ends_with('(');
+            range.contains(&part.range.start)
+                && (part.class == Class::Function || is_inner_helper)
+                && matches!(&self.text[part.range], "fence" | "xml" | "json")
+        })
     }
 
     /// The filters that suit what stands round the value at `range`. Delimiters that one writes itself are removed.

@@ -561,6 +561,23 @@ fn each_fix_mends_its_problem() {
 }
 
 #[test]
+fn no_fix_escapes_a_value_twice() {
+    for (value, is_offered) in [
+        ("‸a | xml | upper", false),
+        ("‸a | fence | upper", false),
+        ("upper (xml ‸a)", false),
+        ("‸a | upper", true),
+        ("‸a | replace('xml', 'json')", true),
+    ] {
+        let text = format!("---\nvariables: {{a: untrusted}}\n---\n<a>{{{{ {value} }}}}</a>");
+        let editor = Editor::open(&[("p.md", &text)]);
+        assert!(format!("{:?}", editor.workspace.problems()).contains("prints untrusted text"), "{value}");
+        let fixes = editor.workspace.fixes(&editor.path, editor.at..editor.at);
+        assert_eq!(!fixes.is_empty(), is_offered, "{value}: {fixes:?}");
+    }
+}
+
+#[test]
 fn an_include_is_completed_from_every_folder_that_is_searched() {
     for (text, wanted) in [
         ("{% include \"‸", "_near.md _top.md a/_near.md _far.md"),
