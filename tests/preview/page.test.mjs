@@ -211,6 +211,17 @@ test("what an example leaves out stays out when another field is changed", async
   assert.equal(await page.locator(".message pre").textContent(), "mine, no note, calm.");
 });
 
+test("an example that does not fit is said to be shown with stand-ins", async (t) => {
+  const examples = "short: {vars: {ok: true}}\nwrong: {vars: {n: 1, ok: maybe}}\ngood: {vars: {n: 2, ok: true}}\n";
+  const { page, shows, field } = await open(t, { "p.md": "---\nvariables: {n: u8, ok: bool}\n---\n{{ n }} {{ ok }}", "_examples/p.yml": examples });
+  await shows("“short” has missing or wrong values", "#misfit");
+  await field("Fill from").selectOption("wrong");
+  await shows("“wrong”", "#misfit");
+  await field("Fill from").selectOption("good");
+  await shows("2 true");
+  assert.equal(await page.locator("#misfit").count(), 0);
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

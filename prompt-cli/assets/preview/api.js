@@ -13,7 +13,7 @@
 /** @typedef {Record<string, unknown>} Values */
 /**
  * @typedef {{id: string, file: string, struct: string, description: string | null, hasCompiled: boolean, isStale: boolean, fields: Field[],
- *   variants: string[], examples: {name: string, values: Values, reply: string | null}[], hasBrokenExamples: boolean,
+ *   variants: string[], examples: {name: string, values: Values, fits: boolean, reply: string | null}[], hasBrokenExamples: boolean,
  *   sample: Values, hasReply: boolean}} Prompt
  */
 /** @typedef {{kind: "text" | "value" | "mark", text: string, isCached?: boolean, source?: {place: string, line: string}}} Piece */

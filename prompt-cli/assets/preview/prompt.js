@@ -192,6 +192,16 @@ window.onfocus = () => {
   if (settings.tab === "Compare" && context?.draft.other === "git HEAD") void showView();
 };
 
+/**
+ * The form holds only values of the right type, so it cannot show a faulty example as it is written.
+ * @param {Context} own
+ */
+function misfitNote({ prompt, draft }) {
+  const isMisfit = prompt.examples.some((each) => each.name === draft.filledFrom && !each.fits);
+  const note = `The example “${draft.filledFrom}” has missing or wrong values, so the form's stand-ins are shown.`;
+  return isMisfit && element("p", { className: "error", id: "misfit" }, note);
+}
+
 /** Draws the chosen tab. Keystrokes that come while the server is busy lead to one more request, not one each. */
 async function showView() {
   isWanted = true;
@@ -201,7 +211,8 @@ async function showView() {
     const basis = `${context.prompt.id} ${settings.tab} ${settings.api}`;
     const chosen = TABS.find((tab) => tab.name === settings.tab);
     try {
-      fill(view, await chosen?.view(context));
+      const parts = await chosen?.view(context);
+      fill(view, misfitNote(context), parts);
       view.classList.remove("outdated");
     } catch (error) {
       // The last good view stays below the cause, so that the page does not jump while a value is half typed.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use prompt_compiler::{Composed, Diagnostic, EXAMPLES_FOLDER, Example, Prompt, Transition, join_path};
+use prompt_core::eval::bind::Extra;
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
 use prompt_core::{Value, object};
@@ -105,7 +106,14 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         .or(watched.current(id))
         .ok_or_else(|| format!("there is no prompt `{id}`"))?;
     let program = &prompt.program;
-    let example = |example: &Example| object! { "name": &*example.name, "values": form::filled(&Value::map(example.values.clone()), &program.variables), "reply": example.reply.as_deref() };
+    let example = |example: &Example| {
+        object! {
+            "name": &*example.name,
+            "values": form::filled(&Value::map(example.values.clone()), &program.variables),
+            "fits": program.bind(example.values.clone(), Extra::Ignore).is_ok(),
+            "reply": example.reply.as_deref(),
+        }
+    };
     let variants = prompt.variants.iter().map(|variant| {
         let parts: Vec<&str> =
             [&variant.edition, &variant.model].into_iter().flatten().map(String::as_str).collect();
