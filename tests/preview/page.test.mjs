@@ -222,6 +222,19 @@ test("an example that does not fit is said to be shown with stand-ins", async (t
   assert.equal(await page.locator("#misfit").count(), 0);
 });
 
+test("typing keeps a value's line ends", async (t) => {
+  const { page, shows, field } = await open(t, { "p.md": "<{{ a }}>", "_examples/p.yml": 'one: {vars: {a: "a\\r\\nb\\nc\\rd"}}' });
+  for (const [typed, wanted] of [
+    ["a\nb\nc\nd1", "a\r\nb\nc\rd1"],
+    ["a\nnew\nb\nc\nd1", "a\r\nnew\r\nb\nc\rd1"],
+    ["b\nc\nd1", "b\nc\rd1"],
+  ]) {
+    await field("a").fill(typed);
+    await shows(`<${typed}>`);
+    assert.equal(await page.locator(".message pre").textContent(), `<${wanted}>`);
+  }
+});
+
 test("saving changes no other example", async (t) => {
   const kept = "one:\n  vars:\n    a: |+\n      x\n";
   const { page, folder, write, shows, field } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": kept });

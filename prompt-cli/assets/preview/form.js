@@ -43,6 +43,25 @@ export function fitted(type, value) {
 }
 
 /**
+ * A text area turns every line end into LF. This gives `typed` those of `before` again: the lines above and
+ * below the change keep their own, and the others get that of the first line.
+ * @param {string} typed
+ * @param {string} before
+ */
+function withLineEnds(typed, before) {
+  const ends = before.match(/\r\n?|\n/g) ?? [];
+  const [old, lines] = [before.split(/\r\n?|\n/), typed.split("\n")];
+  const firstChanged = lines.findIndex((line, at) => line !== old[at]);
+  const added = lines.length - old.length;
+  /** @param {number} at */
+  const endOf = (at) => {
+    const oldAt = firstChanged < 0 || at < firstChanged ? at : at - added;
+    return (at < firstChanged || oldAt >= firstChanged ? ends[oldAt] : undefined) ?? ends[0] ?? "\n";
+  };
+  return lines.map((line, at) => (at < lines.length - 1 ? line + endOf(at) : line)).join("");
+}
+
+/**
  * The controls change `values` in place, and then call `changed`.
  * @param {Field[]} fields
  * @param {Values} values
@@ -77,7 +96,9 @@ function control(type, value, label, change, initial = null) {
   switch (type.kind) {
     case "json":
     case "text": {
-      const area = element("textarea", { ariaLabel: label, rows: type.kind === "json" ? 2 : 1, value: String(value), spellcheck: false, oninput: () => change(area.value) });
+      let text = String(value);
+      const area = element("textarea", { ariaLabel: label, rows: type.kind === "json" ? 2 : 1, value: text, spellcheck: false });
+      area.oninput = () => change((text = withLineEnds(area.value, text)));
       return area;
     }
     case "number": {
