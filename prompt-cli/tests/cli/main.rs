@@ -7,6 +7,7 @@ mod generated;
 mod http;
 #[cfg(target_os = "linux")]
 mod load;
+mod preview;
 #[cfg(target_os = "linux")]
 mod server;
 mod stdio;

@@ -1,0 +1,131 @@
+//! The preview's connections, who may use them, and the files of the page.
+
+use std::cell::RefCell;
+use std::convert::Infallible;
+use std::rc::Rc;
+use std::time::Duration;
+
+use http_body_util::{BodyExt as _, Full, LengthLimitError, Limited};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{self, HeaderName, HeaderValue};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, StatusCode};
+use hyper_util::rt::TokioIo;
+use include_dir::{Dir, include_dir};
+use prompt_core::Value;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::{LocalSet, spawn_local};
+
+use super::answer;
+use super::watch::Watched;
+use crate::output::{self, Failure, Outcome};
+
+static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/preview");
+
+const MOST_REQUEST_BYTES: usize = 32 << 20;
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
+
+type Response = hyper::Response<Full<Bytes>>;
+
+/// Serves on this thread until the process is stopped.
+pub fn serve(listener: std::net::TcpListener, watched: Watched) -> Outcome {
+    listener.set_nonblocking(true)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let watched = Rc::new(RefCell::new(watched));
+    LocalSet::new().block_on(&runtime, async {
+        let listener = TcpListener::from_std(listener)?;
+        loop {
+            match listener.accept().await {
+                // A browser keeps several connections open, so none may wait for another to end.
+                Ok((stream, _)) => drop(spawn_local(serve_connection(stream, watched.clone()))),
+                Err(cause) => {
+                    output::log(&format!("cannot accept a connection: {cause}"));
+                    tokio::time::sleep(Duration::from_secs(1)).await;
+                }
+            }
+        }
+    })
+}
+
+async fn serve_connection(stream: TcpStream, watched: Rc<RefCell<Watched>>) {
+    let service = service_fn(|request| async { Ok::<_, Infallible>(respond(request, &watched).await) });
+    // A tab that has closed needs no answer.
+    let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+}
+
+async fn respond(request: Request<Incoming>, watched: &RefCell<Watched>) -> Response {
+    let (parts, body) = request.into_parts();
+    let header = |name: HeaderName| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let Some(host) = header(header::HOST).filter(|host| is_loopback(host)) else {
+        return refusal(StatusCode::FORBIDDEN, "`Host` must name loopback");
+    };
+    if header(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
+        return refusal(StatusCode::FORBIDDEN, "only the page itself may ask this");
+    }
+    let is_json = header(header::CONTENT_TYPE).is_some_and(|name| name.starts_with("application/json"));
+    let path = parts.uri.path().trim_start_matches('/');
+    match (&parts.method, path.strip_prefix("api/")) {
+        (&Method::GET, None) => asset(if path.is_empty() { "index.html" } else { path }),
+        (&Method::POST, Some(name)) if is_json => call(name, body, watched).await,
+        _ => refusal(StatusCode::METHOD_NOT_ALLOWED, "get a file of the page, or post JSON to its API"),
+    }
+}
+
+/// Whether `authority` names loopback. Any port will do, since one may be forwarded.
+fn is_loopback(authority: &str) -> bool {
+    let host = authority
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(authority, |(host, _)| host);
+    ["localhost", "127.0.0.1", "[::1]"].iter().any(|known| known.eq_ignore_ascii_case(host))
+}
+
+fn asset(name: &str) -> Response {
+    let media_type = match name.rsplit('.').next() {
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        _ => "text/html; charset=utf-8",
+    };
+    PAGE.get_file(name).map_or_else(
+        || refusal(StatusCode::NOT_FOUND, "there is no such file"),
+        |file| response(StatusCode::OK, media_type, file.contents().into()),
+    )
+}
+
+async fn call(name: &str, mut body: Incoming, watched: &RefCell<Watched>) -> Response {
+    let bytes = match Limited::new(&mut body, MOST_REQUEST_BYTES).collect().await {
+        Ok(collected) => collected.to_bytes(),
+        Err(cause) if cause.is::<LengthLimitError>() => {
+            // A browser reads no response until it has sent all, so the rest is let go by.
+            spawn_local(async move { while let Some(Ok(_)) = body.frame().await {} });
+            return refusal(StatusCode::PAYLOAD_TOO_LARGE, "the values are larger than 32 MiB");
+        }
+        Err(cause) => return refusal(StatusCode::BAD_REQUEST, &cause.to_string()),
+    };
+    let text = str::from_utf8(&bytes).map_err(Failure::from);
+    match text.and_then(|text| answer(name, &Value::from_json(text)?, &mut watched.borrow_mut())) {
+        Ok(json) => response(StatusCode::OK, "application/json; charset=utf-8", json.to_json().into()),
+        Err(Failure::Message(cause)) => refusal(StatusCode::UNPROCESSABLE_ENTITY, &cause),
+        Err(Failure::Reported | Failure::ClosedPipe) => {
+            refusal(StatusCode::INTERNAL_SERVER_ERROR, "see the terminal")
+        }
+    }
+}
+
+fn refusal(status: StatusCode, cause: &str) -> Response {
+    response(status, "text/plain; charset=utf-8", cause.to_owned().into())
+}
+
+fn response(status: StatusCode, media_type: &'static str, body: Bytes) -> Response {
+    let headers = [
+        (header::CONTENT_TYPE, media_type),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    let mut response = Response::new(Full::new(body));
+    *response.status_mut() = status;
+    response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
