@@ -115,10 +115,8 @@ fn variants_are_matched_as_serde_writes_them() {
 fn json_that_does_not_fit_is_an_error() {
     let error = |team| set::catalog().render_serde("plain", &json!({"team": team})).unwrap_err().to_string();
     assert!(error(json!({"members": []})).contains("`team.name` is missing"));
-    assert!(
-        error(json!({"name": "a", "members": 3})).contains("`team.members` takes `a list or a map`, not 3")
-    );
-    assert!(error(json!({"name": ["a"]})).contains("`team.name` takes `text or a number`, not a list"));
+    assert!(error(json!({"name": "a", "members": 3})).contains("`team.members` takes `list|map`, not 3"));
+    assert!(error(json!({"name": ["a"]})).contains("`team.name` takes `text|number`, not a list"));
 }
 
 #[test]

@@ -123,23 +123,24 @@ fn read_ahead<'e>(
     })
 }
 
+/// What `op` takes, written like a type, since the message quotes it as one.
 fn wanted(op: &OwnOp) -> String {
     match op {
-        OwnOp::Scalar(Want::Number) => "a number",
+        OwnOp::Scalar(Want::Number) => "number",
         OwnOp::Scalar(Want::Flag) => "bool",
-        OwnOp::Scalar(_) => "text or a number",
-        OwnOp::Items(_) => "a list or a map",
-        OwnOp::Length | OwnOp::Contains | OwnOp::Index | OwnOp::Slice => "text, a list or a map",
+        OwnOp::Scalar(_) => "text|number",
+        OwnOp::Items(_) => "list|map",
+        OwnOp::Length | OwnOp::Contains | OwnOp::Index | OwnOp::Slice => "text|list|map",
         OwnOp::Covers(variants, _) => {
             return variants.iter().map(VariantPattern::name).collect::<Vec<&str>>().join("|");
         }
-        OwnOp::Is(_) | OwnOp::Payload(..) => "a variant",
+        OwnOp::Is(_) | OwnOp::Payload(..) => "enum",
         OwnOp::Field(_)
         | OwnOp::Method(_)
         | OwnOp::Unwrap
         | OwnOp::Truth
         | OwnOp::Serialize
-        | OwnOp::Call(_) => "a struct",
+        | OwnOp::Call(_) => "struct",
     }
     .to_owned()
 }
