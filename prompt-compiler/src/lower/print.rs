@@ -32,9 +32,18 @@ impl Lowerer<'_> {
         if let Some(captured) = &mut self.captured {
             *captured = trust.max(*captured);
         } else if trust == Trust::Unescaped {
-            let message = format!("`{}` prints untrusted text unescaped", self.sources.text(expr.span));
-            let help =
-                "end its filters with `fence`, `xml` or `json`, so that it cannot close its delimiters";
+            let written = self.sources.text(expr.span);
+            let (message, help) = if has_filter_after_escape(&value.expr) {
+                (
+                    format!("`{written}` changes untrusted text after it is escaped"),
+                    "move `fence`, `xml` or `json` to the end, since a later filter could undo it",
+                )
+            } else {
+                (
+                    format!("`{written}` prints untrusted text unescaped"),
+                    "end its filters with `fence`, `xml` or `json`, so that it cannot close its delimiters",
+                )
+            };
             self.fail_about(&value, Problem::new(Code::UnescapedUntrusted, expr.span, message, help));
         }
         self.untrusted_prints += usize::from(value.trust != Trust::Trusted);
@@ -159,4 +168,10 @@ impl Lowerer<'_> {
             .collect();
         Ok(FilterCall { filter, arguments })
     }
+}
+
+/// Whether `expr` escapes a value and then filters it, as `a | xml | upper` does.
+fn has_filter_after_escape(expr: &Expr) -> bool {
+    let Expr::Filter(input, calls) = expr else { return false };
+    matches!(**input, Expr::Json(_)) || calls.iter().any(|call| call.filter.row.escapes)
 }

@@ -210,6 +210,21 @@ fn likely_slips_get_the_right_advice() {
 }
 
 #[test]
+fn a_filter_after_an_escape_is_told_from_no_escape() {
+    for (filters, advice) in [
+        ("xml | upper", "move "),
+        ("json | upper", "move "),
+        ("trim | json | limit(99)", "move "),
+        ("upper | trim", "end its filters"),
+    ] {
+        let set =
+            compile(&[("p.md", &format!("---\nvariables: {{a: untrusted}}\n---\n{{{{ a | {filters} }}}}"))]);
+        let [only] = &set.diagnostics[..] else { panic!("{filters}: {:?}", found(&set)) };
+        assert!(only.code.as_str() == "unescaped-untrusted" && only.help.starts_with(advice), "{only:?}");
+    }
+}
+
+#[test]
 fn options_that_name_nothing_are_errors() {
     for config in [
         "whitespaec = 'keep'",
