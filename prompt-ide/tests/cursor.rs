@@ -571,7 +571,7 @@ fn no_fix_escapes_a_value_twice() {
     ] {
         let text = format!("---\nvariables: {{a: untrusted}}\n---\n<a>{{{{ {value} }}}}</a>");
         let editor = Editor::open(&[("p.md", &text)]);
-        assert!(format!("{:?}", editor.workspace.problems()).contains("prints untrusted text"), "{value}");
+        assert!(format!("{:?}", editor.workspace.problems()).contains("UnescapedUntrusted"), "{value}");
         let fixes = editor.workspace.fixes(&editor.path, editor.at..editor.at);
         assert_eq!(!fixes.is_empty(), is_offered, "{value}: {fixes:?}");
     }
