@@ -33,6 +33,28 @@ fn snapshots_cover_each_variant_and_the_reply() {
 }
 
 #[test]
+fn each_branch_that_is_not_reached_is_named_as_written() {
+    let unreached = |body: &str, value: &str| {
+        let dir = folder(&[
+            ("p.md", &format!("---\nvariables: {{m: enum(a|b|c)}}\n---\n{body}")),
+            ("_examples/p.yml", &format!("one: {{vars: {{m: {value}}}}}")),
+        ]);
+        let printed = run(&dir, "test . --update").1;
+        printed.lines().skip(1).map(|line| line.replace(" no example reaches the", "")).collect::<Vec<_>>()
+    };
+    let arms = "{% match m %}\n{% when 'a' %}A\n{% when 'b' %}B\n{% when 'c' %}C\n{% endmatch %}";
+    let [a, b, c] = [(5, 'a'), (6, 'b'), (7, 'c')]
+        .map(|(line, arm)| format!("p.md:{line}: body of `{{% when '{arm}' %}}`"));
+    assert_eq!(unreached(arms, "a"), [&*b, &c]);
+    assert_eq!(unreached(arms, "c"), [a, b]);
+    let open = "{% match m %}\n{% when 'a' | 'b' %}A\n{% else %}C\n{% endmatch %}";
+    assert_eq!(unreached(open, "b"), ["p.md:4: `else` of `{% match m %}`"]);
+    assert_eq!(unreached(open, "c"), ["p.md:5: body of `{% when 'a' | 'b' %}`"]);
+    let chain = "{% if m == 'a' %}A\n{% elif let B = m %}B\n{% endif %}";
+    assert_eq!(unreached(chain, "a"), ["p.md:5: body of `{% elif let B = m %}`"]);
+}
+
+#[test]
 fn check_reports_examples_that_do_not_fit() {
     let dir = folder(&[
         ("prompts.toml", "models = ['a', 'b']"),

@@ -10,7 +10,7 @@ use super::text::append;
 use super::typed::{COUNT, Typed};
 use super::{Lowerer, ProbeKind};
 use crate::diagnostics::Checked;
-use crate::resolve::{self, Branch, Loop, LoopKind, Merge};
+use crate::resolve::{self, Branch, IfForm, Loop, LoopKind, Merge};
 
 /// What the body of a loop reads.
 #[derive(Clone)]
@@ -26,6 +26,7 @@ impl Lowerer<'_> {
         branches: &[Branch],
         otherwise: &[resolve::Node],
         merges: &[Merge],
+        form: &IfForm,
         out: &mut Vec<Node>,
     ) {
         let known = self.present.len();
@@ -33,11 +34,14 @@ impl Lowerer<'_> {
         // One for each test, and then one for `else`.
         let mut outcomes: Vec<Outcome> = Vec::new();
         let all = branches.iter().map(|branch| (Some(&branch.test), &branch.body[..]));
-        for (test, body) in all.chain([(None, otherwise)]) {
+        for (at, (test, body)) in all.chain([(None, otherwise)]).enumerate() {
             let before = self.prefix.position();
-            let probe = match (test, branches.last()) {
-                (Some(test), _) => self.probe(test.span, ProbeKind::Branch),
-                (None, last) => last
+            let probe = match (form, test) {
+                (IfForm::Match(whens), _) if at < whens.len() => self.probe(whens[at], ProbeKind::Branch),
+                (_, Some(test)) => self.probe(test.span, ProbeKind::Branch),
+                (IfForm::ElifLet, None) => None,
+                (_, None) => branches
+                    .last()
                     .filter(|_| !body.is_empty())
                     .and_then(|last| self.probe(last.test.span, ProbeKind::Otherwise)),
             };

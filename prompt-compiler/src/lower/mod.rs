@@ -165,8 +165,8 @@ impl<'l> Lowerer<'l> {
                 }
                 // A placeholder with an error is left out, so that the rest is still checked.
                 resolve::Node::Print(expr) => _ = self.print(expr, out),
-                resolve::Node::If { branches, otherwise, merges } => {
-                    self.branches(branches, otherwise, merges, out)
+                resolve::Node::If { branches, otherwise, merges, form } => {
+                    self.branches(branches, otherwise, merges, form, out)
                 }
                 resolve::Node::Set { local, value } => self.set(*local, value, out),
                 resolve::Node::Exhaustive { span, subject, patterns, is_open } => {

@@ -1,7 +1,7 @@
 //! Conditions, loops and `with`. A `match` and an `if let` become plain conditions.
 
 use super::scope::Binding;
-use super::{Branch, Expr, ExprKind, Loop, LoopKind, Node, Resolver};
+use super::{Branch, Expr, ExprKind, IfForm, Loop, LoopKind, Node, Resolver};
 use crate::diagnostics::{Code, Problem};
 use crate::source::Span;
 use crate::syntax::{self, Arm, Pattern, PatternKind, With};
@@ -14,7 +14,9 @@ impl Resolver<'_, '_> {
         out: &mut Vec<Node>,
     ) {
         let mut subjects = Vec::new();
-        self.push_if(out, |resolver| resolver.branches(branches, otherwise, &mut subjects));
+        let has_elif_let = branches.iter().skip(1).any(|branch| branch.pattern.is_some());
+        let form = if has_elif_let { IfForm::ElifLet } else { IfForm::Plain };
+        self.push_if(form, out, |resolver| resolver.branches(branches, otherwise, &mut subjects));
         out.splice(out.len() - 1..out.len() - 1, subjects);
     }
 
@@ -74,7 +76,8 @@ impl Resolver<'_, '_> {
             patterns,
             is_open: arms.iter().any(is_rest),
         });
-        self.push_if(out, |resolver| {
+        let whens = arms.iter().map_while(|arm| Some(arm.patterns.first()?.span)).collect();
+        self.push_if(IfForm::Match(whens), out, |resolver| {
             let mut branches: Vec<Branch> =
                 arms.iter().map(|arm| resolver.arm(&subject, &arm.patterns, &arm.body)).collect();
             // Since the arms cover every value, the last takes whatever is left.
@@ -156,7 +159,7 @@ impl Resolver<'_, '_> {
             });
         };
         let test = self.subject(&context.value, out);
-        self.push_if(out, |resolver| {
+        self.push_if(IfForm::Plain, out, |resolver| {
             let body = resolver.nested(|resolver| {
                 resolver.current().context = Some(test.kind.clone());
                 if let Some(name) = &context.name {

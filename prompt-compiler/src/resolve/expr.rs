@@ -3,7 +3,7 @@
 use prompt_core::Value;
 use prompt_core::value::scalar::Comparison;
 
-use super::{Branch, Expr, ExprKind, FieldName, Node, Resolver};
+use super::{Branch, Expr, ExprKind, FieldName, IfForm, Node, Resolver};
 use crate::builtins::Position;
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::source::Span;
@@ -27,6 +27,7 @@ impl Resolver<'_, '_> {
                 branches: vec![Branch { test, body }],
                 otherwise: rest,
                 merges: Vec::new(),
+                form: IfForm::Plain,
             });
         }
         let mut value = self.expr(expr);

@@ -21,7 +21,9 @@ use self::files::Blocks;
 use self::scope::{Binding, Frame};
 
 pub(crate) use self::names::{LOOP_VALUES, SUBTRACT};
-pub(crate) use self::tree::{Branch, Call, Expr, ExprKind, FieldName, Loop, LoopKind, Merge, Method, Node};
+pub(crate) use self::tree::{
+    Branch, Call, Expr, ExprKind, FieldName, IfForm, Loop, LoopKind, Merge, Method, Node,
+};
 pub use self::variables::CURSOR;
 pub(crate) use self::variables::{Mention, Site, Variable, Variables};
 use crate::config::Config;

@@ -157,6 +157,7 @@ impl Resolver<'_, '_> {
     /// Adds the `if` whose branches and `else` come from `resolve`, and notes what they set.
     pub(super) fn push_if(
         &mut self,
+        form: super::IfForm,
         out: &mut Vec<Node>,
         resolve: impl FnOnce(&mut Self) -> (Vec<super::Branch>, Vec<Node>),
     ) {
@@ -171,6 +172,6 @@ impl Resolver<'_, '_> {
             self.unread_merges[local].push(is_read.clone());
             Merge { local, is_read }
         };
-        out.push(Node::If { branches, otherwise, merges: assigned.into_iter().map(merge).collect() });
+        out.push(Node::If { branches, otherwise, merges: assigned.into_iter().map(merge).collect(), form });
     }
 }

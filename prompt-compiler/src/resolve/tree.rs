@@ -21,6 +21,7 @@ pub(crate) enum Node {
         branches: Vec<Branch>,
         otherwise: Vec<Node>,
         merges: Vec<Merge>,
+        form: IfForm,
     },
     For(Box<Loop>),
     Filter {
@@ -53,6 +54,16 @@ pub(crate) enum Node {
         indent: Option<Span>,
         body: Vec<Node>,
     },
+}
+
+/// How an `if` was written, so that `promptc test` can name its branches.
+#[derive(Clone, Debug)]
+pub(crate) enum IfForm {
+    Plain,
+    /// Its `otherwise` is no `else`, but the `if` that an `elif let` starts.
+    ElifLet,
+    /// A `match`, with a place in each `when`. Its last arm is its `otherwise`.
+    Match(Vec<Span>),
 }
 
 #[derive(Clone, Debug)]
