@@ -41,7 +41,7 @@ pub fn run(path: &Path, updates: bool) -> Outcome {
         // Git may have changed the line ends.
         let read = |bytes: Vec<u8>| prompt_compiler::decode(bytes).unwrap_or_default();
         let (old, new) = (disk.read(name).ok().map(read), results.snapshots.get(name));
-        if old != new.map(|text| read(text.clone().into_bytes())) {
+        if old.as_ref() != new {
             changes += 1;
             let shown = join_path(&set.base, name);
             if updates {
@@ -114,7 +114,8 @@ pub fn shown(message: &Message) -> String {
     marks.sort_by_key(|(offset, _)| *offset);
     let mut text = message.content.clone();
     marks.iter().rev().for_each(|(offset, mark)| text.insert_str(*offset, mark));
-    format!("=== {}\n{text}\n", message.role)
+    // Git changes line ends, and takes a file with a NUL for binary.
+    format!("=== {}\n{}\n", message.role, text.replace('\r', "‹CR›").replace('\0', "‹NUL›"))
 }
 
 fn saved_below(disk: &Disk, folder: &str, depth: usize) -> Vec<String> {

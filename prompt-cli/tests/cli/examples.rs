@@ -55,6 +55,19 @@ fn each_branch_that_is_not_reached_is_named_as_written() {
 }
 
 #[test]
+fn a_change_to_a_control_character_is_a_change() {
+    for (value, other, shown) in [(r"a\r\nb", r"a\nb", "-a‹CR›\n+a\n"), (r"a\0b", r"a\0c", "+a‹NUL›c")]
+    {
+        let examples = |value: &str| format!("one: {{vars: {{x: \"{value}\"}}}}");
+        let dir = folder(&[("p.md", "{{ x }}"), ("_examples/p.yml", &examples(value))]);
+        assert_eq!((run(&dir, "test . --update").0, run(&dir, "test .").0), (0, 0), "{value}");
+        std::fs::write(dir.path().join("_examples/p.yml"), examples(other)).unwrap();
+        let (status, printed, _) = run(&dir, "test .");
+        assert!(status == 1 && printed.contains(shown), "{printed}");
+    }
+}
+
+#[test]
 fn check_reports_examples_that_do_not_fit() {
     let dir = folder(&[
         ("prompts.toml", "models = ['a', 'b']"),
