@@ -42,15 +42,26 @@ impl Files for Overlay<'_> {
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<DirEntry>> {
-        let (mut entries, folder) = (self.disk.list(dir)?, normalized(&self.folder.join(dir)));
-        let names = self
+        let folder = normalized(&self.folder.join(dir));
+        // An unsaved file may be in folders that are not on disk either.
+        let unsaved: Vec<DirEntry> = self
             .buffers
             .keys()
-            .filter(|path| path.parent() == Some(&folder))
-            .filter_map(|path| path.file_name()?.to_str());
-        let unsaved: Vec<&str> =
-            names.filter(|name| entries.iter().all(|entry| entry.name != *name)).collect();
-        entries.extend(unsaved.into_iter().map(|name| DirEntry { name: name.to_owned(), is_dir: false }));
+            .filter_map(|path| {
+                let mut parts = path.strip_prefix(&folder).ok()?.iter();
+                Some(DirEntry { name: parts.next()?.to_str()?.to_owned(), is_dir: parts.next().is_some() })
+            })
+            .filter(|entry| !entry.is_dir || !folder.join(&entry.name).exists())
+            .collect();
+        let mut entries = match self.disk.list(dir) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && !unsaved.is_empty() => Vec::new(),
+            listed => listed?,
+        };
+        for entry in unsaved {
+            if entries.iter().all(|known| known.name != entry.name) {
+                entries.push(entry);
+            }
+        }
         Ok(entries)
     }
 }

@@ -561,6 +561,17 @@ fn each_fix_mends_its_problem() {
 }
 
 #[test]
+fn unsaved_prompts_are_checked_in_folders_that_are_not_on_disk() {
+    let mut editor = Editor::open(&[("p.md", "Hi")]);
+    let paths = ["new/a.md", "new/deeper/b.md"].map(|name| editor.folder.path().join(name));
+    paths.iter().for_each(|path| editor.workspace.edit(path, "{{ a | uper }}"));
+    let problems = editor.workspace.problems();
+    assert!(problems.keys().eq(&paths) && problems.values().all(|each| each.len() == 1), "{problems:?}");
+    paths.iter().for_each(|path| editor.workspace.close(path));
+    assert_eq!(editor.workspace.problems(), Default::default());
+}
+
+#[test]
 fn no_fix_escapes_a_value_twice() {
     for (value, is_offered) in [
         ("‸a | xml | upper", false),
