@@ -172,15 +172,20 @@ impl<'w> File<'w> {
             Fix::possible(&format!("Escape it with `{name}`"), [filter].into_iter().chain(removals).collect())
         };
         let (before, after) = (&self.text[..start], &self.text[end..]);
+        // `xml` keeps line breaks and backticks, so a value could close a fence round it.
+        let is_in_fence = Fence::after(before.lines()).is_open();
         if before.ends_with('"') && after.starts_with('"') {
             let (json, xml) =
                 (escape("json", None, &[start - 1..start, end..end + 1]), escape("xml", None, &[]));
-            return if before.ends_with("=\"") { vec![xml, json] } else { vec![json, xml] };
+            return match (before.ends_with("=\""), is_in_fence) {
+                (_, true) => vec![json],
+                (true, false) => vec![xml, json],
+                (false, false) => vec![json, xml],
+            };
         }
         let stands_alone = self.text[range.end..end].trim_start() == "}}"
             && (before.is_empty() || before.ends_with('\n'))
             && (after.is_empty() || after.starts_with('\n'));
-        let is_in_fence = Fence::after(before.lines()).is_open();
         let [above, below] =
             [before.lines().next_back(), after.lines().nth(1)].map(Option::unwrap_or_default);
         if stands_alone
@@ -195,12 +200,13 @@ impl<'w> File<'w> {
                 &[start - above.len() - 1..start, end..end + 1 + below.len()],
             )];
         }
-        let names: &[&str] = if before.trim_end().ends_with('>') {
-            &["xml"]
-        } else if stands_alone && !is_in_fence {
-            &["fence", "xml", "json"]
-        } else {
-            &["xml", "json"]
+        let names: &[&str] = match (before.trim_end().ends_with('>'), is_in_fence) {
+            // No one filter keeps a value inside both a tag and a fence.
+            (true, true) => &[],
+            (true, false) => &["xml"],
+            (false, true) => &["json"],
+            (false, false) if stands_alone => &["fence", "xml", "json"],
+            (false, false) => &["xml", "json"],
         };
         names.iter().map(|name| escape(name, None, &[])).collect()
     }

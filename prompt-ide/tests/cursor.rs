@@ -572,6 +572,21 @@ fn unsaved_prompts_are_checked_in_folders_that_are_not_on_disk() {
 }
 
 #[test]
+fn no_fix_lets_a_value_close_the_fence_round_it() {
+    for (body, wanted) in [
+        ("```sh\n$ run\n{{ ‸a }}\n```", &["json"][..]),
+        ("```\nname = \"{{ ‸a }}\"\n```", &["json"]),
+        ("```\n<a>{{ ‸a }}</a>\n```", &[]),
+        ("```\nx\n```\n<a>{{ ‸a }}</a>", &["xml"]),
+    ] {
+        let editor = Editor::open(&[("p.md", &format!("---\nvariables: {{a: untrusted}}\n---\n{body}"))]);
+        let fixes = editor.workspace.fixes(&editor.path, editor.at..editor.at);
+        let filters: Vec<_> = fixes.iter().map(|fix| fix.title.split('`').nth(1).unwrap()).collect();
+        assert_eq!(filters, wanted, "{body}");
+    }
+}
+
+#[test]
 fn no_fix_escapes_a_value_twice() {
     for (value, is_offered) in [
         ("‸a | xml | upper", false),
