@@ -83,6 +83,8 @@ pub struct Compilation {
     pub files: Vec<(String, Option<std::rc::Rc<str>>)>,
     /// Whether `prompts.toml` could not be read. Nothing else is then checked, and `prompts` is a guess.
     pub is_config_unreadable: bool,
+    /// Whether a block tag takes the line break after it and the indent before it, as under `whitespace = "trim"`.
+    pub trims_blocks: bool,
     pub(crate) include_paths: Vec<String>,
     pub(crate) completion_marker: Option<String>,
     pub(crate) derives: Vec<String>,

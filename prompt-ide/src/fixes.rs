@@ -10,6 +10,9 @@ use prompt_core::names;
 use crate::compiled::File;
 use crate::{Edit, Workspace, is_name_part};
 
+/// Next to a placeholder's braces, each drops the whitespace on that side.
+const TRIM_MARKS: [char; 2] = ['-', '~'];
+
 /// One way to mend a problem.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
@@ -144,12 +147,15 @@ impl<'w> File<'w> {
 
     /// The placeholder that starts with the value at `range`.
     fn placeholder(&self, range: &Range<usize>) -> Option<Range<usize>> {
-        let start = self.text[..range.start].trim_end().strip_suffix("{{")?.len();
+        let before = self.text[..range.start].trim_end();
+        let start = before.strip_suffix(TRIM_MARKS).unwrap_or(before).strip_suffix("{{")?.len();
         let parts = language::highlights(self.name, self.text);
         let is_quoted =
             |at: usize| parts.iter().any(|part| part.class == Class::String && part.range.contains(&at));
         let mut closers = self.text[range.end..].match_indices("}}").map(|(at, _)| range.end + at);
-        Some(start..closers.find(|at| !is_quoted(*at))? + "}}".len())
+        let end = closers.find(|at| !is_quoted(*at))? + "}}".len();
+        let is_triple = self.text[..start].ends_with('{') && self.text[end..].starts_with('}');
+        Some(if is_triple { start - 1..end + 1 } else { start..end })
     }
 
     /// Whether the value at `range` already passes through one of the filters that [`Self::escapes`] offers.
@@ -183,7 +189,8 @@ impl<'w> File<'w> {
                 (false, false) => vec![json, xml],
             };
         }
-        let stands_alone = self.text[range.end..end].trim_start() == "}}"
+        let stands_alone = self.text[start..range.start].trim_end() == "{{"
+            && self.text[range.end..end].trim_start() == "}}"
             && (before.is_empty() || before.ends_with('\n'))
             && (after.is_empty() || after.starts_with('\n'));
         let [above, below] =
@@ -214,7 +221,18 @@ impl<'w> File<'w> {
     /// Puts the placeholder that starts with the value `written`, at `range`, inside a test of that value.
     fn guard(&self, range: Range<usize>, written: &str) -> Option<Vec<Edit>> {
         let Range { start, end } = self.placeholder(&range)?;
-        let (open, close) = (format!("{{% if {written} is defined %}}"), "{% endif %}");
+        // The new tags must treat the whitespace beside them as the placeholder did.
+        let mark = |trims: bool, is_at_line_edge: bool| match trims {
+            true => "-",
+            false if is_at_line_edge && self.compiled.set.trims_blocks => "+",
+            false => "",
+        };
+        let inner = self.text[start..end].trim_start_matches('{').trim_end_matches('}');
+        let indent = self.text[..start].rsplit('\n').next().unwrap_or_default();
+        let left = mark(inner.starts_with(TRIM_MARKS), !indent.is_empty() && indent.trim().is_empty());
+        let right = mark(inner.ends_with(TRIM_MARKS), self.text[end..].starts_with('\n'));
+        let (open, close) =
+            (format!("{{%{left} if {written} is defined %}}"), format!("{{% endif {right}%}}"));
         let edits = vec![self.edit(start..start, open), self.edit(end..end, close)];
         (!language::is_handlebars(self.name)).then_some(edits)
     }

@@ -587,6 +587,26 @@ fn no_fix_lets_a_value_close_the_fence_round_it() {
 }
 
 #[test]
+fn a_guard_leaves_the_whitespace_as_it_was() {
+    for (mode, body, wanted) in [
+        ("lines", "x {{ ‸o -}} y", "x {% if o is defined %}{{ o -}}{% endif -%} y"),
+        ("lines", "x {{- ‸o }} y", "x {%- if o is defined %}{{- o }}{% endif %} y"),
+        ("lines", "x {{~‸o~}} y", "x {%- if o is defined %}{{~o~}}{% endif -%} y"),
+        ("lines", "x {{{‸o}}} y", "x {% if o is defined %}{{{o}}}{% endif %} y"),
+        ("lines", "x\n {{ ‸o }}\ny", "x\n {% if o is defined %}{{ o }}{% endif %}\ny"),
+        ("trim", "x\n {{ ‸o }}\ny", "x\n {%+ if o is defined %}{{ o }}{% endif +%}\ny"),
+    ] {
+        let head = "---\nvariables: {o: str?}\n---\n";
+        let config = format!("whitespace = '{mode}'");
+        let mut editor = Editor::open(&[("prompts.toml", &config), ("p.md", &format!("{head}{body}"))]);
+        let fix = editor.workspace.fixes(&editor.path, editor.at..editor.at).pop().expect(body);
+        editor.apply(fix.edits);
+        assert_eq!(editor.text("p.md"), format!("{head}{wanted}"));
+        assert_eq!(editor.workspace.problems(), Default::default(), "{body}");
+    }
+}
+
+#[test]
 fn no_fix_escapes_a_value_twice() {
     for (value, is_offered) in [
         ("‸a | xml | upper", false),

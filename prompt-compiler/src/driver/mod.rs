@@ -38,6 +38,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         tokenizer: config.tokenizer.clone(),
         root: config.root.clone(),
         is_config_unreadable: loader.report.is_closed,
+        trims_blocks: matches!(config.whitespace, crate::syntax::Whitespace::Trim),
         include_paths: config.include_paths.clone(),
         completion_marker: config.completion_marker.clone(),
         is_owned: config.is_owned,
