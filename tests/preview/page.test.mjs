@@ -52,12 +52,13 @@ async function open(t, files = FILES, options = {}) {
   Object.entries(files).forEach(([name, text]) => write(name, text));
   const server = spawn(process.env.PROMPTC, ["preview", ".", "--port", "0", "--no-open"], { cwd: folder });
   const url = String(await once(server.stdout, "data")).trim();
-  const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+  const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error));
   page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
   t.after(async () => {
-    await page.close();
+    await context.close();
     server.kill();
     rmSync(folder, { recursive: true });
     assert.deepEqual(faults, []);
@@ -199,6 +200,28 @@ test("a change to an example replaces nothing that was typed before", async (t) 
     await field("a").fill(text);
   }
   assert.deepEqual(await page.locator("#filled-from option").allTextContents(), ["one", "(sample)", ...[2, 3, 4, 5, 6].map((n) => `(typed ${n})`)]);
+});
+
+test("two tabs share what is typed, and neither loses the other's", async (t) => {
+  const { page, url, shows, field } = await open(t, { "p.md": "{{ a }} {{ b }}", "_examples/p.yml": "one: {vars: {a: A, b: B}}" });
+  const other = await page.context().newPage();
+  const inOther = (name) => other.getByLabel(name, { exact: true });
+  const listed = (tab, name) => tab.locator("#filled-from option", { hasText: name }).waitFor({ state: "attached" });
+  await other.goto(url);
+  await listed(other, "one");
+  await field("a").fill("first");
+  await listed(other, "(typed)");
+  await inOther("Fill from").selectOption("(sample)");
+  await inOther("a").fill("second");
+  await listed(page, "(typed 2)");
+  await inOther("Fill from").selectOption("(typed)");
+  await inOther("b").fill("shared");
+  await shows("first shared");
+  assert.equal(await field("b").inputValue(), "shared");
+  await page.reload();
+  await shows("first shared");
+  await field("Fill from").selectOption("(typed 2)");
+  await shows("second sample b");
 });
 
 test("what an example leaves out stays out when another field is changed", async (t) => {
