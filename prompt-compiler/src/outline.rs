@@ -18,6 +18,8 @@ pub struct Outline {
     pub sites: Vec<Site>,
     /// Each include, call of a macro and use of a local.
     pub links: Vec<Link>,
+    /// Each local that a pattern names after its field, as in `Read { path }`.
+    pub shorthands: Vec<Region>,
     /// The type of each expression.
     pub types: Vec<Typed>,
     /// The locals and macros that can be named at [`CURSOR`](crate::CURSOR).

@@ -116,7 +116,13 @@ impl Workspace {
     }
 
     /// A loop's item, a keyword or `bind` could take the `new` name, which only compiling shows.
-    fn keeping_meaning(&self, set: &Compiled, edits: Vec<Edit>, new: &str) -> Result<Vec<Edit>, String> {
+    fn keeping_meaning(&self, set: &Compiled, mut edits: Vec<Edit>, new: &str) -> Result<Vec<Edit>, String> {
+        // `Read { path }` must go on reading the field `path`.
+        let shorthands = set.set.prompts.iter().flat_map(|prompt| &prompt.outline.shorthands);
+        let shorthands: Vec<Location> = shorthands.map(|region| set.location(region)).collect();
+        for Edit { location, text } in edits.iter_mut().filter(|edit| shorthands.contains(&edit.location)) {
+            *text = format!("{}: {text}", &self.text(&location.path)[location.range.clone()]);
+        }
         let renamed = self.compile_with(set, &edits);
         if renamed.errors() > set.errors()
             || !renamed.set.prompts.iter().map(names_in).eq(set.set.prompts.iter().map(names_in))

@@ -285,6 +285,22 @@ fn a_name_that_is_set_again_is_renamed_as_one() {
 }
 
 #[test]
+fn a_renamed_binding_reads_the_same_field() {
+    for (body, wanted) in [
+        (
+            "{% match e %}{% when Read { path, n } %}{{ ‸path }}{% endmatch %}",
+            "{ path: file, n } %}{{ file }}",
+        ),
+        ("{% if let Read { ‸path, .. } = e %}{{ path }}{% endif %}", "{ path: file, .. } = e %}{{ file }}"),
+        ("{% match e %}{% when Read { path: p } %}{{ ‸p }}{% endmatch %}", "{ path: file } %}{{ file }}"),
+    ] {
+        let mut editor = Editor::open(&[("p.md", &format!("---\nvariables: {{e: crate::E}}\n---\n{body}"))]);
+        editor.apply(editor.workspace.rename(&editor.path, editor.at, "file").unwrap());
+        assert!(editor.text("p.md").contains(wanted), "{}", editor.text("p.md"));
+    }
+}
+
+#[test]
 fn an_imported_macro_and_its_parameter_are_renamed() {
     for (call, wanted) in [
         ("ru‸le(what=a)", "import law %}{{ law(what=a) }}"),

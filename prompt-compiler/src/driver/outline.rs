@@ -60,6 +60,7 @@ impl Builder<'_, '_> {
                 .into_iter()
                 .map(|[from, to]| Link { from: sources.region(from), to: sources.region(to) })
                 .collect(),
+            shorthands: index.shorthands.into_iter().map(|span| sources.region(span)).collect(),
             types: types.into_iter().map(|(span, ty)| Typed { region: sources.region(span), ty }).collect(),
             in_scope: index.in_scope,
         }

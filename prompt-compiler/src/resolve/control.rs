@@ -90,7 +90,10 @@ impl Resolver<'_, '_> {
         let mut payloads = Vec::new();
         for pattern in patterns {
             let PatternKind::Variant { bindings, .. } = &pattern.kind else { continue };
-            for syntax::Binding { field, name } in bindings {
+            for syntax::Binding { field, name, is_shorthand } in bindings {
+                if *is_shorthand && let Some(index) = &mut self.variables.index {
+                    index.shorthands.push(name.span);
+                }
                 if patterns.len() > 1 {
                     self.fail(Problem::new(
                         Code::Syntax,

@@ -53,6 +53,8 @@ pub(crate) struct Index {
     pub sites: Vec<Site>,
     /// From an include, a call or a local to what it names.
     pub links: Vec<[Span; 2]>,
+    /// Each local that a pattern names after its field, as in `Read { path }`.
+    pub shorthands: Vec<Span>,
     /// The locals and macros that can be named at [`CURSOR`].
     pub in_scope: Vec<String>,
 }

@@ -39,9 +39,11 @@ fn variant(cursor: &mut Cursor<'_, '_>) -> Parsed<PatternKind> {
         }
         let first = binding_name(cursor)?;
         let binding = match closer {
-            ")" => Binding { field: count.to_string(), name: first },
-            _ if cursor.eat(":") => Binding { field: first.text, name: binding_name(cursor)? },
-            _ => Binding { field: first.text.clone(), name: first },
+            ")" => Binding { field: count.to_string(), name: first, is_shorthand: false },
+            _ if cursor.eat(":") => {
+                Binding { field: first.text, name: binding_name(cursor)?, is_shorthand: false }
+            }
+            _ => Binding { field: first.text.clone(), name: first, is_shorthand: true },
         };
         bindings.extend(Some(binding).filter(|binding| binding.name.text != "_"));
         count += 1;

@@ -133,6 +133,8 @@ pub(crate) struct Binding {
     /// Its name, or its position.
     pub field: String,
     pub name: Name,
+    /// Whether one word is both, as in `Read { path }`.
+    pub is_shorthand: bool,
 }
 
 /// Names that hold for one body.
