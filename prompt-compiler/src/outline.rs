@@ -24,6 +24,8 @@ pub struct Outline {
     pub types: Vec<Typed>,
     /// The locals and macros that can be named at [`CURSOR`](crate::CURSOR).
     pub in_scope: Vec<String>,
+    /// Whether its step has `useStdin`, so that it can name `input_text` without declaring it.
+    pub may_read_stdin: bool,
 }
 
 /// The name of a variable or a field in a file.

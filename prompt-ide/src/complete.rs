@@ -9,13 +9,14 @@ use std::path::Path;
 
 use prompt_compiler::{CURSOR, Disk, Files as _, language};
 use prompt_core::Role;
-use prompt_core::names::VARIABLE_PREFIX;
+use prompt_core::names::{STDIN, VARIABLE_PREFIX};
 use prompt_core::program::types::{Field, Type};
 
 use crate::compiled::{Compiled, File};
 use crate::discover::normalized;
 use crate::hover::{about_field, about_filter};
 use crate::symbols::named_after;
+use crate::workflow::is_id_part;
 use crate::{Workspace, is_name_part, keys, word_at};
 
 /// What could stand at the cursor.
@@ -99,20 +100,42 @@ impl Workspace {
             Some(start) if start >= body && !has_closer(&file.text[start + 2..at]) => {
                 Tag { workspace: self, file: &file, start, cursor: at }.completions()
             }
-            _ => {
-                let range = word_at(file.text, at, is_name_part);
-                let before = file.text[..range.start]
-                    .strip_suffix(VARIABLE_PREFIX)
-                    .and_then(|text| text.strip_suffix('{'));
-                let names = before.map(|before| {
-                    Tag { workspace: self, file: &file, start: before.len(), cursor: at }.names()
-                });
-                Completions { range, items: names.unwrap_or_default() }
-            }
+            _ => self.in_single_braces(&file, at),
         };
+        drop_what_is_typed(&mut found, file.text);
         let mut seen = HashSet::new();
         found.items.retain(|item| seen.insert(item.label.clone()));
         found
+    }
+
+    /// Outside a tag, only `{uv-name}` and `{input_text}` are completed.
+    fn in_single_braces(&self, file: &File<'_>, at: usize) -> Completions {
+        let start = word_at(file.text, at, is_id_part).start;
+        let typed = &file.text[start..at];
+        let has_prefix = typed.starts_with(VARIABLE_PREFIX);
+        let may_be_stdin = !typed.is_empty() && STDIN.starts_with(typed);
+        let mut items = match file.text[..start].strip_suffix('{') {
+            Some(before) if has_prefix || may_be_stdin => {
+                Tag { workspace: self, file, start: before.len(), cursor: at }.names()
+            }
+            _ => Vec::new(),
+        };
+        items.retain(
+            |item| if has_prefix { item.kind == CompletionKind::Variable } else { item.label == STDIN },
+        );
+        Completions { range: word_at(file.text, at, is_name_part), items }
+    }
+}
+
+/// An item replaces only what follows the last hyphen, so one such as `uv-id` must not repeat what precedes that.
+fn drop_what_is_typed(found: &mut Completions, text: &str) {
+    let before = text.get(..found.range.start).unwrap_or_default();
+    let typed = before[before.trim_end_matches(is_id_part).len()..].trim_start_matches('-');
+    let without_prefix = typed.strip_prefix(VARIABLE_PREFIX).unwrap_or(typed);
+    for item in &mut found.items {
+        if let Some(rest) = item.label.strip_prefix(typed).or(item.label.strip_prefix(without_prefix)) {
+            item.label = rest.to_owned();
+        }
     }
 }
 
@@ -322,6 +345,9 @@ impl Tag<'_> {
         for prompt in self.file.users() {
             let fields = prompt.program.variables.iter().filter(|field| is_known(prompt, field));
             items.extend(fields.map(|field| Completion::of_field(field, CompletionKind::Variable)));
+            items.extend(
+                prompt.outline.may_read_stdin.then(|| Completion::new(STDIN, CompletionKind::Variable)),
+            );
             items.extend(prompt.reply.iter().map(|_| Completion::new("REPLY_FORMAT", CompletionKind::Value)));
         }
         items

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use prompt_compiler::language::Fence;
 use prompt_compiler::{Class, Code, Diagnostic, Prompt, language};
-use prompt_core::names;
+use prompt_core::names::{self, VARIABLE_PREFIX};
 
 use crate::compiled::File;
 use crate::{Edit, Workspace, is_name_part};
@@ -282,7 +282,10 @@ impl<'w> File<'w> {
             repeats.map(|site| site.region.range.clone()).chain([first]).collect();
         ranges.sort_by_key(|range| range.start);
         ranges.dedup();
-        let edits = ranges.into_iter().map(|range| self.edit(range, right)).collect();
+        // Between single braces, only the prefix makes it a placeholder.
+        let keeps_prefix = diagnostic.code == Code::UndeclaredVariable && wrong.starts_with(VARIABLE_PREFIX);
+        let right = if keeps_prefix { format!("{VARIABLE_PREFIX}{right}") } else { right.to_owned() };
+        let edits = ranges.into_iter().map(|range| self.edit(range, &right)).collect();
         Some(Fix { title: format!("Change to `{right}`"), edits, is_certain })
     }
 }

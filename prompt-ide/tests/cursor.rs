@@ -137,6 +137,32 @@ fn completion_knows_what_can_stand_at_the_cursor() {
 }
 
 #[test]
+fn a_step_completes_and_mends_its_variables_as_it_spells_them() {
+    let step = r#"{"steps": {"a": {"path": "p.md", "useStdin": true, "variables": ["uv-issue-number"]}}}"#;
+    let open = |body: &str| Editor::open(&[("steps_registry.json", step), ("prompts/p.md", body)]);
+    for (body, wanted) in [
+        ("{uv-‸}", "{uv-issue-number}"),
+        ("{uv-is‸}", "{uv-issue-number}"),
+        ("{uv-issue-n‸}", "{uv-issue-number}"),
+        ("{{ uv-is‸ }}", "{{ uv-issue-number }}"),
+        ("{{ ‸ }}", "{{ uv-issue-number }}"),
+        ("{{ inp‸ }}", "{{ input_text }}"),
+        ("{input‸}", "{input_text}"),
+    ] {
+        let editor = open(body);
+        let found = editor.workspace.completions(&editor.path, editor.at);
+        let text = editor.text("prompts/p.md");
+        let (before, after) = (&text[..found.range.start], &text[found.range.end..]);
+        let results: Vec<_> =
+            found.items.iter().map(|item| format!("{before}{}{after}", item.label)).collect();
+        assert!(results.iter().any(|result| result == wanted), "{body}: {results:?}");
+    }
+    let mut editor = open("{uv-isue-‸number}");
+    editor.apply(editor.workspace.fixes(&editor.path, editor.at..editor.at).remove(0).edits);
+    assert_eq!(editor.text("prompts/p.md"), "{uv-issue_number}");
+}
+
+#[test]
 fn hover_gives_types_descriptions_and_sizes() {
     for (name, text, wanted) in [
         ("p.md", "HEAD{{ iss‸ue_id }}", "issue_id: u32\n```\n\nThe \\*ticket\\*."),

@@ -9,7 +9,7 @@ use prompt_core::program::{Node, Program};
 use super::prompt::{Builder, Edition};
 use crate::config::Config;
 use crate::diagnostics::{Code, Report};
-use crate::discover::plan::Plan;
+use crate::discover::plan::{Kind, Plan};
 use crate::expand::Document;
 use crate::formats::Data;
 use crate::lower::{Notes, ProbeKind, Signature};
@@ -63,6 +63,7 @@ impl Builder<'_, '_> {
             shorthands: index.shorthands.into_iter().map(|span| sources.region(span)).collect(),
             types: types.into_iter().map(|(span, ty)| Typed { region: sources.region(span), ty }).collect(),
             in_scope: index.in_scope,
+            may_read_stdin: matches!(plan.kind, Kind::Step { may_read_stdin: true, .. }),
         }
     }
 
