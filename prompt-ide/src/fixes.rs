@@ -1,13 +1,14 @@
 //! Edits that mend a diagnostic.
 
+use std::collections::HashSet;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use prompt_compiler::language::Fence;
 use prompt_compiler::{Class, Code, Diagnostic, Prompt, language};
 use prompt_core::names::{self, VARIABLE_PREFIX};
 
-use crate::compiled::File;
+use crate::compiled::{Compiled, File};
 use crate::{Edit, Workspace, is_name_part};
 
 /// Next to a placeholder's braces, each drops the whitespace on that side.
@@ -67,13 +68,25 @@ impl Workspace {
                 set.file(&set.locate(&diagnostic.place.file, 0..0).path)?.typo(diagnostic)
             };
             let certain = set.set.diagnostics.iter().filter_map(in_file).filter(|fix| fix.is_certain);
-            all.extend(certain.flat_map(|fix| fix.edits));
+            all.extend(self.well_typed(set, certain.collect()).flat_map(|fix| fix.edits));
         }
-        all.sort_by_key(|edit| (edit.location.path.clone(), edit.location.range.start));
-        all.dedup_by(|a, b| {
-            a.location.path == b.location.path && a.location.range.start < b.location.range.end
-        });
-        all
+        in_order(all)
+    }
+
+    /// Leaves out a fix that would put a value of the wrong type on its line, since it is not what was meant.
+    fn well_typed(&self, set: &Compiled, fixes: Vec<Fix>) -> impl Iterator<Item = Fix> {
+        let edits = in_order(fixes.iter().flat_map(|fix| fix.edits.clone()).collect());
+        let trial = (!edits.is_empty()).then(|| self.compile_with(set, &edits));
+        let problems = trial.iter().flat_map(|trial| &trial.set.diagnostics);
+        let mistyped: HashSet<(PathBuf, usize)> = problems
+            .filter(|problem| problem.code == Code::TypeMismatch)
+            .map(|problem| (set.locate(&problem.place.file, 0..0).path, problem.place.line))
+            .collect();
+        let is_mistyped = move |Edit { location, .. }: &Edit| {
+            let line = self.text(&location.path)[..location.range.start].matches('\n').count() + 1;
+            mistyped.contains(&(location.path.clone(), line))
+        };
+        fixes.into_iter().filter(move |fix| !fix.edits.iter().any(&is_mistyped))
     }
 
     fn fixes_for(&self, file: &File<'_>, diagnostic: &Diagnostic) -> Vec<Fix> {
@@ -237,6 +250,28 @@ impl<'w> File<'w> {
         (!language::is_handlebars(self.name)).then_some(edits)
     }
 
+    /// Whether the prompt has a name besides `right`, such as a loop's item, that `wrong` is one slip from.
+    fn has_rival(&self, diagnostic: &Diagnostic, wrong: &str, right: &str) -> bool {
+        let is_rival = |name: &str| {
+            let name = names::normalize(name);
+            name != right
+                && name != names::normalize(wrong)
+                && names::closest_within(wrong, [&*name], 1).is_some()
+        };
+        let is_in_tags = |source: &String| {
+            self.compiled.file(&self.compiled.locate(source, 0..0).path).is_some_and(|file| {
+                let parts = language::highlights(file.name, file.text);
+                parts
+                    .into_iter()
+                    .any(|part| part.class == Class::Variable && is_rival(&file.text[part.range]))
+            })
+        };
+        self.prompts_with(diagnostic).iter().any(|prompt| {
+            prompt.outline.sites.iter().any(|site| is_rival(&site.name))
+                || prompt.sources.iter().any(is_in_tags)
+        })
+    }
+
     fn typo(&self, diagnostic: &Diagnostic) -> Option<Fix> {
         let written = self.written(diagnostic)?;
         let right = names::suggestion(&diagnostic.help).or_else(|| names::suggestion(&diagnostic.message))?;
@@ -265,6 +300,7 @@ impl<'w> File<'w> {
                     && !self
                         .sites()
                         .any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
+                    && !self.has_rival(diagnostic, wrong, right)
             }
             Code::Syntax | Code::Config => {
                 diagnostic.is_error && is_slip && !diagnostic.message.contains("no prompt")
@@ -288,6 +324,14 @@ impl<'w> File<'w> {
         let edits = ranges.into_iter().map(|range| self.edit(range, &right)).collect();
         Some(Fix { title: format!("Change to `{right}`"), edits, is_certain })
     }
+}
+
+/// `edits` by place, without any that overlaps an earlier one.
+fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
+    edits.sort_by_key(|edit| (edit.location.path.clone(), edit.location.range.start));
+    edits
+        .dedup_by(|a, b| a.location.path == b.location.path && a.location.range.start < b.location.range.end);
+    edits
 }
 
 /// The part of `written` that should be `right`. The place of a problem may be more than that, as in `user.nmae`.

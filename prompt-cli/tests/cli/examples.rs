@@ -117,7 +117,11 @@ fn fix_corrects_only_what_is_certain_and_keeps_line_ends() {
 fn fix_leaves_what_may_be_another_name_or_a_misspelt_declaration() {
     let near = "---\nvariables: [max_len, item1]\n---\n{{ min_len }} {{ item2 }}";
     let twice = "---\nvariables: [topc]\n---\n{{ topic }}";
-    let files = [("a.md", near), ("b.md", twice), ("c.md", twice)];
+    let local = "---\nvariables: {xs: [str], mode: str}\n---\n{% for note in xs %}{{ node }}{% endfor %}";
+    let either = "---\nvariables: [best, rest]\n---\n{{ nest }}";
+    let list = "---\nvariables: {items: [str]}\n---\nDo {{ item }}";
+    let files =
+        [("a.md", near), ("b.md", twice), ("c.md", twice), ("d.md", local), ("e.md", either), ("f.md", list)];
     let dir = folder(&files);
     assert_eq!(run(&dir, "check . --fix").0, 1);
     for (name, text) in files {
