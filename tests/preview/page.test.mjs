@@ -214,6 +214,8 @@ test("two tabs share what is typed, and neither loses the other's", async (t) =>
   await inOther("Fill from").selectOption("(sample)");
   await inOther("a").fill("second");
   await listed(page, "(typed 2)");
+  await page.reload();
+  await shows("first B");
   await inOther("Fill from").selectOption("(typed)");
   await inOther("b").fill("shared");
   await shows("first shared");

@@ -74,9 +74,12 @@ function draftOf(prompt, key) {
   const blank = { values: {}, filledFrom: prompt.examples[0]?.name ?? SAMPLE, variant: "", other: "", reply: "", stop: "", edits: [] };
   /** @type {Draft} */
   const draft = drafts.get(key) ?? { ...blank, ...JSON.parse(localStorage.getItem(key) ?? "{}") };
+  // Tabs share their entries, but each comes back to its own after a reload.
+  if (!drafts.has(key)) draft.filledFrom = sessionStorage.getItem(key) ?? draft.filledFrom;
   drafts.set(key, draft);
   const source = sourceOf(prompt, draft);
   [draft.filledFrom, draft.reply] = [source.name, source.reply ?? ""];
+  sessionStorage.setItem(key, draft.filledFrom);
   for (const { name, type } of prompt.fields) {
     const value = fitted(type, source.values[name]);
     // The form's controls hold these objects, so one is replaced only if it differs.
@@ -95,6 +98,7 @@ export function showPrompt(prompt, folder) {
   const draft = draftOf(prompt, key);
   const changed = () => {
     try {
+      sessionStorage.setItem(key, draft.filledFrom);
       localStorage.setItem(key, JSON.stringify(draft));
     } catch {
       // The browser's store is full. The values still last as long as this page.
