@@ -1,15 +1,14 @@
 //! Edits that mend a diagnostic.
 
-use std::collections::HashSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use prompt_compiler::language::Fence;
 use prompt_compiler::{Class, Code, Diagnostic, Prompt, language};
-use prompt_core::names::{self, VARIABLE_PREFIX};
+use prompt_core::names;
 
-use crate::compiled::{Compiled, File};
-use crate::{Edit, Workspace, is_name_part};
+use crate::compiled::File;
+use crate::{Edit, Workspace};
 
 /// Next to a placeholder's braces, each drops the whitespace on that side.
 const TRIM_MARKS: [char; 2] = ['-', '~'];
@@ -58,35 +57,6 @@ impl Workspace {
             .iter()
             .filter(|diagnostic| diagnostic.place.file == file.name && touches(&diagnostic.place.range));
         here.flat_map(|diagnostic| self.fixes_for(&file, diagnostic)).collect()
-    }
-
-    /// The edits of the certain fixes in every set, in order. Each is inside a line, and they do not overlap.
-    pub fn certain_edits(&self) -> Vec<Edit> {
-        let mut all: Vec<Edit> = Vec::new();
-        for set in self.sets() {
-            let in_file = |diagnostic: &Diagnostic| {
-                set.file(&set.locate(&diagnostic.place.file, 0..0).path)?.typo(diagnostic)
-            };
-            let certain = set.set.diagnostics.iter().filter_map(in_file).filter(|fix| fix.is_certain);
-            all.extend(self.well_typed(set, certain.collect()).flat_map(|fix| fix.edits));
-        }
-        in_order(all)
-    }
-
-    /// Leaves out a fix that would put a value of the wrong type on its line, since it is not what was meant.
-    fn well_typed(&self, set: &Compiled, fixes: Vec<Fix>) -> impl Iterator<Item = Fix> {
-        let edits = in_order(fixes.iter().flat_map(|fix| fix.edits.clone()).collect());
-        let trial = (!edits.is_empty()).then(|| self.compile_with(set, &edits));
-        let problems = trial.iter().flat_map(|trial| &trial.set.diagnostics);
-        let mistyped: HashSet<(PathBuf, usize)> = problems
-            .filter(|problem| problem.code == Code::TypeMismatch)
-            .map(|problem| (set.locate(&problem.place.file, 0..0).path, problem.place.line))
-            .collect();
-        let is_mistyped = move |Edit { location, .. }: &Edit| {
-            let line = self.text(&location.path)[..location.range.start].matches('\n').count() + 1;
-            mistyped.contains(&(location.path.clone(), line))
-        };
-        fixes.into_iter().filter(move |fix| !fix.edits.iter().any(&is_mistyped))
     }
 
     fn fixes_for(&self, file: &File<'_>, diagnostic: &Diagnostic) -> Vec<Fix> {
@@ -150,11 +120,11 @@ impl Fix {
 }
 
 impl<'w> File<'w> {
-    fn written(&self, diagnostic: &Diagnostic) -> Option<&'w str> {
+    pub(crate) fn written(&self, diagnostic: &Diagnostic) -> Option<&'w str> {
         self.text.get(diagnostic.place.range.clone()).filter(|written| !written.is_empty())
     }
 
-    fn prompts_with(&self, diagnostic: &Diagnostic) -> Vec<&'w Prompt> {
+    pub(crate) fn prompts_with(&self, diagnostic: &Diagnostic) -> Vec<&'w Prompt> {
         self.prompts().filter(|prompt| diagnostic.prompts.contains(&prompt.program.id)).collect()
     }
 
@@ -249,96 +219,4 @@ impl<'w> File<'w> {
         let edits = vec![self.edit(start..start, open), self.edit(end..end, close)];
         (!language::is_handlebars(self.name)).then_some(edits)
     }
-
-    /// Whether the prompt has a name besides `right`, such as a loop's item, that `wrong` is one slip from.
-    fn has_rival(&self, diagnostic: &Diagnostic, wrong: &str, right: &str) -> bool {
-        let is_rival = |name: &str| {
-            let name = names::normalize(name);
-            name != right
-                && name != names::normalize(wrong)
-                && names::closest_within(wrong, [&*name], 1).is_some()
-        };
-        let is_in_tags = |source: &String| {
-            self.compiled.file(&self.compiled.locate(source, 0..0).path).is_some_and(|file| {
-                let parts = language::highlights(file.name, file.text);
-                parts
-                    .into_iter()
-                    .any(|part| part.class == Class::Variable && is_rival(&file.text[part.range]))
-            })
-        };
-        self.prompts_with(diagnostic).iter().any(|prompt| {
-            prompt.outline.sites.iter().any(|site| is_rival(&site.name))
-                || prompt.sources.iter().any(is_in_tags)
-        })
-    }
-
-    fn typo(&self, diagnostic: &Diagnostic) -> Option<Fix> {
-        let written = self.written(diagnostic)?;
-        let right = names::suggestion(&diagnostic.help).or_else(|| names::suggestion(&diagnostic.message))?;
-        let wrong = misspelling(right, written, &diagnostic.message)?;
-        let start = diagnostic.place.range.start + written.rfind(wrong)?;
-        // A variable that is used elsewhere may be meant, or may only be like one that is not yet declared.
-        let is_unused = |prompt: &&Prompt| {
-            prompt.outline.sites.iter().all(|site| {
-                site.name != right
-                    || site.is_declaration
-                    || self.compiled.examples_in(&site.region.file).is_some()
-            })
-        };
-        // `item2` is no typo for `item1`, and where another file spells it the same, the declaration may be wrong.
-        let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
-        let is_slip = names::closest_within(wrong, [right], 1).is_some() && digits(wrong) == digits(right);
-
-        // A tag that does not parse may hold another use.
-        let hides_uses = |other: &Diagnostic| other.code == Code::Syntax && other.place.file == self.name;
-        let is_certain = match diagnostic.code {
-            Code::UndeclaredVariable => {
-                is_slip
-                    && !self.compiled.set.diagnostics.iter().any(hides_uses)
-                    && self.sites().any(|site| site.name == right)
-                    && self.prompts_with(diagnostic).iter().all(is_unused)
-                    && !self
-                        .sites()
-                        .any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
-                    && !self.has_rival(diagnostic, wrong, right)
-            }
-            Code::Syntax | Code::Config => {
-                diagnostic.is_error && is_slip && !diagnostic.message.contains("no prompt")
-            }
-            _ => false,
-        };
-        let first = start..start + wrong.len();
-        // An undeclared name is reported only where a file first has it.
-        let repeats = self.sites().filter(|site| {
-            diagnostic.code == Code::UndeclaredVariable
-                && *site.region.file == *self.name
-                && self.text.get(site.region.range.clone()) == Some(wrong)
-        });
-        let mut ranges: Vec<Range<usize>> =
-            repeats.map(|site| site.region.range.clone()).chain([first]).collect();
-        ranges.sort_by_key(|range| range.start);
-        ranges.dedup();
-        // Between single braces, only the prefix makes it a placeholder.
-        let keeps_prefix = diagnostic.code == Code::UndeclaredVariable && wrong.starts_with(VARIABLE_PREFIX);
-        let right = if keeps_prefix { format!("{VARIABLE_PREFIX}{right}") } else { right.to_owned() };
-        let edits = ranges.into_iter().map(|range| self.edit(range, &right)).collect();
-        Some(Fix { title: format!("Change to `{right}`"), edits, is_certain })
-    }
-}
-
-/// `edits` by place, without any that overlaps an earlier one.
-fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
-    edits.sort_by_key(|edit| (edit.location.path.clone(), edit.location.range.start));
-    edits
-        .dedup_by(|a, b| a.location.path == b.location.path && a.location.range.start < b.location.range.end);
-    edits
-}
-
-/// The part of `written` that should be `right`. The place of a problem may be more than that, as in `user.nmae`.
-fn misspelling<'t>(right: &str, written: &'t str, message: &'t str) -> Option<&'t str> {
-    const MOST_EDITS: usize = 4;
-    let quoted = message.split('`').skip(1).step_by(2).filter(|quote| written.contains(quote));
-    let paths = written.split(|c| !is_name_part(c) && !"-.".contains(c));
-    let words = quoted.chain(paths.clone()).chain(paths.flat_map(|path| path.split('.')));
-    names::closest_within(right, words.filter(|word| !word.is_empty() && *word != right), MOST_EDITS)
 }

@@ -14,6 +14,7 @@ mod navigate;
 mod rename;
 mod stamps;
 mod symbols;
+mod typos;
 mod workflow;
 mod workspace;
 
