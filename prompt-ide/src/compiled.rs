@@ -86,8 +86,17 @@ impl Compiled {
         Some(File { compiled: self, path: path.to_owned(), name, text: text.as_deref()? })
     }
 
+    /// The file that the set calls `name`.
+    pub fn file_named(&self, name: &str) -> Option<File<'_>> {
+        self.file(&self.path_of(name))
+    }
+
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        normalized(&self.folder.join(name))
+    }
+
     pub fn locate(&self, file: &str, range: Range<usize>) -> Location {
-        Location { path: normalized(&self.folder.join(file)), range }
+        Location { path: self.path_of(file), range }
     }
 
     pub fn location(&self, region: &Region) -> Location {

@@ -13,7 +13,6 @@ use prompt_core::names::{STDIN, VARIABLE_PREFIX};
 use prompt_core::program::types::{Field, Type};
 
 use crate::compiled::{Compiled, File};
-use crate::discover::normalized;
 use crate::hover::{about_field, about_filter};
 use crate::symbols::named_after;
 use crate::workflow::is_id_part;
@@ -276,7 +275,7 @@ impl Tag<'_> {
     /// The files that an include can name, in the folder that `typed` has reached.
     fn includes(&self, typed: &str) -> Vec<Completion> {
         let (set, prefix) = (self.file.compiled, typed.trim_end_matches(|c| c != '/'));
-        let below = |folder: &String| templates_below(&normalized(&set.folder.join(folder)), &self.file.path);
+        let below = |folder: &String| templates_below(&set.path_of(folder), &self.file.path);
         let folders = set.set.include_folders(self.file.name, prefix);
         let mut labels: Vec<String> =
             folders.iter().flat_map(below).map(|item| format!("{prefix}{}", item.label)).collect();

@@ -80,7 +80,7 @@ impl<'w> File<'w> {
     fn shared_type_at(&self, at: usize) -> Option<Region> {
         let name = &self.text[word_at(self.text, at, is_name_part)];
         self.compiled.set.shared_types.iter().find(|ty| ty.to_string() == name)?;
-        let config = self.compiled.file(&self.compiled.locate(CONFIG_FILE, 0..0).path)?.text;
+        let config = self.compiled.file_named(CONFIG_FILE)?.text;
         let start = [("structs.", "]"), ("\n", " ="), ("\n", "=")].iter().find_map(|(before, after)| {
             Some(config.find(&format!("{before}{name}{after}"))? + before.len())
         })?;

@@ -15,9 +15,7 @@ impl Workspace {
     pub fn certain_edits(&self) -> Vec<Edit> {
         let mut all: Vec<Edit> = Vec::new();
         for set in self.sets() {
-            let in_file = |diagnostic: &Diagnostic| {
-                set.file(&set.locate(&diagnostic.place.file, 0..0).path)?.typo(diagnostic)
-            };
+            let in_file = |diagnostic: &Diagnostic| set.file_named(&diagnostic.place.file)?.typo(diagnostic);
             let certain = set.set.diagnostics.iter().filter_map(in_file).filter(|fix| fix.is_certain);
             all.extend(self.well_typed(set, certain.collect()).flat_map(|fix| fix.edits));
         }
@@ -31,7 +29,7 @@ impl Workspace {
         let problems = trial.iter().flat_map(|trial| &trial.set.diagnostics);
         let mistyped: HashSet<(PathBuf, usize)> = problems
             .filter(|problem| problem.code == Code::TypeMismatch)
-            .map(|problem| (set.locate(&problem.place.file, 0..0).path, problem.place.line))
+            .map(|problem| (set.path_of(&problem.place.file), problem.place.line))
             .collect();
         let is_mistyped = move |Edit { location, .. }: &Edit| {
             let line = self.text(&location.path)[..location.range.start].matches('\n').count() + 1;
@@ -51,7 +49,7 @@ impl File<'_> {
                 && names::closest_within(wrong, [&*name], 1).is_some()
         };
         let is_in_tags = |source: &String| {
-            self.compiled.file(&self.compiled.locate(source, 0..0).path).is_some_and(|file| {
+            self.compiled.file_named(source).is_some_and(|file| {
                 let parts = language::highlights(file.name, file.text);
                 parts
                     .into_iter()

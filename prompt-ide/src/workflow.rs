@@ -249,7 +249,7 @@ impl Workspace {
 pub(crate) fn known_calls<'w>(file: &File<'w>, typed: &Range<usize>) -> Vec<&'w str> {
     let mut calls = vec!["prompt.say"];
     for (name, _) in &file.compiled.set.files {
-        let other = file.compiled.file(&file.compiled.locate(name, 0..0).path);
+        let other = file.compiled.file_named(name);
         let Some(workflow) = other.and_then(|other| other.workflow()) else { continue };
         let starts = workflow.step_words("call:").into_iter().map(|word| word.start);
         let words = starts.map(|start| word_at(workflow.text, start, is_call_part));
