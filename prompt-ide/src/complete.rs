@@ -129,7 +129,7 @@ impl Workspace {
 /// An item replaces only what follows the last hyphen, so one such as `uv-id` must not repeat what precedes that.
 fn drop_what_is_typed(found: &mut Completions, text: &str) {
     let before = text.get(..found.range.start).unwrap_or_default();
-    let typed = before[before.trim_end_matches(is_id_part).len()..].trim_start_matches('-');
+    let typed = before[word_at(before, before.len(), is_id_part)].trim_start_matches('-');
     let without_prefix = typed.strip_prefix(VARIABLE_PREFIX).unwrap_or(typed);
     for item in &mut found.items {
         if let Some(rest) = item.label.strip_prefix(typed).or(item.label.strip_prefix(without_prefix)) {

@@ -8,7 +8,7 @@ use prompt_compiler::{Class, Code, Diagnostic, Prompt, language};
 use prompt_core::names;
 
 use crate::compiled::File;
-use crate::{Edit, Workspace};
+use crate::{Edit, Workspace, line_start};
 
 /// Next to a placeholder's braces, each drops the whitespace on that side.
 const TRIM_MARKS: [char; 2] = ['-', '~'];
@@ -211,7 +211,7 @@ impl<'w> File<'w> {
             false => "",
         };
         let inner = self.text[start..end].trim_start_matches('{').trim_end_matches('}');
-        let indent = self.text[..start].rsplit('\n').next().unwrap_or_default();
+        let indent = &self.text[line_start(self.text, start)..start];
         let left = mark(inner.starts_with(TRIM_MARKS), !indent.is_empty() && indent.trim().is_empty());
         let right = mark(inner.ends_with(TRIM_MARKS), self.text[end..].starts_with('\n'));
         let (open, close) =
