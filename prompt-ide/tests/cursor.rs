@@ -659,7 +659,9 @@ fn no_fix_escapes_a_value_twice() {
     ] {
         let text = format!("---\nvariables: {{a: untrusted}}\n---\n<a>{{{{ {value} }}}}</a>");
         let editor = Editor::open(&[("p.md", &text)]);
-        assert!(format!("{:?}", editor.workspace.problems()).contains("UnescapedUntrusted"), "{value}");
+        let message = if is_offered { "prints untrusted text" } else { "changes untrusted text" };
+        let problems = format!("{:?}", editor.workspace.problems());
+        assert!(problems.contains("UnescapedUntrusted") && problems.contains(message), "{value}: {problems}");
         let fixes = editor.workspace.fixes(&editor.path, editor.at..editor.at);
         assert_eq!(!fixes.is_empty(), is_offered, "{value}: {fixes:?}");
     }
