@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use std::rc::Rc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt as _, Full, LengthLimitError, Limited};
-use hyper::body::{Bytes, Incoming};
+use http_body_util::{BodyExt as _, Full};
+use hyper::body::{Body as _, Bytes, Incoming};
 use hyper::header::{self, HeaderName, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -23,7 +23,7 @@ use crate::output::{self, Failure, Outcome};
 
 static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/preview");
 
-const MOST_REQUEST_BYTES: usize = 32 << 20;
+const MOST_REQUEST_BYTES: u64 = 32 << 20;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
 
 type Response = hyper::Response<Full<Bytes>>;
@@ -94,13 +94,14 @@ fn asset(name: &str) -> Response {
 }
 
 async fn call(name: &str, mut body: Incoming, watched: &RefCell<Watched>) -> Response {
-    let bytes = match Limited::new(&mut body, MOST_REQUEST_BYTES).collect().await {
+    // The page always states the length, and hyper reads no more than that.
+    if body.size_hint().exact().is_none_or(|length| length > MOST_REQUEST_BYTES) {
+        // A browser reads no response until it has sent all, so the body is let go by.
+        spawn_local(async move { while let Some(Ok(_)) = body.frame().await {} });
+        return refusal(StatusCode::PAYLOAD_TOO_LARGE, "the values are larger than 32 MiB");
+    }
+    let bytes = match body.collect().await {
         Ok(collected) => collected.to_bytes(),
-        Err(cause) if cause.is::<LengthLimitError>() => {
-            // A browser reads no response until it has sent all, so the rest is let go by.
-            spawn_local(async move { while let Some(Ok(_)) = body.frame().await {} });
-            return refusal(StatusCode::PAYLOAD_TOO_LARGE, "the values are larger than 32 MiB");
-        }
         Err(cause) => return refusal(StatusCode::BAD_REQUEST, &cause.to_string()),
     };
     let text = str::from_utf8(&bytes).map_err(Failure::from);

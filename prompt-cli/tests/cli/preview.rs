@@ -89,3 +89,9 @@ fn a_refusal_reaches_a_client_that_sends_everything_first() {
     assert_eq!(status(&preview.post("elsewhere.example", 2, b"{}")), 403);
     assert_eq!(status(&preview.post("localhost", 2, b"\xff}")), 422);
 }
+
+#[test]
+fn a_body_past_the_limit_is_refused_before_it_comes() {
+    let preview = Preview::start();
+    assert_eq!(status(&preview.post("localhost", (32 << 20) + 1, b"{")), 413);
+}
