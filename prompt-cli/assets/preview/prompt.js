@@ -16,8 +16,6 @@ const drafts = new Map();
 /** What each part was last drawn from. One that is unchanged is left alone, and so keeps its focus. */
 const drawn = { form: "", toolbar: "", view: "" };
 let context = /** @type {Context | null} */ (null);
-/** Takes in that another tab has changed the entries of the prompt at a key. */
-let showEdits = /** @type {((key: string, isFormChanged: boolean) => void) | null} */ (null);
 let isAsking = false;
 let isWanted = false;
 
@@ -110,32 +108,26 @@ export function showPrompt(prompt, folder) {
     showSources(prompt, draft);
     changed();
   };
-  const own = { prompt, draft, settings, changed, typed };
-  context = own;
-  showEdits = (changedKey, isFormChanged) => {
-    if (changedKey !== key) return;
-    if (!isFormChanged) return showSources(prompt, draft);
+  const refill = () => {
     drawn.form = "";
     showPrompt(prompt, folder);
   };
+  const own = { prompt, draft, settings, changed, typed, refill };
+  context = own;
   const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples, prompt.hasBrokenExamples, prompt.hasCompiled], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
   keepingFocus(() => {
-    if (formBasis !== drawn.form) showForm(own, () => showPrompt(prompt, folder));
+    if (formBasis !== drawn.form) showForm(own);
     if (formBasis !== drawn.form || toolbarBasis !== drawn.toolbar) showToolbar(own);
   });
   [drawn.form, drawn.toolbar] = [formBasis, toolbarBasis];
   void showView();
 }
 
-/**
- * @param {Context} own
- * @param {() => void} again
- */
-function showForm({ prompt, draft, changed, typed }, again) {
+/** @param {Context} own */
+function showForm({ prompt, draft, changed, typed, refill }) {
   const source = select("Fill from", [], "", (name) => {
     draft.filledFrom = name;
-    drawn.form = "";
-    again();
+    refill();
     changed();
   });
   source.id = "filled-from";
@@ -202,12 +194,14 @@ function showToolbar(own) {
 // Tabs share what was typed. One that kept its own list would write that over the others' entries.
 window.onstorage = ({ key, newValue }) => {
   const draft = drafts.get(key ?? "");
-  if (!key || !draft || !newValue) return;
+  if (!draft || !newValue) return;
   const { edits } = /** @type {Draft} */ (JSON.parse(newValue));
   const [mine, theirs] = [draft.edits, edits].map((list) => list.find((each) => each.name === draft.filledFrom));
   // The entry in this tab's form stays, though newer ones have pushed it out.
   draft.edits = mine && !theirs ? [mine, ...edits] : edits;
-  showEdits?.(key, theirs !== undefined && !isSame(mine, theirs));
+  if (context?.draft !== draft) return;
+  if (theirs && !isSame(mine, theirs)) context.refill();
+  else showSources(context.prompt, draft);
 };
 
 // A commit changes no file of the set, so `HEAD` is read again when the user comes back.

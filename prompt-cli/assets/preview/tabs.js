@@ -7,7 +7,7 @@ import { byId, counted, element, fill, select } from "./dom.js";
 /** @import { Child } from "./dom.js" */
 /** @typedef {{name: string, number: number, values: Values, reply: string}} Edit */
 /** @typedef {{values: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string, edits: Edit[]}} Draft */
-/** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void}} Context */
+/** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void, refill: () => void}} Context */
 /** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
 const APIS = ["openai", "openai-responses", "anthropic", "gemini"];
