@@ -2,6 +2,11 @@
 //!
 //! Each folder here is named after a release and was written by it. Never edit one to suit new code.
 
+// The samples define types that they only partly use.
+#![allow(dead_code)]
+
+mod documented;
+
 use std::fs;
 
 use prompt_compiler::{Memory, Options};
@@ -9,6 +14,8 @@ use prompt_core::eval::bind::Extra;
 use prompt_core::program::Variant;
 use prompt_runtime::workflow::{Engine, FileStore, PlanRequest, json};
 use serde_json::Value as Json;
+
+include!("104f9c1/items.rs");
 
 /// The released program, on the code that `promptc generate` wrote then.
 mod committed {
@@ -56,6 +63,10 @@ fn assert_released_output(output: &str) {
         assert_eq!(released.matches(wrong).count(), 1, "{wrong}");
         released = released.replace(wrong, right);
     }
+    assert_same_lines(output, &released);
+}
+
+fn assert_same_lines(output: &str, released: &str) {
     for (number, (line, wanted)) in output.lines().zip(released.lines()).enumerate() {
         assert_eq!(line, wanted, "line {} of output.txt", number + 1);
     }
