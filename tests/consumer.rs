@@ -120,3 +120,15 @@ fn a_release_binary_holds_each_reachable_text_once() {
         assert_eq!(["used", "unused"].map(|name| binary.matches(&text(name)).count()), [1, unused_copies]);
     }
 }
+
+#[test]
+fn committed_code_from_another_release_gets_one_error_that_says_what_to_do() {
+    let user = Consumer::with_features("stale", "prompt-runtime", &[]);
+    let generated = "use ::prompt_runtime::__v2 as __p; pub struct P; impl __p::Prompt for P {} static SET: __p::Set = __p::Set::new();";
+    user.write("src/lib.rs", &format!("pub mod prompts {{ {generated} }}"));
+    let errors = user.errors();
+    assert!(
+        errors.contains("Run `promptc generate` again") && errors.contains("1 previous error"),
+        "{errors}"
+    );
+}

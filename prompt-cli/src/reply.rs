@@ -7,7 +7,7 @@ use std::sync::Arc;
 use prompt_compiler::{Compilation, Prompt, ReplyType};
 use prompt_core::output::chat::Conversation;
 use prompt_core::{Message, Value};
-use prompt_runtime::reply::__v1::{Compiled, Setup, Tool, json_parser};
+use prompt_runtime::reply::__private::{Compiled, Setup, Tool, json_parser};
 use prompt_runtime::reply::{Request, Stop};
 
 use crate::arguments;

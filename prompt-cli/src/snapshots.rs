@@ -7,7 +7,7 @@ use prompt_compiler::{Disk, EXAMPLES_FOLDER, Example, Files as _, Probe, ProbeKi
 use prompt_core::Message;
 use prompt_core::eval::bind::Extra;
 use prompt_core::program::Variant;
-use prompt_runtime::reply::__v1::json_parser;
+use prompt_runtime::reply::__private::json_parser;
 use prompt_runtime::reply::Stop;
 use similar::TextDiff;
 

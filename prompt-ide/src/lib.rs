@@ -25,7 +25,7 @@ pub use complete::{Completion, CompletionKind, Completions};
 pub use fixes::Fix;
 pub use hover::Hover;
 use prompt_compiler::Options;
-use prompt_reply::__v1::{Compiled, json_parser};
+use prompt_reply::__private::{Compiled, json_parser};
 pub use rename::NOT_RENAMABLE;
 pub use stamps::StampedDisk;
 pub use symbols::{Symbol, SymbolKind};

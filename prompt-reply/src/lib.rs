@@ -30,10 +30,10 @@ pub use parser::{Calls, NoTools, Parsed, Parser, Stop};
 pub use prompt_core::Api;
 pub use request::{Request, RequestError};
 
-/// What generated code and `promptc` name. Users commit generated code, so this can only grow.
+/// What generated code and `promptc` name.
 #[doc(hidden)]
 #[allow(missing_docs)]
-pub mod __v1 {
+pub mod __private {
     pub use std::boxed::Box;
     pub use std::collections::BTreeMap;
     pub use std::option::Option::{self, None, Some};

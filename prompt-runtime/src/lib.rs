@@ -39,11 +39,12 @@ mod prompt;
 pub mod request;
 
 #[doc(hidden)]
-#[path = "private/v1.rs"]
-pub mod __v1;
-#[doc(hidden)]
-#[path = "private/v2.rs"]
-pub mod __v2;
+#[path = "private.rs"]
+pub mod __v3;
+
+// Committed code from an earlier release fails at its one import of the hidden module. rustc then
+// quotes the line of the item that is configured out, so that line says what to do.
+#[rustfmt::skip] #[cfg(false)] pub use {__v3 as __v1, __v3 as __v2}; // Run `promptc generate` again.
 
 pub use marker::MarkerDetector;
 #[cfg(feature = "reload")]

@@ -30,7 +30,7 @@ macro_rules! define {
         #[macro_export]
         macro_rules! prompts {
             ($d path:literal $d(,)?) => {
-                $crate::__v2::expand! { $crate $d path $($on)* }
+                $crate::__v3::expand! { $crate $d path $($on)* }
             };
         }
     };

@@ -6,7 +6,7 @@ use prompt_core::output::chat::{Conversation, Marks};
 use prompt_core::program::Variant;
 use prompt_core::{Info, Message, Value};
 
-use crate::__v2::{Choice, Marking};
+use crate::__v3::{Choice, Marking};
 
 /// A prompt with its values. Every generated struct is one, and it works as `dyn Prompt`.
 ///
@@ -72,7 +72,7 @@ pub trait Prompt: Sync {
 
     #[cfg(feature = "reply")]
     #[doc(hidden)]
-    fn __setup(&self) -> crate::__v2::reply::Setup {
+    fn __setup(&self) -> crate::__v3::reply::Setup {
         Default::default()
     }
 }
@@ -141,14 +141,14 @@ impl<E, M> Prompt for View<'_, E, M> {
     }
 
     #[cfg(feature = "reply")]
-    fn __setup(&self) -> crate::__v2::reply::Setup {
+    fn __setup(&self) -> crate::__v3::reply::Setup {
         self.prompt.__setup()
     }
 }
 
 impl<E, M> fmt::Display for View<'_, E, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        crate::__v2::display(self, f)
+        crate::__v3::display(self, f)
     }
 }
 

@@ -88,7 +88,7 @@ fn a_partial_alone_can_be_overridden() {
 
 #[test]
 fn an_override_that_cannot_take_its_values_is_reported() {
-    use prompt_runtime::__v2::{Entry, Marking, Variant};
+    use prompt_runtime::__v3::{Entry, Marking, Variant};
     use prompt_runtime::{Prompt, Value};
 
     struct Mistyped(iterator::InitialIssue);

@@ -47,15 +47,22 @@ impl Consumer {
         self.target().join(profile).join(format!("{}{}", self.name, std::env::consts::EXE_SUFFIX))
     }
 
+    fn run(&self, command: &str) -> Output {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(command.split(' ')).arg("--quiet").current_dir(self.dir.path());
+        cargo.env("CARGO_TARGET_DIR", self.target()).output().unwrap()
+    }
+
+    /// What a build says, which must fail.
+    pub fn errors(&self) -> String {
+        let Output { status, stderr, .. } = self.run("build");
+        assert!(!status.success());
+        String::from_utf8(stderr).unwrap()
+    }
+
     /// Runs cargo, which must succeed without a warning, and returns its standard output.
     pub fn cargo(&self, command: &str) -> String {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(command.split(' '))
-            .arg("--quiet")
-            .current_dir(self.dir.path())
-            .env("CARGO_TARGET_DIR", self.target());
-        let Output { status, stdout, stderr } = cargo.output().unwrap();
+        let Output { status, stdout, stderr } = self.run(command);
         let stdout = String::from_utf8(stdout).unwrap();
         assert!(status.success() && stderr.is_empty(), "{stdout}{}", String::from_utf8_lossy(&stderr));
         stdout

@@ -5,7 +5,7 @@ use prompt_core::eval::bind::Extra;
 use prompt_core::output::chat::{Conversation, SEPARATOR};
 use prompt_core::program::{Program, Variant};
 use prompt_core::{Message, Value, object};
-use prompt_runtime::reply::__v1::json_parser;
+use prompt_runtime::reply::__private::json_parser;
 use prompt_runtime::reply::Stop;
 use similar::{ChangeTag, TextDiff};
 

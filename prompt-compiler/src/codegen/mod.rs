@@ -32,8 +32,8 @@ mod writer;
 pub use self::groups::suits_groups;
 use crate::compilation::{Compilation, Prompt};
 
-/// The name of the runtime's hidden module. Committed code names it, so its contents stay compatible.
-pub const PRIVATE_MODULE: &str = "__v2";
+/// The name of the runtime's hidden module. Its number tells code from another release.
+pub const PRIVATE_MODULE: &str = "__v3";
 
 /// The features of `prompt-runtime` that the code may rely on.
 #[derive(Clone, Copy, Debug, Default)]

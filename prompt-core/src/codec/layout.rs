@@ -1,10 +1,10 @@
 //! The fields and tags of everything that is encoded.
 //!
-//! What is released is frozen, and `tests/compat` holds it so. A variant may be added with a new tag.
-//! A field may be added after `since VERSION:`; older literals then give it its default.
+//! Stored runs hold a `Workflow` and all that it contains, so those parts are frozen, and `tests/compat`
+//! holds them so. A variant may be added with a new tag.
 
 use super::{Codec, Reader};
-use crate::filters::{table, v1};
+use crate::filters::table;
 use crate::program::own::{Access, Function, OwnOp, OwnType, Site, VariantPattern, View, Want};
 use crate::program::types::{EnumType, Field, StructType, Type};
 use crate::program::workflow::{Driver, Input, Library, Param, ParamType, Part, Placeholder, Step, Workflow};
@@ -15,16 +15,16 @@ use crate::value::scalar::Comparison;
 use crate::{Role, Value};
 
 macro_rules! structs {
-    ($($ty:ty { $($field:ident),* $(; since $version:literal: $($later:ident),*)* } $(without $skipped:ident)?;)*) => {$(
+    ($($ty:ty { $($field:ident),*  } $(without $skipped:ident)?;)*) => {$(
         impl Codec for $ty {
             fn write(&self, out: &mut String) {
                 $(self.$field.write(out);)*
-                $($(self.$later.write(out);)*)*
+
             }
             fn read(input: &mut Reader<'_>) -> Option<Self> {
                 Some(Self {
                     $($field: Codec::read(input)?,)*
-                    $($($later: if input.version < $version { Default::default() } else { Codec::read(input)? },)*)*
+
                     $($skipped: Default::default())?
                 })
             }
@@ -34,9 +34,9 @@ macro_rules! structs {
 
 structs! {
     // The text is embedded apart, where generated code shares it.
-    Program { id, name, description, frontmatter, variables, output_schema, bodies; since 2: locals, owner } without text;
+    Program { id, name, description, frontmatter, variables, output_schema, bodies, locals, owner } without text;
     Body { edition, model, role, fingerprint, nodes };
-    Field { name, ty, default, description, volatile; since 2: is_tested_text, spelling };
+    Field { name, ty, default, description, volatile, is_tested_text, spelling };
     Object<'static> { shown, is_true, members };
     OwnType { path, is_untrusted, untrusted_fields };
     Access { op, operands, site };
@@ -50,7 +50,7 @@ structs! {
     Workflow { id, name, description, version, driver_version, source, fingerprint, params, steps };
     Param { name, description, required, default, ty };
     Step { id, call, deps, input, capture_as, success_schema, rationale };
-    Placeholder { written, path, default; since 2: reads_json };
+    Placeholder { written, path, default, reads_json };
 }
 
 // Tags are spelt out, so that renaming a variant leaves the encoding as it is.
@@ -116,10 +116,7 @@ enums! {
     }
     LoopValue { "Index" Index, "Index0" Index0, "First" First, "Last" Last, "Length" Length }
     Comparison { "Eq" Eq, "Ne" Ne, "Lt" Lt, "Le" Le, "Gt" Gt, "Ge" Ge }
-    v1::Filter<String> {
-        "Upper" Upper, "Lower" Lower, "Trim" Trim, "Indent" Indent(a), "Xml" Xml, "Quote" Quote,
-        "Fence" Fence(a), "Limit" Limit(a), "LimitBlock" LimitBlock(a)
-    }
+
     ParamType {
         "Any" Any, "String" String, "Integer" Integer, "Number" Number, "Boolean" Boolean, "Array" Array,
         "Object" Object
@@ -136,34 +133,10 @@ impl Codec for FilterCall {
     }
 
     fn read(input: &mut Reader<'_>) -> Option<Self> {
-        if input.version == 1 {
-            return v1::Filter::read(input).map(Self::from);
-        }
         let id = input.atom()?;
         Some(Self {
             filter: table::ALL.iter().find(|filter| filter.id == id)?,
             arguments: Codec::read(input)?,
         })
-    }
-}
-
-impl From<v1::Filter<String>> for FilterCall {
-    fn from(old: v1::Filter<String>) -> Self {
-        let filter = crate::filters::AsCall::call(&old).filter;
-        let argument: Option<Value<'static>> = match old {
-            v1::Filter::Upper
-            | v1::Filter::Lower
-            | v1::Filter::Trim
-            | v1::Filter::Xml
-            | v1::Filter::Quote => None,
-            v1::Filter::Indent(count) | v1::Filter::Limit(count) | v1::Filter::LimitBlock(count) => {
-                Some(count.into())
-            }
-            v1::Filter::Fence(language) => Some(language.into()),
-        };
-        // Parameters that the filter has gained since then take their defaults.
-        let later = filter.row.signature.params.iter().skip(usize::from(argument.is_some()));
-        let arguments = argument.into_iter().chain(later.map(|param| param.default.into()));
-        Self { filter, arguments: arguments.map(Expr::Const).collect() }
     }
 }

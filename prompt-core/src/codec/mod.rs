@@ -4,8 +4,8 @@
 //! list is its length followed by its items, a struct is its fields in order, and an enum is a tag
 //! followed by its parts. `layout` gives the fields and tags.
 //!
-//! Users commit these literals, so every released version stays readable. The first atom names the
-//! version, as in `v2`. Version 1 has no such atom, and starts with a digit.
+//! A stored run holds its workflow in this encoding, so the layout of workflows must stay readable.
+//! The first atom names the version, as in `v2`.
 
 mod layout;
 
@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use crate::program::types::IntType;
 
-/// The version that is written. Raise it with any change to a released layout.
+/// The version that is written. A change to the layout of workflows needs a new one, and a reader for this.
 pub const VERSION: usize = 2;
 
 pub trait Codec: Sized {
@@ -30,17 +30,13 @@ pub trait Codec: Sized {
 
     /// `None` for what no release up to this one wrote.
     fn decode(code: &str) -> Option<Self> {
-        let mut input = Reader { rest: code, version: 1 };
-        if code.starts_with('v') {
-            input.version = input.atom()?[1..].parse().ok().filter(|version| *version <= VERSION)?;
-        }
+        let mut input = Reader { rest: code.strip_prefix(&format!("v{VERSION} "))? };
         Self::read(&mut input).filter(|_| input.rest.is_empty())
     }
 }
 
 pub struct Reader<'i> {
     rest: &'i str,
-    version: usize,
 }
 
 impl<'i> Reader<'i> {
@@ -156,9 +152,9 @@ mod tests {
 
     #[test]
     fn only_known_versions_are_read() {
-        assert_eq!(String::decode("2 ab").as_deref(), Some("ab"));
+        assert_eq!(String::decode("v2 2 ab").as_deref(), Some("ab"));
         assert_eq!(String::decode(&"ab".to_owned().encode()).as_deref(), Some("ab"));
         assert_eq!(String::decode(&format!("v{} 2 ab", VERSION + 1)), None);
-        assert_eq!(String::decode("2 abc"), None);
+        assert_eq!(String::decode("v2 2 abc"), None);
     }
 }

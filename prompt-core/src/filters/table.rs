@@ -1,6 +1,4 @@
 //! Every text filter. The compiler, both back ends, fingerprints and the manual all read these rows.
-//!
-//! Committed code names the statics, so a released one keeps its name and its parameters' order.
 
 use super::{Constant, Effect, Growth, Param, ParamKind, Row, Signature, TextFilter, text};
 

@@ -217,32 +217,33 @@ pub fn fence_length(mut text: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use crate::filters::AsCall as _;
-    use crate::filters::v1::Filter;
+    use crate::filters::Call;
+    use crate::filters::table::*;
+    use crate::value::scalar::Scalar::{Int, Text};
 
-    fn run(filter: Filter<&str>, text: &str) -> String {
+    fn run(filter: Call<'_>, text: &str) -> String {
         let mut out = format!("<é>{text}");
-        filter.call().apply(&mut out, "<é>".len());
+        filter.apply(&mut out, "<é>".len());
         out.strip_prefix("<é>").unwrap().to_owned()
     }
 
     #[test]
     fn each_filter_rewrites_only_its_own_text() {
-        assert_eq!(run(Filter::Upper, "straße"), "STRASSE");
-        assert_eq!(run(Filter::Lower, "ΟΔΟΣ É"), "οδος é");
-        assert_eq!(run(Filter::Trim, " \n a b\t"), "a b");
-        assert_eq!(run(Filter::Indent(2), "a\nb\n\nc\n"), "a\n  b\n\n  c\n");
-        assert_eq!(run(Filter::Xml, "é<a b=\"&\">'"), "é&lt;a b=&quot;&amp;&quot;&gt;'");
-        assert_eq!(run(Filter::Quote, "a\"\\\n\u{1f}"), r#""a\"\\\n\u001f""#);
-        assert_eq!(run(Filter::Fence("rs"), "a ``` b"), "````rs\na ``` b\n````");
+        assert_eq!(run(UPPER.with(&[]), "straße"), "STRASSE");
+        assert_eq!(run(LOWER.with(&[]), "ΟΔΟΣ É"), "οδος é");
+        assert_eq!(run(TRIM.with(&[]), " \n a b\t"), "a b");
+        assert_eq!(run(INDENT.with(&[Int(2)]), "a\nb\n\nc\n"), "a\n  b\n\n  c\n");
+        assert_eq!(run(XML.with(&[]), "é<a b=\"&\">'"), "é&lt;a b=&quot;&amp;&quot;&gt;'");
+        assert_eq!(run(QUOTE.with(&[]), "a\"\\\n\u{1f}"), r#""a\"\\\n\u001f""#);
+        assert_eq!(run(FENCE.with(&[Text("rs")]), "a ``` b"), "````rs\na ``` b\n````");
     }
 
     #[test]
     fn limit_prefers_a_line_end() {
-        assert_eq!(run(Filter::Limit(20), "one\ntwo\nthree\nfour\nfive"), "one\ntwo\n[truncated]");
-        assert_eq!(run(Filter::Limit(21), "one\nand a long second line"), "one\nand a [truncated]");
-        assert_eq!(run(Filter::Limit(13), "ééééééééééééééé"), "éé[truncated]");
-        assert_eq!(run(Filter::Limit(12), "éééééééééééé"), "éééééééééééé");
-        assert_eq!(run(Filter::LimitBlock(16), "one\ntwo\nthree\nfour\n"), "one\n[truncated]\n");
+        assert_eq!(run(LIMIT.with(&[Int(20)]), "one\ntwo\nthree\nfour\nfive"), "one\ntwo\n[truncated]");
+        assert_eq!(run(LIMIT.with(&[Int(21)]), "one\nand a long second line"), "one\nand a [truncated]");
+        assert_eq!(run(LIMIT.with(&[Int(13)]), "ééééééééééééééé"), "éé[truncated]");
+        assert_eq!(run(LIMIT.with(&[Int(12)]), "éééééééééééé"), "éééééééééééé");
+        assert_eq!(run(LIMIT_BLOCK.with(&[Int(16)]), "one\ntwo\nthree\nfour\n"), "one\n[truncated]\n");
     }
 }

@@ -18,7 +18,7 @@
 //! `Edges` of its own, which measures how much template whitespace stood outside the values before
 //! the filter ran. At most that much of the result may be trimmed; the rest counts as one value.
 
-use crate::filters::{AsCall, leading_space};
+use crate::filters::{Call, leading_space};
 use crate::output::writer::Writer;
 
 /// Where a region of output began, and where its first and last value bytes lie.
@@ -74,7 +74,7 @@ impl Edges {
     }
 
     /// Filters this region, and tells `outer` which part of the result it may not trim.
-    pub fn filter<F: AsCall>(self, out: &mut Writer, filters: &[F], outer: &mut Self) {
+    pub fn filter(self, out: &mut Writer, filters: &[Call<'_>], outer: &mut Self) {
         let (front, back) = (self.loose_front(&out.buffer), self.loose_back(&out.buffer));
         let has_value = self.first != usize::MAX;
         // Where the whitespace ends at visible template text, no value needs protecting on that side.

@@ -4,7 +4,7 @@ use std::fmt::{self, Write as _};
 use std::hint::select_unpredictable;
 use std::mem::{ManuallyDrop, take};
 
-use crate::filters::{AsCall, table};
+use crate::filters::{Call, table};
 use crate::value::scalar::Scalar;
 
 /// `000` to `999`, from the second byte. With the padding round them, no ten bits lead to either end, so
@@ -223,8 +223,8 @@ impl Writer {
 
     /// Filters what was written since `start`.
     #[inline]
-    pub fn filter<F: AsCall>(&mut self, start: usize, filters: &[F]) {
-        self.apart(|out| filters.iter().for_each(|filter| filter.call().apply(&mut out.buffer, start)));
+    pub fn filter(&mut self, start: usize, filters: &[Call<'_>]) {
+        self.apart(|out| filters.iter().for_each(|filter| filter.apply(&mut out.buffer, start)));
     }
 }
 

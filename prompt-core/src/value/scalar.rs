@@ -202,12 +202,6 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// What version 1 of generated code calls [`size`](Self::size).
-    #[inline]
-    pub fn room(self) -> usize {
-        self.size()
-    }
-
     /// The most bytes that printing takes. For a `display` value it is a guess.
     #[inline]
     pub fn size(self) -> usize {

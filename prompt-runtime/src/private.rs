@@ -1,7 +1,7 @@
-//! All that today's generated code names, so that it works beside items called `Option` or `String`.
+//! All that generated code names, so that it works beside items called `Option` or `String`.
 //!
-//! Users commit the output of `promptc generate`, so once this is released it can only grow. Code
-//! that needs a newer runtime names a newer module, and so fails to build rather than to run.
+//! Users commit the output of `promptc generate`. When a change here or to the encoding would give
+//! that code another meaning, raise the number in this module's name, so that it fails to build.
 
 use std::fmt;
 
@@ -29,7 +29,7 @@ pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
 #[cfg(feature = "macros")]
 pub use prompt_macros::expand;
 #[cfg(feature = "reply")]
-pub use prompt_reply::__v1 as reply;
+pub use prompt_reply::__private as reply;
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
 
