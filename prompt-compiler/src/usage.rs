@@ -1,6 +1,6 @@
 //! All that a program asks of the user's own types, as a tree from each variable and each function.
 //!
-//! The evaluator cannot read a Rust value, so generated code reads these parts ahead for it. That is
+//! The evaluator cannot read a Rust value, so generated code offers it these parts. That is
 //! how overrides and the catalog's functions work, and why an override can use no other part.
 
 use std::collections::HashMap;
@@ -61,7 +61,7 @@ impl<'p> Usage<'p> {
         Some(part.steps[*part.positions.get(key)?].to)
     }
 
-    /// A use that `built` has not read ahead.
+    /// A use that `built` does not offer.
     pub fn first_beyond(&self, built: &Usage<'_>) -> Option<&'p Access> {
         let mut pending = vec![(ROOT, Some(ROOT))];
         while let Some((ours, theirs)) = pending.pop() {

@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+pub use std::boxed::Box;
 pub use std::clone::Clone;
 pub use std::convert::AsRef;
 pub use std::default::Default;
@@ -42,6 +43,7 @@ pub use crate::overrides::{
 pub use crate::own::{self, Fallback as OwnFallback, probe};
 pub use crate::{Catalog, Displayable, Error, ErrorKind, Media, Prompt, Role, Value, View};
 pub use prompt_core::eval::Callable;
+pub use prompt_core::eval::lazy::Lazy;
 
 pub const NO_FILTERS: &[prompt_core::filters::Call<'static>] = &[];
 
@@ -64,7 +66,12 @@ pub fn render(prompt: &impl Prompt) -> String {
 }
 
 #[inline]
-pub fn view<E: Choice, M: Choice>(prompt: &dyn Prompt) -> View<'_, E, M> {
+pub fn view<E: Choice, M: Choice>(prompt: &(dyn Prompt + Sync)) -> View<'_, E, M> {
+    View::new(prompt)
+}
+
+#[inline]
+pub fn view_of<E: Choice, M: Choice, P: Prompt>(prompt: &P) -> View<'_, E, M, P> {
     View::new(prompt)
 }
 

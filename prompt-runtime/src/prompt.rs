@@ -6,11 +6,11 @@ use prompt_core::output::chat::{Conversation, Marks};
 use prompt_core::program::Variant;
 use prompt_core::{Info, Message, Value};
 
-use crate::__v3::{Choice, Marking};
+use crate::__v3::{Choice, Lazy, Marking};
 
 /// A prompt with its values. Every generated struct is one, and it works as `dyn Prompt`.
 ///
-/// Only generated code can implement it.
+/// Only generated code can implement it. To share one between threads, write `dyn Prompt + Sync`.
 ///
 /// ```
 /// # mod prompts { prompt_runtime::prompts!("prompts"); }
@@ -20,7 +20,7 @@ use crate::__v3::{Choice, Marking};
 /// assert_eq!(prompt.render(), "Fix issue #7.");
 /// assert_eq!(prompt.messages()[0].role, Role::User);
 /// ```
-pub trait Prompt: Sync {
+pub trait Prompt {
     /// The text. Messages are joined by a blank line.
     #[must_use]
     #[inline]
@@ -66,7 +66,7 @@ pub trait Prompt: Sync {
 
     /// Generated only for `reload`, whose handle no other code can get.
     #[doc(hidden)]
-    fn __values(&self) -> Value<'_> {
+    fn __values<'v>(&'v self, _: &Lazy<'v>) -> Value<'v> {
         Value::None
     }
 
@@ -84,21 +84,29 @@ fn conversation(prompt: &(impl Prompt + ?Sized)) -> Conversation {
 }
 
 /// A prompt in a chosen edition, or for a chosen model. `E` and `M` are its set's `Edition` and `Model`.
+/// `P` is the prompt's struct where that holds your own types, which may not be `Sync`.
 ///
 /// ```
 /// # mod prompts { prompt_runtime::prompts!("prompts"); }
 /// let prompt = prompts::FixIssue { issue_number: 7 };
 /// assert_eq!(prompt.edition(prompts::Edition::Brief).render(), "Fix #7.");
 /// ```
-#[derive(Clone, Copy)]
-pub struct View<'p, E, M> {
-    prompt: &'p dyn Prompt,
+pub struct View<'p, E, M, P: ?Sized = dyn Prompt + Sync + 'p> {
+    prompt: &'p P,
     variant: Variant,
     choices: PhantomData<fn(E, M)>,
 }
 
-impl<'p, E: Choice, M: Choice> View<'p, E, M> {
-    pub(crate) fn new(prompt: &'p dyn Prompt) -> Self {
+impl<E, M, P: ?Sized> Copy for View<'_, E, M, P> {}
+
+impl<E, M, P: ?Sized> Clone for View<'_, E, M, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'p, E: Choice, M: Choice, P: Prompt + ?Sized> View<'p, E, M, P> {
+    pub(crate) fn new(prompt: &'p P) -> Self {
         Self { prompt, variant: Variant::default(), choices: PhantomData }
     }
 
@@ -123,7 +131,7 @@ impl<'p, E: Choice, M: Choice> View<'p, E, M> {
     }
 }
 
-impl<E, M> Prompt for View<'_, E, M> {
+impl<E, M, P: Prompt + ?Sized> Prompt for View<'_, E, M, P> {
     fn __entry(&self) -> &'static Entry {
         self.prompt.__entry()
     }
@@ -136,8 +144,8 @@ impl<E, M> Prompt for View<'_, E, M> {
         self.variant
     }
 
-    fn __values(&self) -> Value<'_> {
-        self.prompt.__values()
+    fn __values<'v>(&'v self, lazy: &Lazy<'v>) -> Value<'v> {
+        self.prompt.__values(lazy)
     }
 
     #[cfg(feature = "reply")]
@@ -146,13 +154,13 @@ impl<E, M> Prompt for View<'_, E, M> {
     }
 }
 
-impl<E, M> fmt::Display for View<'_, E, M> {
+impl<E, M, P: Prompt + ?Sized> fmt::Display for View<'_, E, M, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         crate::__v3::display(self, f)
     }
 }
 
-impl<E, M> fmt::Debug for View<'_, E, M> {
+impl<E, M, P: Prompt + ?Sized> fmt::Debug for View<'_, E, M, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("View").field(&self.info()).finish()
     }

@@ -2,6 +2,7 @@
 
 mod allocations;
 mod catalog;
+mod guarded;
 mod overrides;
 mod own;
 mod systems;

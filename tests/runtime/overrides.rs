@@ -102,7 +102,7 @@ fn an_override_that_cannot_take_its_values_is_reported() {
             self.0.__write(buffer, variant, marks)
         }
 
-        fn __values(&self) -> Value<'_> {
+        fn __values(&self, _: &prompt_runtime::__v3::Lazy<'_>) -> Value<'_> {
             Value::map([("issue_number", "seven")])
         }
     }

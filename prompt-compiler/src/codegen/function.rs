@@ -19,7 +19,7 @@ pub(super) struct Function<'f> {
     pub fields: &'f [Field],
     /// Whether this code repeats what other code asks of Rust values, so that rustc need not check it again.
     pub is_repeat: bool,
-    /// Whether the value that is being read ahead lies inside one that `json` is given.
+    /// Whether the value that is being described lies inside one that `json` is given.
     pub is_serialized: bool,
     /// What each enclosing loop is at.
     pub loops: Vec<Element>,

@@ -106,7 +106,9 @@ impl Function<'_> {
                 self.held(mapped(value, |place| format!("{place}.{}()", member(name))), value.optional)
             }
             OwnOp::Unwrap => own(chained(value, |place| format!("{}.option()", probe(place))), true),
-            OwnOp::Truth => flag(mapped_or(value, "false", |place| format!("{}.truth()", probe(place)))),
+            OwnOp::Truth => {
+                flag(mapped_or(value, "false", |place| format!("{}.tested().truth()", probe(place))))
+            }
             OwnOp::Scalar(want) => Operand::of_scalar(mapped_or(value, "__p::Scalar::None", |place| {
                 self.single(place, *want, site)
             })),

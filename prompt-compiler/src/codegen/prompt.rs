@@ -52,15 +52,22 @@ impl Generator<'_> {
             out.line("pub(super)");
         }
         entry(out, index, program);
-        out.block(format_args!("impl {target}"), |out| self.methods(out));
+        out.block(format_args!("impl {target}"), |out| {
+            self.methods(out, has_own(&fields) || program.owner.is_some())
+        });
         out.implement("Display", &target, FMT, "__p::display(self, f)");
         out.block(format_args!("impl __p::Prompt for {target}"), |out| {
             out.short_block("fn __entry(&self) -> &'static __p::Entry", format_args!("&__PROMPT_{index}"));
             if self.features.reload && has_own(&fields) {
-                Function::new(out, program, &fields)
-                    .block("fn __values(&self) -> __p::Value<'_>", Function::variables);
+                Function::new(out, program, &fields).block(
+                    "fn __values<'v>(&'v self, lazy: &__p::Lazy<'v>) -> __p::Value<'v>",
+                    Function::variables,
+                );
             } else if self.features.reload {
-                out.short_block("fn __values(&self) -> __p::Value<'_>", reflection(&program.variables));
+                out.short_block(
+                    "fn __values(&self, _: &__p::Lazy<'_>) -> __p::Value<'_>",
+                    reflection(&program.variables),
+                );
             }
             if self.features.reply {
                 self.setup(out, index, prompt);
@@ -73,7 +80,9 @@ impl Generator<'_> {
         });
     }
 
-    fn methods(&self, out: &mut String) {
+    fn methods(&self, out: &mut String, has_own: bool) {
+        // Prompts that are sure to be `Sync` share one type of view, which is less code to build.
+        let (view, parameter) = if has_own { ("view_of", ", Self") } else { ("view", "") };
         out.line(doc(None, "The prompt's text."));
         out.short_block("#[must_use] pub fn render(&self) -> __p::String", "__p::render(self)");
         for (method, has_choices, about) in [
@@ -84,8 +93,8 @@ impl Generator<'_> {
                 let choice = naming::pascal(method);
                 out.line(doc(None, about));
                 out.short_block(
-                    format_args!("#[must_use] pub fn {method}(&self, {method}: {choice}) -> __p::View<'_, Edition, Model>"),
-                    format_args!("__p::view(self).{method}({method})"),
+                    format_args!("#[must_use] pub fn {method}(&self, {method}: {choice}) -> __p::View<'_, Edition, Model{parameter}>"),
+                    format_args!("__p::{view}(self).{method}({method})"),
                 );
             }
         }

@@ -1,4 +1,7 @@
-//! Code that reads Rust values ahead for the evaluator: all that the prompt uses of each, and no more.
+//! Code that describes Rust values to the evaluator: all that the prompt uses of each, and no more.
+//!
+//! Whatever could run the user's code is put off until the template reaches it, through the variable
+//! `lazy`. The module `eval::lazy` in `prompt-core` says how that works.
 
 use prompt_core::Value;
 use prompt_core::program::own::{Access, OwnOp, Site, Want};
@@ -36,34 +39,44 @@ impl Function<'_> {
                 continue;
             }
             let header = format!(
-                "__p::Callable {{ prompt: {:?}, key: {:?}, call: |_arguments|",
+                "__p::Callable {{ prompt: {:?}, key: {:?}, call: |_arguments, position| __p::Box::pin(async move",
                 self.program.id,
                 access.op.key()
             );
             self.block(header, |code| {
                 code.import_probes();
-                let result = code.expression(|code| {
+                code.serve(|code| {
                     let call = code.call_with_scalars(function, &access.operands);
                     let result = code.held(call, false);
                     code.reflect(&result, &usage, Some(step.to))
                 });
-                code.line(format_args!("__p::Some({result})"));
             });
-            self.line("},");
+            self.line(") },");
         }
+    }
+
+    /// The body of a task. The temporaries that `read` needs live as long as the task does.
+    fn serve(&mut self, read: impl FnOnce(&mut Self) -> String) {
+        self.inline_scope(|function| {
+            let (statements, value) = function.aside(read);
+            function
+                .line(format_args!("let lazy = __p::Lazy::at(position); {statements} let value = {value};"));
+            function.line("lazy.serve(value).await");
+        });
     }
 
     fn call_with_scalars(&mut self, function: &own::Function, operands: &[Expr]) -> String {
         let arguments = function.arguments.iter().zip(operands).enumerate().map(|(at, (ty, operand))| {
-            let sample = match ty {
+            let argument = format!("__p::maybe(_arguments.get({at}))");
+let sample = match ty {
                 None => unsuffixed(operand.constant().unwrap_or(&Value::Int(0))),
                 Some(Type::Bool) => "false".to_owned(),
                 Some(ty) if ty.is_number() => format!("0{ty}"),
                 Some(_) => {
-                    return format!("&*{}", self.temporary(format_args!("_arguments.get({at})?.printed()")));
+                    return format!("&*{}", self.temporary(format_args!("{argument}.printed()")));
                 }
             };
-            format!("__p::own::like({sample}, *_arguments.get({at})?)?")
+            format!("match __p::own::like({sample}, {argument}) {{ __p::Some(value) => value, __p::None => return }}")
         });
         format!("{}({})", function.path, commas(arguments))
     }
@@ -115,17 +128,14 @@ impl Function<'_> {
         let option = self.ask(value, &OwnOp::Unwrap, "", &site);
         self.block(format_args!("if let __p::Some({content}) = {}", option.code), |function| {
             let content = option.unwrapped(&content);
-            function.line(format_args!(
-                "{members}.add({:?}, {}.truth());",
-                OwnOp::Truth.key(),
-                probe(&content.code)
-            ));
+            let truth = function.put_off(&content, false, |function, content| {
+                format!("{}.into()", function.ask(content, &OwnOp::Truth, "", &site).code)
+            });
+            function.line(format_args!("{members}.add({:?}, {truth});", OwnOp::Truth.key()));
             if is_serialized {
-                function.line(format_args!(
-                    "{members}.add({:?}, {});",
-                    OwnOp::Serialize.key(),
-                    function.serialized(&content, &site)
-                ));
+                let json = function
+                    .put_off(&content, false, |function, content| function.serialized(content, &site));
+                function.line(format_args!("{members}.add({:?}, {json});", OwnOp::Serialize.key()));
             }
             inner.into_iter().for_each(|step| function.member(&members, &content, step, usage));
         });
@@ -138,7 +148,7 @@ impl Function<'_> {
         if matches!(op, OwnOp::Truth | OwnOp::Covers(..) | OwnOp::Index | OwnOp::Slice) {
             return;
         }
-        let code = self.expression(|function| match op {
+        let read = |function: &mut Self, value: &Operand| match op {
             OwnOp::Serialize => function.serialized(value, site),
             OwnOp::Contains => {
                 let (parts, each) =
@@ -152,7 +162,33 @@ impl Function<'_> {
                 let answer = function.ask(value, op, "", site);
                 function.reflect(&answer, usage, Some(step.to))
             }
-        });
+        };
+        let code = match op {
+            OwnOp::Field(_) | OwnOp::Payload(..) => self.expression(|function| read(function, value)),
+            _ => self.put_off(value, matches!(op, OwnOp::Method(_) | OwnOp::Items(_)), read),
+        };
         self.line(format_args!("{members}.add({:?}, {code});", op.key()));
+    }
+
+    /// A ticket for what `read` makes of `value`. With `is_kept`, the result has parts that may be read later.
+    fn put_off(
+        &mut self,
+        value: &Operand,
+        is_kept: bool,
+        read: impl FnOnce(&mut Self, &Operand) -> String,
+    ) -> String {
+        // The closure takes a copy of this reference, and so leaves the value where it is.
+        let (reference, subject) = if value.optional {
+            (value.code.clone(), Operand { code: "subject".to_owned(), ..value.clone() })
+        } else {
+            (format!("&{}", value.code), value.unwrapped("subject"))
+        };
+        let ticket = if is_kept {
+            let (task, ()) = self.aside(|function| function.serve(|function| read(function, &subject)));
+            format!("lazy.task(move |position| __p::Box::pin(async move {{ {task} }}))")
+        } else {
+            format!("lazy.plain(move || {})", self.expression(|function| read(function, &subject)))
+        };
+        format!("{{ let subject = {reference}; {ticket} }}")
     }
 }

@@ -37,7 +37,7 @@ structs! {
     Program { id, name, description, frontmatter, variables, output_schema, bodies, locals, owner } without text;
     Body { edition, model, role, fingerprint, nodes };
     Field { name, ty, default, description, volatile, is_tested_text, spelling };
-    Object<'static> { shown, is_true, members };
+    Object<'static> { shown, is_true, members } without ticket;
     OwnType { path, is_untrusted, untrusted_fields };
     Access { op, operands, site };
     Site { written } without place;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::Callable;
+use super::lazy::Redeem;
 use crate::program::Program;
 use crate::program::types::{Field, IntType, Type};
 use crate::value::Object;
@@ -18,10 +19,11 @@ pub enum Extra {
 }
 
 /// One value of the right type for each of a prompt's variables.
-#[derive(Debug)]
 pub struct Arguments<'a> {
     pub(crate) values: Vec<Value<'a>>,
     pub functions: &'static [Callable],
+    /// What takes the tickets in the values, where they describe Rust values.
+    pub lazy: Option<&'a dyn Redeem>,
     /// Whether a call of a function that is not at hand prints as itself, rather than failing.
     pub has_stand_ins: bool,
 }
@@ -37,7 +39,7 @@ impl Program {
         let mut binder = Binder { extra, problems: Vec::new() };
         let bound = binder.arrange(&self.variables, values, &Path::Root);
         if binder.problems.is_empty() {
-            Ok(Arguments { values: bound, functions: &[], has_stand_ins: false })
+            Ok(Arguments { values: bound, functions: &[], lazy: None, has_stand_ins: false })
         } else {
             Err(Error::values(&self.id, binder.problems))
         }

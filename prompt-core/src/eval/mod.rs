@@ -2,6 +2,7 @@
 
 pub mod bind;
 mod expr;
+pub mod lazy;
 mod nodes;
 mod own;
 mod scope;
@@ -43,6 +44,7 @@ impl Program {
         let mut edges = Edges::open(&out);
         let run = Run {
             functions: arguments.functions,
+            lazy_variables: arguments.lazy,
             has_stand_ins: arguments.has_stand_ins,
             ..Run::new(self, &arguments.values)
         };

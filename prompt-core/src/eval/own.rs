@@ -1,9 +1,10 @@
-//! The user's own types, given as the JSON that serde writes, or read ahead into an [`Object`].
+//! The user's own types, given as the JSON that serde writes, or described by an [`Object`].
 
 use std::borrow::Cow;
 
 use super::bind::describe;
 use super::expr::{Evaluated, contains, index, is_true, length, owned, part, retained, shallow};
+use super::lazy::{Lazy, Position, Redeem, Task, Tree};
 use super::scope::Scope;
 use crate::program::own::{Access, Function, OwnOp, VariantPattern, View, Want};
 use crate::value::Object;
@@ -17,8 +18,8 @@ pub struct Callable {
     pub prompt: &'static str,
     /// See `OwnOp::key`.
     pub key: &'static str,
-    /// `None` if an argument does not fit its parameter.
-    pub call: fn(&[Scalar<'_>]) -> Option<Value<'static>>,
+    /// The task gives no answer if an argument does not fit its parameter.
+    pub call: fn(Vec<Value<'static>>, Position) -> Task<'static>,
 }
 
 /// A long list of bad items would otherwise give as long an error.
@@ -38,7 +39,10 @@ impl Scope<'_> {
         let [first, second] =
             [0, 1].map(|at| operands.get(at).map_or(Scalar::None, |operand| operand.scalar()));
         let answer = match (&*value, &access.op) {
-            (Value::Object(object), op) if object.answers(op) => read_ahead(object, op, &value, first),
+            (Value::Object(_) | Value::List(_) | Value::Map(_), OwnOp::Serialize) => {
+                return Cow::Owned(self.serialized(&value));
+            }
+            (Value::Object(object), op) if object.answers(op) => self.ask(object, op, &value, first),
             (
                 Value::None | Value::Object(_),
                 OwnOp::Scalar(_) | OwnOp::Length | OwnOp::Is(_) | OwnOp::Covers(..),
@@ -67,15 +71,64 @@ impl Scope<'_> {
         let key = access.op.key();
         let callable =
             self.run.functions.iter().find(|each| each.prompt == self.run.program.id && each.key == key);
-        let arguments: Vec<Scalar<'_>> = arguments.iter().map(|argument| argument.scalar()).collect();
         if callable.is_none() && self.run.has_stand_ins {
-            let shown: Vec<Cow<'_, str>> = arguments.iter().map(|argument| argument.printed()).collect();
+            let shown: Vec<Cow<'_, str>> =
+                arguments.iter().map(|argument| argument.scalar().printed()).collect();
             return format!("‹{}({})›", function.name, shown.join(", ")).into();
         }
-        callable.and_then(|callable| (callable.call)(&arguments)).unwrap_or_else(|| {
+        let call = |callable: &Callable| {
+            let arguments = arguments.iter().map(|argument| argument.scalar().to_value()).collect();
+            let results = self.run.lazy_results.get_or_init(|| Lazy::root(Tree::Functions));
+            results.run(|position| (callable.call)(arguments, position))
+        };
+        callable.map(call).filter(|result| *result != Value::None).unwrap_or_else(|| {
             self.report(ValueProblem::Function { name: function.name.clone() });
             Value::Object(Box::default())
         })
+    }
+
+    fn ask<'e>(
+        &self,
+        object: &Object<'_>,
+        op: &OwnOp,
+        whole: &Evaluated<'e>,
+        argument: Scalar<'_>,
+    ) -> Answer<'e> {
+        Ok(match (op, object.member(op).map(|member| self.read(member))) {
+            (OwnOp::Unwrap, _) => whole.clone(),
+            (OwnOp::Covers(..), _) => owned(Value::None),
+            (OwnOp::Scalar(want), Some(value)) => {
+                Cow::Owned(converted(&value, *want).ok_or_else(|| wanted(op))?)
+            }
+            (OwnOp::Contains, Some(parts)) => owned(contains(&parts, argument)),
+            (_, Some(value)) => Cow::Owned(value),
+            (_, None) => return Err(wanted(op)),
+        })
+    }
+
+    /// `member`, or if it is a ticket, what that stands for.
+    fn read(&self, member: &Value<'static>) -> Value<'static> {
+        let Value::Object(object) = member else { return member.clone() };
+        let reader: Option<&dyn Redeem> = match object.ticket.first() {
+            None => return member.clone(),
+            Some(tree) if *tree == Tree::Variables as usize => self.run.lazy_variables,
+            Some(_) => self.run.lazy_results.get().map(|results| results as _),
+        };
+        reader.map_or(Value::None, |reader| reader.redeem(&object.ticket))
+    }
+
+    /// `value`, with each Rust value in it as data.
+    fn serialized(&self, value: &Value<'_>) -> Value<'static> {
+        match value {
+            Value::Object(object) if object.shown == Value::None => {
+                object.member(&OwnOp::Serialize).map_or(Value::None, |member| self.read(member))
+            }
+            Value::List(items) => items.iter().map(|item| self.serialized(item)).collect(),
+            Value::Map(entries) => {
+                Value::map(entries.iter().map(|(key, each)| (key.to_string(), self.serialized(each))))
+            }
+            other => other.clone().into_static(),
+        }
     }
 
     /// After a function that cannot be called, nothing else is worth a word.
@@ -91,7 +144,7 @@ impl Scope<'_> {
 }
 
 impl Object<'_> {
-    pub(crate) fn member(&self, op: &OwnOp) -> Option<&Value<'static>> {
+    fn member(&self, op: &OwnOp) -> Option<&Value<'static>> {
         let key = op.key();
         self.members.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
     }
@@ -101,26 +154,10 @@ impl Object<'_> {
         !self.is_absent() || self.member(op).is_some()
     }
 
-    /// Every value that is present has its truth read ahead.
+    /// Every value that is present has its truth among its members.
     fn is_absent(&self) -> bool {
         self.member(&OwnOp::Truth).is_none()
     }
-}
-
-fn read_ahead<'e>(
-    object: &Object<'_>,
-    op: &OwnOp,
-    whole: &Evaluated<'e>,
-    argument: Scalar<'_>,
-) -> Answer<'e> {
-    Ok(match (op, object.member(op)) {
-        (OwnOp::Unwrap, _) => whole.clone(),
-        (OwnOp::Covers(..), _) => owned(Value::None),
-        (OwnOp::Scalar(want), Some(value)) => Cow::Owned(converted(value, *want).ok_or_else(|| wanted(op))?),
-        (OwnOp::Contains, Some(parts)) => owned(contains(parts, argument)),
-        (_, Some(value)) => Cow::Owned(value.clone()),
-        (_, None) => return Err(wanted(op)),
-    })
 }
 
 /// What `op` takes, written like a type, since the message quotes it as one.

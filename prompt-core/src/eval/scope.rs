@@ -6,6 +6,7 @@
 use std::cell::{OnceCell, RefCell};
 
 use super::Callable;
+use super::lazy::{Lazy, Redeem};
 use crate::program::Program;
 use crate::{Value, ValueProblem};
 
@@ -14,6 +15,10 @@ pub(super) struct Run<'r> {
     pub program: &'r Program,
     pub variables: &'r [Value<'r>],
     pub functions: &'static [Callable],
+    /// What takes the tickets in `variables`.
+    pub lazy_variables: Option<&'r dyn Redeem>,
+    /// What keeps the results of functions. Most renderings call none.
+    pub lazy_results: OnceCell<Lazy<'static>>,
     pub has_stand_ins: bool,
     pub problems: RefCell<Vec<ValueProblem>>,
     pub reached: RefCell<std::collections::BTreeSet<usize>>,
@@ -25,6 +30,8 @@ impl<'r> Run<'r> {
             program,
             variables,
             functions: &[],
+            lazy_variables: None,
+            lazy_results: OnceCell::new(),
             has_stand_ins: false,
             reached: RefCell::default(),
             problems: RefCell::default(),

@@ -54,7 +54,7 @@ pub enum Value<'a> {
     Object(Box<Object<'a>>),
 }
 
-/// A value that answers for itself: a Rust value that was read ahead, or one whose truth does not
+/// A value that answers for itself: a description of a Rust value, or one whose truth does not
 /// follow from what it prints.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Object<'a> {
@@ -62,6 +62,8 @@ pub struct Object<'a> {
     pub is_true: bool,
     /// What each use gives, by `OwnOp::key`.
     pub members: Vec<(Cow<'static, str>, Value<'static>)>,
+    /// Unless this is empty, the value has not been read yet. See `eval::lazy`.
+    pub ticket: Vec<usize>,
 }
 
 impl<'a> Value<'a> {
@@ -116,6 +118,7 @@ impl<'a> Value<'a> {
                 shown: object.shown.into_static(),
                 is_true: object.is_true,
                 members: object.members,
+                ticket: object.ticket,
             })),
             Self::List(items) => items.into_iter().map(Self::into_static).collect(),
             Self::Map(fields) => {
@@ -152,9 +155,7 @@ impl<'a> Value<'a> {
                 }
                 out.push("}");
             }
-            Self::Object(object) if !object.members.is_empty() || object.shown == Self::None => {
-                object.member(&crate::program::own::OwnOp::Serialize).unwrap_or(&Value::None).write_json(out)
-            }
+
             scalar => out.json(scalar.scalar()),
         }
     }

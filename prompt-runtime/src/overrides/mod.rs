@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use prompt_compiler::{BuiltIn, Diagnostic, Disk, Options};
 use prompt_core::eval::bind::Arguments;
+use prompt_core::eval::lazy::{Lazy, Tree};
 use prompt_core::program::{Program, Variant};
 
 use self::overlay::{Overlay, Snapshot};
@@ -199,14 +200,13 @@ impl Overrides {
         let entry = Some(prompt.__entry()).filter(|entry| self.catalog.owns(entry))?;
         let current = self.programs.read().unwrap_or_else(PoisonError::into_inner).get(entry.id)?.clone();
         let Override { program, file } = &*current;
-        let values = if let Value::Map(values) = prompt.__values() { values } else { Vec::new() };
-        match self
-            .catalog
-            .clone()
-            .ignore_extra()
-            .bind(program, values)
-            .and_then(|arguments| run(program, prompt.__variant(), &arguments))
-        {
+        let lazy = Lazy::root(Tree::Variables);
+        let values = if let Value::Map(values) = prompt.__values(&lazy) { values } else { Vec::new() };
+        let rendered = self.catalog.clone().ignore_extra().bind(program, values).and_then(|mut arguments| {
+            arguments.lazy = Some(&lazy);
+            run(program, prompt.__variant(), &arguments)
+        });
+        match rendered {
             Ok(rendered) => Some(rendered),
             Err(error) => {
                 let failure = ReloadDiagnostic::failed_render(file, &error);

@@ -8,7 +8,8 @@ use prompt_core::value::operation::position;
 use prompt_core::value::scalar::{AsScalar as _, Scalar};
 use serde_json::Value as Json;
 
-use super::scalars::{Primitive, Truth};
+use super::scalars::Primitive;
+use super::truth::Truth;
 use super::{Answer, Optional, Probe, answer, kind};
 
 type Entry<'a> = (Cow<'a, Json>, Cow<'a, Json>);

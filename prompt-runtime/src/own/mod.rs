@@ -10,6 +10,7 @@ mod collections;
 mod json;
 mod passing;
 mod scalars;
+mod truth;
 
 use std::borrow::Cow;
 use std::fmt::Debug;
@@ -94,6 +95,11 @@ impl<T: ?Sized> Pointer for Box<T> {}
 impl<T: ?Sized> Pointer for Rc<T> {}
 impl<T: ?Sized> Pointer for Arc<T> {}
 impl<T: ?Sized + ToOwned> Pointer for Cow<'_, T> {}
+impl<T: ?Sized> Pointer for std::cell::Ref<'_, T> {}
+impl<T: ?Sized> Pointer for std::sync::MutexGuard<'_, T> {}
+impl<T: ?Sized> Pointer for std::sync::RwLockReadGuard<'_, T> {}
+impl<T, F: FnOnce() -> T> Pointer for std::cell::LazyCell<T, F> {}
+impl<T, F: FnOnce() -> T> Pointer for std::sync::LazyLock<T, F> {}
 
 impl<'a, O, T: Pointer> Probe<'a, O, T> {
     #[inline]
@@ -147,11 +153,6 @@ pub trait Fallback<'a, O: 'a, T: ?Sized + 'a>: Sized {
 
     fn debug(self) -> &'a dyn Debug {
         &(..)
-    }
-
-    #[inline]
-    fn truth(self) -> bool {
-        true
     }
 
     #[inline]

@@ -55,7 +55,7 @@ pub fn like<T: FromStr>(_sample: T, value: Scalar<'_>) -> Option<T> {
     value.printed().parse().ok()
 }
 
-/// What each use of a Rust value gives, read ahead for the evaluator.
+/// What each use of a Rust value gives, or a ticket for it.
 #[derive(Default)]
 pub struct Members(Object<'static>);
 

@@ -1,11 +1,11 @@
-//! Printing, comparing and testing.
+//! Printing and comparing.
 
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use prompt_core::value::scalar::{AsScalar, Scalar};
 
+use super::truth::Truth;
 use super::{Answer, Probe, Retry, answer, kind};
 
 /// Numbers, booleans, text and paths.
@@ -13,10 +13,6 @@ pub trait Primitive {
     type Kind;
 
     fn primitive(&self) -> Scalar<'_>;
-}
-
-pub trait Truth {
-    fn is_true(&self) -> bool;
 }
 
 macro_rules! primitives {
@@ -43,36 +39,6 @@ primitives! {
     Number: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64;
     Flag: bool;
     Text: str, String, Path, PathBuf;
-}
-
-macro_rules! collections {
-    ($([$($parameter:tt)*] $ty:ty),*) => {$(
-        impl<$($parameter)*> Truth for $ty {
-            #[inline]
-            fn is_true(&self) -> bool {
-                !self.is_empty()
-            }
-        }
-    )*};
-}
-
-collections! {
-    [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>, [T] LinkedList<T>, [T] BinaryHeap<T>,
-    [T] BTreeSet<T>, [T, S] HashSet<T, S>, [K, V] BTreeMap<K, V>, [K, V, S] HashMap<K, V, S>
-}
-
-impl<T> Truth for Option<T> {
-    #[inline]
-    fn is_true(&self) -> bool {
-        self.is_some()
-    }
-}
-
-impl<O, T: Truth + ?Sized> Probe<'_, O, T> {
-    #[inline]
-    pub fn truth(self) -> bool {
-        self.value.is_true()
-    }
 }
 
 impl<'a, O, T: Primitive + ?Sized> Probe<'a, O, T> {
