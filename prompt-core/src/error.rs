@@ -58,6 +58,12 @@ pub enum ValueProblem {
         /// A short description of what was given.
         found: String,
     },
+    /// The prompt calls a method of a value that was given as data, which has no key for its result.
+    #[non_exhaustive]
+    Method {
+        /// The call, as the template writes it.
+        name: String,
+    },
     /// The prompt calls one of `[functions]`, which cannot be reached from here.
     #[non_exhaustive]
     Function {
@@ -104,6 +110,7 @@ impl ValueProblem {
             | Self::Unknown { name, .. }
             | Self::Duplicate { name }
             | Self::Mistyped { name, .. }
+            | Self::Method { name }
             | Self::Function { name } => name,
         }
     }
@@ -121,6 +128,9 @@ impl fmt::Display for ValueProblem {
                 f,
                 "the Rust function `{name}` cannot be called here; render through the prompt's struct, or through the catalog with only text, numbers and booleans as its arguments"
             ),
+            Self::Method { name } => {
+                write!(f, "`{name}` has no value; give what it returns under the method's name")
+            }
             Self::Duplicate { name } => write!(f, "`{name}` is given twice"),
             Self::Mistyped { name, expected, found } => write!(f, "`{name}` takes `{expected}`, not {found}"),
         }

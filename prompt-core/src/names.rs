@@ -40,6 +40,15 @@ pub fn normalize(name: &str) -> String {
     words(name).join("_").to_lowercase()
 }
 
+/// Whether two names are the same but for their case and what parts their words, as serde's `rename_all` leaves them.
+pub fn is_same_in_any_case(a: &str, b: &str) -> bool {
+    letters(a).eq(letters(b))
+}
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| !matches!(c, '_' | '-')).flat_map(char::to_lowercase)
+}
+
 fn is_plain_snake_case(mut name: &[u8]) -> bool {
     let mut after_separator = true;
     while let [byte, rest @ ..] = name {
@@ -71,10 +80,7 @@ pub fn closest_within<'c>(
 // Not generic, so that it is compiled once for its many callers.
 fn nearest<'c>(name: &str, candidates: &mut dyn Iterator<Item = &'c str>, edits: usize) -> Option<&'c str> {
     const LONGEST_COMPARED: usize = 200;
-    let letters = |text: &str| -> Vec<char> {
-        let kept = text.chars().filter(|c| !matches!(c, '_' | '-'));
-        kept.flat_map(char::to_lowercase).take(LONGEST_COMPARED).collect()
-    };
+    let letters = |text: &str| -> Vec<char> { letters(text).take(LONGEST_COMPARED).collect() };
     let wanted = letters(name);
     candidates
         .filter_map(|candidate| {

@@ -122,3 +122,45 @@ fn a_view_can_cross_threads_when_its_values_can() {
         std::thread::scope(|scope| scope.spawn(move || plain.render() + &own.render()).join().unwrap());
     assert_eq!(text, "noneEmpty.");
 }
+
+#[derive(serde::Serialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[serde(rename_all = "lowercase", rename_all_fields = "SCREAMING-KEBAB-CASE")]
+pub enum Plan {
+    Trial,
+    PayAsYouGo { per_call: u8 },
+    Free,
+}
+
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Account {
+    is_admin: bool,
+    last_login: Result<u8, String>,
+    plans: std::collections::HashSet<Plan>,
+    seats: std::collections::HashMap<u32, u8>,
+}
+
+#[test]
+fn the_catalog_gives_what_rust_gives_whatever_the_case_and_the_order() {
+    let account = Account {
+        is_admin: true,
+        last_login: Err("never".into()),
+        plans: [Plan::Free, Plan::PayAsYouGo { per_call: 2 }, Plan::Trial].into(),
+        seats: [(10, 1), (2, 1)].into(),
+    };
+    let text = set::Account(&account).render();
+    assert_eq!(text, "admin, new: trial 2 other 2,10");
+    assert_eq!(set::catalog().render_serde("account", &account).unwrap(), text);
+    // serde_json sorts the keys as text.
+    let error = set::catalog().render_serde("account", &serde_json::json!(account)).unwrap_err();
+    assert!(error.to_string().contains("number keys are out of order"), "{error}");
+    let given = serde_json::json!({"ids": [10, 2], "names": {"10": "a", "2": "b"}});
+    assert_eq!(set::catalog().render_serde("sorted", &given).unwrap(), "2,10 2,10");
+}
+
+#[test]
+fn a_method_with_no_key_is_an_error() {
+    let error =
+        set::catalog().render_serde("queue", &serde_json::json!({"queue": {"jobs": []}})).unwrap_err();
+    assert!(error.to_string().contains("`queue.sorted()` has no value"), "{error}");
+}

@@ -144,6 +144,19 @@ impl Binder {
     fn refit(&mut self, value: &mut Value<'_>, ty: &Type, path: &Path<'_>) {
         match (ty.required(), &mut *value) {
             (_, Value::None) if ty.is_optional() => {}
+            (Type::Own(own), Value::List(items)) if own.is_one_of(&["HashSet", "BTreeSet"]) => {
+                // The order of anything else, such as an enum's, cannot be told from its JSON.
+                if own.has_number_keys() || own.has_text_keys() {
+                    items.sort_by(Value::order);
+                }
+            }
+            (Type::Own(own), Value::Map(entries)) if own.is_one_of(&["HashMap", "BTreeMap"]) => {
+                if own.has_number_keys() {
+                    entries.sort_by_key(|(key, _)| key.parse::<i128>().ok());
+                } else if own.has_text_keys() {
+                    entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+                }
+            }
             // The evaluator checks each use of such a value. A few types have `null` among theirs.
             (Type::Own(own), given)
                 if *given != Value::None

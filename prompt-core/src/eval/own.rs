@@ -6,6 +6,7 @@ use super::bind::describe;
 use super::expr::{Evaluated, contains, index, is_true, length, owned, part, retained, shallow};
 use super::lazy::{Lazy, Position, Redeem, Task, Tree};
 use super::scope::Scope;
+use crate::names::is_same_in_any_case;
 use crate::program::own::{Access, Function, OwnOp, VariantPattern, View, Want};
 use crate::value::Object;
 use crate::value::operation::{Op, range};
@@ -57,6 +58,12 @@ impl Scope<'_> {
             let name = access.site.written.clone();
             self.report(match &*value {
                 Value::None => ValueProblem::Missing { name, expected },
+                Value::Map(_) if matches!(access.op, OwnOp::Method(_)) => ValueProblem::Method { name },
+                Value::Map(_) if matches!(access.op, OwnOp::Items(_)) => {
+                    let found =
+                        "a map whose number keys are out of order; Rust gives them in ascending order";
+                    ValueProblem::Mistyped { name, expected, found: found.to_owned() }
+                }
                 Value::Object(object) if object.is_absent() => ValueProblem::Missing { name, expected },
                 Value::Object(object) => {
                     ValueProblem::Mistyped { name, expected, found: describe(&object.shown) }
@@ -189,16 +196,17 @@ fn fault(value: &Value<'_>, op: &OwnOp) -> Option<String> {
     let fits = match op {
         OwnOp::Field(name) => is_map || name == "0" || (is_list && name.parse::<usize>().is_ok()),
         OwnOp::Method(name) => {
-            is_map || ((is_list || is_text) && matches!(name.as_str(), "len" | "is_empty"))
+            let is_about_length = matches!(name.as_str(), "len" | "is_empty");
+            named(value, name).is_some() || (is_about_length && (is_map || is_list || is_text))
         }
         OwnOp::Scalar(want) => converted(value, *want).is_some(),
-        OwnOp::Items(_) => is_list || is_map,
+        OwnOp::Items(_) => is_list || (is_map && !has_unsorted_numbers(value)),
         OwnOp::Length | OwnOp::Contains | OwnOp::Index => is_list || is_map || is_text,
         OwnOp::Slice => is_list || is_text,
         OwnOp::Is(_) => variant(value).is_some(),
-        OwnOp::Covers(variants, is_open) => {
-            variant(value).is_some_and(|name| *is_open || variants.iter().any(|each| each.name() == name))
-        }
+        OwnOp::Covers(variants, is_open) => variant(value).is_some_and(|name| {
+            *is_open || variants.iter().any(|each| is_same_in_any_case(each.name(), name))
+        }),
         OwnOp::Unwrap | OwnOp::Truth | OwnOp::Serialize | OwnOp::Payload(..) | OwnOp::Call(_) => true,
     };
     (!fits).then(|| wanted(op))
@@ -207,11 +215,15 @@ fn fault(value: &Value<'_>, op: &OwnOp) -> Option<String> {
 fn of_json<'e>(value: Evaluated<'e>, op: &OwnOp, first: Scalar<'_>, second: Scalar<'_>) -> Evaluated<'e> {
     let is_text = value.as_str().is_some();
     match op {
-        OwnOp::Method(name) if name == "len" && value.get(name).is_none() => {
+        OwnOp::Method(name) if name == "len" && named(&value, name).is_none() => {
             owned(value.as_str().map_or_else(|| length(&value), str::len))
         }
-        OwnOp::Method(name) if name == "is_empty" && value.get(name).is_none() => owned(!is_true(&value)),
+        OwnOp::Method(name) if name == "is_empty" && named(&value, name).is_none() => owned(!is_true(&value)),
         OwnOp::Field(name) | OwnOp::Method(name) => part(value, |value| member(value, name, None)),
+        // This is how serde writes the `Err` of a `Result`.
+        OwnOp::Truth if matches!(&*value, Value::Map(only) if only.len() == 1 && only[0].0 == "Err") => {
+            owned(false)
+        }
         OwnOp::Truth => owned(is_true(&value)),
         OwnOp::Scalar(want) => Cow::Owned(converted(&value, *want).unwrap_or_default()),
         OwnOp::Items(view) => items(value, *view),
@@ -225,9 +237,11 @@ fn of_json<'e>(value: Evaluated<'e>, op: &OwnOp, first: Scalar<'_>, second: Scal
             let kept = range(first, second, length(&value));
             retained(value, |at| kept.contains(&at))
         }
-        OwnOp::Is(pattern) => owned(variant(&value).is_some_and(|name| name == pattern.name())),
+        OwnOp::Is(pattern) => {
+            owned(variant(&value).is_some_and(|name| is_same_in_any_case(name, pattern.name())))
+        }
         OwnOp::Payload(pattern, field) => {
-            part(value, |value| member(value.get(pattern.name())?, field, pattern.arity))
+            part(value, |value| member(named(value, pattern.name())?, field, pattern.arity))
         }
         OwnOp::Covers(..) | OwnOp::Call(_) => owned(Value::None),
         OwnOp::Unwrap | OwnOp::Serialize => value,
@@ -239,8 +253,22 @@ fn member<'w, 'e>(owner: &'w Value<'e>, name: &str, arity: Option<usize>) -> Opt
     match (name.parse::<usize>(), owner.as_list().filter(|_| arity != Some(1))) {
         (Ok(position), Some(fields)) => fields.get(position),
         (Ok(0), None) => Some(owner),
-        _ => owner.get(name),
+        _ => named(owner, name),
     }
+}
+
+/// The value under the key `name`, or else under that key in another case.
+fn named<'w, 'e>(owner: &'w Value<'e>, name: &str) -> Option<&'w Value<'e>> {
+    let Value::Map(entries) = owner else { return None };
+    let alike = || entries.iter().find(|(key, _)| is_same_in_any_case(key, name)).map(|(_, value)| value);
+    owner.get(name).or_else(alike)
+}
+
+/// JSON does not say whether such keys were numbers or text in Rust, and the two sort differently.
+fn has_unsorted_numbers(map: &Value<'_>) -> bool {
+    let Value::Map(entries) = map else { return false };
+    let numbers: Option<Vec<i128>> = entries.iter().map(|(key, _)| key.parse().ok()).collect();
+    numbers.is_some_and(|numbers| !numbers.is_sorted())
 }
 
 /// The variant of an enum's value.

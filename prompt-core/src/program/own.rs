@@ -104,6 +104,28 @@ impl OwnType {
     pub fn has_untrusted(&self) -> bool {
         self.is_untrusted || !self.untrusted_fields.is_empty()
     }
+
+    /// Whether it is one of std's generic types with these `names`.
+    pub(crate) fn is_one_of(&self, names: &[&str]) -> bool {
+        let name = self
+            .path
+            .split('<')
+            .next()
+            .and_then(|path| path.trim_start_matches(':').strip_prefix("std::collections::"));
+        name.is_some_and(|name| names.contains(&name))
+    }
+
+    fn first_argument(&self) -> &str {
+        self.path.split(['<', ',', '>']).nth(1).unwrap_or_default().trim()
+    }
+
+    pub(crate) fn has_number_keys(&self) -> bool {
+        super::types::IntType::all().any(|int| int.name() == self.first_argument())
+    }
+
+    pub(crate) fn has_text_keys(&self) -> bool {
+        matches!(self.first_argument().rsplit([' ', ':']).next(), Some("String" | "str" | "char"))
+    }
 }
 
 impl VariantPattern {

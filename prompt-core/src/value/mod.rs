@@ -10,6 +10,7 @@ pub mod scalar;
 mod serialize;
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 #[cfg(feature = "json")]
 pub use serde_core::Serialize;
@@ -101,6 +102,39 @@ impl<'a> Value<'a> {
         let mut out = Writer::new(String::new());
         self.write_json(&mut out);
         out.finish()
+    }
+
+    /// The order that a derived `Ord` gives the Rust values that these two stand for.
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        fn in_turn<T>(a: &[T], b: &[T], order: impl Fn(&T, &T) -> Ordering) -> Ordering {
+            a.iter()
+                .zip(b)
+                .map(|(a, b)| order(a, b))
+                .find(|order| order.is_ne())
+                .unwrap_or(a.len().cmp(&b.len()))
+        }
+        let rank = |value: &Self| match value {
+            Self::None => 0,
+            Self::Bool(_) => 1,
+            Self::Int(_) => 2,
+            Self::U128(_) => 3,
+            Self::F32(_) | Self::F64(_) => 4,
+            Self::Text(_) | Self::Object(_) => 5,
+            Self::List(_) => 6,
+            Self::Map(_) => 7,
+        };
+        match (self, other) {
+            (Self::List(a), Self::List(b)) => in_turn(a, b, Self::order),
+            (Self::Map(a), Self::Map(b)) => in_turn(a, b, |a, b| a.0.cmp(&b.0).then_with(|| a.1.order(&b.1))),
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::U128(a), Self::U128(b)) => a.cmp(b),
+            (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
+            _ => {
+                let number = |value: &Self| value.scalar().float().unwrap_or_default();
+                rank(self).cmp(&rank(other)).then(number(self).total_cmp(&number(other)))
+            }
+        }
     }
 
     /// This value with nothing borrowed.
