@@ -83,29 +83,41 @@ impl Token<'_> {
 
     /// The content of a string token.
     pub fn unquoted(self) -> Parsed<String> {
-        let mut content = String::new();
-        let mut chars = self.text[1..self.text.len() - 1].chars();
-        while let Some(next) = chars.next() {
-            match (next, (next == '\\').then(|| chars.next()).flatten()) {
-                (_, Some('n')) => content.push('\n'),
-                (_, Some('t')) => content.push('\t'),
-                (_, Some('r')) => content.push('\r'),
-                (_, Some('u')) => {
-                    let code = u32::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16).ok();
-                    let escaped = code.and_then(char::from_u32);
-                    content.push(escaped.ok_or_else(|| {
-                        error(
-                            self.span,
-                            "invalid `\\u` escape",
-                            "write four hex digits, or the character itself",
-                        )
-                    })?);
-                }
-                (_, Some(kept @ ('\\' | '"' | '\''))) | (kept, None) => content.push(kept),
-                (_, Some(other)) => content.extend(['\\', other]),
-            }
+        let invalid = || {
+            error(
+                self.span,
+                "invalid escape",
+                "write `\\xFF` or `\\uFFFF` in hex, or the character itself; for a backslash, write `\\\\`",
+            )
+        };
+        // A character past U+FFFF may be written as two `\u` escapes.
+        let mut units: Vec<u16> = Vec::new();
+        let mut rest = &self.text[1..self.text.len() - 1];
+        while let Some((plain, escape)) = rest.split_once('\\') {
+            units.extend(plain.encode_utf16());
+            let octal = escape.bytes().take(3).take_while(|byte| matches!(byte, b'0'..=b'7')).count();
+            let number = |digits: std::ops::Range<usize>, radix: u32| {
+                let text = escape.get(digits.clone()).filter(|text| !text.starts_with('+'));
+                text.and_then(|text| Some((u16::from_str_radix(text, radix).ok()?, digits.end)))
+                    .ok_or_else(invalid)
+            };
+            let (unit, length) = match escape.bytes().next() {
+                Some(b'u') => number(1..5, 16)?,
+                Some(b'x') => number(1..3, 16)?,
+                Some(b'0'..=b'7') => number(0..octal, 8)?,
+                Some(b'n') => (0x0A, 1),
+                Some(b't') => (0x09, 1),
+                Some(b'r') => (0x0D, 1),
+                Some(b'b') => (0x08, 1),
+                Some(b'f') => (0x0C, 1),
+                Some(kept @ (b'\\' | b'"' | b'\'' | b'/')) => (kept.into(), 1),
+                _ => (b'\\'.into(), 0),
+            };
+            units.push(unit);
+            rest = &escape[length..];
         }
-        Ok(content)
+        units.extend(rest.encode_utf16());
+        String::from_utf16(&units).map_err(|_| invalid())
     }
 }
 

@@ -36,14 +36,16 @@ impl Op {
             Self::FloorDivide => number(
                 first,
                 second,
-                |a, b| (b != 0).then(|| a.checked_div_euclid(b).unwrap_or(i128::MAX)),
-                |a, b| (b != 0.0).then(|| a.div_euclid(b)),
+                |a, b| {
+                    (b != 0).then(|| a.saturating_div(b) - i128::from(remainder(a, b) != a.wrapping_rem(b)))
+                },
+                |a, b| (b != 0.0).then(|| ((a - float_remainder(a, b)) / b).round()),
             ),
             Self::Remainder => number(
                 first,
                 second,
-                |a, b| (b != 0).then(|| a.wrapping_rem_euclid(b)),
-                |a, b| (b != 0.0).then(|| a.rem_euclid(b)),
+                |a, b| (b != 0).then(|| remainder(a, b)),
+                |a, b| (b != 0.0).then(|| float_remainder(a, b)),
             ),
             Self::Abs => number(first, first, |a, _| Some(a.saturating_abs()), |a, _| Some(a.abs())),
             Self::Round => number(first, second, |a, _| Some(a), |a, decimals| Some(round(a, decimals))),
@@ -83,6 +85,18 @@ fn float(a: Scalar<'_>, b: Scalar<'_>, compute: fn(f64, f64) -> Option<f64>) -> 
         }
         Some(result) => Scalar::F64(result),
     }
+}
+
+/// As in Jinja, division rounds down, so the remainder has the sign of the divisor.
+#[inline]
+fn remainder(a: i128, b: i128) -> i128 {
+    let rest = a.wrapping_rem(b);
+    if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest }
+}
+
+fn float_remainder(a: f64, b: f64) -> f64 {
+    let rest = a % b;
+    if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 }
 }
 
 fn round(number: f64, decimals: f64) -> f64 {
