@@ -1,6 +1,5 @@
 //! Calls of filters, tests, helpers and methods.
 
-use prompt_core::names;
 use prompt_core::value::operation::Op;
 use prompt_core::value::scalar::Comparison;
 
@@ -100,7 +99,7 @@ impl Resolver<'_, '_> {
 
     /// `f(a)`
     pub(super) fn call(&mut self, call: &syntax::Call) -> Checked<ExprKind> {
-        match self.lookup(&names::normalize(&call.name.text)) {
+        match self.lookup(&call.name.text) {
             Some(binding) => self.call_macro(binding, call),
             None if call.name.text == "super" && call.arguments.is_empty() => {
                 self.parent_block(call.span).map(ExprKind::Block)
@@ -121,7 +120,7 @@ impl Resolver<'_, '_> {
             return self.call_macro(binding, call);
         }
         let is_self = matches!(&input.kind, syntax::ExprKind::Name(name) if name == "self");
-        match self.lookup(&names::normalize(&call.name.text)) {
+        match self.lookup(&call.name.text) {
             Some(binding @ Binding::Macro(..)) if is_self => self.call_macro(binding, call),
             _ if call.arguments.is_empty() => Ok(self.bare_method(input, call)),
             _ => self.builtin(Position::Method, input, call, &call.arguments),
@@ -148,7 +147,7 @@ impl Resolver<'_, '_> {
     /// The frame of the imported file that `expr` names.
     pub(super) fn module(&self, expr: &syntax::Expr) -> Option<usize> {
         let syntax::ExprKind::Name(name) = &expr.kind else { return None };
-        if let Binding::Module(frame) = self.lookup(&names::normalize(name))? { Some(frame) } else { None }
+        if let Binding::Module(frame) = self.lookup(name)? { Some(frame) } else { None }
     }
 
     /// `(f a b)`, whose first argument is the input.

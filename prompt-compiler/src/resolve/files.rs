@@ -74,7 +74,7 @@ impl Resolver<'_, '_> {
         for node in nodes {
             if let syntax::Node::Macro(definition) = node
                 && is_top
-                && self.lookup(&names::normalize(&definition.name.text)).is_none()
+                && self.lookup(&definition.name.text).is_none()
             {
                 self.define(&definition.name, Binding::Macro(definition.clone(), self.frame));
             }
@@ -221,11 +221,11 @@ impl Resolver<'_, '_> {
 
     /// What the imported file with the frame `module` calls `name`.
     pub(super) fn member(&mut self, module: usize, name: &syntax::Name) -> Checked<Binding> {
-        if let Some(definition) = self.frames[module].defined_at.get(&names::normalize(&name.text)) {
+        if let Some(definition) = self.frames[module].defined_at.get(&name.text) {
             self.variables.note_link(name.span, *definition);
         }
         let defined = &self.frames[module].names;
-        match (defined.get(&names::normalize(&name.text)), self.variables.incomplete) {
+        match (defined.get(&name.text), self.variables.incomplete) {
             (Some(Binding::Local(local)), _) => Ok(Binding::Value(ExprKind::Local(*local))),
             (Some(binding), _) => Ok(binding.clone()),
             (None, Some(earlier)) => Err(earlier),

@@ -30,7 +30,12 @@ impl Resolver<'_, '_> {
     pub(super) fn this(&mut self, up: usize, span: Span) -> Checked<ExprKind> {
         match self.context(up) {
             Some(context) => Ok(context),
-            None if up == 0 => self.name("this", span),
+            None if up == 0 && self.declares("this") => self.name("this", span),
+None if up == 0 => self.invalid(
+span,
+"`this` has a value only inside `{{#each}}`, `{{#with}}` or a partial that is given a context",
+"name a variable; for one that is called `this`, declare it",
+),
             None => self.invalid(span, "this is the whole context, which has no value", "name a variable"),
         }
     }
@@ -67,7 +72,8 @@ impl Resolver<'_, '_> {
 
     /// Whether `name` is in scope, or a variable that someone declared.
     pub(super) fn declares(&self, name: &str) -> bool {
-        let variable = self.variables.position(name).map(|index| &self.variables.all[index]);
+        let variable =
+            self.variables.position(&names::normalize(name)).map(|index| &self.variables.all[index]);
         self.lookup(name).is_some()
             || variable.is_some_and(|variable| {
                 variable.is_declared && variable.declaration.origin != Origin::BuiltIn
@@ -137,8 +143,8 @@ impl Resolver<'_, '_> {
             self.variables.index.iter_mut().for_each(|index| index.in_scope.extend(names.clone()));
             return Ok(self.context(0).unwrap_or(ExprKind::Literal(true.into())));
         }
-        if let Some(binding) = self.lookup(&name) {
-            let defined_at = self.visible().find_map(|frame| frame.defined_at.get(&name).copied());
+        if let Some(binding) = self.lookup(written) {
+            let defined_at = self.visible().find_map(|frame| frame.defined_at.get(written).copied());
             defined_at.into_iter().for_each(|to| self.variables.note_link(span, to));
             return self.binding_value(binding, written, span);
         }
@@ -163,11 +169,10 @@ impl Resolver<'_, '_> {
         else {
             return;
         };
-        let is_known =
-            |part: &&str| part.parse::<u128>().is_ok() || self.lookup(&names::normalize(part)).is_some();
+        let is_known = |part: &&str| part.parse::<u128>().is_ok() || self.lookup(part).is_some();
         let unknown =
             [left, right].into_iter().filter(|part| !is_known(part)).map(names::normalize).collect();
-        if !self.declares(&names::normalize(written)) {
+        if !self.declares(written) {
             self.variables.hyphens.push((self.mention(written.to_owned(), span), unknown));
         }
     }

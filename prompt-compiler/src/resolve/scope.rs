@@ -15,7 +15,7 @@ use crate::syntax::{Macro, Name};
 #[derive(Default)]
 pub(super) struct Frame {
     pub parent: Option<usize>,
-    /// By their name in snake case.
+    /// By their exact name. Only variables are the same in any case.
     pub names: HashMap<String, Binding>,
     /// Where each of those is defined. Kept only for an editor.
     pub defined_at: HashMap<String, crate::source::Span>,
@@ -69,9 +69,9 @@ impl Resolver<'_, '_> {
 
     pub(super) fn define(&mut self, name: &Name, binding: Binding) {
         if self.variables.index.is_some() {
-            self.current().defined_at.insert(names::normalize(&name.text), name.span);
+            self.current().defined_at.insert(name.text.clone(), name.span);
         }
-        self.current().names.insert(names::normalize(&name.text), binding);
+        self.current().names.insert(name.text.clone(), binding);
     }
 
     /// Runs `resolve` with `values` in scope. It gets no frame, so that a `set` in it outlasts it.
@@ -82,7 +82,7 @@ impl Resolver<'_, '_> {
     ) -> T {
         let mut hidden = Vec::new();
         for (name, value) in values {
-            let (key, frame) = (names::normalize(&name.text), self.current());
+            let (key, frame) = (name.text.clone(), self.current());
             hidden.push((frame.names.remove_entry(&key), frame.defined_at.remove_entry(&key), key));
             self.define(name, Binding::Value(value));
         }
@@ -119,10 +119,10 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn set(&mut self, name: &Name, value: Expr, out: &mut Vec<Node>) {
-        let known = self.current().names.get(&names::normalize(&name.text)).cloned();
+        let known = self.current().names.get(&name.text).cloned();
         let local = match known {
             Some(Binding::Local(local)) => {
-                let first = self.current().defined_at.get(&names::normalize(&name.text)).copied();
+                let first = self.current().defined_at.get(&name.text).copied();
                 first.into_iter().for_each(|first| self.variables.note_link(name.span, first));
                 local
             }
@@ -149,7 +149,7 @@ impl Resolver<'_, '_> {
     /// What `name` refers to before it is set, or an absent value where that is nothing.
     fn shadowed(&mut self, name: &Name) -> Expr {
         let key = names::normalize(&name.text);
-        let is_known = self.lookup(&key).is_some() || self.variables.position(&key).is_some();
+        let is_known = self.lookup(&name.text).is_some() || self.variables.position(&key).is_some();
         let kind = is_known.then(|| self.name(&name.text, name.span).unwrap_or_else(ExprKind::Error));
         kind.map_or(Expr::absent(name.span), |kind| Expr { span: name.span, kind })
     }

@@ -89,6 +89,11 @@ const JINJA_LEAVES: &[&str] = &[
     "{% for k, x in m | items %}{{ k }}{{ x }}{% endfor %}{{ m[s] | default('-') }}",
     "{% from '_macros.md' import say %}{{ say(s) }}{{ say(n, end='!') | lower }};{{ n }}",
     "{% include '_child.md' %}",
+    "{{ (n + 6) // -2 }} {{ (n - 7) % -2 }} {{ (n - 7) // -3 }} {{ (n - 7) // 2 }}",
+    "{{ '\\x41\\101\\u00e9\\ud83d\\ude00\\/\\d' }}",
+    "{% with p = s, q = p ~ n %}{{ q }}{% endwith %}",
+    "{% set Name = 'a' %}{% set name = s %}{{ Name }}{{ name }}",
+    "{% include '_looped.md' %}",
 ];
 const JINJA_BLOCKS: &[[&str; 3]] = &[
     ["{% if b %}", "{% else %}", "{% endif %}"],
@@ -96,7 +101,8 @@ const JINJA_BLOCKS: &[[&str; 3]] = &[
     ["{% if model == 'big' %}", "{% elif model in ['small'] and b %}", "{% endif %}"],
     ["{% for s in xs %}", "{% else %}", "{% endfor %}"],
 ];
-const JINJA_FILES: [(&str, &str); 5] = [
+const JINJA_FILES: [(&str, &str); 6] = [
+    ("_looped.md", "{% for x in xs %}{% block item %}{{ x }}{% endblock %}{% endfor %}"),
     ("_plain.md", "\n  - {{ s }}\n\n"),
     ("_block.md", "  {% if b %}\n  x\n{% endif %}\n"),
     ("_macros.md", "{% macro say(what, end='.') %}\n  Say {{ what }}{{ end }}\n{% endmacro %}\n"),
