@@ -75,7 +75,8 @@ fn message(mut fields: Fields) -> Result<Message, String> {
             crate::names::hint(&name, roles.iter().map(|role| role.as_str()))
         )
     })?;
-    let content: String = fields.optional("content")?.unwrap_or_default();
+    let given: Option<String> = fields.optional("content")?;
+    let (lacks_content, content) = (given.is_none(), given.unwrap_or_default());
     let result = |mut fields: Fields| -> Result<ToolResult, String> {
         Ok(ToolResult {
             id: fields.required("id")?,
@@ -83,7 +84,7 @@ fn message(mut fields: Fields) -> Result<Message, String> {
             is_error: fields.optional("is_error")?.unwrap_or(false),
         })
     };
-    Ok(Message {
+    let message = Message {
         role,
         cache_points: fields.optional("cache_points")?.unwrap_or_default(),
         media: fields.list("media", &["offset", "url"], |mut fields| {
@@ -114,7 +115,11 @@ fn message(mut fields: Fields) -> Result<Message, String> {
             })
         })?,
         content,
-    })
+    };
+    if lacks_content && message.is_empty() {
+        return Err(format!("a message from the {role} has no content; give it some, or remove it"));
+    }
+    Ok(message)
 }
 
 struct Fields(Map<String, Json>);

@@ -149,6 +149,15 @@ impl Message {
         }
     }
 
+    /// Whether it has nothing for a model to read, so that no body would hold it.
+    #[doc(hidden)]
+    pub fn is_empty(&self) -> bool {
+        self.content.trim().is_empty()
+            && self.media.is_empty()
+            && self.tool_calls.is_empty()
+            && self.tool_result.is_none()
+    }
+
     /// The output of `call`.
     pub fn tool_output(call: &ToolCall, output: impl Into<String>) -> Self {
         Self::answer(call, output.into(), false)

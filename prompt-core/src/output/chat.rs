@@ -30,7 +30,7 @@ pub struct Probed {
 }
 
 /// A rendering as messages.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Conversation {
     pub messages: Vec<Message>,
     /// How many of them stand before `{% history %}`.

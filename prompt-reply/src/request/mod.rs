@@ -33,6 +33,8 @@ pub struct Request<T = String, P = String, C = NoTools> {
     messages: Vec<Message>,
     /// Where in `messages` more history goes.
     history: usize,
+    /// The position of the first message of the history that is empty. Only the prompt's own may be left out.
+    empty_history: Option<usize>,
     setup: Setup,
     marks_openai_cache: bool,
     parser: fn() -> Parser<T, P>,
@@ -55,6 +57,7 @@ impl Request {
             id: id.to_owned(),
             messages,
             history,
+            empty_history: None,
             setup,
             marks_openai_cache: false,
             parser: Parser::text,
@@ -111,6 +114,8 @@ impl<T, P, C> Request<T, P, C> {
         let (at, before) = (self.history, self.messages.len());
         self.messages.splice(at..at, messages.into_iter().map(|message| message.borrow().clone()));
         self.history += self.messages.len() - before;
+        self.empty_history =
+            self.empty_history.or((at..self.history).find(|at| self.messages[*at].is_empty()));
         self
     }
 
@@ -133,8 +138,17 @@ impl<T, P, C> Request<T, P, C> {
     }
 
     fn retyped<U, Q, D>(self, parser: fn() -> Parser<U, Q>) -> Request<U, Q, D> {
-        let Self { id, messages, history, setup, marks_openai_cache, .. } = self;
-        Request { id, messages, history, setup, marks_openai_cache, parser, calls: PhantomData }
+        let Self { id, messages, history, empty_history, setup, marks_openai_cache, .. } = self;
+        Request {
+            id,
+            messages,
+            history,
+            empty_history,
+            setup,
+            marks_openai_cache,
+            parser,
+            calls: PhantomData,
+        }
     }
 
     /// A parser for one reply to this request.
@@ -167,6 +181,13 @@ impl<T, P, C> Request<T, P, C> {
 
     /// The JSON text to post to `api`, or why that would refuse it.
     pub fn body(&self, api: Api) -> Result<String, RequestError> {
+        if let Some(at) = self.empty_history {
+            let cause = format!(
+                "message {} of the whole request comes from the history, and has no content; give it some, or remove it",
+                at + 1
+            );
+            return Err(RequestError { api, cause });
+        }
         let marks_cache = api == Api::Anthropic || self.marks_openai_cache;
         body::write(api, &self.id, &self.messages, &self.setup, marks_cache)
             .map_err(|cause| RequestError { api, cause })
