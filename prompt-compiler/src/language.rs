@@ -26,7 +26,7 @@ pub const STEP_KEYS: &[&str] = &workflow::STEP_KEYS;
 
 /// The keys of frontmatter that have an effect.
 pub fn frontmatter_keys() -> impl Iterator<Item = &'static str> {
-    frontmatter::INTERPRETED.into_iter().chain(["name", "description", "role"]).chain(frontmatter::CALL_KEYS)
+    frontmatter::INTERPRETED.into_iter().chain(["name", "description", "role"])
 }
 
 /// The fields of `loop`.

@@ -4,6 +4,22 @@ use crate::diagnostics::{Code, Report};
 use crate::formats::Data;
 use crate::source::{Span, paths};
 
+/// Each key, the one of ours that does its work, and how to write that.
+const DOTPROMPT_KEYS: [(&str, &str, &str); 4] = [
+    (
+        "input",
+        "variables",
+        "declare its types and defaults under `variables`, as in `variables: {city: str, days: {type: u32, default: 3}}`",
+    ),
+    ("output", "reply", "declare it under `reply`, as in `reply: {city: str, days: u32}`"),
+    (
+        "config",
+        "request",
+        "put the settings under `request`, as in `request: {temperature: 0.2, max_tokens: 400}`",
+    ),
+    ("tools", "request", "define each under `[tools]` in prompts.toml, and write `request: {tools: [name]}`"),
+];
+
 pub(super) fn report(path: &str, frontmatter: &Data, text: &str, body: Span, report: &mut Report) {
     if paths::has_extension(path, "prompty")
         && let Some(line) = role_line(text, body)
@@ -17,18 +33,15 @@ pub(super) fn report(path: &str, frontmatter: &Data, text: &str, body: Span, rep
             help,
         );
     }
-    if paths::has_extension(path, "prompt")
-        && let Some(input) = frontmatter.entry("input")
-        && frontmatter.get("variables").is_none()
-    {
-        let help =
-            "declare them under `variables`, as in `variables: {city: str, days: {type: u32, default: 3}}`";
-        report.raise(
-            Code::ForeignSyntax,
-            input.key_span,
-            "Dotprompt's `input` types and defaults have no effect here",
-            help,
-        );
+    for (key, ours, help) in DOTPROMPT_KEYS.into_iter().filter(|_| paths::has_extension(path, "prompt")) {
+        if let Some(entry) = frontmatter.entry(key).filter(|_| frontmatter.get(ours).is_none()) {
+            report.raise(
+                Code::ForeignSyntax,
+                entry.key_span,
+                format!("Dotprompt's `{key}` has no effect here"),
+                help,
+            );
+        }
     }
 }
 

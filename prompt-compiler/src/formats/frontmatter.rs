@@ -11,10 +11,8 @@ use crate::formats::{self, Data, Entry, Kind};
 use crate::source::Span;
 
 /// The keys that change what is compiled, and so must be valid.
-pub(crate) const INTERPRETED: [&str; 6] =
-    ["variables", "customVariables", "contract", "verbatim", "suffix", "output_schema"];
-/// These do too, under the `reply` feature. Without it a set may use them for its own ends.
-pub(crate) const CALL_KEYS: [&str; 2] = ["reply", "request"];
+pub(crate) const INTERPRETED: [&str; 8] =
+    ["variables", "customVariables", "contract", "verbatim", "suffix", "output_schema", "reply", "request"];
 
 /// The frontmatter, as a map, and the span of the body. `file` covers all of `text`.
 pub(crate) fn split(text: &str, file: Span, report: &mut Report) -> (Data, Span) {
@@ -66,15 +64,11 @@ pub(crate) fn report_typos(frontmatter: &Data, report: &mut Report) {
                 ("role", role, entry.value.span, near.filter(|near| !near.eq_ignore_ascii_case(role)))
             }
             None => {
-                let call_keys = CALL_KEYS
+                // Other tools have keys such as `replay` and `requests`, which seldom hold a map.
+                let keys = INTERPRETED
                     .into_iter()
-                    .filter(|_| entry.value.is_map() && !CALL_KEYS.contains(&&*entry.key));
-                (
-                    "key",
-                    entry.key.as_str(),
-                    entry.key_span,
-                    names::closest_within(&entry.key, INTERPRETED.into_iter().chain(call_keys), 1),
-                )
+                    .filter(|key| entry.value.is_map() || !matches!(*key, "reply" | "request"));
+                ("key", entry.key.as_str(), entry.key_span, names::closest_within(&entry.key, keys, 1))
             }
         };
         if let Some(near) = near {
@@ -86,12 +80,13 @@ pub(crate) fn report_typos(frontmatter: &Data, report: &mut Report) {
 
 /// Reports frontmatter that is not at the top of its file, and so is text in `body`.
 ///
-/// Prompts also show frontmatter as an example. So a block below comments or a heading counts if it
-/// has any key of ours, but one below a few other lines only if it has a key that changes the build.
+/// Prompts also show frontmatter as an example. So a block below comments, a heading or a licence counts
+/// if it has any key in lower case, but one below a few other lines only if it has a key that changes the build.
 pub(crate) fn report_misplaced(text: &str, body: Span, report: &mut Report) {
     const MOST_PROSE_LINES: usize = 3;
     const COMMENTS: [(&str, &str); 4] = [("<!--", "-->"), ("{#", "#}"), ("{{!", "}}"), ("/*", "*/")];
-    let (mut prose, mut open_comment) = (0, None);
+    const MOST_LICENCE_LINES: usize = 40;
+    let (mut prose, mut open_comment, mut is_licence) = (0, None, false);
     let mut rest = lines(&text[body.range()], body.start as usize);
     let (at, delimiter) = loop {
         let Some((at, whole)) = rest.next() else { return };
@@ -102,14 +97,17 @@ pub(crate) fn report_misplaced(text: &str, body: Span, report: &mut Report) {
         let comment = open_comment.or(COMMENTS.iter().find(|(opener, _)| line.starts_with(opener)));
         open_comment = comment.filter(|(_, closer)| !line.contains(closer));
         prose += usize::from(comment.is_none() && !line.is_empty() && !line.starts_with(['#', '/']));
-        if prose > MOST_PROSE_LINES || (comment.is_none() && Fence::after([line]).is_open()) {
+        is_licence |=
+            prose <= 1 && ["Copyright", "SPDX-", "Licensed under"].iter().any(|word| line.contains(word));
+        let most = if is_licence { MOST_LICENCE_LINES } else { MOST_PROSE_LINES };
+        if prose > most || (comment.is_none() && Fence::after([line]).is_open()) {
             return;
         }
     };
     let counts = |key: &str| {
-        INTERPRETED.contains(&key)
+        (INTERPRETED.contains(&key) && !matches!(key, "reply" | "request"))
             || key == "role"
-            || (prose == 0 && (matches!(key, "name" | "description") || CALL_KEYS.contains(&key)))
+            || ((prose == 0 || is_licence) && key.starts_with(|c: char| c.is_ascii_lowercase()))
     };
     let mut has_our_key = false;
     for (_, line) in rest {
