@@ -103,7 +103,7 @@ fn a_release_binary_holds_each_reachable_text_once() {
         user.write(&format!("set/{name}.md"), &format!("{} {{{{ a }}}}", text(name)));
     }
     // Without its feature, a reply type costs a build nothing.
-    user.write("set/typed.md", "---\nreply: {a: u8}\nrequest: anything\n---\n{{ REPLY_FORMAT }}");
+    user.write("set/typed.md", "---\nreply: {a: u8}\nrequest: {model: m}\n---\n{{ REPLY_FORMAT }}");
     user.write("src/main.rs", "");
     let tree = user.cargo("tree --prefix none");
     assert!(

@@ -18,14 +18,8 @@ pub type Values = Vec<(String, Value<'static>)>;
 
 pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
     let filled = &arguments.prompt;
-    let values = filled.vars.as_deref().map(from_file).transpose()?.unwrap_or_default();
-    let names =
-        filled.values.iter().chain(&flags).map(|(name, _)| name).chain(values.iter().map(|(name, _)| name));
-    let mut options = options_for(filled);
-    // Whoever gives it a value has it for a variable, as a crate without the `reply` feature does.
-    options.lacks_replies = names.into_iter().any(|name| names::normalize(name) == "reply_format");
-    let set = Set::compile(&Disk::open(&filled.set)?, &options);
-    let Chosen { prompt, variant, arguments: bound } = choose(&set, filled, values, flags)?;
+    let set = Set::compile(&Disk::open(&filled.set)?, &options_for(filled));
+    let Chosen { prompt, variant, arguments: bound } = choose(&set, filled, flags)?;
     print(&prompt.program, variant, &bound, arguments.format)
 }
 
@@ -47,12 +41,7 @@ pub struct Chosen<'s> {
 }
 
 /// The flags come first, then `--vars`, then the example, and then a sample.
-pub fn choose<'s>(
-    set: &'s Set,
-    filled: &Filled,
-    from_file: Values,
-    flags: Vec<(String, String)>,
-) -> Outcome<Chosen<'s>> {
+pub fn choose<'s>(set: &'s Set, filled: &Filled, flags: Vec<(String, String)>) -> Outcome<Chosen<'s>> {
     let prompt = find(set, &filled.id)?;
     let variant = Variant::named(
         filled.edition.as_deref(),
@@ -62,7 +51,9 @@ pub fn choose<'s>(
     )?;
     let program = &prompt.program;
     let mut values = from_flags(program, [filled.values.clone(), flags].concat());
-    complete(&mut values, from_file);
+    if let Some(path) = &filled.vars {
+        complete(&mut values, from_file(program, path)?);
+    }
     if let Some(name) = &filled.example {
         let example = prompt.examples.iter().find(|example| example.name == *name).ok_or_else(|| {
             drop(
@@ -164,10 +155,10 @@ pub fn read(path: &Path) -> Outcome<String> {
     Ok(text.map_err(|cause| format!("cannot read `{}`: {cause}", path.display()))?)
 }
 
-pub fn from_file(path: &Path) -> Outcome<Values> {
+fn from_file(program: &Program, path: &Path) -> Outcome<Values> {
     let fail = |cause: String| format!("cannot read `{}`: {cause}", path.display());
     let text = read(path)?;
-    match Value::from_json(&text).map_err(|cause| fail(format!("invalid JSON: {cause}")))? {
+    match program.values_from_json(&text).map_err(|cause| fail(format!("invalid JSON: {cause}")))? {
         Value::Map(values) => {
             Ok(values.into_iter().map(|(name, value)| (name.into_owned(), value)).collect())
         }

@@ -18,8 +18,8 @@ use crate::set::Set;
 pub fn request(arguments: &arguments::Request, flags: Vec<(String, String)>) -> Outcome {
     let filled = &arguments.prompt;
     let set = Set::compile(&prompt_compiler::Disk::open(&filled.set)?, &render::options_for(filled));
-    let values = filled.vars.as_deref().map(render::from_file).transpose()?.unwrap_or_default();
-    let Chosen { prompt, variant, arguments: bound } = render::choose(&set, filled, values, flags)?;
+
+    let Chosen { prompt, variant, arguments: bound } = render::choose(&set, filled, flags)?;
     let program = &prompt.program;
     let history = arguments.history.as_deref().map(history).transpose()?.unwrap_or_default();
     let body = request_of(&set.compiled, prompt, program.conversation(variant, &bound)?)?

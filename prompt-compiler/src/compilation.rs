@@ -30,9 +30,7 @@ pub struct Options {
     /// Gives an identifier in Unicode normal form C, so that two that rustc takes for one are reported.
     /// The caller brings it, since a macro can ask rustc and so spare every build the tables.
     pub to_nfc: Option<fn(&str) -> String>,
-    /// The code is for a runtime without its `reply` feature. A set may then use the frontmatter keys
-    /// `reply` and `request` for its own ends, and beside `output_schema`, `REPLY_FORMAT` is a variable.
-    pub lacks_replies: bool,
+
     /// Gives each prompt its [`Outline`], for an editor.
     pub outlines: bool,
     /// Gives each prompt its [`Traced`] program.

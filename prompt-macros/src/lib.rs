@@ -42,9 +42,9 @@ fn expand_set(runtime: &TokenTree, path: &TokenTree, on: &[String]) -> Result<To
     // rustc normalizes each identifier that it lexes.
     options.to_nfc =
         Some(|name| name.parse::<TokenStream>().map_or(name.to_owned(), |tokens| tokens.to_string()));
-    options.lacks_replies = !features.reply;
+
     let set = prompt_compiler::compile(&location.disk, &options);
-    if let Some(path) = set.own_reply_type().filter(|_| features.reply && !is_on("schemars")) {
+    if let Some(path) = set.own_reply_type().filter(|_| !is_on("schemars")) {
         return Err(format!(
             "`{path}` is the type of a reply or of a tool's arguments, which needs prompt-runtime's `schemars` feature"
         ));

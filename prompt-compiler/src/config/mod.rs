@@ -26,13 +26,14 @@ use crate::syntax::Whitespace;
 use crate::types::{self, Declaration, Declarer, NamedTypes};
 
 /// The keys of `prompts.toml`.
-pub const OPTIONS: [&str; 25] = [
+pub const OPTIONS: [&str; 26] = [
     "root",
     "include",
     "exclude",
     "include_paths",
     "verbatim",
     "whitespace",
+    "trim_ends",
     "editions",
     "models",
     "suffix",
@@ -67,6 +68,8 @@ pub(crate) struct Config {
     pub include_paths: Vec<String>,
     pub verbatim: Vec<Glob>,
     pub whitespace: Whitespace,
+    /// Whether a prompt and its messages keep the whitespace at their ends.
+    pub keeps_ends: bool,
     pub editions: Vec<Named>,
     pub models: Vec<String>,
     pub suffix: Option<Named>,
@@ -182,6 +185,7 @@ impl Config {
                 .unwrap_or(Tokenizer::ENCODINGS[0])
                 .to_owned(),
             rename: renames(reader, data),
+            keeps_ends: reader.flag_at(data, "trim_ends") == Some(false),
             is_owned: reader.flag_at(data, "owned").unwrap_or(false),
             variables: reader
                 .map_at(data, "variables")

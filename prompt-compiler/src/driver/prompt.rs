@@ -120,7 +120,7 @@ impl<'b, 's> Builder<'b, 's> {
             name: &program.name,
             kind: plan.kind,
             is_override: self.built_in.is_some(),
-            reply: call.described(),
+            reply: call.reply.as_ref(),
             reply_error,
             bound: Vec::new(),
         };
@@ -273,6 +273,7 @@ impl<'b, 's> Builder<'b, 's> {
         let mut lowerer =
             Lowerer::new(&self.loader.sources, &mut self.loader.report, signature, &self.config.models);
         lowerer.notes = notes;
+        lowerer.text.keeps_ends = self.config.keeps_ends;
         let mut variants = Vec::new();
         for edition in editions {
             let written = Self::setting(own, &edition.document, "role").get("role").and_then(Data::text);
@@ -292,7 +293,10 @@ impl<'b, 's> Builder<'b, 's> {
                     edition.has_messages,
                     model.unwrap_or(0),
                 );
-                let template = fingerprint::template(&nodes, &lowerer.text.all, &signature.fields);
+                let mut template = fingerprint::template(&nodes, &lowerer.text.all, &signature.fields);
+                if self.config.keeps_ends {
+                    template.push_str("{% trim_ends false %}");
+                }
                 let role = (!edition.has_messages).then_some(role);
                 program.bodies.push(Body {
                     edition: edition.number,

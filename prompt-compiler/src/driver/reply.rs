@@ -21,14 +21,6 @@ pub(super) struct Call {
     pub error: Option<Reported>,
     /// Where the reply's type is given.
     span: Span,
-    offers_format: bool,
-}
-
-impl Call {
-    /// The type that `REPLY_FORMAT` describes.
-    pub fn described(&self) -> Option<&ReplyType> {
-        self.reply.as_ref().filter(|_| self.offers_format)
-    }
 }
 
 impl Builder<'_, '_> {
@@ -45,9 +37,7 @@ impl Builder<'_, '_> {
             Some(json) => Some(Ok(ReplyType::Schema { json: json.clone(), is_declared: false })),
             None => written.map(|(path, data)| types.schema_file(path, data.span)),
         };
-        // A set that is older than these keys may use them for something else.
-        let kept = (self.options.lacks_replies || self.built_in.is_some())
-            .then(|| std::mem::take(&mut types.loader.report));
+
         let declared =
             front.entry("reply").and_then(|entry| Some((types.reply_type(&entry.value)?, entry.key_span)));
         drop(named);
@@ -80,15 +70,12 @@ impl Builder<'_, '_> {
         }
         let config = self.config;
         let request = config.request.under(&mut self.reader(), front, &config.tools);
-        if let Some(report) = kept {
-            self.loader.report = report;
-        }
+
         let span = written
             .map(|(_, data)| data.span)
             .or(declared.as_ref().map(|(_, span)| *span))
             .unwrap_or(plan.span);
         Call {
-            offers_format: from_schema.is_none() || !self.options.lacks_replies,
             error: from_schema.as_ref().and_then(|found| found.as_ref().err().copied()),
             reply: from_schema.map_or(declared.map(|(ty, _)| ty), Result::ok),
             request,

@@ -278,7 +278,7 @@ fn report_undeclared<'v>(report: &mut Report, plan: &Plan, variables: &'v Variab
         let help = match (near, names::listed(known)) {
             (Some(near), _) => format!("did you mean `{near}`?"),
             _ if name == "reply_format" => {
-                "`REPLY_FORMAT` needs a `reply` in the frontmatter, and the `reply` feature; or else declare it".to_owned()
+                "`REPLY_FORMAT` needs a `reply` in the frontmatter; or else declare it".to_owned()
             }
             (None, none) if none.is_empty() => "declare it; the prompt has no variables yet".to_owned(),
             (None, some) => format!("declare it, or use one of {some}"),

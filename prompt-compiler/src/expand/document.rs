@@ -88,6 +88,10 @@ impl Templates<'_> {
         // Blank lines below frontmatter only set it apart.
         let start = if body.start > 0 { first_line } else { 0 };
         match (purpose, self.config.whitespace) {
+            // Jinja drops one newline from the end of every template.
+            (Purpose::Prompt, _) if self.config.keeps_ends => {
+                body.part(0..inner.strip_suffix('\n').unwrap_or(inner).len())
+            }
             // A partial on the first line passes that line's indentation to the others.
             (Purpose::Prompt, _) if inner.trim_start().starts_with("{{>") => {
                 body.part(first_line..inner.trim_end().len())
@@ -97,7 +101,6 @@ impl Templates<'_> {
             (Purpose::Include, Whitespace::Lines) => {
                 body.part(first_line..inner.trim_end().len().max(first_line))
             }
-            // Jinja drops one newline from the end of every template.
             (Purpose::Include, Whitespace::Keep | Whitespace::Trim) => {
                 body.part(start..inner.strip_suffix('\n').unwrap_or(inner).len().max(start))
             }

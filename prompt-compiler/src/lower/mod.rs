@@ -145,7 +145,7 @@ impl<'l> Lowerer<'l> {
 
     fn trimmed(&mut self, nodes: &[resolve::Node]) -> Vec<Node> {
         let nodes = self.nodes(nodes);
-        vec![self.text.trimmed(nodes)]
+        if self.text.keeps_ends { nodes } else { vec![self.text.trimmed(nodes)] }
     }
 
     fn nodes(&mut self, nodes: &[resolve::Node]) -> Vec<Node> {

@@ -15,6 +15,8 @@ pub(crate) type Pieces = HashMap<Span, usize>;
 pub(crate) struct TextPool {
     pub all: String,
     pub pieces: Pieces,
+    /// Whether nothing is trimmed, as under `trim_ends = false`.
+    pub keeps_ends: bool,
 }
 
 impl TextPool {
@@ -45,7 +47,7 @@ impl TextPool {
     pub(super) fn joined(&mut self, mut first: Vec<Node>, second: Vec<Node>) -> Vec<Node> {
         first.push(self.add(SEPARATOR));
         first.extend(second);
-        vec![Node::Trim(first)]
+        if self.keeps_ends { first } else { vec![Node::Trim(first)] }
     }
 
     /// Trims now what can be, so that little is left for run time.

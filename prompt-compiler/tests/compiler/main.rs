@@ -9,6 +9,7 @@ mod lints;
 mod partials;
 mod properties;
 mod registry;
+mod safety;
 mod stages;
 mod values;
 

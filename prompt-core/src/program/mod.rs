@@ -85,7 +85,7 @@ impl Program {
     pub fn static_prefix(&self, body: &Body) -> String {
         let mut prefix = String::new();
         self.extend_prefix(&body.nodes, &mut prefix, &mut false);
-        prefix.trim().to_owned()
+        prefix.trim_end().to_owned()
     }
 
     /// Returns whether `nodes` were fixed to their end.

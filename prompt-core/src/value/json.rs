@@ -63,19 +63,3 @@ impl Catalog {
         self.messages(id, fields(values)?)
     }
 }
-
-impl crate::program::Program {
-    /// Command lines and MCP give only text, so a list or a struct arrives as JSON inside it.
-    #[doc(hidden)]
-    pub fn read_argument<'a>(&self, name: &str, given: Value<'a>) -> Value<'a> {
-        let name = crate::names::normalize(name);
-        let ty = self.variables.iter().find(|field| field.name == name).map(|field| field.ty.required());
-        let read = given
-            .as_str()
-            .filter(|_| ty.is_some_and(|ty| !ty.is_scalar()))
-            .and_then(|text| Value::from_json(text).ok());
-        // Where a Rust type may be text, `1.50` must keep its spelling.
-        read.filter(|read| !matches!(read, Value::F64(_)) || Some(&*read.to_json()) == given.as_str())
-            .unwrap_or(given)
-    }
-}

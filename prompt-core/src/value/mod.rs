@@ -8,6 +8,8 @@ pub mod operation;
 pub mod scalar;
 #[cfg(feature = "json")]
 mod serialize;
+#[cfg(feature = "json")]
+mod spelling;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
