@@ -96,6 +96,14 @@ pub struct Compilation {
     pub struct_fields: Vec<Vec<Site>>,
     /// For each workflow, the name of its parameter struct, unless that collides.
     pub(crate) parameter_structs: Vec<Option<String>>,
+    pub(crate) unread_marks: Vec<UnreadMark>,
+}
+
+/// A name in the `untrusted` list of a Rust type that no prompt reads, so that generated code must check it.
+#[derive(Debug)]
+pub(crate) struct UnreadMark {
+    pub path: String,
+    pub name: String,
 }
 
 /// One prompt, with all its variants.

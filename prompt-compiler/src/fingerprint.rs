@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::fmt::Write as _;
 
 use prompt_core::Value;
+use prompt_core::filters::table::ESCAPE_TAGS;
 
 use prompt_core::program::own::{OwnOp, View};
 use prompt_core::program::types::{Field, Type};
@@ -190,6 +191,9 @@ impl<'p> Printer<'p, '_> {
                 operand(of),
                 self.stored_type(of).map(respelt_keys).unwrap_or_default()
             ),
+            Expr::Filter(of, filters) if filters.iter().all(|call| *call.filter == ESCAPE_TAGS) => {
+                self.expr(of)
+            }
             Expr::Filter(of, filters) => format!("{} | {}", operand(of), self.filters(filters)),
             Expr::Defined(of) => format!("{} is defined", operand(of)),
             Expr::Not(of) => format!("not {}", operand(of)),
@@ -287,7 +291,13 @@ impl<'p> Printer<'p, '_> {
                 call.arguments[..=last].iter().map(|argument| self.expr(argument)).collect();
             format!("{}({})", call.filter.name(), arguments.join(", "))
         };
-        calls.iter().map(spell).collect::<Vec<String>>().join(" | ")
+        // That one is a part of `json`, which follows from a variable's type and not from the template.
+        calls
+            .iter()
+            .filter(|call| *call.filter != ESCAPE_TAGS)
+            .map(spell)
+            .collect::<Vec<String>>()
+            .join(" | ")
     }
 }
 

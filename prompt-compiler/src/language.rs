@@ -6,10 +6,10 @@ use prompt_core::program::types::IntType;
 use crate::builtins::{self, Position};
 use crate::diagnostics::Report;
 use crate::formats::frontmatter;
-pub use crate::formats::markdown::Fence;
 use crate::source::Span;
 use crate::syntax::{self, Dialect, Highlight};
 use crate::{expand, reply, types, workflow};
+pub use prompt_core::markdown::Fence;
 
 /// The tags that open a block, which `end` and the same word closes.
 pub const BLOCK_TAGS: &[&str] = &syntax::BLOCKS;

@@ -21,6 +21,8 @@ pub(crate) struct Usage<'p> {
 pub(crate) struct Part<'p> {
     pub steps: Vec<Step<'p>>,
     positions: HashMap<String, usize>,
+    /// The literals that it is indexed by. They all share one step.
+    keys: Vec<String>,
 }
 
 pub(crate) struct Step<'p> {
@@ -61,6 +63,26 @@ impl<'p> Usage<'p> {
         Some(part.steps[*part.positions.get(key)?].to)
     }
 
+    /// The fields, methods, variants and literal keys that are read from `part`, at any depth.
+    pub fn names_below(&self, part: usize) -> Vec<String> {
+        let mut names = self.parts[part].keys.clone();
+        for step in &self.parts[part].steps {
+            match step.access.map(|access| &access.op) {
+                Some(OwnOp::Field(name) | OwnOp::Method(name)) => names.push(name.clone()),
+                Some(OwnOp::Is(variant)) => names.push(variant.name().to_owned()),
+                Some(OwnOp::Payload(variant, field)) => {
+                    names.extend([variant.name().to_owned(), field.clone()])
+                }
+                Some(OwnOp::Covers(variants, _)) => {
+                    names.extend(variants.iter().map(|each| each.name().to_owned()))
+                }
+                _ => {}
+            }
+            names.extend(self.names_below(step.to));
+        }
+        names
+    }
+
     /// A use that `built` does not offer.
     pub fn first_beyond(&self, built: &Usage<'_>) -> Option<&'p Access> {
         let mut pending = vec![(ROOT, Some(ROOT))];
@@ -87,6 +109,9 @@ impl<'p> Usage<'p> {
         let is_new = at == part.steps.len();
         if is_new {
             part.steps.push(Step { key, access, wants: Vec::new(), is_unwrapped: from.is_unwrapped, to });
+        }
+        if let Some(Access { op: OwnOp::Index, operands, .. }) = access {
+            part.keys.extend(operands[1].constant().and_then(|key| key.as_str()).map(str::to_owned));
         }
         let step = &mut part.steps[at];
         if let Some(Access { op: OwnOp::Scalar(want), .. }) = access {

@@ -15,6 +15,8 @@ pub mod filters;
 #[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
+pub mod markdown;
+#[doc(hidden)]
 pub mod message;
 #[doc(hidden)]
 pub mod names;

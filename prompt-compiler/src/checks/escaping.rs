@@ -1,48 +1,184 @@
-//! The `wrong-escape` lint. It needs to know which values are untrusted, so lowering calls it.
+//! That a value's escape suits the delimiters that the template has opened round it.
+//!
+//! It needs to know which values are untrusted, so lowering calls it. It follows every path through the
+//! template, and keeps the few different things that may be open at each point.
 
-use prompt_core::filters::table::FENCE;
+use std::collections::HashSet;
 
+use prompt_core::filters::table::{FENCE, XML};
+use prompt_core::markdown::Fence;
+
+use super::Context;
 use crate::builtins::Operation;
-use crate::diagnostics::{Code, Problem};
-use crate::formats::markdown::Fence;
+use crate::diagnostics::{Code, Report};
 use crate::resolve::{Call, ExprKind, Node};
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
-/// What is wrong with the delimiters round `nodes[at]`, if it ends in `json`.
-pub(crate) fn json_delimiters(
-    nodes: &[Node],
-    at: usize,
-    is_untrusted: bool,
-    sources: &Sources,
-) -> Option<Problem> {
-    let span = last_filter(&nodes[at]).filter(|call| call.operation == Operation::Json)?.span;
-    let text =
-        |at: usize| if let Node::Text(span) = nodes.get(at)? { Some(sources.text(*span)) } else { None };
-    let (before, after) = (text(at.checked_sub(1)?)?, text(at + 1)?);
-    let (message, help) = if before.ends_with('"') && after.starts_with('"') {
-        ("`json` writes its own quotes, so these make broken JSON", "remove the quotes round it")
-    } else if is_untrusted && before.trim_end().ends_with('>') && after.trim_start().starts_with("</") {
-        (
-            "`json` leaves `</` as it is, so this untrusted text can close its tag",
-            "end its filters with `xml`",
-        )
-    } else {
-        return None;
-    };
-    Some(Problem::new(Code::WrongEscape, span, message, help))
+/// Real templates have one or two.
+const MOST_PATHS: usize = 32;
+/// Enough of a line to tell whether it is a fence.
+const LONGEST_LINE: usize = 100;
+
+/// What the template's own text has left open on one path.
+#[derive(Clone, Default, PartialEq)]
+struct Open {
+    fence: Fence,
+    /// The line so far if it may be a fence, and otherwise a letter that stands for it.
+    line: String,
+    /// A single quote or a backtick that is open in this line.
+    quote: Option<char>,
+    /// The last character, where that is punctuation, or else `a` or a space.
+    last: Option<char>,
 }
 
-/// The problem with `nodes[at]`, if it ends in `fence` and the template has opened a fence just before it.
-pub(crate) fn double_fence(nodes: &[Node], at: usize, sources: &Sources) -> Option<Problem> {
-    // Whether a line of backticks opens or closes depends on all before it, so a very long list is let off.
-    const MOST_NODES: usize = 1000;
-    let span = last_filter(&nodes[at]).filter(|call| call.operation == Operation::Text(&FENCE))?.span;
-    let text = |node: &Node| if let Node::Text(span) = node { sources.text(*span) } else { "" };
-    let ends_in_opener = Fence::after(text(nodes[..at].last()?).lines().next_back()).is_open();
-    let is_inside = || Fence::after(nodes[..at].iter().flat_map(|node| text(node).lines())).is_open();
-    let message = "`fence` writes its own backticks, which close the template's and leave the value outside";
-    (ends_in_opener && at <= MOST_NODES && is_inside())
-        .then(|| Problem::new(Code::WrongEscape, span, message, "remove the lines of backticks round it"))
+impl Open {
+    fn read(&mut self, text: &str) {
+        let mut chars = text.chars().peekable();
+        while let Some(next) = chars.next() {
+            if next == '\n' {
+                self.fence.is_prose(&self.line);
+                *self = Self { fence: self.fence, ..Self::default() };
+                continue;
+            }
+            match self.line.chars().next() {
+                None if matches!(next, '`' | '~') => self.line.push(next),
+                None if !next.is_whitespace() => self.line.push('a'),
+                Some('`' | '~') if self.line.len() < LONGEST_LINE => self.line.push(next),
+                _ => {}
+            }
+            // An apostrophe, as in "it's" or "the '90s", opens nothing.
+            let starts_word = self.last.is_none_or(|last| " =([{:,".contains(last));
+            let ends_word = chars.peek().is_none_or(|after| !after.is_alphanumeric());
+            self.quote = match (self.quote, next) {
+                (_, '`') if self.last == Some('`') => self.quote,
+                (None, '`') => Some(next),
+                (None, '\'') if starts_word && !chars.peek().is_some_and(char::is_ascii_digit) => Some(next),
+                (Some('`'), '`') => None,
+                (Some('\''), '\'') if ends_word => None,
+                (quote, _) => quote,
+            };
+            self.last = Some(match next {
+                _ if next.is_ascii_punctuation() => next,
+                _ if next.is_whitespace() => ' ',
+                _ => 'a',
+            });
+        }
+    }
+}
+
+/// `untrusted` has the place of each placeholder that prints untrusted text, and of the last filter of each block that does.
+pub(crate) fn check(nodes: &[Node], untrusted: &HashSet<Span>, sources: &Sources, report: &mut Report) {
+    if !untrusted.is_empty() || has_filter(nodes) {
+        let context = Context { sources, report, chain: Vec::new() };
+        Checker { context, untrusted }.nodes(nodes, vec![Open::default()]);
+    }
+}
+
+struct Checker<'c> {
+    context: Context<'c>,
+    untrusted: &'c HashSet<Span>,
+}
+
+impl Checker<'_> {
+    /// Takes what may be open before `nodes`, and gives what may be open after them.
+    fn nodes(&mut self, nodes: &[Node], mut paths: Vec<Open>) -> Vec<Open> {
+        for (at, node) in nodes.iter().enumerate() {
+            paths = match node {
+                Node::Text(span) => after(self.context.sources.text(*span), paths),
+                Node::Print(expr) => match &expr.kind {
+                    ExprKind::Block(inner) => self.nodes(inner, paths),
+                    _ => self.value(node, expr.span, nodes.get(at + 1), paths),
+                },
+                Node::Filter { calls, body } => match calls.last() {
+                    Some(last) if [Operation::Json, Operation::Text(&XML)].contains(&last.operation) => {
+                        self.value(node, last.span, nodes.get(at + 1), paths)
+                    }
+                    _ => self.nodes(body, paths),
+                },
+                Node::If { .. } | Node::For(_) => {
+                    let bodies = node.children().into_iter();
+                    distinct(bodies.flat_map(|body| self.nodes(body, paths.clone())))
+                }
+                Node::Message { body, .. } => {
+                    self.nodes(body, vec![Open::default()]);
+                    paths
+                }
+                Node::Included { tag, body, .. } => {
+                    self.context.chain.push(*tag);
+                    let paths = self.nodes(body, paths);
+                    self.context.chain.pop();
+                    paths
+                }
+                Node::Set { value, .. } => {
+                    if let ExprKind::Block(inner) = &value.kind {
+                        self.nodes(inner, vec![Open::default()]);
+                    }
+                    paths
+                }
+                Node::Cache(_) | Node::History(_) | Node::Media(_) | Node::Exhaustive { .. } => paths,
+            };
+        }
+        paths
+    }
+
+    fn value(&mut self, node: &Node, span: Span, next: Option<&Node>, paths: Vec<Open>) -> Vec<Open> {
+        let (filter, is_untrusted) = (last_filter(node), self.untrusted.contains(&span));
+        let is = |operation: Operation| filter.is_some_and(|call| call.operation == operation);
+        let closes_quotes =
+            matches!(next, Some(Node::Text(text)) if self.context.sources.text(*text).starts_with('"'));
+        for open in &paths {
+            let (code, message, help) = match open.quote {
+                _ if open.fence.is_open() && is(Operation::Text(&FENCE)) => (
+                    if is_untrusted { Code::UnescapedUntrusted } else { Code::WrongEscape },
+                    "`fence` writes its own backticks, which close the template's and leave the value outside",
+                    "remove the lines of backticks round it",
+                ),
+                // JSON has no line that starts with a backtick.
+                _ if open.fence.is_open() && is_untrusted && !is(Operation::Json) => (
+                    Code::UnescapedUntrusted,
+                    "this untrusted text can close the template's code fence",
+                    "remove the template's fence, and end the value's filters with `fence`",
+                ),
+                Some('\'') if is_untrusted => (
+                    Code::UnescapedUntrusted,
+                    "this untrusted text can close the single quotes round it",
+                    "write double quotes round `xml`, or no quotes round `json`",
+                ),
+                Some(_) if is_untrusted => (
+                    Code::UnescapedUntrusted,
+                    "this untrusted text can close the backticks round it",
+                    "remove the backticks, or put the value on a line of its own with `fence`",
+                ),
+                _ if is(Operation::Json) && open.last == Some('"') && closes_quotes => (
+                    Code::WrongEscape,
+                    "`json` writes its own quotes, so these make broken JSON",
+                    "remove the quotes round it",
+                ),
+                _ => continue,
+            };
+            self.context.raise(code, filter.map_or(span, |call| call.span), message, help);
+        }
+        after("a", paths)
+    }
+}
+
+fn after(text: &str, mut paths: Vec<Open>) -> Vec<Open> {
+    paths.iter_mut().for_each(|open| open.read(text));
+    distinct(paths.into_iter())
+}
+
+fn distinct(paths: impl Iterator<Item = Open>) -> Vec<Open> {
+    let mut kept = Vec::new();
+    for open in paths {
+        if kept.len() < MOST_PATHS && !kept.contains(&open) {
+            kept.push(open);
+        }
+    }
+    kept
+}
+
+fn has_filter(nodes: &[Node]) -> bool {
+    nodes.iter().any(|node| last_filter(node).is_some() || node.children().into_iter().any(has_filter))
 }
 
 fn last_filter(node: &Node) -> Option<&Call> {

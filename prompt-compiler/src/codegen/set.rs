@@ -4,6 +4,8 @@ use super::enums::{Enum, Variant};
 use super::function::Function;
 use super::writer::{Writer as _, commas};
 use super::{Generator, prompt};
+use crate::compilation::UnreadMark;
+use crate::naming::field_name;
 
 impl Generator<'_> {
     pub(super) fn set_items(&self, out: &mut String) {
@@ -32,6 +34,14 @@ impl Generator<'_> {
         if let Some(marker) = &set.completion_marker {
             out.line("#[doc = \" The text with which a reply says that the work is done.\"]");
             out.line(format_args!("pub const COMPLETION_MARKER: &str = {marker:?};"));
+        }
+        for UnreadMark { path, name, .. } in &set.unread_marks {
+            let check = if name.starts_with(char::is_uppercase) {
+                format!("matches!(value, {}::{name} {{ .. }})", path.split('<').next().unwrap_or_default())
+            } else {
+                format!("&value.{}", field_name(name))
+            };
+            out.line(format_args!("const _: () = {{ #[allow(dead_code)] fn untrusted<'a>(value: &'a {path}) {{ let _ = {check}; }} }};"));
         }
         self.catalog(out);
         if self.features.reload {

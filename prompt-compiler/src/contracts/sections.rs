@@ -1,7 +1,7 @@
 //! Looks for lines in order, outside code fences.
 
 use super::paths::Scanner;
-use crate::formats::markdown::{Fence, marks};
+use prompt_core::markdown::{Fence, marks};
 
 pub(super) struct Sections<'s>(Vec<&'s str>);
 

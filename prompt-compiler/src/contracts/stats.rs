@@ -5,7 +5,7 @@ use prompt_core::program::{Body, Program};
 use super::cases::{self, Case};
 use super::size::path;
 use super::{Subject, Tokenizer};
-use crate::formats::markdown::Fence;
+use prompt_core::markdown::Fence;
 
 /// The figures that `promptc stats` shows for one variant: its own text, longest path, loops once.
 #[derive(Debug)]

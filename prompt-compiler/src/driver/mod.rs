@@ -7,10 +7,12 @@ mod overrides;
 mod prompt;
 mod reply;
 mod signature;
+mod untrusted;
 
 use std::collections::HashSet;
 
-use prompt_core::limits;
+use prompt_core::program::types::Type;
+use prompt_core::{limits, names};
 
 use crate::REGISTRY_FILE;
 use crate::compilation::{Compilation, Options};
@@ -77,6 +79,9 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     (set.library, set.transitions) = (workflows.library, found.transitions);
     if options.only_file.is_none() && !set.prompts.is_empty() {
         check_references(&mut loader, &config, &set);
+        if built_in.is_none() {
+            set.unread_marks = untrusted::check_marks(&mut loader, &config, &set);
+        }
     }
     if set.prompts.is_empty()
         && set.library == Default::default()
@@ -132,7 +137,7 @@ fn claim_shared_types(
 ) {
     for (ty, span) in &config.shared_types {
         let mut all = vec![ty];
-        if let prompt_core::program::types::Type::Struct(named) = ty {
+        if let Type::Struct(named) = ty {
             named.fields.iter().for_each(|field| naming::generated_types(&field.ty, &mut all));
         }
         let owner = format!("the type `{}`", naming::type_name(ty));
@@ -191,20 +196,21 @@ fn check_references(loader: &mut Loader<'_>, config: &Config, set: &Compilation)
     let (typed, untyped): (Vec<&str>, Vec<&str>) =
         variables.partition(|name| config.types.contains_key(*name));
     let typed: HashSet<&str> = typed.into_iter().collect();
-    for declaration in config
-        .types
-        .values()
-        .filter(|declaration| declaration.name.len() > 4 && !typed.contains(declaration.name.as_str()))
+    let is_whole = set.prompts.iter().all(|prompt| !prompt.broken);
+    for declaration in config.types.values().filter(|declaration| !typed.contains(declaration.name.as_str()))
     {
-        if let Some(near) =
-            prompt_core::names::closest_within(&declaration.name, untyped.iter().copied().take(10_000), 1)
-        {
-            report.raise(
-                Code::Config,
-                declaration.span,
-                format!("no prompt has a variable `{}`", declaration.name),
-                format!("did you mean `{near}`?"),
-            );
+        let (name, others) = (&declaration.name, untyped.iter().copied().take(10_000));
+        // A spare type does no harm, unless someone counts on it to protect a value.
+        let help = if is_whole && declaration.ty.as_ref().is_some_and(Type::has_untrusted) {
+            let near = names::closest(name, others).map(|near| format!("did you mean `{near}`?"));
+            near.or(Some("name a variable that a prompt has, or remove this".to_owned()))
+        } else {
+            names::closest_within(name, others, 1)
+                .filter(|_| name.len() > 4)
+                .map(|near| format!("did you mean `{near}`?"))
+        };
+        if let Some(help) = help {
+            report.raise(Code::Config, declaration.span, format!("no prompt has a variable `{name}`"), help);
         }
     }
 }

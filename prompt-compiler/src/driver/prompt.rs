@@ -8,7 +8,7 @@ use prompt_core::program::{Body, Program};
 use prompt_core::{Api, Role, Value, names};
 
 use super::reply::Call;
-use super::{overrides, signature};
+use super::{overrides, signature, untrusted};
 use crate::compilation::{BuiltIn, Composed, Options, Prompt};
 use crate::config::Config;
 use crate::diagnostics::Code;
@@ -135,6 +135,9 @@ impl<'b, 's> Builder<'b, 's> {
             .collect();
         let mut signature =
             signature::settle(self.loader, self.config, plan, &struct_name, &variables, &trees);
+        for (_, document) in &documents {
+            untrusted::check_frontmatter(&mut self.loader.report, &document.frontmatter, &signature.fields);
+        }
         let collides =
             plan.kind != Kind::UnknownIds && !self.claim_names(plan, &struct_name, &signature.fields);
 

@@ -142,9 +142,10 @@ pub(super) fn settle(
         if let Some(owner) = &variables.owner {
             let is_named =
                 owner.untrusted_fields.iter().any(|field| names::normalize(field) == declaration.name);
+            let shared = config.types.get(&declaration.name).and_then(|shared| shared.ty.as_ref());
             let own = OwnType {
                 path: String::new(),
-                is_untrusted: owner.is_untrusted || is_named,
+                is_untrusted: owner.is_untrusted || is_named || shared.is_some_and(Type::has_untrusted),
                 ..owner.clone()
             };
             declaration.ty = Some(Type::Own(own.into()));

@@ -6,9 +6,9 @@ use prompt_core::{Role, names};
 
 use crate::diagnostics::Code;
 use crate::diagnostics::{Problem, Report};
-use crate::formats::markdown::Fence;
 use crate::formats::{self, Data, Entry, Kind};
 use crate::source::Span;
+use prompt_core::markdown::Fence;
 
 /// The keys that change what is compiled, and so must be valid.
 pub(crate) const INTERPRETED: [&str; 8] =
@@ -109,16 +109,18 @@ pub(crate) fn report_misplaced(text: &str, body: Span, report: &mut Report) {
             || key == "role"
             || ((prose == 0 || is_licence) && key.starts_with(|c: char| c.is_ascii_lowercase()))
     };
-    let mut has_our_key = false;
+    let (mut has_our_key, mut protects) = (false, false);
     for (_, line) in rest {
         if line.trim() == delimiter {
             if has_our_key {
                 let message = "this frontmatter is not at the top, so it has no effect and reaches the model";
                 let help = "move it to the first line, and a comment into it after `#`; if it is an example, put it in a code fence";
-                report.raise(Code::LooseFrontmatter, body.at(at..at + delimiter.len()), message, help);
+                let code = if protects { Code::Frontmatter } else { Code::LooseFrontmatter };
+                report.raise(code, body.at(at..at + delimiter.len()), message, help);
             }
             return;
         }
+        protects |= line.contains("untrusted");
         has_our_key |= key_of(line.trim_start(), if delimiter == "---" { ':' } else { '=' })
             .is_some_and(|(key, _)| counts(key));
     }

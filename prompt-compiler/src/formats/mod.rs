@@ -2,7 +2,6 @@
 
 pub(crate) mod frontmatter;
 pub(crate) mod json;
-pub(crate) mod markdown;
 mod mask;
 mod pasted;
 pub(crate) mod toml;

@@ -1,6 +1,6 @@
 //! The types of built-ins, and of their arguments.
 
-use prompt_core::filters::table::{INDENT_JSON, QUOTE, REVERSE_TEXT};
+use prompt_core::filters::table::{ESCAPE_TAGS, INDENT_JSON, QUOTE, REVERSE_TEXT};
 use prompt_core::filters::{ParamKind, capacity};
 use prompt_core::program::own::{OwnOp, View, Want};
 use prompt_core::program::types::Type;
@@ -68,7 +68,14 @@ impl Lowerer<'_> {
                 (filtered(*boxed, FilterCall::bare(&REVERSE_TEXT)), value.trust.filtered(false))
             }
             Operation::Json if value.is_test_only => return self.printable(&value, span).map(|()| value),
-            Operation::Json => (json(*boxed, arguments.remove(0).expr), value.trust.filtered(true)),
+            Operation::Json => {
+                let json = json(*boxed, arguments.remove(0).expr);
+                let is_trusted = value.trust == Trust::Trusted;
+                (
+                    if is_trusted { json } else { filtered(json, FilterCall::bare(&ESCAPE_TAGS)) },
+                    value.trust.filtered(true),
+                )
+            }
             Operation::Join => {
                 self.joinable(&value, span)?;
                 let separator = arguments[0].expr.constant().and_then(Value::as_str).unwrap_or_default();

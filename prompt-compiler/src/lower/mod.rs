@@ -20,6 +20,8 @@ mod text;
 mod trace;
 mod typed;
 
+use std::collections::HashSet;
+
 use prompt_core::Role;
 use prompt_core::program::types::Field;
 use prompt_core::program::{Expr, Node};
@@ -83,6 +85,8 @@ pub(crate) struct Lowerer<'l> {
     in_escaping_block: Option<bool>,
     /// How many placeholders so far have printed untrusted text, escaped or not.
     untrusted_prints: usize,
+    /// The places of those placeholders, and of the last filter of each block that holds one.
+    untrusted: HashSet<Span>,
     prefix: Prefix,
     /// What filters on literals have taken so far, and the error once that passes the limit.
     folded_bytes: usize,
@@ -114,6 +118,7 @@ impl<'l> Lowerer<'l> {
             present: Vec::new(),
             in_escaping_block: None,
             untrusted_prints: 0,
+            untrusted: HashSet::new(),
             prefix: Prefix::default(),
             folded_bytes: 0,
             too_large: None,
@@ -140,6 +145,10 @@ impl<'l> Lowerer<'l> {
             }
         }
         std::mem::take(&mut self.prefix).finish(self.sources, self.report);
+        let untrusted = std::mem::take(&mut self.untrusted);
+        for written in [body].into_iter().chain(suffix) {
+            escaping::check(written, &untrusted, self.sources, self.report);
+        }
         nodes
     }
 
@@ -155,8 +164,7 @@ impl<'l> Lowerer<'l> {
     }
 
     fn extend(&mut self, nodes: &[resolve::Node], out: &mut Vec<Node>) {
-        for (at, node) in nodes.iter().enumerate() {
-            let untrusted_before = self.untrusted_prints;
+        for node in nodes {
             self.probe_piece(node, out);
             match node {
                 resolve::Node::Text(span) => {
@@ -191,12 +199,6 @@ impl<'l> Lowerer<'l> {
                     }
                     self.chain.pop();
                 }
-            }
-            let is_untrusted =
-                self.untrusted_prints > untrusted_before && self.in_escaping_block != Some(true);
-            let problem = escaping::json_delimiters(nodes, at, is_untrusted, self.sources);
-            if let Some(problem) = problem.or_else(|| escaping::double_fence(nodes, at, self.sources)) {
-                self.report.add(problem.through(&self.chain));
             }
         }
     }

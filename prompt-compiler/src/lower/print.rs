@@ -1,7 +1,9 @@
 //! Placeholders and filter blocks, and the rule that untrusted text is printed escaped.
 
 use prompt_core::Value;
-use prompt_core::filters::table::{FENCE, INDENT_PARTIAL, LIMIT, LIMIT_BLOCK, QUOTE, REVERSE_TEXT};
+use prompt_core::filters::table::{
+    ESCAPE_TAGS, FENCE, INDENT_PARTIAL, LIMIT, LIMIT_BLOCK, QUOTE, REVERSE_TEXT,
+};
 use prompt_core::program::own::Want;
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall, Node};
@@ -46,7 +48,10 @@ impl Lowerer<'_> {
             };
             self.fail_about(&value, Problem::new(Code::UnescapedUntrusted, expr.span, message, help));
         }
-        self.untrusted_prints += usize::from(value.trust != Trust::Trusted);
+        if value.trust != Trust::Trusted {
+            self.untrusted_prints += 1;
+            self.untrusted.insert(expr.span);
+        }
         self.write(value.expr, out);
         Ok(())
     }
@@ -107,11 +112,19 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn filter_block(&mut self, calls: &[Call], body: &[resolve::Node]) -> Node {
-        let filters: Vec<FilterCall> = calls.iter().filter_map(|call| self.block_filter(call).ok()).collect();
+        let mut filters: Vec<FilterCall> =
+            calls.iter().filter_map(|call| self.block_filter(call).ok()).collect();
         let outer = self.in_escaping_block;
         self.in_escaping_block.get_or_insert(filters.last().is_some_and(|last| last.filter.row.escapes));
+        let untrusted_before = self.untrusted_prints;
         let body = self.nodes(body);
         self.in_escaping_block = outer;
+        if self.untrusted_prints > untrusted_before {
+            self.untrusted.extend(calls.last().map(|call| call.span));
+            if filters.last().is_some_and(|last| *last.filter == QUOTE) {
+                filters.push(FilterCall::bare(&ESCAPE_TAGS));
+            }
+        }
         Node::Filter(filters, body)
     }
 

@@ -140,6 +140,8 @@ pub(crate) struct NamedTypes {
     open: Vec<String>,
     /// The fields of each struct that has been read, named or not, as they are written. An editor leads to them.
     pub written_structs: Vec<Vec<(String, Span)>>,
+    /// Every name that an `untrusted` list has had.
+    pub marks: Vec<own::Mark>,
 }
 
 pub(crate) struct Declarer<'d> {

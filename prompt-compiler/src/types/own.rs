@@ -13,6 +13,14 @@ use crate::source::Span;
 
 const HELP: &str = "write a path from `crate::` or from a dependency, as in `std::collections::HashMap<String, crate::Tool<'a>>`";
 
+/// A name in the `untrusted` list of a Rust type.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Mark {
+    pub path: String,
+    pub name: String,
+    pub span: Span,
+}
+
 /// Whether `data` is `{type, untrusted}` in meaning, and no struct with fields of those names.
 pub(super) fn has_marks(data: &Data) -> bool {
     let is_own = data.get("type").is_some_and(spells_own);
@@ -77,12 +85,17 @@ impl Declarer<'_> {
             Type::Own(own) => match marks.flag() {
                 Some(all) => Arc::make_mut(own).is_untrusted = all,
                 None => {
-                    Arc::make_mut(own).untrusted_fields = self
-                        .reader
-                        .texts(marks, "untrusted")
-                        .into_iter()
-                        .map(|(name, _)| name.to_owned())
-                        .collect()
+                    let listed = self.reader.texts(marks, "untrusted");
+                    let mark = |(name, span): &(&str, Span)| Mark {
+                        path: own.path.clone(),
+                        name: (*name).to_owned(),
+                        span: *span,
+                    };
+                    self.named
+                        .marks
+                        .extend(listed.iter().filter(|(name, _)| naming::is_identifier(name)).map(mark));
+                    Arc::make_mut(own).untrusted_fields =
+                        listed.into_iter().map(|(name, _)| name.to_owned()).collect();
                 }
             },
             _ => self.reader.raise(

@@ -48,9 +48,8 @@ fn json_in_the_wrong_delimiters_is_reported() {
     for (template, is_wrong) in [
         (r#"{"a": "{{ s | json }}"} {{ u | xml }}"#, true),
         (r#"{"a": "{% filter json %}{{ s }}{{ u }}{% endfilter %}"}"#, true),
-        ("<doc id=\"{{ s }}\">\n{{ u | trim | tojson }}\n</doc>", true),
-        ("<doc>{% filter json %}{{ s }}{{ u }}{% endfilter %}</doc>", true),
-        ("{{ s }}\n```sh\n{{ u | fence }}\n```", true),
+        ("<doc id=\"{{ s }}\">\n{{ u | trim | tojson }}\n</doc>", false),
+        ("{{ u | xml }}\n```sh\n{{ s | fence }}\n```", true),
         ("```\n{{ s }}\n```\n{{ u | fence }}\n```\n```", false),
         (r#"{"a": {{ u | json }}} <doc>{{ s | json }}</doc>"#, false),
         ("<doc>{{ u | json | xml }}</doc> \"{{ s | xml }}\"", false),

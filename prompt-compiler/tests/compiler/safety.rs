@@ -66,3 +66,82 @@ fn a_number_keeps_its_spelling_where_text_is_wanted() {
     assert_eq!(values.to_json(), r#"{"A":"1.10","b":[{"c":{"k":"2.50"}}],"d":1.1}"#);
     assert_eq!(Some(&program.read_argument("b", list.into())), values.get("b"));
 }
+
+fn errors(files: &[(&str, &str)]) -> Vec<&'static str> {
+    compile(files).diagnostics.iter().filter(|each| each.is_error).map(|each| each.code.as_str()).collect()
+}
+
+#[test]
+fn untrusted_in_the_wrong_place_or_spelling_is_an_error() {
+    for front in [
+        "untrusted: [page]",
+        "untrustd: page",
+        "untrusted_variables: [page]",
+        "page: untrusted",
+        "varaibles: {page: untrusted}",
+        "vars: ['page: untrusted']",
+        "input: {schema: {page: {type: untrusted}}}",
+        "variables: {page: {type: str, untrusted: true}}",
+        "variables: {page: untrustd}",
+    ] {
+        assert_eq!(
+            errors(&[("p.md", &format!("---\n{front}\n---\n<p>{{{{ page }}}}</p>"))]).len(),
+            1,
+            "{front}"
+        );
+    }
+    assert_eq!(errors(&[("p.md", "---\nsource: untrusted\n---\n{{ page }}")]), [""; 0]);
+    assert_eq!(
+        errors(&[("p.md", "# Title\n---\nvariables: {page: untrusted}\n---\n{{ page }}")]),
+        ["frontmatter"]
+    );
+    for name in ["pgae", "document"] {
+        assert_eq!(
+            errors(&[("prompts.toml", &format!("[types]\n{name} = 'untrusted'")), ("p.md", "{{ page }}")]),
+            ["config"]
+        );
+    }
+    let owned = "---\nvariables: crate::Inputs\n---\n{{ page }}";
+    assert_eq!(
+        errors(&[("prompts.toml", "[types]\npage = 'untrusted'"), ("p.md", owned)]),
+        ["unescaped-untrusted"]
+    );
+    let registry = r#"{"steps": {"p": {"path": "p.md", "variables": ["page"], "untrusted": ["page"]}}}"#;
+    assert_eq!(errors(&[("steps_registry.json", registry), ("prompts/p.md", "{{ page }}")]), ["registry"]);
+    for name in ["bdy", "Body"] {
+        let template = format!(
+            "---\nvariables: {{doc: {{type: crate::Doc, untrusted: [{name}]}}}}\n---\n{{{{ doc.page.body }}}}"
+        );
+        assert_eq!(errors(&[("p.md", &template)]), ["type-mismatch"]);
+    }
+}
+
+#[test]
+fn an_untrusted_value_cannot_close_what_the_template_opened() {
+    let file = |body: &str| format!("---\nvariables: {{a: untrusted}}\n---\n{body}");
+    for body in [
+        "```\n{{ a | xml }}\n```",
+        "~~~html\n<p>\n{% if a %}{{ a | xml }}{% endif %}\n~~~",
+        "{% if a %}\n```a\n{% else %}\n```b\n{% endif %}\n{{ a | xml }}\n```",
+        "```\n{% filter xml %}{{ a }}{% endfilter %}\n```",
+        "{% set b = a | xml %}```\n{{ b }}\n```",
+        "{% macro m() %}{{ a | xml }}{% endmacro %}```\n{{ m() }}\n```",
+        "```\nText.\n{{ a | fence }}\n```",
+        "<p title='It's {{ a | xml }}'>",
+        "Say '{{ a | json }}'.",
+        "Run `{{ a | xml }}`.",
+    ] {
+        assert_eq!(errors(&[("p.md", &file(body))]), ["unescaped-untrusted"], "{body}");
+    }
+    for body in [
+        "```\nx\n```\n{{ a | xml }}",
+        "```json\n{{ a | json }}\n```",
+        "The users' 'own' `x`, in the '90s: {{ a | xml }}",
+    ] {
+        assert_eq!(codes(&[("p.md", &file(body))]), [""; 0], "{body}");
+    }
+    for body in ["{{ a | json }}", "{{ a | trim | json(2) }}", "{% filter json %}{{ a }}{% endfilter %}"] {
+        assert_eq!(text(&[("p.md", &file(body))], json!({"a": "</p>"})), r#""<\/p>""#, "{body}");
+    }
+    assert_eq!(text(&[("p.md", "{{ a | json }}")], json!({"a": "</p>"})), r#""</p>""#);
+}

@@ -170,6 +170,19 @@ table! {
         growth: Growth::Copying(|text, [width, ..]| text.len() * (1 + width.count())),
         apply: text::json_lines,
     };
+    /// What `json` adds for untrusted text, so that the text can close no tag.
+ESCAPE_TAGS = Row {
+        signature: Signature {
+            names: &["json"],
+            params: &[],
+            doc: "Writes `</` as `<\\/`, which means the same in JSON.",
+            example: ["{{ 'a' | json }}", "\"a\""],
+        },
+        escapes: true,
+        effect: Effect::KeepsWords,
+        growth: Growth::Copying(|text, _| text.len() / 2),
+        apply: text::escape_tags,
+    };
     /// `json` on text that is being written.
     QUOTE = Row {
         signature: Signature {

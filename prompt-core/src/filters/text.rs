@@ -104,6 +104,10 @@ pub(super) fn xml(out: &mut String, start: usize, _: &Arguments<'_>) {
     rewrite(out, start, |rest| xml_entity(rest[0]).is_some(), |out, byte| out.extend(xml_entity(byte)));
 }
 
+pub(super) fn escape_tags(out: &mut String, start: usize, _: &Arguments<'_>) {
+    rewrite(out, start, |rest| rest.starts_with(b"</"), |out, _| out.push_str("<\\"));
+}
+
 pub(super) fn quote(out: &mut String, start: usize, _: &Arguments<'_>) {
     rewrite(out, start, |rest| needs_json_escape(rest[0]), push_json_escape);
     out.insert(start, '"');

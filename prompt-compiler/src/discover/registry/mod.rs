@@ -127,6 +127,10 @@ impl Registry<'_, '_> {
     fn corrected(&mut self, entry: &Entry) -> Option<Entry> {
         self.reader().map(&entry.value, &entry.key)?;
         let corrected = self.reader().correct_keys(&entry.value, &STEP_KEYS);
+        if let Some(stray) = corrected.entry("untrusted") {
+            let help = "make it the variable's type, as in `\"variables\": [\"page: untrusted\"]`";
+            self.reader().raise(stray.key_span, "`untrusted` has no effect here", help);
+        }
         Some(Entry { key: entry.key.clone(), key_span: entry.key_span, value: self.with_address(&corrected) })
     }
 

@@ -36,7 +36,7 @@ impl Fence {
 }
 
 /// The fence character that `line` starts with, how many there are, and what follows.
-pub(crate) fn marks(line: &str) -> Option<(char, usize, &str)> {
+pub fn marks(line: &str) -> Option<(char, usize, &str)> {
     let line = line.trim_start();
     let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
     let rest = line.trim_start_matches(mark);
