@@ -2,6 +2,12 @@
 
 pub const FILE_BYTES: usize = 8 << 20;
 pub const COMPOSED_BYTES: usize = 32 << 20;
+/// The tags of a file or a prompt, with each name, literal and operator in them.
+pub const PARTS: usize = 500_000;
+/// The same, and the bytes, of all a set's prompts in all their variants.
+pub const SET_PARTS: usize = 2_000_000;
+pub const SET_BYTES: usize = 128 << 20;
+
 pub const NESTING: usize = 64;
 pub const PROMPTS: usize = 50_000;
 /// Calls of macros and blocks in one prompt.

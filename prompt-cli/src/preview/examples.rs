@@ -1,5 +1,6 @@
 //! Saves the form as an example. It is the one thing that the page writes.
 
+use std::collections::HashMap;
 use std::io;
 
 use prompt_compiler::{
@@ -144,9 +145,8 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     let new = old.clone() + &if old.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
     let trial = compile_with(&new);
     let after = trial.prompts.iter().filter(|other| other.program.id == id).flat_map(|other| &other.examples);
-    let is_kept = |old: &Example| {
-        after.clone().any(|new| new.name == old.name && new.values == old.values && new.reply == old.reply)
-    };
+    let after: HashMap<&str, &Example> = after.map(|new| (new.name.as_str(), new)).collect();
+let is_kept = |old: &Example| after.get(old.name.as_str()).is_some_and(|new| new.values == old.values && new.reply == old.reply);
     if !prompt.examples.iter().all(is_kept) {
         return Err(format!(
             "not saved: adding to `{path}` would change its other examples; \

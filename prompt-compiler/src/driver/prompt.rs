@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
-use prompt_core::{Api, Role, Value, names};
+use prompt_core::{Api, Role, Value, limits, names};
 
 use super::reply::Call;
 use super::{overrides, signature, untrusted};
 use crate::compilation::{BuiltIn, Composed, Options, Prompt};
 use crate::config::Config;
-use crate::diagnostics::Code;
+use crate::diagnostics::{Code, Problem, Report, Reported};
 use crate::discover::plan::{Kind, Plan};
 use crate::expand::{Document, Purpose, Templates};
 use crate::formats::{Data, Reader};
@@ -33,6 +33,27 @@ pub(crate) struct Builder<'b, 's> {
     types: &'b mut Namespace,
     templates: Templates<'b>,
     suffix: Option<Rc<Document>>,
+size: SetSize,
+}
+
+/// What the prompts so far come to, in all their variants.
+#[derive(Default)]
+struct SetSize {
+parts: usize,
+bytes: usize,
+/// Once this is set, no more files are parsed.
+too_large: Option<Reported>,
+}
+
+impl SetSize {
+fn add(&mut self, parts: usize, bytes: usize, span: Span, report: &mut Report) -> Option<Reported> {
+(self.parts, self.bytes) = (self.parts.saturating_add(parts), self.bytes.saturating_add(bytes));
+if self.too_large.is_none() && (self.parts > limits::SET_PARTS || self.bytes > limits::SET_BYTES) {
+let message = format!("with this prompt, the set has more than {} MiB or {} tags and names", limits::SET_BYTES >> 20, limits::SET_PARTS);
+self.too_large = Some(report.fail(Problem::new(Code::Limit, span, message, "divide it into several sets")));
+}
+self.too_large
+}
 }
 
 /// One file of a prompt, with its partials and the suffix in place.
@@ -74,7 +95,7 @@ impl<'b, 's> Builder<'b, 's> {
             editions,
             types,
             templates,
-            suffix,
+            suffix, size: SetSize::default(),
         }
     }
 
@@ -91,8 +112,8 @@ impl<'b, 's> Builder<'b, 's> {
         });
         let files: Vec<(usize, Span)> = plan.file.map(|file| (0, file)).into_iter().chain(numbered).collect();
         let documents: Vec<(usize, Rc<Document>)> = files
-            .iter()
-            .map(|(number, file)| (*number, self.templates.document(self.loader, *file, Purpose::Prompt)))
+            .iter().filter(|_| self.size.too_large.is_none())
+.map(|(number, file)| (*number, self.templates.document(self.loader, *file, Purpose::Prompt)))
             .collect();
         let none = Data::empty_map(plan.span);
         let front = documents.first().map_or(&none, |(_, document)| &*document.frontmatter);
@@ -128,7 +149,7 @@ impl<'b, 's> Builder<'b, 's> {
             self.resolve(&fixed, front, *number, document, &mut variables)
         };
         let editions: Vec<Edition> = documents.iter().map(resolve).collect();
-        variables.incomplete = variables.incomplete.or(plan.file.err());
+        variables.incomplete = variables.incomplete.or(plan.file.err()).or(self.size.too_large);
         let trees: Vec<&[Node]> = editions
             .iter()
             .flat_map(|edition| [&edition.body[..], edition.suffix.as_deref().unwrap_or_default()])
@@ -235,9 +256,15 @@ impl<'b, 's> Builder<'b, 's> {
             |document: &Document| self.templates.follow_includes(self.loader, document, &mut Vec::new());
         let (extent, suffix_extent) = (expand(document), suffix.as_deref().map(expand));
         let mut resolver = Resolver::new(self.loader, self.config, &self.templates, variables, fixed);
-        let body = resolver.document(document, extent);
-        let suffix = suffix.zip(suffix_extent).map(|(suffix, extent)| resolver.document(&suffix, extent));
-        let tests_model = resolver.tests_model;
+        let mut body = resolver.document(document, extent);
+let suffix = suffix.zip(suffix_extent).map(|(suffix, extent)| resolver.document(&suffix, extent));
+        let Resolver { tests_model, parts, bytes, .. } = resolver;
+let variants = if tests_model { self.config.models.len() } else { 1 };
+// A prompt that is too large by itself has its error, and was never expanded.
+let (parts, bytes) = if body.is_empty() { (0, 0) } else { (parts * variants, bytes * variants) };
+if self.size.add(parts, bytes, document.body.at(0..0), &mut self.loader.report).is_some() {
+body.clear();
+}
         let has_messages =
             checks::edition(&body, suffix.as_deref(), self.config.completion_marker.as_deref(), self.loader);
         Edition { number, document: document.clone(), body, suffix, tests_model, has_messages }

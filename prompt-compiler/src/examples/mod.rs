@@ -53,11 +53,10 @@ pub(crate) fn read(loader: &mut Loader<'_>, file: Span, variables: &[Field]) -> 
     };
     let reader = &mut Reader { report: &mut loader.report, code: Code::Example };
     let entries = if data.is_null() { None } else { reader.map(&data, "a file of examples") };
-    let mut found: Vec<Written> = Vec::new();
+    let (mut found, mut names) = (Vec::new(), std::collections::HashSet::new());
     for entry in entries.unwrap_or_default() {
         let Entry { key, key_span, value } = entry;
-        if !is_example_name(key)
-            || found.iter().any(|other| other.example.name.to_lowercase() == key.to_lowercase())
+        if !is_example_name(key) || !names.insert(key.to_lowercase())
         {
             reader.raise(*key_span, format!("`{key}` cannot name an example"), "it names files too, so use letters, digits, spaces, `_` and `-`, and make it differ from the others in more than case");
         } else if value.is_null() || reader.map(value, key).is_some() {

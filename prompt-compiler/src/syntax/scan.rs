@@ -1,11 +1,14 @@
 //! Cuts a template into text and tags.
 
+use std::cell::Cell;
+
+use prompt_core::limits;
 use prompt_core::names::VARIABLE_PREFIX;
 
 use super::blocks::Tag;
 use super::tokens::{self, Cursor, Kind, LITERAL_HELP, Parsed, Token, error, unsupported};
 use super::{Dialect, Include, Node, actions, expression, handlebars, jinja};
-use crate::diagnostics::{Code, Report, Reported};
+use crate::diagnostics::{Code, Problem, Report, Reported};
 use crate::source::Span;
 
 /// A tag, with the text before it. The last piece has only text.
@@ -52,12 +55,19 @@ pub(super) fn scan(source: &str, span: Span, dialect: Dialect, report: &mut Repo
         looks_like_handlebars: None,
         text_start: start,
         pieces: Vec::new(),
-        absent: Vec::new(),
+        absent: Vec::new(), tokens: Cell::new(0),
         report,
     };
     let mut at = start;
     while let Some(ahead) = source[at..].find('{') {
-        at = scanner.opener(at + ahead);
+        let opener = at + ahead;
+at = scanner.opener(opener);
+if scanner.tokens.get() + scanner.pieces.len() > limits::PARTS {
+let message = format!("by this point the file has more than {} tags, and names and operators in them", limits::PARTS);
+let problem = Problem::new(Code::Limit, span.at(opener..opener + 1), message, "use a loop, or pass the text as a value");
+scanner.report.add(problem);
+return Vec::new();
+}
     }
     scanner.push(source.len()..source.len(), Tag::Nothing, false, [Marker::None; 2]);
     scanner.pieces
@@ -73,6 +83,8 @@ struct Scanner<'s, 'r> {
     pieces: Vec<Piece>,
     /// Closers known not to occur again, so that many unclosed tags cost one search.
     absent: Vec<&'static str>,
+/// How many have been read.
+tokens: Cell<usize>,
     report: &'r mut Report,
 }
 
@@ -190,10 +202,15 @@ impl<'s> Scanner<'s, '_> {
             at = self.source.len() - rest.len();
             let marker = Marker::of(rest.as_bytes().first().filter(|byte| closer == "%}" || **byte != b'+'));
             if rest[marker.width()..].starts_with(closer) {
-                found.push(Token { kind: Kind::End, text: "", span: self.span.at(at..at + closer.len()) });
+                self.tokens.set(self.tokens.get() + found.len());
+found.push(Token { kind: Kind::End, text: "", span: self.span.at(at..at + closer.len()) });
                 return Ok((found, marker, at + marker.width() + closer.len()));
             }
-            if rest.is_empty() || rest.starts_with("{{") || rest.starts_with("{%") || rest.starts_with("}}") {
+            if found.len() > limits::PARTS {
+self.tokens.set(found.len());
+return Err(at);
+}
+if rest.is_empty() || rest.starts_with("{{") || rest.starts_with("{%") || rest.starts_with("}}") {
                 return Err(at);
             }
             // A lone quote is an apostrophe in what is probably text.

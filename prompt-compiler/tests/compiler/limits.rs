@@ -92,3 +92,12 @@ fn macros_and_locals_that_double_are_refused() {
         assert_eq!(codes(&[("p.md", &template)]), ["limit"], "{}", &template[..80]);
     }
 }
+
+#[test]
+fn too_many_tags_are_refused_in_a_file_a_prompt_and_a_set() {
+    assert_eq!(codes(&[("p.md", &"{{a}} ".repeat(260_000))]), ["limit"]);
+    let partial = "{{a}} ".repeat(20_000);
+    assert_eq!(codes(&[("_a.md", &partial), ("p.md", &"{% include '_a.md' %}".repeat(10))]), ["limit"]);
+    let models = format!("models = {:?}", (0..40).map(|n| format!("m{n}")).collect::<Vec<_>>());
+    assert_eq!(codes(&[("prompts.toml", &models), ("p.md", &(partial + "{{ model }}"))]), ["limit"]);
+}
