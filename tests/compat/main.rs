@@ -29,7 +29,9 @@ mod rebuilt {
 }
 
 /// The wrong results that the release recorded, each with the right one.
-const CORRECTED: [(&str, &str); 1] = [
+const CORRECTED: [(&str, &str); 2] = [
+    // `MarkerDetector::new` fired on "I will not write <done/> yet".
+    ("\nfalse\ntrue\ntrue\nfalse\n", "\nfalse\nfalse\nfalse\nfalse\n"),
     // `limit(20)` kept three characters, to cut at a line end.
     (r"\n a\n[truncated]\n", r"\n a\nb , an[truncated]\n"),
 ];

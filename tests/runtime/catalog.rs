@@ -81,14 +81,24 @@ fn messages_convert_to_request_bodies() {
 #[test]
 fn a_marker_is_found_at_any_chunk_boundaries() {
     let reply = "<é<é✓> and more".as_bytes();
-    let end = "<é<é✓>".len();
+    let ends = |at: usize| reply[..at].trim_ascii_end().ends_with("<é✓>".as_bytes());
     for first in 0..=reply.len() {
         for second in first..=reply.len() {
             let mut detector = MarkerDetector::new("<é✓>");
             let seen =
                 [&reply[..first], &reply[first..second], &reply[second..]].map(|chunk| detector.push(chunk));
-            assert_eq!(seen, [first >= end, second >= end, true]);
+            assert_eq!(seen, [first, second, reply.len()].map(ends));
         }
+    }
+    for reply in
+        ["Not <d/> yet.", "<think>So: <d/>", "```\n<d/>", "<|channel>thought\n<d/>", "analysisSay <d/>"]
+    {
+        assert!(!MarkerDetector::new("<d/>").push(reply), "{reply}");
+    }
+    for reply in
+        ["Fixed. <d/>\n\n", "```\na\n```\n<d/>", "analysisHm.assistantfinal<d/>", "analysis: fine. <d/>"]
+    {
+        assert!(MarkerDetector::new("<d/>").push(reply), "{reply}");
     }
 }
 

@@ -13,7 +13,9 @@ pub use self::api::Api;
 pub use self::media::{Attachment, Media};
 
 /// The tags between which models reason, each with its end.
-pub const REASONING_TAGS: [(&str, &str); 12] = [
+pub const REASONING_TAGS: [(&str, &str); 14] = [
+    ("<|channel>thought", "<channel|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
@@ -27,6 +29,14 @@ pub const REASONING_TAGS: [(&str, &str); 12] = [
     ("[THINK]", "[/THINK]"),
     ("<|channel|>analysis<|message|>", "<|end|>"),
 ];
+
+/// What is left round gpt-oss's reasoning when a server strips its markers. The first word starts the reply.
+pub const BARE_REASONING: (&str, &str) = ("analysis", "assistantfinal");
+
+/// Whether a reply that starts so is reasoning even if nothing ends it. In a word or a heading, `next` would differ.
+pub fn follows_bare_opener(next: u8) -> bool {
+    !next.is_ascii_whitespace() && !next.is_ascii_lowercase() && !b":.,_".contains(&next)
+}
 
 /// Who a chat message is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
