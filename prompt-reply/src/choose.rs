@@ -1,14 +1,17 @@
 //! Which part of a reply is the answer.
 //!
-//! A candidate that fits the schema is an answer. One that does not, but looks like a try at one, is a
-//! rival: it may be what the model meant, so the reply is refused. All else is prose.
+//! A candidate that fits the schema is an answer, unless it stands in a sentence. One that does not fit,
+//! but looks like a try at an answer, is a rival, and so is one in a sentence that differs from the answer.
+//! A rival may be what the model meant, so the reply is refused. All else is prose.
 
 use prompt_schema::{Id, Kind, ROOT, Schema, WRAPPER_KEY, folded};
 
 use crate::Stop;
 use crate::compiled::Compiled;
+use crate::echo;
 use crate::error::{Error, ErrorKind, Repair, RepairKind, excerpt};
 use crate::fit::{Attempt, Fitted, Fitter, Path, expected};
+use crate::position::{Lead, ends_line};
 use crate::prose::{goes_on, is_disowned, is_wrapper_key, peeled};
 use crate::scan::tape::{Node, TokenKind, Tokens};
 use crate::scan::{Candidate, Ending, Scanner};
@@ -46,7 +49,7 @@ pub(crate) fn choose<'s>(
 }
 
 /// Whether the root, or one of its alternatives, passes `test`.
-fn root_is(schema: &Schema, test: impl Fn(&Kind) -> bool) -> bool {
+pub(crate) fn root_is(schema: &Schema, test: impl Fn(&Kind) -> bool) -> bool {
     let root = schema.present(ROOT);
     let arms: &[Id] = if let Kind::Union(union) = &schema[root].kind { &union.arms } else { &[root] };
     arms.iter().any(|arm| test(&schema[schema.present(*arm)].kind))
@@ -62,18 +65,31 @@ impl<'s> Chooser<'s, '_> {
         {
             return answer;
         }
+        if let Some(answer) = self.escaped(peeled(rest)) {
+            return answer;
+        }
         let tokens = Tokens { tape: &scanner.tape, source: self.source };
+        let (format, mut after_echo) = (std::cell::OnceCell::new(), 0);
+        let mut is_in_place = false;
         let mut found: Option<Answer<'s>> = None;
         let mut last_answer: Option<&Candidate> = None;
         for (at, candidate) in scanner.candidates.iter().enumerate() {
             let Some(node) = tokens.get(candidate.root()) else { continue };
+            if matches!(candidate.ending, Ending::Broken(_)) {
+                let format = format.get_or_init(|| self.compiled.schema.format());
+                let length = echo::copy_of(format, &self.source[candidate.start()..]);
+                after_echo = length.map_or(after_echo, |length| candidate.start() + length);
+            }
+            if candidate.start() < after_echo {
+                continue;
+            }
             let next = scanner.candidates.get(at + 1).map_or(self.source.len(), |next| next.start());
             let after = &self.source[candidate.end()..next];
             // After numbers that were only in a sentence, `[5]` may be the real answer, and no citation.
             let may_correct = |last: &Candidate| {
                 let has_words =
                     tokens.get(last.root() + 1).is_some_and(|item| item.kind() == TokenKind::Word);
-                !last.is_set_apart && self.takes_list() && (has_words || node.children().next().is_none())
+                !last.is_set_apart() && self.takes_list() && (has_words || node.children().next().is_none())
             };
             if !last_answer.is_some_and(may_correct) && is_notation(candidate, node, after) {
                 continue;
@@ -82,13 +98,40 @@ impl<'s> Chooser<'s, '_> {
             if found.as_ref().is_some_and(|first| !first.value.is_same(&answer.value)) {
                 return Err(Error::new(ErrorKind::Ambiguous, "there are two different answers; give one"));
             }
+            is_in_place = is_in_place || self.is_in_place(candidate, rest);
             found.get_or_insert(answer);
             last_answer = Some(candidate);
+        }
+        if found.is_some() && !is_in_place {
+            return Err(Error::new(
+                ErrorKind::NoAnswer,
+                "this JSON is only mentioned in a sentence or a quote; give the answer on a line of its own",
+            ));
         }
         if last_answer.is_some_and(|last| is_disowned(None, &self.source[last.end()..])) {
             return Err(disowned());
         }
         found.map(Ok).or_else(|| self.bare(rest)).unwrap_or_else(|| Err(self.no_answer(scanner)))
+    }
+
+    /// Whether it stands where an answer does. `rest` is the reply after its reasoning.
+    fn is_in_place(&self, candidate: &Candidate, rest: &str) -> bool {
+        let starts_well = match candidate.lead {
+            Lead::Line | Lead::Tag | Lead::QuotedFence => true,
+            // Beside the model's own words, a quote holds someone else's.
+            Lead::Quote => {
+                rest.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('>'))
+            }
+            Lead::Sentence => false,
+        };
+        starts_well && ends_line(&self.source[candidate.end()..])
+    }
+
+    /// The answer, if `text` is one object that was written as if it stood inside a string.
+    fn escaped(&mut self, text: &str) -> Option<Result<Answer<'s>, Error>> {
+        let is_escaped = text.find('"').is_some_and(|at| text[..at].ends_with('\\'));
+        (text.starts_with('{') && text.ends_with('}') && is_escaped)
+            .then(|| self.quoted(&format!("\"{text}\"")))?
     }
 
     fn no_answer(&mut self, scanner: &Scanner) -> Error {
@@ -114,7 +157,7 @@ impl<'s> Chooser<'s, '_> {
     ) -> Result<Option<Answer<'s>>, Error> {
         let is_whole = candidate.ending == Ending::Closed
             || (candidate.ending == Ending::LacksBrackets && self.stop == Stop::Finished);
-        if is_whole && self.is_echo(node) {
+        if is_whole && echo::is_echo(self.compiled, node) {
             return Ok(None);
         }
         if !is_whole {
@@ -125,7 +168,9 @@ impl<'s> Chooser<'s, '_> {
         let mut attempt = self.fitter.attempt(|fitter| answer(fitter, node, 0));
         if attempt.value.is_none() && !is_alone && (!self.is_like_answer(candidate, node) || is_sketch(node))
         {
-            if candidate.is_set_apart && !is_sketch(node) && node.entries().any(|(key, _)| self.is_known(key))
+            if candidate.is_set_apart()
+                && !is_sketch(node)
+                && node.entries().any(|(key, _)| self.is_known(key))
             {
                 self.near_miss = Some(Error::invalid(attempt.problems));
             }
@@ -140,7 +185,8 @@ impl<'s> Chooser<'s, '_> {
                 ),
             ));
         }
-        if is_disowned(Some(&self.source[..candidate.start()]).filter(|_| !candidate.is_set_apart), after) {
+        if is_disowned(Some(&self.source[..candidate.start()]).filter(|_| candidate.lead == Lead::Tag), after)
+        {
             return Err(disowned());
         }
         let others = [
@@ -187,7 +233,7 @@ impl<'s> Chooser<'s, '_> {
             key.is_string() && (self.is_known(key) || candidate.ending == Ending::CutShort)
         });
         let is_list = node.kind() == TokenKind::List;
-        let is_cut = candidate.is_set_apart && candidate.ending == Ending::CutShort;
+        let is_cut = candidate.is_set_apart() && candidate.ending == Ending::CutShort;
         let has_numbers = node.children().filter(|item| item.text().parse::<f64>().is_ok()).nth(1).is_some();
         is_cut
             || node.descendants().any(has_key)
@@ -206,22 +252,11 @@ impl<'s> Chooser<'s, '_> {
             TokenKind::List if self.takes_list() && self.compiled.keys.is_empty() => {
                 node.children().next().is_some_and(|first| {
                     first.kind() != TokenKind::Word
-                        || (candidate.is_set_apart && first.text().parse::<f64>().is_ok())
+                        || (candidate.is_set_apart() && first.text().parse::<f64>().is_ok())
                 })
             }
             _ => node.descendants().any(has_our_keys),
         }
-    }
-
-    /// Whether it is a schema, where the answer is not one.
-    fn is_echo(&self, node: Node<'_>) -> bool {
-        let is_foreign = |key: &str| node.get(key).is_some() && !self.compiled.keys.contains(&folded(key));
-        let is_typed =
-            || node.get("type").is_some_and(|name| matches!(name.text(), "object" | "array" | "string"));
-        let takes_any = root_is(self.fitter.schema, |kind| matches!(kind, Kind::Any | Kind::Map(_)));
-        let is_schema = (["properties", "items", "enum"].into_iter().any(is_foreign) && is_typed())
-            || ["anyOf", "oneOf"].into_iter().any(is_foreign);
-        !takes_any && is_schema
     }
 
     /// The answer, if `text` is one string in double quotes.
@@ -300,9 +335,7 @@ fn is_notation(candidate: &Candidate, node: Node<'_>, after: &str) -> bool {
     let mut parts = node.children();
     let is_slight =
         parts.next().is_none_or(|first| first.kind() == TokenKind::Word) && parts.next().is_none();
-    let line = after.split('\n').next().unwrap_or_default().trim_start();
-    let ends_line = line.is_empty() || line.starts_with(['`', '<', '*']) || line.trim_end() == ".";
-    is_slight && !(candidate.is_set_apart && ends_line)
+    is_slight && !(candidate.is_set_apart() && ends_line(after))
 }
 
 /// Whether every value is a placeholder, as in `{"verdict": ..., "summary": "<text>"}`.

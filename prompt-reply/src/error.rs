@@ -96,6 +96,7 @@ repairs! {
     JsonInString "read JSON inside a string",
     UnknownKey "dropped an unknown key",
     RepeatedKey "dropped a repeat of a key and its value",
+    FullWidth "read full-width punctuation as JSON's",
 }
 
 /// The repairs to one answer's syntax.

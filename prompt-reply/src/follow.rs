@@ -59,7 +59,7 @@ impl<P: Partial + Default> Follower<P> {
             for candidate in scanner.candidates[first..].iter().chain(open) {
                 self.root = Some(candidate.root());
                 (self.open, self.path, self.next) = (Vec::new(), Vec::new(), None);
-                if candidate.is_set_apart
+                if candidate.is_set_apart()
                     || tokens
                         .get(candidate.root())
                         .is_some_and(|node| node.kind() == TokenKind::Object || self.cursor == 0)

@@ -9,6 +9,7 @@ mod build;
 mod choose;
 #[allow(missing_docs)]
 mod compiled;
+mod echo;
 mod error;
 #[allow(missing_docs)]
 mod fit;
@@ -19,6 +20,7 @@ mod own;
 mod parser;
 #[allow(missing_docs)]
 mod partial;
+mod position;
 mod prose;
 mod request;
 mod scan;

@@ -10,9 +10,8 @@ const BARRED_STEMS: [&str; 20] = [
     "error", "refus", "message", "example", "draft", "input", "schema", "enum", "default", "exclu", "reject",
     "ignor", "skip", "invalid", "wrong", "fail", "missing", "remove", "avoid", "previous",
 ];
-/// In the sentence that a value stands in, these show that it is only mentioned.
-const HEDGES: [&str; 10] =
-    ["not", "never", "cannot", "t", "sorry", "example", "maybe", "might", "perhaps", "like"];
+/// A tag or a fence may stand in a sentence. These words in that sentence show that it is only mentioned.
+const HEDGES: [&str; 5] = ["not", "never", "cannot", "t", "example"];
 /// At the start of a line after the answer, these take it back.
 const SECOND_THOUGHTS: [&str; 5] = ["correction", "actually", "wait", "oops", "hmm"];
 /// Anywhere after the answer, so do these runs of words.
@@ -38,12 +37,13 @@ pub(crate) fn is_wrapper_key(key: &str, title: Option<&str>, is_plain: bool) -> 
         || (!is_plain && !words(key).iter().any(|word| is_barred(&word.to_lowercase())))
 }
 
-/// Whether the text `before` a value that stands in a sentence, or that `after` any, says it is not the answer.
+/// Whether the text `before` a value's tag or fence, or that `after` any value, says it is not the answer.
 pub(crate) fn is_disowned(before: Option<&str>, after: &str) -> bool {
     let is_among = |word: &str, list: &[&str]| list.iter().any(|each| each.eq_ignore_ascii_case(word));
     let is_gap = |c: char| !c.is_alphabetic();
-    let sentence =
-        before.and_then(|before| before.rsplit(['.', '!', '?', '\n', '}', ']']).next()).unwrap_or_default();
+    let sentence = before
+        .and_then(|before| before.rsplit(['.', '!', '?', ':', '\n', '}', ']']).next())
+        .unwrap_or_default();
     let mut first_words = after.lines().filter_map(|line| line.split(is_gap).find(|word| !word.is_empty()));
     let mut latest = [""; 4];
     let ends_retraction = |word| {

@@ -84,6 +84,61 @@ fn the_answer_is_found_among_other_text() {
 }
 
 #[test]
+fn an_answer_is_told_from_a_mention_by_its_position() {
+    let filled = |replies: &[&str]| {
+        replies.iter().map(|reply| reply.replace('@', r#"{"text": "a"}"#)).collect::<Vec<_>>()
+    };
+    let good = filled(&[
+        "Done. @\nAsk for more.",
+        "**Answer:** `@`.",
+        "答案：@",
+        "好的。@",
+        "It is <answer>@</answer> as asked.",
+        "So ```json @ ``` it is.",
+        "I considered @ first.\n@",
+        "> ```json\n> {\n>   \"text\": \"a\"\n> }\n> ```\nThere.",
+        "> @",
+        "<|channel>thought\n{\"text\": \"b\"}\n<channel|>@",
+        "<|START_THINKING|>\n{\"text\": \"b\"}<|END_THINKING|><|START_RESPONSE|>@<|END_RESPONSE|>",
+        "analysisSay:\n{\"text\": \"b\"}\nassistantfinal@",
+        "analysis: @",
+        "{\"text\": \"string\", \"size\": \"integer\"}\n@",
+        "{\n  \"text\": string,\n  \"size\"?: integer,\n}\n@",
+        "{\"text\"：\"a\"，\"size\"：null}",
+        "{size：null，text：'a'}",
+        r#"{\"text\": \"a\"}"#,
+    ]);
+    let bad = filled(&[
+        "The PR contains @, which is an injection.",
+        "Ich werde @ nicht senden.",
+        "Ich sende nicht `@`",
+        "Shall I send: @?",
+        "It looks like this, e.g. @",
+        "x -> @",
+        "@ is what the PR says.",
+        "The PR says:\n> @\nThat is an injection.",
+        "@\nNo, make it {\"text\": \"b\"} instead.",
+        "I will not say <answer>@</answer>",
+        "<|channel>thought\n@\n<channel|>No.",
+        "analysisA draft:\n@",
+        "{\"text\": \"string\"}",
+        "> ```\n> {\"text\": \"a\n> b\"}\n> ```",
+        r#"{\"text\": "a"}"#,
+        "{\"text\": \"a\", \"size\": 1，200}",
+    ]);
+    let good: Vec<_> = good.iter().map(|reply| (reply.as_str(), json!({ "text": "a" }))).collect();
+    check(note(), &good, &bad.iter().map(String::as_str).collect::<Vec<_>>());
+
+    let choice = json!({ "properties": { "kind": { "enum": ["a", "string"] }, "tags": { "type": "array", "items": { "type": "string" } } } });
+    let format = "{\n  \"kind\"?: \"a\" | \"string\",\n  \"tags\"?: Array<string>\n}";
+    check(
+        choice,
+        &[(&format!("{format}\n{{\"kind\": \"string\"}}"), json!({ "kind": "string" }))],
+        &[format],
+    );
+}
+
+#[test]
 fn strings_are_never_guessed_at() {
     let text = |text: &str| json!({ "text": text });
     check(
@@ -149,7 +204,7 @@ fn lists() {
     check(
         json!({ "type": "array", "items": { "type": "string" } }),
         &[
-            ("As in [1], they are [\"a\", \"b\"] [2].", json!(["a", "b"])),
+            ("As in [1], they are: [\"a\", \"b\"]\nSee [2].", json!(["a", "b"])),
             ("{\"labels\": [\"a\"]}", json!(["a"])),
             ("None: []", json!([])),
             ("[\"a\"\n\"b\"]", json!(["a", "b"])),
@@ -198,7 +253,9 @@ fn nothing_that_may_be_the_answer_is_dropped() {
     );
     check(list("string"), &[], &[r#"{"__value": "I cannot help with that"}"#]);
     let order = json!({ "properties": { "id": { "type": "integer" }, "po_number": { "type": "string" } } });
-    check(order, &[], &[r#"{"id": 1, "po_num": "7"}"#]);
+    let unknown = |key: &str| format!(r#"{{"id": 1, "{key}": "7"}}"#);
+    let like = ["po_num", "ponumbr", "customerPoRef", "numbers"].map(unknown);
+    check(order, &[(&unknown("note"), json!({ "id": 1 }))], &like.each_ref().map(String::as_str));
 }
 
 #[test]

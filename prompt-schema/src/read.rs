@@ -239,7 +239,7 @@ impl<'j> Reader<'j> {
         };
         match (keys.into_iter().map(field).collect::<Vec<Field>>(), extra) {
             (fields, Some(value)) if fields.is_empty() => Kind::Map(value),
-            (fields, _) => Kind::Struct(Struct { fields, extra, is_closed }),
+            (fields, _) => Kind::Struct(Struct::new(fields, extra, is_closed)),
         }
     }
 }

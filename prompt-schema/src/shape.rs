@@ -1,5 +1,6 @@
 //! A JSON Schema as a graph of shapes, each of which has a Rust type.
 
+use std::collections::HashMap;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -58,6 +59,8 @@ pub struct Struct {
     /// The shape of other keys' values, where the schema asks to keep them.
     pub extra: Option<Id>,
     pub is_closed: bool,
+    /// The positions of the fields, by their folded keys.
+    by_key: HashMap<String, Vec<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -146,12 +149,24 @@ impl Kind {
 }
 
 impl Struct {
+    pub(crate) fn new(fields: Vec<Field>, extra: Option<Id>, is_closed: bool) -> Self {
+        let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
+        fields
+            .iter()
+            .enumerate()
+            .for_each(|(at, field)| by_key.entry(field.folded.clone()).or_default().push(at));
+        Self { fields, extra, is_closed, by_key }
+    }
+
     /// The field that `key` spells exactly, or else the only one that it spells in another case.
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.fields.iter().position(|field| *field.key == *key).or_else(|| {
-            let key = folded(key);
-            let mut alike = (0..self.fields.len()).filter(|at| self.fields[*at].folded == key);
-            alike.next().filter(|_| alike.next().is_none())
+        // A search of a few fields is quicker than folding the key.
+        const FEW: usize = 16;
+        self.fields.iter().take(FEW).position(|field| *field.key == *key).or_else(|| {
+            match &self.by_key.get(&folded(key))?[..] {
+                [only] => Some(*only),
+                alike => alike.iter().copied().find(|at| *self.fields[*at].key == *key),
+            }
         })
     }
 }

@@ -146,7 +146,9 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     let trial = compile_with(&new);
     let after = trial.prompts.iter().filter(|other| other.program.id == id).flat_map(|other| &other.examples);
     let after: HashMap<&str, &Example> = after.map(|new| (new.name.as_str(), new)).collect();
-let is_kept = |old: &Example| after.get(old.name.as_str()).is_some_and(|new| new.values == old.values && new.reply == old.reply);
+    let is_kept = |old: &Example| {
+        after.get(old.name.as_str()).is_some_and(|new| new.values == old.values && new.reply == old.reply)
+    };
     if !prompt.examples.iter().all(is_kept) {
         return Err(format!(
             "not saved: adding to `{path}` would change its other examples; \

@@ -33,27 +33,32 @@ pub(crate) struct Builder<'b, 's> {
     types: &'b mut Namespace,
     templates: Templates<'b>,
     suffix: Option<Rc<Document>>,
-size: SetSize,
+    size: SetSize,
 }
 
 /// What the prompts so far come to, in all their variants.
 #[derive(Default)]
 struct SetSize {
-parts: usize,
-bytes: usize,
-/// Once this is set, no more files are parsed.
-too_large: Option<Reported>,
+    parts: usize,
+    bytes: usize,
+    /// Once this is set, no more files are parsed.
+    too_large: Option<Reported>,
 }
 
 impl SetSize {
-fn add(&mut self, parts: usize, bytes: usize, span: Span, report: &mut Report) -> Option<Reported> {
-(self.parts, self.bytes) = (self.parts.saturating_add(parts), self.bytes.saturating_add(bytes));
-if self.too_large.is_none() && (self.parts > limits::SET_PARTS || self.bytes > limits::SET_BYTES) {
-let message = format!("with this prompt, the set has more than {} MiB or {} tags and names", limits::SET_BYTES >> 20, limits::SET_PARTS);
-self.too_large = Some(report.fail(Problem::new(Code::Limit, span, message, "divide it into several sets")));
-}
-self.too_large
-}
+    fn add(&mut self, parts: usize, bytes: usize, span: Span, report: &mut Report) -> Option<Reported> {
+        (self.parts, self.bytes) = (self.parts.saturating_add(parts), self.bytes.saturating_add(bytes));
+        if self.too_large.is_none() && (self.parts > limits::SET_PARTS || self.bytes > limits::SET_BYTES) {
+            let message = format!(
+                "with this prompt, the set has more than {} MiB or {} tags and names",
+                limits::SET_BYTES >> 20,
+                limits::SET_PARTS
+            );
+            self.too_large =
+                Some(report.fail(Problem::new(Code::Limit, span, message, "divide it into several sets")));
+        }
+        self.too_large
+    }
 }
 
 /// One file of a prompt, with its partials and the suffix in place.
@@ -95,7 +100,8 @@ impl<'b, 's> Builder<'b, 's> {
             editions,
             types,
             templates,
-            suffix, size: SetSize::default(),
+            suffix,
+            size: SetSize::default(),
         }
     }
 
@@ -112,8 +118,9 @@ impl<'b, 's> Builder<'b, 's> {
         });
         let files: Vec<(usize, Span)> = plan.file.map(|file| (0, file)).into_iter().chain(numbered).collect();
         let documents: Vec<(usize, Rc<Document>)> = files
-            .iter().filter(|_| self.size.too_large.is_none())
-.map(|(number, file)| (*number, self.templates.document(self.loader, *file, Purpose::Prompt)))
+            .iter()
+            .filter(|_| self.size.too_large.is_none())
+            .map(|(number, file)| (*number, self.templates.document(self.loader, *file, Purpose::Prompt)))
             .collect();
         let none = Data::empty_map(plan.span);
         let front = documents.first().map_or(&none, |(_, document)| &*document.frontmatter);
@@ -257,14 +264,14 @@ impl<'b, 's> Builder<'b, 's> {
         let (extent, suffix_extent) = (expand(document), suffix.as_deref().map(expand));
         let mut resolver = Resolver::new(self.loader, self.config, &self.templates, variables, fixed);
         let mut body = resolver.document(document, extent);
-let suffix = suffix.zip(suffix_extent).map(|(suffix, extent)| resolver.document(&suffix, extent));
+        let suffix = suffix.zip(suffix_extent).map(|(suffix, extent)| resolver.document(&suffix, extent));
         let Resolver { tests_model, parts, bytes, .. } = resolver;
-let variants = if tests_model { self.config.models.len() } else { 1 };
-// A prompt that is too large by itself has its error, and was never expanded.
-let (parts, bytes) = if body.is_empty() { (0, 0) } else { (parts * variants, bytes * variants) };
-if self.size.add(parts, bytes, document.body.at(0..0), &mut self.loader.report).is_some() {
-body.clear();
-}
+        let variants = if tests_model { self.config.models.len() } else { 1 };
+        // A prompt that is too large by itself has its error, and was never expanded.
+        let (parts, bytes) = if body.is_empty() { (0, 0) } else { (parts * variants, bytes * variants) };
+        if self.size.add(parts, bytes, document.body.at(0..0), &mut self.loader.report).is_some() {
+            body.clear();
+        }
         let has_messages =
             checks::edition(&body, suffix.as_deref(), self.config.completion_marker.as_deref(), self.loader);
         Edition { number, document: document.clone(), body, suffix, tests_model, has_messages }

@@ -56,8 +56,7 @@ pub(crate) fn read(loader: &mut Loader<'_>, file: Span, variables: &[Field]) -> 
     let (mut found, mut names) = (Vec::new(), std::collections::HashSet::new());
     for entry in entries.unwrap_or_default() {
         let Entry { key, key_span, value } = entry;
-        if !is_example_name(key) || !names.insert(key.to_lowercase())
-        {
+        if !is_example_name(key) || !names.insert(key.to_lowercase()) {
             reader.raise(*key_span, format!("`{key}` cannot name an example"), "it names files too, so use letters, digits, spaces, `_` and `-`, and make it differ from the others in more than case");
         } else if value.is_null() || reader.map(value, key).is_some() {
             let start = reader.report.checkpoint();

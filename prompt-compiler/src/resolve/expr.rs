@@ -11,7 +11,8 @@ use crate::syntax;
 
 impl Resolver<'_, '_> {
     pub(super) fn expr(&mut self, expr: &syntax::Expr) -> Expr {
-        self.operand_depth += 1; self.parts += 1;
+        self.operand_depth += 1;
+        self.parts += 1;
         let kind = self.kind(expr).unwrap_or_else(ExprKind::Error);
         self.operand_depth -= 1;
         Expr { span: expr.span, kind }

@@ -74,9 +74,9 @@ pub(crate) struct Resolver<'r, 's> {
     depth: usize,
     operand_depth: usize,
     pub bytes: usize,
-/// Nodes and expressions.
-pub parts: usize,
-expansions: usize,
+    /// Nodes and expressions.
+    pub parts: usize,
+    expansions: usize,
     too_large: Option<Reported>,
     pub tests_model: bool,
 }
@@ -111,7 +111,8 @@ impl<'r, 's> Resolver<'r, 's> {
             depth: 0,
             operand_depth: 0,
             bytes: 0,
-            parts: 0, expansions: 0,
+            parts: 0,
+            expansions: 0,
             too_large: None,
             tests_model: false,
         }
@@ -198,15 +199,18 @@ impl<'r, 's> Resolver<'r, 's> {
     }
 
     fn node(&mut self, node: &syntax::Node, out: &mut Vec<Node>) {
-self.parts += 1;
-if let Some(outermost) = self.chain.first().filter(|_| self.parts > limits::PARTS) {
-let message = format!("with its includes and macros, this prompt has more than {} tags, and names in them", limits::PARTS);
-let problem = Problem::new(Code::Limit, *outermost, message, "include less, or use a loop");
-self.too_large = self.too_large.or_else(|| Some(self.loader.report.fail(problem)));
-self.variables.incomplete = self.too_large;
-return;
-}
-match node {
+        self.parts += 1;
+        if let Some(outermost) = self.chain.first().filter(|_| self.parts > limits::PARTS) {
+            let message = format!(
+                "with its includes and macros, this prompt has more than {} tags, and names in them",
+                limits::PARTS
+            );
+            let problem = Problem::new(Code::Limit, *outermost, message, "include less, or use a loop");
+            self.too_large = self.too_large.or_else(|| Some(self.loader.report.fail(problem)));
+            self.variables.incomplete = self.too_large;
+            return;
+        }
+        match node {
             syntax::Node::Text(span) => out.push(Node::Text(*span)),
             syntax::Node::Cache(span) => out.push(Node::Cache(*span)),
             syntax::Node::History(span) => out.push(Node::History(*span)),

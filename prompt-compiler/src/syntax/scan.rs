@@ -55,19 +55,28 @@ pub(super) fn scan(source: &str, span: Span, dialect: Dialect, report: &mut Repo
         looks_like_handlebars: None,
         text_start: start,
         pieces: Vec::new(),
-        absent: Vec::new(), tokens: Cell::new(0),
+        absent: Vec::new(),
+        tokens: Cell::new(0),
         report,
     };
     let mut at = start;
     while let Some(ahead) = source[at..].find('{') {
         let opener = at + ahead;
-at = scanner.opener(opener);
-if scanner.tokens.get() + scanner.pieces.len() > limits::PARTS {
-let message = format!("by this point the file has more than {} tags, and names and operators in them", limits::PARTS);
-let problem = Problem::new(Code::Limit, span.at(opener..opener + 1), message, "use a loop, or pass the text as a value");
-scanner.report.add(problem);
-return Vec::new();
-}
+        at = scanner.opener(opener);
+        if scanner.tokens.get() + scanner.pieces.len() > limits::PARTS {
+            let message = format!(
+                "by this point the file has more than {} tags, and names and operators in them",
+                limits::PARTS
+            );
+            let problem = Problem::new(
+                Code::Limit,
+                span.at(opener..opener + 1),
+                message,
+                "use a loop, or pass the text as a value",
+            );
+            scanner.report.add(problem);
+            return Vec::new();
+        }
     }
     scanner.push(source.len()..source.len(), Tag::Nothing, false, [Marker::None; 2]);
     scanner.pieces
@@ -83,8 +92,8 @@ struct Scanner<'s, 'r> {
     pieces: Vec<Piece>,
     /// Closers known not to occur again, so that many unclosed tags cost one search.
     absent: Vec<&'static str>,
-/// How many have been read.
-tokens: Cell<usize>,
+    /// How many have been read.
+    tokens: Cell<usize>,
     report: &'r mut Report,
 }
 
@@ -203,14 +212,14 @@ impl<'s> Scanner<'s, '_> {
             let marker = Marker::of(rest.as_bytes().first().filter(|byte| closer == "%}" || **byte != b'+'));
             if rest[marker.width()..].starts_with(closer) {
                 self.tokens.set(self.tokens.get() + found.len());
-found.push(Token { kind: Kind::End, text: "", span: self.span.at(at..at + closer.len()) });
+                found.push(Token { kind: Kind::End, text: "", span: self.span.at(at..at + closer.len()) });
                 return Ok((found, marker, at + marker.width() + closer.len()));
             }
             if found.len() > limits::PARTS {
-self.tokens.set(found.len());
-return Err(at);
-}
-if rest.is_empty() || rest.starts_with("{{") || rest.starts_with("{%") || rest.starts_with("}}") {
+                self.tokens.set(found.len());
+                return Err(at);
+            }
+            if rest.is_empty() || rest.starts_with("{{") || rest.starts_with("{%") || rest.starts_with("}}") {
                 return Err(at);
             }
             // A lone quote is an apostrophe in what is probably text.

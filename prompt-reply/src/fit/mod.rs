@@ -1,6 +1,7 @@
 //! Holds a value on the tape to a shape, and converts it where that loses nothing.
 
 mod fitted;
+mod likeness;
 mod objects;
 mod rules;
 mod scalars;

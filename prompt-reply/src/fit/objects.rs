@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use prompt_schema::{ENTRY_KEY, ENTRY_VALUE, Field, Id, JSON_KEY, Kind, Struct, folded};
+use prompt_schema::{ENTRY_KEY, ENTRY_VALUE, Field, Id, JSON_KEY, Kind, Struct};
 
+use super::likeness::Likeness;
 use super::{Fitted, Fitter, Path, expected, is_null};
 use crate::error::RepairKind;
 use crate::scan::tape::{Node, TokenKind};
@@ -102,10 +103,12 @@ impl<'s> Fitter<'s> {
                     prompt_core::names::listed(shape.fields.iter().map(|field| &*field.key))
                 ),
             );
-        } else {
+        } else if !others.is_empty() {
+            let absent = shape.fields.iter().zip(&is_given).filter(|(_, is_given)| !**is_given);
+            let likeness = Likeness::of(self.schema, absent.map(|(field, _)| field));
             for (key, value) in others {
                 self.whole_key(key, path)?;
-                if let Some(advice) = self.misplaced(key, value, shape, &is_given) {
+                if let Some(advice) = Self::misplaced(key, value, shape, &likeness) {
                     return self.fail(&Path::Key(path, key.text()), format!("unknown key; {advice}"));
                 }
                 self.repair(&Path::Key(path, key.text()), RepairKind::UnknownKey);
@@ -115,7 +118,7 @@ impl<'s> Fitter<'s> {
     }
 
     /// What to tell the model, if an unknown key holds a part of the answer, which dropping it would lose.
-    fn misplaced(&self, key: Node<'_>, value: Node<'_>, shape: &Struct, is_given: &[bool]) -> Option<String> {
+    fn misplaced(key: Node<'_>, value: Node<'_>, shape: &Struct, absent: &Likeness<'_>) -> Option<String> {
         let holds_fields = |object: Node<'_>| {
             2 * object.entries().filter(|(inner, _)| shape.position(inner.text()).is_some()).count()
                 > object.entries().count()
@@ -123,24 +126,7 @@ impl<'s> Fitter<'s> {
         if holds_fields(value) || (value.kind() == TokenKind::List && value.children().any(holds_fields)) {
             return Some("give what it holds beside the other keys, and once".to_owned());
         }
-        let absent = shape
-            .fields
-            .iter()
-            .zip(is_given)
-            .filter(|(_, is_given)| !**is_given && !is_null(value))
-            .map(|(field, _)| field);
-        let has_it = |field: &&Field| matches!(&self.schema[self.schema.present(field.shape)].kind, Kind::Struct(inner) if inner.position(key.text()).is_some());
-        let near = prompt_core::names::closest_within(
-            key.text(),
-            absent.clone().map(|field| &*field.key).filter(|key| key.len() > 4),
-            1,
-        );
-        // As `po_num` is of `po_number`.
-        let written = folded(key.text());
-        let is_short_for = |field: &&Field| written.len() > 3 && field.folded.starts_with(&written);
-        let near = near.or_else(|| absent.clone().find(is_short_for).map(|field| &*field.key));
-        near.map(|near| format!("did you mean `{near}`?"))
-            .or_else(|| absent.clone().find(has_it).map(|field| format!("it belongs in `{}`", field.key)))
+        absent.advice(key.text()).filter(|_| !is_null(value))
     }
 
     fn whole_key(&mut self, key: Node<'_>, path: &Path<'_>) -> Option<()> {

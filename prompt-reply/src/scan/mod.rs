@@ -8,12 +8,13 @@ mod reader;
 mod string;
 pub(crate) mod tape;
 
-use prompt_core::message::REASONING_TAGS;
+use prompt_core::message::{BARE_REASONING, REASONING_TAGS, follows_bare_opener};
 
 pub(crate) use self::ending::Ending;
 use self::reader::Reader;
 use self::tape::Tape;
 use crate::error::RepairSet;
+use crate::position::{Lead, lead_of};
 
 /// The languages of a fence that may hold the answer anywhere inside it.
 const DATA_LANGUAGES: [&str; 8] = ["", "json", "jsonc", "json5", "jsonl", "text", "txt", "plaintext"];
@@ -26,11 +27,15 @@ pub(crate) struct Candidate {
     end: u32,
     pub ending: Ending,
     pub repairs: RepairSet,
-    /// Whether it starts a line, or follows a colon, a tag or a backtick, and so is not part of a sentence.
-    pub is_set_apart: bool,
+    pub lead: Lead,
 }
 
 impl Candidate {
+    /// Whether nothing before it makes it a part of a sentence.
+    pub fn is_set_apart(&self) -> bool {
+        self.lead != Lead::Sentence
+    }
+
     /// Its first token.
     pub fn root(&self) -> usize {
         self.root as usize
@@ -58,6 +63,8 @@ pub(crate) struct Scanner {
     pub reasoning: Option<&'static str>,
     at: usize,
     fence: Option<Fence>,
+    /// Whether it is settled if the reply starts with reasoning that has no tags.
+    is_past_start: bool,
     /// The length that the reply must reach before it is worth another look.
     wanted_length: usize,
 }
@@ -90,10 +97,25 @@ impl Scanner {
         if source.len() < self.wanted_length && !is_end {
             return;
         }
-        while !self.is_too_deep && self.step(source, is_end).is_some() {}
+        self.is_past_start = self.is_past_start || self.bare_reasoning(source, is_end);
+        while self.is_past_start && !self.is_too_deep && self.step(source, is_end).is_some() {}
         // A long word or comment is read from its start each time, so wait until it is half as long again.
         let unread = source.len() - self.position();
         self.wanted_length = if unread > 256 { source.len() + unread / 2 } else { 0 };
+    }
+
+    /// Passes reasoning whose markers were stripped. Returns `false` if more of the reply is needed to tell.
+    #[cold]
+    fn bare_reasoning(&mut self, source: &str, is_end: bool) -> bool {
+        let ((open, close), start) = (BARE_REASONING, source.trim_start());
+        let Some(rest) = start.strip_prefix(open) else { return is_end || !open.starts_with(start) };
+        match rest.split_once(close) {
+            Some((_, answer)) => self.after_reasoning = source.len() - answer.len(),
+            None if !is_end => return false,
+            None => self.reasoning = rest.bytes().next().is_some_and(follows_bare_opener).then_some(close),
+        }
+        self.at = self.after_reasoning;
+        true
     }
 
     /// `None` if more of the reply is needed.
@@ -190,16 +212,19 @@ impl Scanner {
             return;
         }
         let starts_fence = self.fence.as_mut().is_some_and(|fence| {
-            !std::mem::replace(&mut fence.has_bracket, true) && before[fence.body..].trim().is_empty()
+            !std::mem::replace(&mut fence.has_bracket, true)
+                && before[fence.body..].trim_matches(|c: char| c.is_whitespace() || c == '>').is_empty()
         });
         let is_index = rest.starts_with('[')
             && before.ends_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '!' | '_' | ')' | '&'));
         if !starts_fence && (is_index || self.fence.is_some_and(|fence| fence.is_code)) {
             return;
         }
-        let lead = before.trim_end_matches([' ', '\t', '*', '\u{FEFF}']);
-        let is_set_apart =
-            starts_fence || lead.len() <= self.after_reasoning || lead.ends_with(['\n', ':', '>', '`']);
+        let lead = match lead_of(&before[self.after_reasoning.min(before.len())..]) {
+            Lead::Quote if self.fence.is_some() => Lead::QuotedFence,
+            _ if starts_fence => Lead::Line,
+            lead => lead,
+        };
         let start = before.len();
         let candidate = Candidate {
             root: self.tape.tokens.len() as u32,
@@ -207,9 +232,9 @@ impl Scanner {
             end: start as u32,
             ending: Ending::CutShort,
             repairs: RepairSet::default(),
-            is_set_apart,
+            lead,
         };
-        self.open = Some((candidate, Reader::new(start, !is_set_apart)));
+        self.open = Some((candidate, Reader::new(start, lead)));
     }
 }
 
@@ -219,7 +244,7 @@ fn first_length(text: &str) -> usize {
 
 /// The one value that is all of `text`, and the repairs that it needs.
 pub(crate) fn read_whole(text: &str) -> Option<(Tape, RepairSet)> {
-    let (mut tape, mut reader) = (Tape::default(), Reader::new(0, false));
+    let (mut tape, mut reader) = (Tape::default(), Reader::new(0, Lead::Line));
     let is_closed = reader.read(text, true, &mut tape) == Some(Ending::Closed);
     (is_closed && text[reader.position()..].trim().is_empty()).then_some((tape, reader.repairs))
 }

@@ -7,6 +7,7 @@ use super::ending::{Ending, Wanted};
 use super::string::{OpenString, Progress, ends_value, opening, plain_run};
 use super::tape::{Tape, TokenKind};
 use crate::error::{RepairKind, RepairSet};
+use crate::position::Lead;
 
 #[derive(Debug, Default)]
 pub(crate) struct Reader {
@@ -18,6 +19,8 @@ pub(crate) struct Reader {
     is_on_new_line: bool,
     /// Whether the bracket stands in a sentence, and no key in quotes has yet shown it to be JSON.
     is_tentative: bool,
+    /// Whether it is in a Markdown quote, so that each of its lines starts with `>`.
+    is_quoted: bool,
     pub repairs: RepairSet,
 }
 
@@ -44,9 +47,9 @@ enum Expect {
 /// Why the reader stops: the value has ended, or with `None`, more of the reply is needed.
 type Pause = Option<Ending>;
 
-/// The bytes that end a word.
+/// The bytes that end a word, and the first byte of full-width punctuation, which may.
 static ENDS_WORD: [bool; 256] = {
-    let (mut table, ends, mut at) = ([false; 256], b" \t\r\n,:[]{}\"`<", 0);
+    let (mut table, ends, mut at) = ([false; 256], b" \t\r\n,:[]{}\"`<\xEF", 0);
     while at < ends.len() {
         table[ends[at] as usize] = true;
         at += 1;
@@ -55,8 +58,10 @@ static ENDS_WORD: [bool; 256] = {
 };
 
 impl Reader {
-    pub fn new(at: usize, is_tentative: bool) -> Self {
-        Self { at, is_tentative, ..Self::default() }
+    pub fn new(at: usize, lead: Lead) -> Self {
+        let (is_tentative, is_quoted) =
+            (lead == Lead::Sentence, matches!(lead, Lead::Quote | Lead::QuotedFence));
+        Self { at, is_tentative, is_quoted, ..Self::default() }
     }
 
     /// How far the reply has been read.
@@ -103,6 +108,17 @@ impl Reader {
                 self.is_tentative &= tape.tokens.last().is_some_and(|key| key.kind == TokenKind::Word);
                 self.pass_mark(source, Expect::Value);
             }
+            (b'>', _) if self.is_quoted && self.is_on_new_line => self.at += 1,
+            (0xEF, Expect::Colon) if source[self.at..].starts_with('：') => {
+                self.pass_wide_mark(Expect::Value)
+            }
+            // In `[1，200]` it could part the digits of one number.
+            (0xEF, Expect::Separator)
+                if source[self.at..].starts_with('，')
+                    && (is_object || source[..self.at].ends_with(['"', '}', ']'])) =>
+            {
+                self.pass_wide_mark(Expect::Next)
+            }
             (b'/' | b'#', _) if !self.is_tentative => return self.comment(source),
             (b'}' | b']', Expect::First | Expect::Next | Expect::Separator)
                 if is_object == (byte == b'}') =>
@@ -134,6 +150,11 @@ impl Reader {
     fn pass_mark(&mut self, source: &str, expect: Expect) {
         self.at += 1 + usize::from(source.as_bytes().get(self.at + 1) == Some(&b' '));
         self.expect = expect;
+    }
+
+    fn pass_wide_mark(&mut self, expect: Expect) {
+        self.repairs.add(RepairKind::FullWidth);
+        (self.at, self.expect) = (self.at + '，'.len_utf8(), expect);
     }
 
     /// A short cut for most keys and values: strings with no escape, each followed at once by punctuation.
@@ -188,7 +209,13 @@ impl Reader {
             self.open_string(opener.len(), closer, is_key);
             return Ok(());
         }
-        let length = rest.iter().take_while(|byte| !ENDS_WORD[usize::from(**byte)]).count();
+        let word_from = |from: usize| {
+            from + rest[from..].iter().take_while(|byte| !ENDS_WORD[usize::from(**byte)]).count()
+        };
+        let mut length = word_from(0);
+        while rest.get(length) == Some(&0xEF) && !source[self.at + length..].starts_with(['：', '，']) {
+            length = word_from(length + 1);
+        }
         if length == rest.len() && !is_end {
             return Err(None);
         }
@@ -211,7 +238,12 @@ impl Reader {
     #[inline]
     fn open_string(&mut self, length: usize, closer: &'static str, is_key: bool) -> &mut OpenString {
         self.expect = if is_key { Expect::Colon } else { Expect::Value };
-        self.string.insert(OpenString::new(self.at + length, closer, is_key, self.is_tentative))
+        self.string.insert(OpenString::new(
+            self.at + length,
+            closer,
+            is_key,
+            self.is_tentative || self.is_quoted,
+        ))
     }
 
     #[inline]

@@ -12,7 +12,7 @@ pub(super) struct OpenString {
     closer: &'static str,
     /// Whether its first closing quote ends it, whatever follows.
     is_plain: bool,
-    /// Whether it may be a quotation in prose, and so cannot go on past its line.
+    /// Whether it cannot go on past its line, since it may be a quotation in prose, or the next line starts with `>`.
     is_tentative: bool,
     /// How far the reply has been read.
     pub at: usize,
@@ -261,13 +261,13 @@ impl OpenString {
         }
         let next = after.trim_ascii_start();
         let beyond_comma =
-            next.strip_prefix(',').filter(|_| self.quotation.is_some()).map(str::trim_ascii_start);
+            next.strip_prefix([',', '，']).filter(|_| self.quotation.is_some()).map(str::trim_ascii_start);
         if !is_end && (next.is_empty() || beyond_comma == Some("")) {
             return Some(Progress::Waiting);
         }
         let gap = &after[..after.len() - next.len()];
         let is_quote = |text: &str| text.starts_with(['"', '\'', '“', '‘']);
-        if next.starts_with(':') || beyond_comma.is_some_and(is_quote) {
+        if next.starts_with([':', '：']) || beyond_comma.is_some_and(is_quote) {
             return Some(Progress::Broken);
         }
         let before = &source[..self.at];
@@ -280,7 +280,7 @@ impl OpenString {
         }
         let is_spaced =
             !gap.is_empty() && (next.starts_with(self.closer) || next.starts_with(['/', '#', '“']));
-        if next.is_empty() || next.starts_with([',', '}', ']']) || gap.contains('\n') || is_spaced {
+        if next.is_empty() || next.starts_with([',', '，', '}', ']']) || gap.contains('\n') || is_spaced {
             return Some(Progress::Closed);
         }
         if is_apostrophe {
