@@ -26,7 +26,7 @@ pub fn run(disk: &Disk) -> Outcome {
             );
             match std::fs::read_to_string(path).ok().and_then(|saved| applied(saved, &text, edit)) {
                 Some(mended) => {
-                    std::fs::write(path, mended)
+                    crate::files::write(path, mended)
                         .map_err(|cause| format!("cannot write `{shown}`: {cause}"))?;
                     output::log(&format!("fixed {shown}:{line}: `{old}` is now `{}`", edit.text));
                     has_changed = true;

@@ -38,12 +38,6 @@ pub fn run(arguments: &Generate) -> Outcome {
             Err(format!("`{shown}` was not generated, so it is left alone; remove it or choose another file")
                 .into())
         }
-        _ => {
-            let written = path
-                .parent()
-                .map_or(Ok(()), std::fs::create_dir_all)
-                .and_then(|()| std::fs::write(path, code));
-            Ok(written.map_err(|cause| format!("cannot write `{shown}`: {cause}"))?)
-        }
+        _ => Ok(crate::files::write(path, code).map_err(|cause| format!("cannot write `{shown}`: {cause}"))?),
     }
 }

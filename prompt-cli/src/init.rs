@@ -1,7 +1,6 @@
 //! `promptc init`.
 
-use std::fs::{self, File};
-use std::io::Write as _;
+use std::fs;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
@@ -43,8 +42,7 @@ pub fn run(folder: &Path) -> Outcome {
         let mut folders = vec![&STARTER];
         while let Some(dir) = folders.pop() {
             folders.extend(dir.dirs());
-            fs::create_dir_all(prompts.join(dir.path()))
-                .map_err(|cause| format!("cannot create `{}`: {cause}", prompts.display()))?;
+
             for file in dir.files() {
                 create(folder, &format!("prompts/{}", file.path().display()), file.contents())?;
             }
@@ -64,8 +62,10 @@ pub fn run(folder: &Path) -> Outcome {
 }
 
 fn create(folder: &Path, name: &str, content: &[u8]) -> Outcome {
-    File::create_new(folder.join(name))
-        .and_then(|mut file| file.write_all(content))
-        .map_err(|cause| format!("cannot create `{name}`: {cause}"))?;
+    let path = folder.join(name);
+    if path.symlink_metadata().is_ok() {
+        return Err(format!("cannot create `{name}`: it is there already").into());
+    }
+    crate::files::write(&path, content).map_err(|cause| format!("cannot create `{name}`: {cause}"))?;
     output::print(&format!("created {name}\n"))
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod diff;
+mod files;
 mod fix;
 mod generate;
 mod graph;

@@ -130,9 +130,7 @@ fn saved_below(disk: &Disk, folder: &str, depth: usize) -> Vec<String> {
 
 fn update(path: &Path, shown: &str, text: Option<&String>) -> Outcome {
     let done = match text {
-        Some(text) => {
-            path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, text))
-        }
+        Some(text) => crate::files::write(path, text),
         None => std::fs::remove_file(path),
     };
     done.map_err(|cause| format!("cannot change `{shown}`: {cause}"))?;

@@ -160,9 +160,6 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     if !path.starts_with(&folder) {
         return Err(format!("the id `{id}` cannot name a file of examples").into());
     }
-    file.parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| std::fs::write(&file, new))
-        .map_err(|cause| format!("cannot write `{path}`: {cause}"))?;
+    crate::files::write(&file, new).map_err(|cause| format!("cannot write `{path}`: {cause}"))?;
     Ok(join_path(&watched.set.base, &path).into())
 }

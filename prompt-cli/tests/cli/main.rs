@@ -12,6 +12,8 @@ mod preview;
 mod server;
 mod stdio;
 mod stores;
+#[cfg(unix)]
+mod writes;
 
 use std::io::Write;
 use std::path::Path;
