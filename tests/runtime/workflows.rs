@@ -185,3 +185,18 @@ proptest! {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_a_run() {
+    use std::os::unix::fs::PermissionsExt as _;
+
+    use prompt_runtime::workflow::Store as _;
+
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["w__r", "steps/1/1"] {
+        assert!(FileStore::new(folder.path()).save(name, None, b"{}").unwrap());
+        let mode = folder.path().join(format!("{name}.json")).metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, 0o600);
+    }
+}

@@ -7,7 +7,7 @@ use super::lock::Lock;
 use super::{Revision, STEPS, Store, StoredRun};
 
 /// Keeps each run as `<folder>/<workflow>__<run_id>.json`, and its steps below `<folder>/steps/`.
-/// Several processes may share the folder.
+/// Several processes may share the folder. On Unix, only its owner can read a new file.
 ///
 /// A write goes to a temporary file, is flushed to disk, and then takes its name, all under a lock that
 /// the system releases if the process dies. Locks and temporary files live in `.work/` while they are in use.
@@ -66,7 +66,10 @@ impl FileStore {
         let Some(_lock) = self.lock_at(name, expected)? else { return Ok(false) };
         let folder = path.parent().unwrap_or(&self.folder);
         create_durably(folder)?;
-        let written = File::create(&temporary).and_then(|mut file| {
+        let written = create_private(&temporary).and_then(|mut file| {
+            if let Ok(old) = path.metadata() {
+                file.set_permissions(old.permissions())?;
+            }
             file.write_all(bytes)?;
             file.sync_all()
         });
@@ -118,6 +121,16 @@ impl Store for FileStore {
     fn remove(&self, name: &str, expected: Revision) -> io::Result<bool> {
         self.delete(name, expected).map_err(|cause| self.in_folder(cause))
     }
+}
+
+/// A run holds whatever its tools returned, so only its owner may read it.
+fn create_private(path: &Path) -> io::Result<File> {
+    // One that a kill left behind would keep its own permissions.
+    let _ = fs::remove_file(path);
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
 }
 
 fn create_durably(folder: &Path) -> io::Result<()> {
