@@ -43,7 +43,7 @@ async def main(promptc: str, folder: str, state: str) -> None:
     async with stdio_client(StdioServerParameters(command=promptc, args=[*arguments, "--log", f"{state}/log"])) as streams:
         async with ClientSession(*streams[:2]) as session:
             await exercise(session)
-    with subprocess.Popen([promptc, *arguments, "--http", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen([promptc, *arguments, "--http", "127.0.0.1:0", "--no-token"], stderr=subprocess.PIPE, text=True) as server:
         try:
             async with streamable_http_client(server.stderr.readline().split()[-1]) as streams:
                 async with ClientSession(*streams[:2]) as session:

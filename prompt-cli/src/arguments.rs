@@ -201,9 +201,12 @@ pub struct Serve {
     /// Serve streamable HTTP at http://ADDR/mcp, in place of stdio
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub http: Option<SocketAddr>,
-    /// The bearer token for HTTP; needed for any address but loopback
+    /// The bearer token for HTTP (default: a fresh one, printed on stderr)
     #[arg(long, env = "PROMPTC_TOKEN", hide_env_values = true)]
     pub token: Option<String>,
+    /// Admit every user of this machine; only on loopback
+    #[arg(long, requires = "http", conflicts_with = "token")]
+    pub no_token: bool,
     /// Another name by which HTTP clients reach this server
     #[arg(long, value_name = "HOST[:PORT]", requires = "http")]
     pub allow_host: Vec<String>,

@@ -38,6 +38,7 @@ pub fn run(arguments: Serve) -> Outcome {
         .with_programs(set.compiled.prompts.into_iter().map(|prompt| prompt.program).collect());
     let Some(address) = arguments.http else { return Ok(server.serve_stdio()?) };
     let http = arguments.token.into_iter().fold(HttpOptions::new(address), HttpOptions::token);
+    let http = if arguments.no_token { http.no_token() } else { http };
     server.serve_http(arguments.allow_host.into_iter().fold(http, HttpOptions::allow_host)).map_err(|cause| {
         match cause.kind() {
             std::io::ErrorKind::InvalidInput => format!("{cause}; set PROMPTC_TOKEN").into(),

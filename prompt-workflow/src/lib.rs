@@ -20,6 +20,9 @@ pub use engine::Engine;
 pub use error::{Error, ErrorKind};
 pub use instruction::{Instruction, Progress};
 #[cfg(feature = "mcp")]
+#[doc(hidden)]
+pub use mcp::Token;
+#[cfg(feature = "mcp")]
 pub use mcp::{HttpOptions, Server};
 pub use request::{Params, PlanRequest};
 pub use runs::{RunInfo, RunState, Runs};

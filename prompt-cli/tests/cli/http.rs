@@ -8,8 +8,7 @@ use crate::{command, folder, run};
 #[test]
 fn host_origin_token_and_size_are_checked() {
     let dir = folder(&[("p.md", "Hi")]);
-    let mut server =
-        command(dir.path(), "serve . --http 127.0.0.1:0").env("PROMPTC_TOKEN", "secret").spawn().unwrap();
+    let mut server = command(dir.path(), "serve . --http 127.0.0.1:0").spawn().unwrap();
     let mut log = BufReader::new(server.stderr.take().unwrap()).lines();
     let line = log.next().unwrap().unwrap();
     let address = line.split("http://").nth(1).unwrap().trim_end_matches("/mcp");
@@ -22,21 +21,24 @@ fn host_origin_token_and_size_are_checked() {
         );
         BufReader::new(stream).lines().next().unwrap().unwrap()[9..12].to_owned()
     };
-    let admitted = "host: localhost\r\nauthorization: Bearer secret";
+    let notice = log.next().unwrap().unwrap();
+    let secret = notice.split("Bearer ").nth(1).unwrap().trim_end_matches('`');
+    let admitted = &format!("host: localhost\r\nauthorization: Bearer {secret}");
     let statuses = [
         status(admitted, 0),
         status(&format!("{admitted}\r\norigin: http://localhost:3000"), 0),
-        status(&admitted.replace("secret", "guess"), 0),
+        status(&admitted.replace(secret, "guess"), 0),
+        status("host: localhost", 0),
         status(&admitted.replace("localhost", "other.example"), 0),
         status(&format!("{admitted}\r\norigin: https://other.example"), 0),
         status(admitted, 16 << 20),
     ];
     server.kill().and_then(|()| server.wait()).unwrap();
-    assert_eq!(statuses, ["200", "200", "401", "403", "403", "413"]);
+    assert_eq!(statuses, ["200", "200", "401", "401", "403", "403", "413"]);
 }
 
 #[test]
 fn an_open_address_needs_a_token() {
-    let (status, _, error) = run(&folder(&[("p.md", "Hi")]), "serve . --http 0.0.0.0:0");
+    let (status, _, error) = run(&folder(&[("p.md", "Hi")]), "serve . --http 0.0.0.0:0 --no-token");
     assert!(status == 1 && error.contains("needs a bearer token"), "{error}");
 }

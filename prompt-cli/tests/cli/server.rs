@@ -22,7 +22,7 @@ pub struct Response {
 impl Server {
     /// Serves the set in `dir`, with at most `files` file descriptors.
     pub fn start(dir: &Path, store: Option<&str>, files: usize) -> Self {
-        let script = format!("ulimit -n {files}; exec \"$0\" serve . --http 127.0.0.1:0");
+        let script = format!("ulimit -n {files}; exec \"$0\" serve . --http 127.0.0.1:0 --no-token");
         let mut command = Command::new("sh");
         command.args(["-c", &script, env!("CARGO_BIN_EXE_promptc")]).current_dir(dir).stderr(Stdio::piped());
         let mut child = command

@@ -1,6 +1,6 @@
 //! Streamable HTTP, and who may use it.
 
-use std::io;
+use std::io::{self, Write as _};
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -13,12 +13,11 @@ use hyper::http::request::Parts;
 use hyper::{Method, Request, StatusCode, header};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use subtle::ConstantTimeEq as _;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::envelope::{self, BATCHING_VERSION, Incoming, Received};
-use super::{Handler, MOST_REQUEST_BYTES, MOST_WORK_BYTES, connections, shutdown_signal};
+use super::{Handler, MOST_REQUEST_BYTES, MOST_WORK_BYTES, Token, connections, shutdown_signal};
 
 /// The bodies that may be held at once, while they arrive or wait their turn.
 const MOST_HELD_BYTES: usize = 48 << 20;
@@ -38,20 +37,34 @@ type Response = hyper::Response<Full<Bytes>>;
 #[derive(Clone)]
 pub struct HttpOptions {
     address: SocketAddr,
-    token: Option<String>,
+    admission: Admission,
     hosts: Vec<String>,
 }
 
+#[derive(Clone)]
+enum Admission {
+    FreshToken,
+    Token(Token),
+    Anyone,
+}
+
 impl HttpOptions {
-    /// Listens on `address`. Any but a loopback address also needs a [`token`](Self::token).
+    /// Listens on `address`. Unless it is given a [`token`](Self::token), the server makes one, and prints it
+    /// once on standard error.
     pub fn new(address: SocketAddr) -> Self {
-        Self { address, token: None, hosts: Vec::new() }
+        Self { address, admission: Admission::FreshToken, hosts: Vec::new() }
     }
 
     /// Requires `Authorization: Bearer <token>` on every request.
     #[must_use]
     pub fn token(self, token: impl Into<String>) -> Self {
-        Self { token: Some(token.into()), ..self }
+        Self { admission: Admission::Token(Token(token.into())), ..self }
+    }
+
+    /// Admits every user of this machine. It is an error for any address but loopback.
+    #[must_use]
+    pub fn no_token(self) -> Self {
+        Self { admission: Admission::Anyone, ..self }
     }
 
     /// Admits one more name by which clients reach this server. With `:port` after it, only at that port.
@@ -63,16 +76,20 @@ impl HttpOptions {
 
     pub(super) async fn serve(self, handler: Handler) -> io::Result<()> {
         let refuse = |message: String| Err(io::Error::new(io::ErrorKind::InvalidInput, message));
-        match &self.token {
-            Some(token) if token.trim().is_empty() => return refuse("the bearer token is empty".to_owned()),
-            None if !self.address.ip().is_loopback() => {
+        let token = match &self.admission {
+            Admission::Token(token) if token.secret().trim().is_empty() => {
+                return refuse("the bearer token is empty".to_owned());
+            }
+            Admission::Anyone if !self.address.ip().is_loopback() => {
                 return refuse(format!(
                     "{} is not a loopback address, so it needs a bearer token",
                     self.address
                 ));
             }
-            _ => {}
-        }
+            Admission::Anyone => None,
+            Admission::Token(token) => Some(token.clone()),
+            Admission::FreshToken => Some(Token::random()?),
+        };
         let mut hosts = [&["localhost", "127.0.0.1", "::1"].map(str::to_owned)[..], &self.hosts].concat();
         hosts.extend(Some(self.address.ip()).filter(|ip| !ip.is_unspecified()).map(|ip| ip.to_string()));
         // A browser leaves out the scheme's own port.
@@ -102,19 +119,23 @@ impl HttpOptions {
         );
         let service = Service {
             sdk,
-            token: self.token,
+            token,
             held: Semaphore::new(MOST_HELD_BYTES),
             working: Semaphore::new(MOST_WORK_BYTES),
         };
         let (listener, signal) = (tokio::net::TcpListener::bind(self.address).await?, shutdown_signal()?);
         tracing::info!("listening on http://{}/mcp", listener.local_addr()?);
+        if let (Admission::FreshToken, Some(token)) = (&self.admission, &service.token) {
+            // This is no log event, since others may read a log.
+            writeln!(io::stderr(), "clients must send `Authorization: Bearer {}`", token.secret())?;
+        }
         connections::serve(listener, Arc::new(service), signal).await
     }
 }
 
 pub(super) struct Service {
     sdk: StreamableHttpService<Handler, NeverSessionManager>,
-    token: Option<String>,
+    token: Option<Token>,
     /// Each has a permit for a byte.
     held: Semaphore,
     working: Semaphore,
@@ -221,7 +242,7 @@ impl Service {
         let given = credentials
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map_or("", |(_, given)| given);
-        self.token.as_ref().is_none_or(|token| token.as_bytes().ct_eq(given.as_bytes()).into())
+        self.token.as_ref().is_none_or(|token| token.admits(given))
     }
 
     async fn answer(&self, parts: &Parts, message: Incoming) -> Response {

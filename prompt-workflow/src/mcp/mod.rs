@@ -7,6 +7,7 @@ mod ordered;
 mod prompts;
 mod stdio;
 mod threads;
+mod token;
 mod tools;
 
 use std::io;
@@ -23,6 +24,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt as _};
 
 pub use self::http::HttpOptions;
+pub use self::token::Token;
 use crate::Engine;
 
 /// Room for the largest snapshot, with its escapes and its envelope.
