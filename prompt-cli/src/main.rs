@@ -18,6 +18,7 @@ mod reply;
 mod runs;
 mod serve;
 mod set;
+mod setup;
 mod snapshots;
 
 use std::process::ExitCode;

@@ -6,6 +6,7 @@ use std::path::Path;
 use prompt_compiler::{Disk, EXAMPLES_FOLDER, Example, Files as _, Probe, ProbeKind, Prompt, join_path};
 use prompt_core::Message;
 use prompt_core::eval::bind::Extra;
+use prompt_core::output::chat::Conversation;
 use prompt_core::program::Variant;
 use prompt_runtime::reply::__private::json_parser;
 use prompt_runtime::reply::Stop;
@@ -15,6 +16,8 @@ use crate::output::{self, Failure, Outcome, counted};
 use crate::set::Set;
 
 const TEXT_END: &str = ".snap";
+/// No example's name starts so.
+const SETUP: &str = "_request.snap";
 const REPLY_END: &str = ".reply.snap";
 
 /// What the examples give.
@@ -34,6 +37,11 @@ pub fn run(path: &Path, updates: bool) -> Outcome {
     let mut results = Results::default();
     for prompt in &set.compiled.prompts {
         prompt.examples.iter().try_for_each(|example| results.add(&folder, prompt, example))?;
+        if let Some(setup) =
+            crate::setup::described(&set.compiled, prompt).filter(|_| !prompt.examples.is_empty())
+        {
+            results.snapshots.insert(format!("{}/{SETUP}", join_path(&folder, &prompt.program.id)), setup);
+        }
     }
     let mut changes = 0;
     let saved = saved_below(&disk, &folder, 0);
@@ -84,7 +92,7 @@ impl<'s> Results<'s> {
                 name.as_ref().map(|name| format!("{mark}{}", name.replace(['/', '\\', ':'], "_")))
             });
             let name = format!("{stem}{}{TEXT_END}", marks.into_iter().flatten().collect::<String>());
-            self.snapshots.insert(name, program.messages(variant, &arguments)?.iter().map(shown).collect());
+            self.snapshots.insert(name, transcript(&program.conversation(variant, &arguments)?));
             if let Some(traced) = &prompt.traced {
                 self.reached.extend(
                     traced
@@ -106,8 +114,17 @@ impl<'s> Results<'s> {
     }
 }
 
+/// The messages, and the place of the history unless that is the usual one.
+pub fn transcript(conversation: &Conversation) -> String {
+    let mut parts: Vec<String> = conversation.messages.iter().map(shown).collect();
+    if let Some(at) = conversation.history.filter(|at| *at != conversation.usual_history()) {
+        parts.insert(at, "=== ‹history›\n".to_owned());
+    }
+    parts.concat()
+}
+
 /// A message with all that a change to it could move.
-pub fn shown(message: &Message) -> String {
+fn shown(message: &Message) -> String {
     let media = message.media.iter().map(|each| (each.offset, format!("‹{:?}›", each.media)));
     let mut marks: Vec<(usize, String)> =
         message.cache_points.iter().map(|point| (*point, "‹cache›".to_owned())).chain(media).collect();

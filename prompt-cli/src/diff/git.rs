@@ -15,6 +15,8 @@ pub struct Tree {
     commit: String,
     /// From the top of the repository.
     pub folder: String,
+    /// Each with its path from the top of the repository.
+    submodules: Vec<(String, Tree)>,
 }
 
 fn git(directory: &Path, arguments: &[&str], input: &str) -> io::Result<Vec<u8>> {
@@ -38,7 +40,34 @@ fn line(directory: &Path, arguments: &[&str]) -> io::Result<String> {
     git(directory, arguments, "").map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned())
 }
 
+/// The submodules of `commit`, as it pins them.
+fn submodules(directory: &Path, commit: &str) -> io::Result<Vec<(String, Tree)>> {
+    git(directory, &["cat-file", "-e", &format!("{commit}:.gitmodules")], "")?;
+    let top = PathBuf::from(line(directory, &["rev-parse", "--show-toplevel"])?);
+    let submodule = |row: &str| {
+        let (pinned, path) = row.strip_prefix("160000 commit ")?.split_once('\t')?;
+        let directory = top.join(path);
+        let submodules = submodules(&directory, pinned).unwrap_or_default();
+        Some((
+            path.to_owned(),
+            Tree { directory, commit: pinned.to_owned(), folder: String::new(), submodules },
+        ))
+    };
+    Ok(line(directory, &["ls-tree", "-r", "-d", "-z", "--full-tree", commit])?
+        .split('\0')
+        .filter_map(submodule)
+        .collect())
+}
+
 impl Tree {
+    /// The submodule that `path` lies in, and the path from its top.
+    fn in_submodule(&self, path: &str) -> Option<(&Self, String)> {
+        let path = prompt_compiler::join_path(&self.folder, path);
+        self.submodules.iter().find_map(|(top, tree)| {
+            Some((tree, Path::new(&path).strip_prefix(top).ok()?.to_str()?.to_owned()))
+        })
+    }
+
     /// `path` is relative to the working directory, like any other set's, or else to the top.
     pub fn open(revision: &str, path: &str) -> Outcome<Self> {
         Self::open_from(Path::new("."), revision, path)
@@ -58,6 +87,7 @@ impl Tree {
             directory: directory.to_owned(),
             commit: commit.clone(),
             folder: prompt_compiler::join_path(&start, path),
+            submodules: submodules(directory, &commit).unwrap_or_default(),
         });
         Ok(trees
             .into_iter()
@@ -83,11 +113,17 @@ impl Tree {
 
 impl Files for Tree {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        if let Some((submodule, path)) = self.in_submodule(path) {
+            return submodule.read(&path);
+        }
         self.object(path, "blob").map(|(_, content)| content)
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<DirEntry>> {
         const LINK: &str = "120000";
+        if let Some((submodule, dir)) = self.in_submodule(dir) {
+            return submodule.list(&dir);
+        }
         let (id, _) = self.object(dir, "tree")?;
         let listing = git(&self.directory, &["ls-tree", "-z", "--full-tree", &id], "")?;
         let above: Vec<String> = if listing.windows(LINK.len()).any(|mode| mode == LINK.as_bytes()) {
@@ -107,7 +143,7 @@ impl Files for Tree {
             let is_loop = linked.as_ref().is_some_and(|(target, _)| above.contains(target));
             (!is_loop).then(|| DirEntry {
                 name: name.to_owned(),
-                is_dir: linked.is_some() || about.contains(" tree "),
+                is_dir: linked.is_some() || !about.contains(" blob "),
             })
         };
         Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(entry).collect())
@@ -118,29 +154,30 @@ impl Files for Tree {
 pub struct Head {
     tree: Tree,
     disk: Disk,
-    changed: HashSet<String>,
+    /// The plain files that git tracks, and that are as `HEAD` has them. What a link leads to may have changed.
+    unchanged: HashSet<String>,
 }
 
 impl Head {
     pub fn open(disk: &Disk) -> Outcome<Self> {
         let tree = Tree::open_from(disk.folder(), "HEAD", ".")
             .map_err(|_| "this set is not in a git repository's `HEAD`")?;
-        let lists = [
-            &["diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD", "--", "."][..],
-            &["ls-files", "--others", "-z"],
-        ];
-        let listed = [line(disk.folder(), lists[0])?, line(disk.folder(), lists[1])?].concat();
-        Ok(Self { tree, disk: disk.clone(), changed: listed.split('\0').map(str::to_owned).collect() })
+        let tracked = line(disk.folder(), &["ls-files", "--stage", "-z"])?;
+        let plain =
+            tracked.split('\0').filter(|row| row.starts_with("100")).filter_map(|row| row.split_once('\t'));
+        let mut unchanged: HashSet<String> = plain.map(|(_, path)| path.to_owned()).collect();
+        let changed = line(
+            disk.folder(),
+            &["diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD", "--", "."],
+        )?;
+        changed.split('\0').for_each(|path| _ = unchanged.remove(path));
+        Ok(Self { tree, disk: disk.clone(), unchanged })
     }
 }
 
 impl Files for Head {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        if self.changed.contains(path) || path.starts_with("..") {
-            self.tree.read(path)
-        } else {
-            self.disk.read(path)
-        }
+        if self.unchanged.contains(path) { self.disk.read(path) } else { self.tree.read(path) }
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<DirEntry>> {

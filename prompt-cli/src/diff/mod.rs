@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use prompt_compiler::{Compilation, Options, Prompt};
-use prompt_core::Value;
+
 use prompt_core::program::types::Type;
 use similar::TextDiff;
 
@@ -89,8 +89,10 @@ fn texts(set: &Compilation) -> BTreeMap<Key, String> {
         texts.extend(
             prompt.variants.iter().map(|variant| ((id.clone(), variant.label(id)), variant.template.clone())),
         );
-        let schema = prompt.program.output_schema.as_deref().map(indented);
-        texts.extend(schema.map(|schema| ((id.clone(), format!("{id} (output schema)")), schema)));
+        texts.extend(
+            crate::setup::described(set, prompt)
+                .map(|setup| ((id.clone(), format!("{id} (request)")), setup)),
+        );
     }
     texts.extend(
         set.library
@@ -105,11 +107,6 @@ fn texts(set: &Compilation) -> BTreeMap<Key, String> {
             .map(|each| ((String::new(), format!("driver {}", each.version)), each.text.clone())),
     );
     texts
-}
-
-/// `schema` with a line for each key. Their order stays, since models write keys in that order.
-fn indented(schema: &str) -> String {
-    Value::from_json(schema).map_or_else(|_| schema.to_owned(), |schema| schema.to_indented_json(2))
 }
 
 /// The role of each variant that is one message. Message tags show in the text.

@@ -259,5 +259,5 @@ fn diff_shows_reordered_schema_properties() {
         ("b/s.json", r#"{"properties": {"answer": true, "why": {}}}"#),
     ]);
     let (status, shown, _) = run(&dir, "diff a b --exit-code");
-    assert!(status == 1 && shown.contains("-    \"why\": {},\n"), "{shown}");
+    assert!(status == 1 && shown.contains("-      \"why\": {},\n"), "{shown}");
 }

@@ -14,6 +14,7 @@ fn snapshots_cover_each_variant_and_the_reply() {
     let (status, printed, _) = run(&dir, "test . --update");
     assert_eq!(status, 0);
     insta::assert_snapshot!(printed, @r"
+    wrote _examples/p/_request.snap
     wrote _examples/p/one.reply.snap
     wrote _examples/p/one@a.snap
     wrote _examples/p/one@b.snap
@@ -143,5 +144,30 @@ fn the_projects_own_sets_are_as_recorded() {
     for set in sets.chain(["assets/starter".into()]) {
         let output = crate::command(&set, "test .").output().unwrap();
         assert!(output.status.success() && output.stdout.is_empty(), "{set:?}: {output:?}");
+    }
+}
+
+#[test]
+fn a_snapshot_and_a_diff_cover_all_that_is_sent() {
+    let config = "[request]\ntemperature = 0.1\ntools = ['r']\n[tools.r]\ndescription = 'Reads a file.'\nparams = {path = 'str'}";
+    let prompt = "---\nreply: {ok: bool}\n---\n{% message 'user' %}Go.{% endmessage %}";
+    for (old, new) in [
+        ("Reads", "Deletes"),
+        ("0.1", "0.9"),
+        ("path", "file"),
+        ("bool", "u8"),
+        ("{% endmessage %}", "{% endmessage %}{% history %}"),
+    ] {
+        let (edited_config, edited_prompt) = (config.replace(old, new), prompt.replace(old, new));
+        let dir = folder(&[
+            ("a/prompts.toml", config),
+            ("a/p.md", prompt),
+            ("a/_examples/p.yml", "one:"),
+            ("b/prompts.toml", &edited_config),
+            ("b/p.md", &edited_prompt),
+        ]);
+        assert_eq!([run(&dir, "diff a b --exit-code").0, run(&dir, "test a --update").0], [1, 0], "{new}");
+        std::fs::rename(dir.path().join("a/_examples"), dir.path().join("b/_examples")).unwrap();
+        assert_eq!(run(&dir, "test b").0, 1, "{new}");
     }
 }

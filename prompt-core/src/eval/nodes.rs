@@ -40,9 +40,10 @@ impl Machine<'_> {
                 Node::Filter(filters, body) => {
                     let probes = self.chat.probes();
                     let inner = self.region(body, scope);
-                    // The filter moves the text that they point to.
-                    self.chat.keep_probes(probes);
-                    scope.with_calls(filters, |calls| inner.filter(self.out, calls, edges));
+                    scope.with_calls(filters, |calls| {
+                        self.chat.filter_probes(probes, start, &self.out.buffer[start..], calls);
+                        inner.filter(self.out, calls, edges)
+                    });
                 }
                 Node::Trim(body) => {
                     // Every render comes here, and copying the edges out of `region` shows in a profile.

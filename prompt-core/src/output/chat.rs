@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crate::filters::table::REVERSE_TEXT;
+use crate::filters::{Call, Effect};
 use crate::output::writer::Writer;
 use crate::value::scalar::Scalar;
 use crate::{Attachment, Media, Message, Role};
@@ -39,6 +41,13 @@ pub struct Conversation {
     pub probes: Vec<Probed>,
     /// Those too that were inside a filter or a value.
     pub reached: BTreeSet<usize>,
+}
+
+impl Conversation {
+    /// Where the history goes if no tag says: before the last `user` message.
+    pub fn usual_history(&self) -> usize {
+        self.messages.iter().rposition(|message| message.role == Role::User).unwrap_or(self.messages.len())
+    }
 }
 
 impl Marks {
@@ -145,9 +154,45 @@ impl<'m> Chat<'m> {
         self.marks.as_ref().map_or(0, |marks| marks.probes.len())
     }
 
-    pub fn keep_probes(&mut self, count: usize) {
-        if let Some(marks) = &mut self.marks {
-            marks.probes.truncate(count);
+    /// Moves the probes after the first `count` to where they will be once `filters` have run on `text`, which is at `start`.
+    ///
+    /// Most filters keep the order of the text, so a place goes to the end of what the text before it becomes.
+    pub fn filter_probes(&mut self, count: usize, start: usize, text: &str, filters: &[Call<'_>]) {
+        const MOST_WORK: usize = 32 << 20;
+        let Some(marks) = self.marks.as_mut().filter(|marks| marks.probes.len() > count) else { return };
+        if (marks.probes.len() - count).saturating_mul(text.len()) > MOST_WORK
+            || filters.iter().any(|call| *call.filter == REVERSE_TEXT)
+        {
+            return marks.probes.truncate(count);
+        }
+        let mut text = text.to_owned();
+        for call in filters {
+            let filtered = |text: &str| {
+                let mut text = text.to_owned();
+                call.apply(&mut text, 0);
+                text
+            };
+            let result = filtered(&text);
+            let shared = |text: &str| {
+                text.chars()
+                    .zip(result.chars())
+                    .take_while(|(a, b)| a == b)
+                    .map(|(c, _)| c.len_utf8())
+                    .sum::<usize>()
+            };
+            for probed in &mut marks.probes[count..] {
+                let (before, after) =
+                    text.split_at_checked(probed.offset.saturating_sub(start)).unwrap_or((&text, ""));
+                probed.offset = start
+                    + match call.filter.row.effect {
+                        Effect::Truncates if result.ends_with(after) && !result.starts_with(before) => {
+                            result.len() - after.len()
+                        }
+                        Effect::Truncates => shared(before),
+                        _ => shared(&filtered(before)),
+                    };
+            }
+            text = result;
         }
     }
 

@@ -8,7 +8,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use prompt_core::output::chat::Conversation;
-use prompt_core::{Api, Message, Role};
+use prompt_core::{Api, Message};
 
 use crate::setup::{Setup, texts};
 use crate::{Calls, Error, NoTools, Parser};
@@ -50,9 +50,9 @@ pub struct RequestError {
 
 impl Request {
     #[doc(hidden)]
-    pub fn new(id: &str, Conversation { messages, history, .. }: Conversation, setup: Setup) -> Self {
-        let last_user = messages.iter().rposition(|message| message.role == Role::User);
-        let history = history.or(last_user).unwrap_or(messages.len());
+    pub fn new(id: &str, conversation: Conversation, setup: Setup) -> Self {
+        let history = conversation.history.unwrap_or_else(|| conversation.usual_history());
+        let messages = conversation.messages;
         Self {
             id: id.to_owned(),
             messages,
