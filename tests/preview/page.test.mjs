@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
@@ -56,7 +56,7 @@ async function open(t, files = FILES, options = {}) {
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
+  page.on("request", (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
   t.after(async () => {
     await context.close();
     server.kill();
@@ -343,7 +343,7 @@ test("variants and HEAD are compared side by side", async (t) => {
   await page.evaluate(() => window.dispatchEvent(new Event("focus")));
   await shows("They are the same.");
   write("review.md", REVIEW.replaceAll("title", "heading"));
-  await shows("Only HEAD has title, so a stand-in is shown.");
+  await shows("HEAD has title with another name or type");
 });
 
 test("each body can be copied, and a reply is parsed", async (t) => {
@@ -455,4 +455,126 @@ test("another page cannot use the server", async (t) => {
   const post = async (headers) => (await fetch(`${url}api/set`, { method: "POST", body: "{}", headers })).status;
   const json = { "Content-Type": "application/json" };
   assert.deepEqual([await post(json), await post({ ...json, Origin: "http://elsewhere.example" }), await post({})], [200, 403, 405]);
+});
+
+const git = (folder, command) => execFileSync("sh", ["-c", command.replaceAll("git ", "git -c user.name=t -c user.email=t@localhost ")], { cwd: folder, stdio: "pipe" });
+
+test("Compare counts tokens, and sees every change to what is sent", async (t) => {
+  const prompt = (types) => `---\nvariables: {n: ${types}}\nreply: {a: u8}\n---\n{% include "_link.md" %} {% include "_sub/part.md" %} {{ n | json }}`;
+  const files = { "p.md": prompt("u8"), "_real.md": "Linked.", "_sub/part.md": "Shared.", "prompts.toml": "[request]\ntemperature = 0.1", ".gitmodules": "" };
+  const { folder, write, shows, tab } = await open(t, files);
+  symlinkSync("_real.md", join(folder, "_link.md"));
+  git(folder, "(cd _sub && git init -q && git add . && git commit -qm sub) && git init -q && git add . && git commit -qm first");
+  await shows("Linked. Shared.");
+  await tab("Compare");
+  await shows(/HEAD \d+ tokens/, "th");
+  const edits = [["_real.md", "Edited link."], ["_sub/part.md", "Edited submodule."], ["prompts.toml", "[request]\ntemperature = 0.9", "0.9"], ["p.md", prompt("u8").replace("a: u8", "renamed: u8"), "renamed"]];
+  for (const [name, text, shown = text] of edits) {
+    await shows("They are the same.");
+    write(name, text);
+    await shows(shown, ".added");
+    write(name, files[name]);
+  }
+  write("p.md", prompt("[str]"));
+  await shows("HEAD has n with another name or type");
+});
+
+test("a prompt that is only a system message has a body for every API", async (t) => {
+  const { shows, field, tab } = await open(t, { "system.md": "Be kind." });
+  await tab("Request");
+  for (const [api, key] of [["anthropic", '"system": "Be kind."'], ["gemini", "systemInstruction"]]) {
+    await field("API").selectOption(api);
+    await shows(key, "#body");
+    await shows("no user message, so a stand-in");
+  }
+});
+
+test("typed values outlast a redrawn form, a renamed field, a long value and a double click", async (t) => {
+  const prompt = (name) => `---\nvariables: {note: str?, who: {${name}: str, age: u8}, long: str, xs: [str]}\n---\n${name}={{ who.${name} }} {{ who.age }} {{ note | default("-") }} {{ long | length }} {{ xs | length }} left`;
+  const { page, write, shows, field } = await open(t, { "p.md": prompt("name") });
+  await field("note").fill("My note");
+  await field("who.name").fill("Ann");
+  await field("note is given").uncheck();
+  write("p.md", prompt("nick"));
+  await shows("nick=");
+  await field("who.age").fill("7");
+  write("p.md", prompt("name"));
+  await shows("name=Ann 7 -");
+  await field("note is given").check();
+  await shows("My note");
+  await field("Remove xs[0]").dblclick();
+  await shows("1 left");
+  await field("long").evaluate((area) => {
+    area.hidden = true;
+    area.value = "a".repeat(3_000_000);
+    area.dispatchEvent(new Event("input"));
+  });
+  await field("who.name").fill("Bo");
+  await shows("name=Bo 7 My note 3000000");
+  await page.reload();
+  await shows("name=Bo 7 My note 3000000");
+});
+
+test("the template's own text in a filter block is not a value, and has its own line", async (t) => {
+  const { page, shows } = await open(t, { "p.md": "Start.\n{% filter upper | indent(2) %}\nfirst\nsecond {{ a }}\nthird\n{% endfilter %}" });
+  await shows("SECOND SAMPLE A");
+  assert.deepEqual(await page.locator(".message .value").allTextContents(), ["SAMPLE A"]);
+  for (const [word, line] of [["FIRST", 3], ["SECOND", 4], ["THIRD", 5]]) {
+    assert.equal(await page.locator(".message span", { hasText: word }).getAttribute("data-place"), `p.md:${line}`);
+  }
+});
+
+test("a graph shows every transition and whole names, and no arrow runs behind a step", async (t) => {
+  const [a, b, c] = ["a", "b", "c"].map((end) => `a_name_that_is_long_and_differs_only_in_${end}`);
+  const step = (transitions) => ({ path: "p.md", name: "Careful triage", transitions: Object.fromEntries(Object.entries(transitions).map(([on, target]) => [on, { target }])) });
+  const steps = { [a]: step({ next: b, retry: b, skip: c, repeat: a }), [b]: step({ next: c }), [c]: step({ back: a }) };
+  const { page, shows } = await open(t, { "steps_registry.json": JSON.stringify({ steps }), "prompts/p.md": "Go." });
+  for (const words of ["careful", "prompts/p.md"]) {
+    await page.locator("#search").fill(words);
+    await page.waitForFunction(() => document.querySelectorAll("#list a").length === 3);
+  }
+  await page.locator("#search").fill("");
+  await page.getByRole("link", { name: "transitions" }).click();
+  for (const text of [a, b, c, "retry"]) await shows(text, "svg text");
+  const { paths, hidden } = await page.evaluate(() => {
+    const [edges, boxes] = [[...document.querySelectorAll(".edge")], [...document.querySelectorAll("svg rect")].map((box) => box.getBBox())];
+    const points = edges.flatMap((edge) => Array.from({ length: 50 }, (_, at) => edge.getPointAtLength((edge.getTotalLength() * at) / 50)));
+    const isHidden = ({ x, y }) => boxes.some((box) => x > box.x + 2 && x < box.x + box.width - 2 && y > box.y + 2 && y < box.y + box.height - 2);
+    return { paths: new Set(edges.map((edge) => edge.getAttribute("d"))).size, hidden: points.filter(isHidden).length };
+  });
+  assert.deepEqual([paths, hidden], [6, 0]);
+  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+});
+
+test("a small laptop shows an error's first line and a parsed reply, and a save's message ends", async (t) => {
+  const { page, write, shows, field, tab } = await open(t, { "p.md": "---\nreply: {xs: [u8]}\n---\n{{ a }}" }, { viewport: { width: 1366, height: 650 } });
+  await tab("Reply");
+  await field("Reply").fill(JSON.stringify({ xs: Array(40).fill(1) }, null, 1));
+  await shows("xs", "#parsed");
+  assert.ok((await page.locator("#view").boundingBox()).height > 15 * 20);
+  for (const [name, said] of [["one", "Saved in"], ["one", "already an example"]]) {
+    await field("Name of the new example").fill(name);
+    await page.keyboard.press("Enter");
+    await shows(said, "#saved");
+    await shows("one", "#values select");
+    await field("a").fill(said);
+    assert.equal(await page.locator("#saved").textContent(), "");
+  }
+  write("p.md", `{% ${"long_".repeat(60)} %}`);
+  await shows("syntax", ".problem");
+  assert.ok(await page.locator(".problem").first().evaluate((problem) => problem.scrollWidth <= problem.clientWidth));
+});
+
+test("after a restart, an open tab says what to do, and the new URL has what was typed", async (t) => {
+  const { page, folder, url, server, shows, field } = await open(t, { "p.md": "{{ a }}" });
+  await field("a").fill("Mine");
+  await shows("Mine");
+  server.kill();
+  await once(server, "exit");
+  const again = spawn(process.env.PROMPTC, ["preview", ".", "--port", new URL(url).port, "--no-open"], { cwd: folder });
+  t.after(() => again.kill());
+  const fresh = String(await once(again.stdout, "data")).trim();
+  await shows("Open the new URL", "#offline");
+  await page.goto(fresh);
+  await shows("Mine");
 });

@@ -1,10 +1,12 @@
 // What the server sends, and how to ask for it.
 
 /** @typedef {{isError: boolean, text: string}} Problem */
-/** @typedef {{id: string, description: string | null, problems: number[]}} Entry */
-/** @typedef {{from: number, to: number, label: string}} Edge */
-/** @typedef {{id: string, description: string | null, problems: number[], nodes: {name: string, note: string}[], edges: Edge[]}} Graph */
-/** @typedef {{version: string, name: string, folder: string, prompts: Entry[], graphs: Graph[], problems: Problem[]}} PromptSet */
+/** @typedef {{id: string, description: string | null, names: string[], problems: number[]}} Entry */
+/**
+ * @typedef {{nodes: {name: string, note: string, x: number, y: number, width: number, height: number}[],
+ *   edges: {label: string, x: number, y: number, points: [number, number][]}[]}} Drawing
+ */
+/** @typedef {{version: string, name: string, folder: string, prompts: Entry[], graphs: Entry[], problems: Problem[]}} PromptSet */
 /**
  * @typedef {{name: string} & ({kind: "text" | "number" | "flag" | "json"} | {kind: "choice", inner: string[]}
  *   | {kind: "optional" | "list" | "map", inner: Type} | {kind: "struct", inner: Field[]})} Type
@@ -22,9 +24,9 @@
  *   hasCachePoint: boolean, tokenizer: string}} Rendering
  */
 /**
- * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[],
- *   compare: {rows: {left: string | null, right: string | null, isSame: boolean}[], standIns: string[]},
- *   body: {body: string, standIns: string[]}, parse: {value: string, repairs: string[]}}} Answers
+ * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[], graph: Drawing,
+ *   compare: {rows: {left: string | null, right: string | null, isSame: boolean}[], tokens: number[], standIns: string[]},
+ *   body: {body: string, standIns: string[], lacksTurn: boolean}, parse: {value: string, repairs: string[]}}} Answers
  */
 
 /**
@@ -36,7 +38,7 @@
 export async function ask(name, question = {}) {
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(`api/${name}`, { method: "POST", headers, body: JSON.stringify(question) });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(await response.text(), { cause: response.status });
   return response.json();
 }
 

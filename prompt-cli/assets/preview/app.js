@@ -3,7 +3,7 @@
 import { ask, causeOf } from "./api.js";
 import { byId, counted, element, fill } from "./dom.js";
 import { drawn } from "./graph.js";
-import { showPrompt } from "./prompt.js";
+import { loadDraft, showPrompt } from "./prompt.js";
 
 /** @import { Entry, Problem, PromptSet } from "./api.js" */
 
@@ -45,8 +45,8 @@ function link(href, name, problems) {
 
 function showList() {
   const words = search.value.toLowerCase().split(/\s+/);
-  /** @param {{id: string, description: string | null}} entry */
-  const matches = ({ id, description }) => words.every((word) => `${id} ${description ?? ""}`.toLowerCase().includes(word));
+  /** @param {Entry} entry */
+  const matches = ({ id, description, names }) => words.every((word) => [id, description, ...names].join(" ").toLowerCase().includes(word));
   /** @param {Entry} entry */
   const promptLink = ({ id, problems }) => link(addressOf("prompt", id), id, problems.map((at) => set.problems[at]));
   const prompts = set.prompts.filter(matches).map(promptLink);
@@ -79,7 +79,7 @@ async function showMatches() {
 function problemsOf(problems) {
   const shown = problems.slice(0, MOST_PROBLEMS).map(({ isError, text }) => {
     const [first] = text.split("\n", 1);
-    return element("pre", { className: `problem ${isError ? "error" : "warning"}` }, first, element("span", {}, text.slice(first.length)));
+    return element("pre", { className: `problem ${isError ? "error" : "warning"}` }, first, element("span", {}, text.slice(first.length + 1)));
   });
   const more = problems.length - shown.length;
   return [...shown, more > 0 && element("p", { className: "notice" }, `And ${more} more.`)];
@@ -103,13 +103,19 @@ async function showMain() {
   const address = currentAddress();
   const wanted = new URLSearchParams(address.slice(1));
   const [entry, graph] = [set.prompts.find(({ id }) => id === wanted.get("prompt")), set.graphs.find(({ id }) => id === wanted.get("graph"))];
-  if (graph) return showFrame(graph.id, counted(graph.nodes.length, "step"), graph.description, [...problemsOf(graph.problems.map((at) => set.problems[at])), drawn(graph)]);
+  if (graph) {
+    const failure = (/** @type {unknown} */ error) => element("p", { className: "notice" }, causeOf(error));
+    const picture = await ask("graph", { id: graph.id }).then((drawing) => drawn(graph.id, drawing), failure);
+    if (address === currentAddress()) showFrame(graph.id, "", graph.description, [...problemsOf(graph.problems.map((at) => set.problems[at])), picture]);
+    return;
+  }
   if (!entry) {
     const gone = wanted.get("prompt") ?? wanted.get("graph");
     const note = gone ? `The set has no “${gone}” now.` : set.problems.length === 0 && "There are none.";
     return showFrame(gone ?? "All problems", "", null, [note && element("p", { className: "notice" }, note), ...problemsOf(set.problems)]);
   }
   const prompt = await ask("prompt", { id: entry.id });
+  await loadDraft(set.folder, entry.id);
   if (address !== currentAddress()) return;
   showFrame(prompt.id, `${prompt.file} → ${prompt.struct}`, prompt.description, null);
   const own = entry.problems.map((at) => set.problems[at]);
@@ -133,7 +139,10 @@ async function follow() {
       show();
     }
     byId("offline").hidden = true;
-  } catch {
+  } catch (error) {
+    const isRestarted = error instanceof Error && error.cause === 401;
+    const state = isRestarted ? "promptc has been started again. Open the new URL that it printed." : "promptc is not answering. If it has stopped, start it again, and open the URL that it prints.";
+    fill(byId("offline"), `${state} What you typed is kept.`);
     byId("offline").hidden = false;
   }
   setTimeout(follow, POLL_MS);

@@ -27,8 +27,11 @@ export function fitted(type, value) {
       return Array.isArray(value) ? value.map((item) => fitted(type.inner, item)) : [];
     case "map":
       return (Array.isArray(value) ? value.filter(Array.isArray) : []).map(([key, item]) => [String(key), fitted(type.inner, item)]);
-    case "struct":
-      return Object.fromEntries(type.inner.map((field) => [field.name, fitted(field.type, isObject(value) ? value[field.name] : null)]));
+    case "struct": {
+      // A field that has gone keeps its value, in case it comes back.
+      const known = isObject(value) ? value : {};
+      return { ...known, ...Object.fromEntries(type.inner.map((field) => [field.name, fitted(field.type, known[field.name])])) };
+    }
     case "choice":
       return type.inner.find((choice) => choice === value) ?? type.inner[0];
     case "flag":
@@ -67,9 +70,10 @@ function withLineEnds(typed, before) {
  * @param {Values} values
  * @param {string} path
  * @param {() => void} changed
+ * @param {Values} unticked By label, the value of each optional that is not given now.
  * @returns {HTMLElement}
  */
-export function form(fields, values, path, changed) {
+export function form(fields, values, path, changed, unticked) {
   const rows = fields.map((field) => {
     /** @type {Change} */
     const change = (value) => {
@@ -79,7 +83,7 @@ export function form(fields, values, path, changed) {
     const about = [field.description, field.default && `Default: ${field.default}`].filter(Boolean).join(" ");
     const type = field.type.name.length < 40 && element("code", {}, field.type.name);
     const name = element("div", {}, element("span", { className: "name" }, field.name), type);
-    return element("div", { className: "field" }, name, about && element("small", {}, about), control(field.type, values[field.name], path + field.name, change, field.initial));
+    return element("div", { className: "field" }, name, about && element("small", {}, about), control(field.type, values[field.name], path + field.name, change, unticked, field.initial));
   });
   return element("div", { className: "fields" }, rows);
 }
@@ -89,10 +93,11 @@ export function form(fields, values, path, changed) {
  * @param {unknown} value
  * @param {string} label
  * @param {Change} change
+ * @param {Values} unticked
  * @param {unknown} initial What an optional starts from, once it is given.
  * @returns {HTMLElement}
  */
-function control(type, value, label, change, initial = null) {
+function control(type, value, label, change, unticked, initial = null) {
   switch (type.kind) {
     case "json":
     case "text": {
@@ -112,13 +117,13 @@ function control(type, value, label, change, initial = null) {
     case "choice":
       return select(label, type.inner.map((choice) => [choice, choice]), String(value), change);
     case "struct":
-      return form(type.inner, /** @type {Values} */ (value), `${label}.`, () => change(value));
+      return form(type.inner, /** @type {Values} */ (value), `${label}.`, () => change(value), unticked);
     case "optional":
-      return optional(type.inner, value, label, change, initial);
+      return optional(type.inner, value, label, change, unticked, initial);
     case "list":
-      return items(type.inner, /** @type {unknown[]} */ (value).map((item) => ({ key: "", item })), true, label, change);
+      return items(type.inner, /** @type {unknown[]} */ (value).map((item) => ({ key: "", item })), true, label, change, unticked);
     case "map":
-      return items(type.inner, /** @type {[string, unknown][]} */ (value).map(([key, item]) => ({ key, item })), false, label, change);
+      return items(type.inner, /** @type {[string, unknown][]} */ (value).map(([key, item]) => ({ key, item })), false, label, change, unticked);
   }
 }
 
@@ -127,16 +132,18 @@ function control(type, value, label, change, initial = null) {
  * @param {unknown} value
  * @param {string} label
  * @param {Change} change
+ * @param {Values} unticked
  * @param {unknown} initial
  */
-function optional(type, value, label, change, initial) {
+function optional(type, value, label, change, unticked, initial) {
   // What was typed comes back if the box is ticked again.
-  let kept = fitted(type, value ?? initial);
-  const inner = control(type, kept, label, (typed) => change((kept = typed)));
+  let kept = fitted(type, value ?? unticked[label] ?? initial);
+  const inner = control(type, kept, label, (typed) => change((kept = typed)), unticked);
   inner.hidden = value === null;
   const box = element("input", { type: "checkbox", ariaLabel: `${label} is given`, checked: !inner.hidden });
   box.onchange = () => {
     inner.hidden = !box.checked;
+    unticked[label] = box.checked ? null : kept;
     change(box.checked ? kept : null);
   };
   return element("div", { className: "items" }, element("label", { className: "faint" }, box, " given"), inner);
@@ -149,8 +156,9 @@ function optional(type, value, label, change, initial) {
  * @param {boolean} isList
  * @param {string} label
  * @param {Change} change
+ * @param {Values} unticked
  */
-function items(type, entries, isList, label, change) {
+function items(type, entries, isList, label, change, unticked) {
   const changed = () => change(entries.map(({ key, item }) => (isList ? item : [key, item])));
   const box = element("div", { className: "items" });
   const add = element("button", { type: "button", className: "quiet", ariaLabel: `Add to ${label}` }, "+ Add");
@@ -163,16 +171,20 @@ function items(type, entries, isList, label, change) {
         changed();
       };
       const remove = element("button", { type: "button", className: "quiet", ariaLabel: `Remove ${own}` }, "×");
-      remove.onclick = () => {
+      remove.onclick = (event) => {
+        // The second click of a double one lands on the next item's button.
+        if (event.detail > 1) return;
         entries.splice(at, 1);
         changed();
         draw();
         add.focus();
       };
-      const item = control(type, entry.item, own, (typed) => {
+      /** @type {Change} */
+      const changeItem = (typed) => {
         entry.item = typed;
         changed();
-      });
+      };
+      const item = control(type, entry.item, own, changeItem, unticked);
       return element("div", { className: "item" }, !isList && key, item, remove);
     });
     fill(box, rows, add);

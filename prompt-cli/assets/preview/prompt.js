@@ -3,6 +3,7 @@
 import { ask, causeOf } from "./api.js";
 import { byId, element, fill, keepingFocus, select } from "./dom.js";
 import { fitted, form } from "./form.js";
+import { load, onSavedElsewhere, save } from "./store.js";
 import { TABS } from "./tabs.js";
 
 /** @import { Prompt, Values } from "./api.js" */
@@ -16,6 +17,8 @@ const drafts = new Map();
 /** What each part was last drawn from. One that is unchanged is left alone, and so keeps its focus. */
 const drawn = { form: "", toolbar: "", view: "" };
 let context = /** @type {Context | null} */ (null);
+/** It outlasts the redrawing that the saved file causes, and ends with the next change. */
+let savedNote = "";
 let isAsking = false;
 let isWanted = false;
 
@@ -64,16 +67,26 @@ function isSame(a, b) {
 }
 
 /**
- * What was typed for the prompt, in this page or an earlier one, made to fit its variables as they are now.
+ * Fetches what was typed for a prompt in an earlier page.
+ * @param {string} folder
+ * @param {string} id
+ */
+export async function loadDraft(folder, id) {
+  const key = `${folder}#${id}`;
+  const stored = drafts.has(key) ? undefined : await load(key).catch(() => undefined);
+  // Tabs share their entries, but each comes back to its own after a reload.
+  if (stored && !drafts.has(key)) drafts.set(key, { ...stored, filledFrom: sessionStorage.getItem(key) ?? stored.filledFrom });
+}
+
+/**
+ * What was typed for the prompt, made to fit its variables as they are now.
  * @param {Prompt} prompt
  * @param {string} key
  */
 function draftOf(prompt, key) {
-  const blank = { values: {}, filledFrom: prompt.examples[0]?.name ?? SAMPLE, variant: "", other: "", reply: "", stop: "", edits: [] };
+  const blank = { values: {}, unticked: {}, filledFrom: prompt.examples[0]?.name ?? SAMPLE, variant: "", other: "", reply: "", stop: "", edits: [] };
   /** @type {Draft} */
-  const draft = drafts.get(key) ?? { ...blank, ...JSON.parse(localStorage.getItem(key) ?? "{}") };
-  // Tabs share their entries, but each comes back to its own after a reload.
-  if (!drafts.has(key)) draft.filledFrom = sessionStorage.getItem(key) ?? draft.filledFrom;
+  const draft = drafts.get(key) ?? blank;
   drafts.set(key, draft);
   const source = sourceOf(prompt, draft);
   [draft.filledFrom, draft.reply] = [source.name, source.reply ?? ""];
@@ -95,12 +108,10 @@ export function showPrompt(prompt, folder) {
   const key = `${folder}#${prompt.id}`;
   const draft = draftOf(prompt, key);
   const changed = () => {
-    try {
-      sessionStorage.setItem(key, draft.filledFrom);
-      localStorage.setItem(key, JSON.stringify(draft));
-    } catch {
-      // The browser's store is full. The values still last as long as this page.
-    }
+    sessionStorage.setItem(key, draft.filledFrom);
+    save(key, draft).catch((error) => fill(byId("saved"), `The browser cannot keep these values past this page: ${causeOf(error)}`));
+    savedNote = "";
+    fill(byId("saved"));
     void showView();
   };
   const typed = () => {
@@ -112,6 +123,8 @@ export function showPrompt(prompt, folder) {
     drawn.form = "";
     showPrompt(prompt, folder);
   };
+  const isJustSaved = context?.draft === draft && !context.prompt.examples.some(({ name }) => name === draft.filledFrom);
+  if (!isJustSaved) savedNote = "";
   const own = { prompt, draft, settings, changed, typed, refill };
   context = own;
   const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples, prompt.hasBrokenExamples, prompt.hasCompiled], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
@@ -120,6 +133,8 @@ export function showPrompt(prompt, folder) {
     if (formBasis !== drawn.form || toolbarBasis !== drawn.toolbar) showToolbar(own);
   });
   [drawn.form, drawn.toolbar] = [formBasis, toolbarBasis];
+  // The files have changed, so what the last save said may be untrue now.
+  fill(byId("saved"), savedNote);
   void showView();
 }
 
@@ -131,17 +146,19 @@ function showForm({ prompt, draft, changed, typed, refill }) {
     changed();
   });
   source.id = "filled-from";
-  const fields = form(prompt.fields, draft.values, "", typed);
+  const fields = form(prompt.fields, draft.values, "", typed, draft.unticked);
   const name = element("input", { ariaLabel: "Name of the new example", placeholder: "Name" });
-  const status = element("output", { className: "faint" });
-  const save = element("form", { className: "row save" }, name, element("button", {}, "Save as example"), status);
-  save.onsubmit = async (event) => {
+  const status = element("output", { id: "saved", className: "faint" });
+  name.oninput = () => fill(status);
+  const saver = element("form", { className: "row save" }, name, element("button", {}, "Save as example"), status);
+  saver.onsubmit = async (event) => {
     event.preventDefault();
     try {
       const file = await ask("save", { id: prompt.id, name: name.value, values: draft.values, reply: prompt.hasReply ? draft.reply : "" });
       draft.filledFrom = name.value.trim();
       changed();
-      fill(byId("source"), `Saved in ${file}`);
+      savedNote = `Saved in ${file}`;
+      fill(byId("saved"), savedNote);
     } catch (error) {
       fill(status, element("span", { className: "error" }, causeOf(error)));
     }
@@ -149,7 +166,7 @@ function showForm({ prompt, draft, changed, typed, refill }) {
   const why = prompt.hasCompiled ? "This prompt has no variables." : "The form appears once the prompt compiles.";
   const none = prompt.fields.length === 0 && element("p", { className: "faint" }, why);
   byId("panes").classList.toggle("bare", prompt.fields.length === 0);
-  fill(byId("values"), element("div", { className: "row" }, element("h3", {}, "Values"), source), none || fields, save);
+  fill(byId("values"), element("div", { className: "row" }, element("h3", {}, "Values"), source), none || fields, saver);
   showSources(prompt, draft);
 }
 
@@ -192,17 +209,16 @@ function showToolbar(own) {
 }
 
 // Tabs share what was typed. One that kept its own list would write that over the others' entries.
-window.onstorage = ({ key, newValue }) => {
-  const draft = drafts.get(key ?? "");
-  if (!draft || !newValue) return;
-  const { edits } = /** @type {Draft} */ (JSON.parse(newValue));
+onSavedElsewhere((key, { edits }) => {
+  const draft = drafts.get(key);
+  if (!draft) return;
   const [mine, theirs] = [draft.edits, edits].map((list) => list.find((each) => each.name === draft.filledFrom));
   // The entry in this tab's form stays, though newer ones have pushed it out.
   draft.edits = mine && !theirs ? [mine, ...edits] : edits;
   if (context?.draft !== draft) return;
   if (theirs && !isSame(mine, theirs)) context.refill();
   else showSources(context.prompt, draft);
-};
+});
 
 // A commit changes no file of the set, so `HEAD` is read again when the user comes back.
 window.onfocus = () => {

@@ -6,7 +6,7 @@ import { byId, counted, element, fill, select } from "./dom.js";
 /** @import { Piece, Prompt, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 /** @typedef {{name: string, number: number, values: Values, reply: string}} Edit */
-/** @typedef {{values: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string, edits: Edit[]}} Draft */
+/** @typedef {{values: Values, unticked: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string, edits: Edit[]}} Draft */
 /** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void, refill: () => void}} Context */
 /** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
@@ -110,15 +110,15 @@ const compare = {
   async view(context) {
     const { prompt, draft } = context;
     const isHead = draft.other === "git HEAD";
-    const { rows, standIns } = await ask("compare", { ...question(context), other: isHead ? "HEAD" : prompt.variants.indexOf(draft.other) });
+    const { rows, tokens, standIns } = await ask("compare", { ...question(context), other: isHead ? "HEAD" : prompt.variants.indexOf(draft.other) });
     const changes = rows.filter((row) => !row.isSame).length;
     const names = isHead ? ["HEAD", "now"] : [draft.variant, draft.other];
     const lines = rows.map(({ left, right, isSame }) => {
       const cells = [element("td", { className: isSame || left === null ? "" : "removed" }, left), element("td", { className: isSame || right === null ? "" : "added" }, right)];
       return element("tr", {}, cells);
     });
-    const table = element("table", { className: "box" }, element("tr", {}, names.map((name) => element("th", {}, name))), folded(lines, rows.map((row) => row.isSame)));
-    const note = standIns.length > 0 && element("small", {}, `Only HEAD has ${standIns.join(" and ")}, so a stand-in is shown.`);
+    const table = element("table", { className: "box" }, element("tr", {}, names.map((name, at) => element("th", {}, name, " ", element("small", {}, counted(tokens[at], "token"))))), folded(lines, rows.map((row) => row.isSame)));
+    const note = standIns.length > 0 && element("small", {}, `HEAD has ${standIns.join(" and ")} with another name or type, so a stand-in is shown there.`);
     return [element("p", { className: "faint" }, changes > 0 ? `${counted(changes, "line")} changed` : "They are the same."), note, table];
   },
 };
@@ -135,10 +135,11 @@ const request = {
     return [element("label", { className: "row" }, "API", chooser)];
   },
   async view(context) {
-    const { body, standIns } = await ask("body", { ...question(context), api: context.settings.api });
+    const { body, standIns, lacksTurn } = await ask("body", { ...question(context), api: context.settings.api });
     const note = standIns.length > 0 && element("small", {}, `[request] does not set ${standIns.join(" or ")}, so a stand-in is shown.`);
     const header = element("header", {}, element("h3", {}, "Body"), copyButton(body));
-    return [note, element("article", { className: "message" }, header, element("pre", { id: "body" }, body))];
+    const turn = lacksTurn && element("small", {}, "This prompt has no user message, so a stand-in is shown.");
+    return [note, turn, element("article", { className: "message" }, header, element("pre", { id: "body" }, body))];
   },
 };
 

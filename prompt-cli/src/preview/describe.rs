@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use prompt_compiler::{Composed, Diagnostic, EXAMPLES_FOLDER, Example, Prompt, Transition, join_path};
+use prompt_compiler::{Composed, Diagnostic, EXAMPLES_FOLDER, Example, Prompt, join_path};
 use prompt_core::eval::bind::Extra;
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::workflow::Workflow;
@@ -39,11 +39,15 @@ pub fn set(watched: &Watched) -> Json {
             names.filter_map(|name| by_name.get(name.as_str())).flatten().copied().collect();
         problems.sort_unstable();
         problems.dedup();
-        object! { "id": &*prompt.program.id, "description": prompt.program.description.as_deref(), "problems": problems }
+        let files = prompt.variants.iter().map(|variant| &variant.file).chain(&prompt.sources);
+        let names: Json = [&prompt.program.name].into_iter().chain(files).cloned().collect();
+        object! { "id": &*prompt.program.id, "description": prompt.program.description.as_deref(), "names": names, "problems": problems }
     };
     let problem = |diagnostic: &Diagnostic| object! { "isError": diagnostic.is_error, "text": diagnostic.render(&watched.set.base, false) };
     let folder = std::path::absolute(watched.disk.folder()).unwrap_or_default();
-    let moves = (!set.transitions.is_empty()).then(|| transitions(&set.transitions));
+    let moves = (!set.transitions.is_empty()).then(|| {
+object! { "id": super::graph::TRANSITIONS, "description": "How the registry's steps follow one another.", "names": Vec::<String>::new(), "problems": Vec::<usize>::new() }
+});
     object! {
         "version": &*watched.version,
         "name": folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -74,28 +78,7 @@ fn workflow(workflow: &Workflow, diagnostics: &[Diagnostic]) -> Json {
             .ends_with(Path::new("workflows").join(&workflow.id))
     };
     let problems: Vec<usize> = (0..diagnostics.len()).filter(is_own).collect();
-    let nodes = workflow.steps.iter().map(|step| object! { "name": &*step.id, "note": &*step.call });
-    let edges = workflow.steps.iter().enumerate().flat_map(|(to, step)| {
-        step.deps.iter().map(move |from| object! { "from": *from, "to": to, "label": "" })
-    });
-    object! { "id": &*workflow.id, "description": workflow.description.as_deref(), "problems": problems, "nodes": nodes.collect::<Json>(), "edges": edges.collect::<Json>() }
-}
-
-fn transitions(transitions: &[Transition]) -> Json {
-    let mut names: Vec<&str> = Vec::new();
-    let mut edges = Vec::new();
-    for Transition { from, label, to, .. } in transitions {
-        let [from, to] =
-            [from.as_deref().unwrap_or("(start)"), to.as_deref().unwrap_or("(end)")].map(|name| {
-                names.iter().position(|known| *known == name).unwrap_or_else(|| {
-                    names.push(name);
-                    names.len() - 1
-                })
-            });
-        edges.push(object! { "from": from, "to": to, "label": &**label });
-    }
-    let nodes: Json = names.into_iter().map(|name| object! { "name": name, "note": "" }).collect();
-    object! { "id": "transitions", "description": "How the registry's steps follow one another.", "problems": Vec::<usize>::new(), "nodes": nodes, "edges": edges }
+    object! { "id": &*workflow.id, "description": workflow.description.as_deref(), "names": [workflow.name.clone()], "problems": problems }
 }
 
 pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {

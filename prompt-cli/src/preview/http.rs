@@ -14,6 +14,7 @@ use hyper::{Method, Request, StatusCode};
 use hyper_util::rt::TokioIo;
 use include_dir::{Dir, include_dir};
 use prompt_core::Value;
+use prompt_runtime::workflow::Token;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{LocalSet, spawn_local};
 
@@ -29,7 +30,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; c
 type Response = hyper::Response<Full<Bytes>>;
 
 /// Serves on this thread until the process is stopped.
-pub fn serve(listener: std::net::TcpListener, watched: Watched) -> Outcome {
+pub fn serve(listener: std::net::TcpListener, token: Token, watched: Watched) -> Outcome {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let watched = Rc::new(RefCell::new(watched));
@@ -38,7 +39,9 @@ pub fn serve(listener: std::net::TcpListener, watched: Watched) -> Outcome {
         loop {
             match listener.accept().await {
                 // A browser keeps several connections open, so none may wait for another to end.
-                Ok((stream, _)) => drop(spawn_local(serve_connection(stream, watched.clone()))),
+                Ok((stream, _)) => {
+                    drop(spawn_local(serve_connection(stream, token.clone(), watched.clone())))
+                }
                 Err(cause) => {
                     output::log(&format!("cannot accept a connection: {cause}"));
                     tokio::time::sleep(Duration::from_secs(1)).await;
@@ -48,13 +51,14 @@ pub fn serve(listener: std::net::TcpListener, watched: Watched) -> Outcome {
     })
 }
 
-async fn serve_connection(stream: TcpStream, watched: Rc<RefCell<Watched>>) {
-    let service = service_fn(|request| async { Ok::<_, Infallible>(respond(request, &watched).await) });
+async fn serve_connection(stream: TcpStream, token: Token, watched: Rc<RefCell<Watched>>) {
+    let service =
+        service_fn(|request| async { Ok::<_, Infallible>(respond(request, &token, &watched).await) });
     // A tab that has closed needs no answer.
     let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
 }
 
-async fn respond(request: Request<Incoming>, watched: &RefCell<Watched>) -> Response {
+async fn respond(request: Request<Incoming>, token: &Token, watched: &RefCell<Watched>) -> Response {
     let (parts, body) = request.into_parts();
     let header = |name: HeaderName| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let Some(host) = header(header::HOST).filter(|host| is_loopback(host)) else {
@@ -64,7 +68,14 @@ async fn respond(request: Request<Incoming>, watched: &RefCell<Watched>) -> Resp
         return refusal(StatusCode::FORBIDDEN, "only the page itself may ask this");
     }
     let is_json = header(header::CONTENT_TYPE).is_some_and(|name| name.starts_with("application/json"));
-    let path = parts.uri.path().trim_start_matches('/');
+    let Some((_, path)) =
+        parts.uri.path().trim_start_matches('/').split_once('/').filter(|(given, _)| token.admits(given))
+    else {
+        return refusal(
+            StatusCode::UNAUTHORIZED,
+            "Open the whole URL that `promptc preview` printed. It is a new one after each start.",
+        );
+    };
     match (&parts.method, path.strip_prefix("api/")) {
         (&Method::GET, None) => asset(if path.is_empty() { "index.html" } else { path }),
         (&Method::POST, Some(name)) if is_json => call(name, body, watched).await,
@@ -124,6 +135,7 @@ fn response(status: StatusCode, media_type: &'static str, body: Bytes) -> Respon
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
+        (header::REFERRER_POLICY, "same-origin"),
     ];
     let mut response = Response::new(Full::new(body));
     *response.status_mut() = status;

@@ -1,17 +1,22 @@
 //! `promptc preview`: the server behind the page.
 
+mod compare;
 mod describe;
 mod examples;
 mod form;
+mod graph;
 mod http;
 mod rendering;
 mod watch;
 
+use std::io::Write as _;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
 use prompt_compiler::Disk;
 use prompt_core::Value;
+use prompt_runtime::workflow::Token;
+use tempfile::NamedTempFile;
 
 use self::watch::Watched;
 use crate::output::{self, Outcome};
@@ -26,12 +31,25 @@ pub fn run(path: &Path, port: Option<u16>, opens: bool) -> Outcome {
             .map_err(|cause| format!("cannot listen on port {port}: {cause}"))
     };
     let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind)?;
-    let url = format!("http://{}/", listener.local_addr()?);
+    let token = Token::random()?;
+    let url = format!("http://{}/{}/", listener.local_addr()?, token.secret());
     output::print(&format!("{url}\n"))?;
-    if opens && let Err(cause) = open::that_detached(&url) {
-        output::log(&format!("cannot open a browser ({cause}); open the URL yourself"));
-    }
-    http::serve(listener, Watched::new(disk))
+    let _launch_page = opens.then(|| {
+        launch(&url).inspect_err(|cause| {
+            output::log(&format!("cannot open a browser ({cause}); open the URL yourself"))
+        })
+    });
+    http::serve(listener, token, Watched::new(disk))
+}
+
+/// Opens `url` by way of a private file, since other users can see the arguments of a browser.
+fn launch(url: &str) -> std::io::Result<NamedTempFile> {
+    let mut page = tempfile::Builder::new().prefix("promptc-").suffix(".html").tempfile()?;
+    write!(
+        page,
+        r#"<!doctype html><meta http-equiv="refresh" content="0; url={url}"><a href="{url}">Open the preview</a>"#
+    )?;
+    open::that_detached(page.path()).map(|()| page)
 }
 
 fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<Value<'static>> {
@@ -39,10 +57,11 @@ fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<
     match name {
         "version" => Ok(watched.version.clone().into()),
         "set" => Ok(describe::set(watched)),
+        "graph" => graph::drawing(watched, text(asked, "id")),
         "search" => Ok(describe::mentioning(watched, text(asked, "words"))),
         "prompt" => describe::prompt(watched, text(asked, "id")),
         "render" => rendering::messages(watched, asked),
-        "compare" => rendering::compare(watched, asked),
+        "compare" => compare::rows(watched, asked),
         "body" => rendering::body(watched, asked),
         "parse" => rendering::parse(watched, asked),
         "save" => examples::save(watched, asked),

@@ -1,30 +1,29 @@
-//! One prompt with the form's values: its messages, its differences, its bodies and its reply.
+//! One prompt with the form's values: its messages,  its bodies and its reply.
 
 use prompt_compiler::{Probe, ProbeKind, Prompt, Tokenizer, join_path};
 use prompt_core::eval::bind::Extra;
 use prompt_core::output::chat::{Conversation, SEPARATOR};
 use prompt_core::program::{Program, Variant};
-use prompt_core::{Message, Value, object};
+use prompt_core::{Api, Message, Role, Value, object};
 use prompt_runtime::reply::__private::json_parser;
 use prompt_runtime::reply::Stop;
-use similar::{ChangeTag, TextDiff};
 
 use super::form::values;
 use super::text;
 use super::watch::{Good, Watched};
-use crate::diff::git::Head;
+
 use crate::output::Outcome;
-use crate::render::{self, Values};
+use crate::render::Values;
 
 type Json = Value<'static>;
 
 /// The position of the variant under `key`.
-fn chosen(asked: &Json, key: &str, prompt: &Prompt) -> usize {
+pub fn chosen(asked: &Json, key: &str, prompt: &Prompt) -> usize {
     let position = if let Some(Value::Int(at)) = asked.get(key) { usize::try_from(*at).ok() } else { None };
     position.filter(|at| *at < prompt.variants.len()).unwrap_or(0)
 }
 
-fn run(program: &Program, variant: usize, values: Values) -> Outcome<Conversation> {
+pub fn run(program: &Program, variant: usize, values: Values) -> Outcome<Conversation> {
     let body = program.bodies.get(variant).ok_or("the prompt has errors there")?;
     // The prompt at `HEAD` may lack some of today's variables.
     let mut arguments = program.bind(values, Extra::Ignore)?;
@@ -152,59 +151,14 @@ impl<'s> Source<'s> {
         let start = self.at + found.unwrap_or(0);
         self.line += self.text[self.at..start].matches('\n').count();
         let (from, line) = (self.text[..start].rfind('\n').map_or(0, |at| at + 1), self.line);
-        self.at = start + found.map_or(0, |_| part.len());
+        // A filter has changed what is not found, but has mostly kept its line ends.
+        let to_line_end =
+            || self.text.get(start..self.end)?.find('\n').filter(|_| part.ends_with('\n')).map(|at| at + 1);
+        self.at = start + found.map(|_| part.len()).or_else(to_line_end).unwrap_or(0);
         self.line += self.text[start..self.at].matches('\n').count();
         let written: String = self.text[from..].chars().take_while(|c| *c != '\n').take(200).collect();
         object! { "place": format!("{}:{line}", self.file), "line": written }
     }
-}
-
-/// Two variants, or one against `HEAD`, as rows of a left and a right line.
-pub fn compare(watched: &Watched, asked: &Json) -> Outcome<Json> {
-    let prompt = watched.good(text(asked, "id"))?.prompt;
-    let whole = |program: &Program, variant: usize, values: Values| -> Outcome<String> {
-        Ok(run(program, variant, values)?.messages.iter().map(crate::snapshots::shown).collect())
-    };
-    let variant = chosen(asked, "variant", prompt);
-    let own = whole(&prompt.program, variant, values(asked, &prompt.program.variables)?)?;
-    let mut stand_ins: Vec<String> = Vec::new();
-    let (left, right) = if text(asked, "other") == "HEAD" {
-        let head = prompt_compiler::compile(&Head::open(&watched.disk)?, &prompt_ide::options());
-        let Some(old) = head.prompts.iter().find(|old| old.program.id == prompt.program.id) else {
-            return Ok(object! { "rows": side_by_side("", &own), "standIns": stand_ins });
-        };
-        let wanted = &prompt.variants[variant];
-        let same = old.variants.iter().position(|each| {
-            each.edition == wanted.edition
-                && (each.model.is_none() || wanted.model.is_none() || each.model == wanted.model)
-        });
-        let mut values = values(asked, &prompt.program.variables)?;
-        let mut samples = prompt_compiler::sample(&old.program);
-        samples.retain(|(name, _)| prompt.program.variables.iter().all(|field| field.name != *name));
-        stand_ins.extend(samples.iter().map(|(name, _)| name.to_string()));
-        render::complete(&mut values, samples);
-        (whole(&old.program, same.unwrap_or(0), values)?, own)
-    } else {
-        (
-            own,
-            whole(
-                &prompt.program,
-                chosen(asked, "other", prompt),
-                values(asked, &prompt.program.variables)?,
-            )?,
-        )
-    };
-    Ok(object! { "rows": side_by_side(&left, &right), "standIns": stand_ins })
-}
-
-fn side_by_side(left: &str, right: &str) -> Json {
-    let diff = TextDiff::from_lines(left, right);
-    let rows = diff.ops().iter().flat_map(|op| {
-        let side = |without: ChangeTag| diff.iter_changes(op).filter(|change| change.tag() != without).map(|change| change.value().trim_end_matches('\n')).collect::<Vec<&str>>();
-        let (left, right, is_same) = (side(ChangeTag::Insert), side(ChangeTag::Delete), op.tag() == similar::DiffTag::Equal);
-        (0..left.len().max(right.len())).map(move |at| object! { "left": left.get(at).copied(), "right": right.get(at).copied(), "isSame": is_same })
-    });
-    rows.collect()
 }
 
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
@@ -215,15 +169,21 @@ pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
         (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, conversation)?);
     // These may be set in Rust, so their absence here is no fault.
     let mut stand_ins: Vec<&str> = Vec::new();
-    if prompt.settings.model.is_none() && api != prompt_core::Api::Gemini {
+    if prompt.settings.model.is_none() && api != Api::Gemini {
         request = request.model("MODEL");
         stand_ins.push("model");
     }
-    if prompt.settings.max_tokens.is_none() && api == prompt_core::Api::Anthropic {
+    if prompt.settings.max_tokens.is_none() && api == Api::Anthropic {
         request = request.max_tokens(1024);
         stand_ins.push("max_tokens");
     }
-    Ok(object! { "body": Value::from_json(&request.body(api)?)?.to_indented_json(2), "standIns": stand_ins })
+    let lacks_turn =
+        request.messages().iter().all(|message| message.role == Role::System || message.is_empty());
+    if lacks_turn {
+        request.push(Message::new(Role::User, "(the user's message)"));
+    }
+    let body = Value::from_json(&request.body(api)?)?.to_indented_json(2);
+    Ok(object! { "body": body, "standIns": stand_ins, "lacksTurn": lacks_turn })
 }
 
 pub fn parse(watched: &Watched, asked: &Json) -> Outcome<Json> {

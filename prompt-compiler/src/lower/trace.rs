@@ -21,7 +21,7 @@ pub(crate) struct Notes {
 pub enum ProbeKind {
     /// The template's own text.
     Text,
-    /// A placeholder's value, or a filtered block.
+    /// A placeholder's value.
     Value,
     /// The branch of this test, or the body of the loop over this list.
     Branch,
@@ -46,7 +46,7 @@ impl Lowerer<'_> {
                 Some((*span, ProbeKind::Text))
             }
             resolve::Node::Print(expr) => Some((expr.span, ProbeKind::Value)),
-            resolve::Node::Filter { calls, .. } => calls.first().map(|call| (call.span, ProbeKind::Value)),
+            resolve::Node::Filter { calls, .. } => calls.first().map(|call| (call.span, ProbeKind::Text)),
             _ => None,
         };
         out.extend(piece.and_then(|(span, kind)| self.probe(span, kind)));
