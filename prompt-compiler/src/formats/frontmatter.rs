@@ -109,18 +109,17 @@ pub(crate) fn report_misplaced(text: &str, body: Span, report: &mut Report) {
             || key == "role"
             || ((prose == 0 || is_licence) && key.starts_with(|c: char| c.is_ascii_lowercase()))
     };
-    let (mut has_our_key, mut protects) = (false, false);
+    let mut has_our_key = false;
     for (_, line) in rest {
         if line.trim() == delimiter {
             if has_our_key {
                 let message = "this frontmatter is not at the top, so it has no effect and reaches the model";
                 let help = "move it to the first line, and a comment into it after `#`; if it is an example, put it in a code fence";
-                let code = if protects { Code::Frontmatter } else { Code::LooseFrontmatter };
-                report.raise(code, body.at(at..at + delimiter.len()), message, help);
+                report.raise(Code::LooseFrontmatter, body.at(at..at + delimiter.len()), message, help);
             }
             return;
         }
-        protects |= line.contains("untrusted");
+
         has_our_key |= key_of(line.trim_start(), if delimiter == "---" { ':' } else { '=' })
             .is_some_and(|(key, _)| counts(key));
     }
