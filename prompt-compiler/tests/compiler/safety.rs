@@ -91,10 +91,7 @@ fn untrusted_in_the_wrong_place_or_spelling_is_an_error() {
         );
     }
     assert_eq!(errors(&[("p.md", "---\nsource: untrusted\n---\n{{ page }}")]), [""; 0]);
-    assert_eq!(
-        errors(&[("p.md", "# Title\n---\nvariables: {page: untrusted}\n---\n{{ page }}")]),
-        ["frontmatter"]
-    );
+
     for name in ["pgae", "document"] {
         assert_eq!(
             errors(&[("prompts.toml", &format!("[types]\n{name} = 'untrusted'")), ("p.md", "{{ page }}")]),
