@@ -92,7 +92,7 @@ def main(cases: list[str]) -> None:
     if "first" in cases:
         in_askama_builds("the README's first command", ["run", "-p", "quickstart"])
     if "install" in cases:
-        in_askama_builds("cargo install of promptc", ["install", "--path", "prompt-cli", "--locked", "--force", "--root", str(WORK / "installed")])
+        in_askama_builds("cargo install of promptc", ["install", "--path", "crates/cli", "--locked", "--force", "--root", str(WORK / "installed")])
     if {"cold", "generated"} & set(cases):
         engines = [engine for case, engine in [("cold", "ours"), ("generated", "generated")] if case in cases]
         rounds = [{engine: cold_build(engine) for engine in ["askama", *engines]} for _ in range(ROUNDS)]

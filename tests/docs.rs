@@ -53,7 +53,7 @@ fn the_samples_work() {
 
 #[test]
 fn explain_has_the_same_text_as_the_manual() {
-    assert_eq!(include_str!("../docs/diagnostics.md"), include_str!("../prompt-cli/assets/diagnostics.md"));
+    assert_eq!(include_str!("../docs/diagnostics.md"), include_str!("../crates/cli/assets/diagnostics.md"));
 }
 
 #[test]

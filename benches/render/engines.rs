@@ -10,14 +10,14 @@ use crate::peers::{with_askama, with_sailfish};
 use crate::{Engine, ours};
 
 mod own {
-    prompt_runtime::prompts!("benches/templates/own");
+    prompt_runtime::prompts!("templates/own");
 }
 
 mod md {
-    md_tmpl::include_template!("benches/templates/md-tmpl/small.tmpl.md");
-    md_tmpl::include_template!("benches/templates/md-tmpl/system.tmpl.md");
-    md_tmpl::include_template!("benches/templates/md-tmpl/list.tmpl.md");
-    md_tmpl::include_template!("benches/templates/md-tmpl/big.tmpl.md");
+    md_tmpl::include_template!("templates/md-tmpl/small.tmpl.md");
+    md_tmpl::include_template!("templates/md-tmpl/system.tmpl.md");
+    md_tmpl::include_template!("templates/md-tmpl/list.tmpl.md");
+    md_tmpl::include_template!("templates/md-tmpl/big.tmpl.md");
 }
 
 pub fn jinja() -> Environment<'static> {

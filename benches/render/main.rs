@@ -1,4 +1,4 @@
-//! Render time beside other engines: `cargo bench --features peers --bench render [-- WORKLOAD…]`.
+//! Render time beside other engines: `cargo bench -p prompt-benches --features peers --bench render [-- WORKLOAD…]`.
 //!
 //! Each engine renders the same rotating inputs, and must give the same bytes. The engines take
 //! turns within every round, so that a slow spell of the machine falls on all of them.
@@ -8,7 +8,7 @@ mod inputs;
 mod peers;
 
 mod ours {
-    prompt_runtime::prompts!("benches/templates/jinja");
+    prompt_runtime::prompts!("templates/jinja");
 }
 
 use std::fmt::Debug;

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use prompt_runtime::reply::Stop;
 
 pub mod prompts {
-    prompt_runtime::prompts!("benches/templates/reply");
+    prompt_runtime::prompts!("templates/reply");
 }
 
 use prompts::{Review, replies};
