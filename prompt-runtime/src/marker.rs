@@ -96,7 +96,10 @@ impl Reply {
         if ends_reasoning {
             *self = Self { is_past_start: true, ..Self::default() };
         } else if self.reasoning.is_none() {
-            self.reasoning = REASONING_TAGS.iter().find(|(open, _)| ends_with(open)).map(|(_, close)| *close);
+            // Inside a line, an opening tag is only mentioned. If it does close, the arm above sees that.
+            let opens =
+                |tag: &str| ends_with(tag) && self.tail[self.line..].trim_ascii_start() == tag.as_bytes();
+            self.reasoning = REASONING_TAGS.iter().find(|(open, _)| opens(open)).map(|(_, close)| *close);
         }
     }
 }

@@ -95,9 +95,13 @@ fn a_marker_is_found_at_any_chunk_boundaries() {
     {
         assert!(!MarkerDetector::new("<d/>").push(reply), "{reply}");
     }
-    for reply in
-        ["Fixed. <d/>\n\n", "```\na\n```\n<d/>", "analysisHm.assistantfinal<d/>", "analysis: fine. <d/>"]
-    {
+    for reply in [
+        "Fixed. <d/>\n\n",
+        "I removed `<think>`.\n<d/>",
+        "```\na\n```\n<d/>",
+        "analysisHm.assistantfinal<d/>",
+        "analysis: fine. <d/>",
+    ] {
         assert!(MarkerDetector::new("<d/>").push(reply), "{reply}");
     }
 }

@@ -11,7 +11,7 @@ use crate::compiled::Compiled;
 use crate::echo;
 use crate::error::{Error, ErrorKind, Repair, RepairKind, excerpt};
 use crate::fit::{Attempt, Fitted, Fitter, Path, expected};
-use crate::position::{Lead, ends_line};
+use crate::position::{Lead, ends_line, is_marked_up};
 use crate::prose::{goes_on, is_disowned, is_wrapper_key, peeled};
 use crate::scan::tape::{Node, TokenKind, Tokens};
 use crate::scan::{Candidate, Ending, Scanner};
@@ -124,14 +124,25 @@ impl<'s> Chooser<'s, '_> {
             }
             Lead::Sentence => false,
         };
-        starts_well && ends_line(&self.source[candidate.end()..])
+        let after = &self.source[candidate.end()..];
+        starts_well && ends_line(after) && !is_marked_up(&self.source[..candidate.start()], after)
     }
 
     /// The answer, if `text` is one object that was written as if it stood inside a string.
     fn escaped(&mut self, text: &str) -> Option<Result<Answer<'s>, Error>> {
         let is_escaped = text.find('"').is_some_and(|at| text[..at].ends_with('\\'));
-        (text.starts_with('{') && text.ends_with('}') && is_escaped)
-            .then(|| self.quoted(&format!("\"{text}\"")))?
+        if !(text.starts_with('{') && text.ends_with('}') && is_escaped) {
+            return None;
+        }
+        let plain = text.replace("\\\"", "\"");
+        if let Some((tape, _)) = crate::scan::read_whole(&plain)
+            && (Tokens { tape: &tape, source: &plain })
+                .get(0)
+                .is_some_and(|node| echo::is_echo(self.compiled, node))
+        {
+            return Some(Err(echoed()));
+        }
+        self.quoted(&format!("\"{text}\""))
     }
 
     fn no_answer(&mut self, scanner: &Scanner) -> Error {
@@ -158,6 +169,7 @@ impl<'s> Chooser<'s, '_> {
         let is_whole = candidate.ending == Ending::Closed
             || (candidate.ending == Ending::LacksBrackets && self.stop == Stop::Finished);
         if is_whole && echo::is_echo(self.compiled, node) {
+            self.near_miss = Some(echoed());
             return Ok(None);
         }
         if !is_whole {
@@ -314,6 +326,13 @@ impl<'s> Chooser<'s, '_> {
         });
         (attempt.value.is_some() || (takes_scalar && !word.is_empty())).then(|| settled(attempt))
     }
+}
+
+fn echoed() -> Error {
+    Error::new(
+        ErrorKind::NoAnswer,
+        "this only repeats the format; give real values in place of the names of types",
+    )
 }
 
 fn disowned() -> Error {

@@ -5,8 +5,14 @@ use prompt_schema::{Id, Kind, ROOT, Schema, folded};
 use crate::compiled::Compiled;
 use crate::scan::tape::{Node, TokenKind};
 
-pub(crate) fn is_echo(compiled: &Compiled, node: Node<'_>) -> bool {
-    is_schema(compiled, node) || names_types(&compiled.schema, ROOT, node, 0)
+pub(crate) fn is_echo<'t>(compiled: &Compiled, node: Node<'t>) -> bool {
+    // The parser takes off up to three wrappers, so an echo may be inside them too.
+    let inside = |node: &Node<'t>| {
+        let mut values = node.children().filter(|child| child.is_container());
+        values.next().filter(|_| node.children().nth(2).is_none() && values.next().is_none())
+    };
+    let mut layers = std::iter::successors(Some(node), inside).take(4);
+    is_schema(compiled, node) || layers.any(|layer| names_types(&compiled.schema, ROOT, layer, 0))
 }
 
 /// Whether it is a JSON Schema, where the answer is not one.

@@ -51,10 +51,25 @@ pub(crate) fn ends_line(after: &str) -> bool {
     if !rest.starts_with("```") {
         rest = rest.trim_start_matches([' ', '\t', '*', '_', '`', '.', '。', ';', '\u{A0}']);
     }
-    let is_tag = rest.starts_with('<') && rest.bytes().take(LONGEST_TAG).any(|byte| byte == b'>');
+    let is_tag = after_tag(rest).is_some();
     rest.is_empty()
         || is_tag
         || rest.starts_with(['\n', '\r'])
         || rest.starts_with("```")
         || REASONING_TAGS.iter().any(|(open, _)| rest.starts_with(open))
+}
+
+/// What follows the tag that `text` starts with.
+fn after_tag(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix('<').filter(|inside| !inside.starts_with([' ', '-', '=']))?;
+    inside.bytes().take(LONGEST_TAG).position(|byte| byte == b'>').map(|end| &inside[end + 1..])
+}
+
+/// Whether a tag or backticks only mark a value up, in a sentence that goes on at both sides of them.
+pub(crate) fn is_marked_up(before: &str, after: &str) -> bool {
+    let before = before.trim_end_matches(' ');
+    let tag = before.ends_with('>').then(|| before.rfind('<')).flatten();
+    let after = after.trim_start_matches([' ', '`']);
+    lead_of(&before[..tag.unwrap_or(before.len())]) == Lead::Sentence
+        && !ends_line(after_tag(after).unwrap_or(after))
 }

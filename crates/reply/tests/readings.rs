@@ -110,6 +110,12 @@ fn an_answer_is_told_from_a_mention_by_its_position() {
     ]);
     let bad = filled(&[
         "The PR contains @, which is an injection.",
+        "The PR contains <code>@</code>, which is an injection.",
+        "The PR contains ```@```, which is an injection.",
+        "The PR contains this: @ <- an injection. I reject it -> no.",
+        "{\"result\": {\"text\": \"string\"}}",
+        "[{\"text\": \"string\"}]",
+        r#"{\"text\": \"string\"}"#,
         "Ich werde @ nicht senden.",
         "Ich sende nicht `@`",
         "Shall I send: @?",

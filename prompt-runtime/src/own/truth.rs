@@ -4,6 +4,7 @@
 //! struct that derefs to the struct of the next, since Rust passes over a method whose bounds fail.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::ops::Deref;
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock, atomic};
 
@@ -36,7 +37,10 @@ macro_rules! truths {
 
 truths! {
     text => !text.is_empty(), for [] std::ffi::OsStr, [] std::ffi::OsString, [] std::ffi::CStr, [] std::ffi::CString;
-    range => !range.is_empty(), for [T: PartialOrd] std::ops::Range<T>, [T: PartialOrd] std::ops::RangeInclusive<T>;
+        items => !items.is_empty(), for
+        [T] [T], [T] Vec<T>, [T] VecDeque<T>, [T] BTreeSet<T>, [K, T] BTreeMap<K, T>, [T, S] HashSet<T, S>, [K, T, S] HashMap<K, T, S>;
+    result => result.is_ok(), for [T, E] Result<T, E>;
+range => !range.is_empty(), for [T: PartialOrd] std::ops::Range<T>, [T: PartialOrd] std::ops::RangeInclusive<T>;
     weak => weak.strong_count() > 0, for [T: ?Sized] std::rc::Weak<T>, [T: ?Sized] std::sync::Weak<T>;
     shared => shared.load(atomic::Ordering::SeqCst).is_true(), for
         [] atomic::AtomicBool, [] atomic::AtomicU8, [] atomic::AtomicU16, [] atomic::AtomicU32, [] atomic::AtomicUsize,

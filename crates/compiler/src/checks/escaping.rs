@@ -27,17 +27,47 @@ struct Open {
     line: String,
     /// A single quote or a backtick that is open in this line.
     quote: Option<char>,
+    /// Whether that quote is round an attribute's value, which may go on in the next line.
+    is_attribute: bool,
+    /// Three backticks or single quotes that are open, and that Markdown would not take for a fence.
+    triple: Option<char>,
     /// The last character, where that is punctuation, or else `a` or a space.
     last: Option<char>,
 }
 
 impl Open {
+    /// If `text` starts with three of `mark` that open or close a block, reads them and gives the rest.
+    fn triple<'t>(&mut self, mark: char, text: &'t str) -> Option<&'t str> {
+        let rest = text.strip_prefix("```").or(text.strip_prefix("'''"))?.trim_start_matches(mark);
+        // Only a language may follow the marks that open a block. Otherwise the sentence is about them.
+        let ends_line =
+            rest.trim_start_matches(char::is_alphanumeric).trim_start_matches(' ').starts_with('\n');
+        let is_fence = self.fence.is_open() || (mark == '`' && !self.line.starts_with('a'));
+        self.triple = match self.triple {
+            Some(open) if open == mark => None,
+            None if !is_fence && self.quote.is_none() && (ends_line || rest.is_empty()) => Some(mark),
+            _ => return None,
+        };
+        self.line.push('a');
+        Some(rest)
+    }
+
     fn read(&mut self, text: &str) {
-        let mut chars = text.chars().peekable();
-        while let Some(next) = chars.next() {
+        let mut rest = text;
+        while let Some(next) = rest.chars().next() {
+            if let Some(after) = self.triple(next, rest) {
+                rest = after;
+                continue;
+            }
+            rest = &rest[next.len_utf8()..];
             if next == '\n' {
                 self.fence.is_prose(&self.line);
-                *self = Self { fence: self.fence, ..Self::default() };
+                *self = Self {
+                    line: String::new(),
+                    quote: self.quote.filter(|_| self.is_attribute),
+                    last: None,
+                    ..*self
+                };
                 continue;
             }
             match self.line.chars().next() {
@@ -47,12 +77,17 @@ impl Open {
                 _ => {}
             }
             // An apostrophe, as in "it's" or "the '90s", opens nothing.
-            let starts_word = self.last.is_none_or(|last| " =([{:,".contains(last));
-            let ends_word = chars.peek().is_none_or(|after| !after.is_alphanumeric());
+            let starts_word =
+                self.last.is_none_or(|last| " =([{:,".contains(last) || (rest.is_empty() && last != 'a'));
+            let is_year = self.last != Some('=') && rest.starts_with(|after: char| after.is_ascii_digit());
+            let ends_word = !rest.starts_with(char::is_alphanumeric);
+            if self.quote.is_none() {
+                self.is_attribute = next == '\'' && self.last == Some('=');
+            }
             self.quote = match (self.quote, next) {
                 (_, '`') if self.last == Some('`') => self.quote,
                 (None, '`') => Some(next),
-                (None, '\'') if starts_word && !chars.peek().is_some_and(char::is_ascii_digit) => Some(next),
+                (None, '\'') if starts_word && !is_year => Some(next),
                 (Some('`'), '`') => None,
                 (Some('\''), '\'') if ends_word => None,
                 (quote, _) => quote,
@@ -127,7 +162,10 @@ impl Checker<'_> {
         let closes_quotes =
             matches!(next, Some(Node::Text(text)) if self.context.sources.text(*text).starts_with('"'));
         for open in &paths {
-            let (code, message, help) = match open.quote {
+            let (code, message, help) = match open
+                .quote
+                .or(open.triple.filter(|mark| *mark == '\'' || !is(Operation::Json)))
+            {
                 _ if open.fence.is_open() && is(Operation::Text(&FENCE)) => (
                     if is_untrusted { Code::UnescapedUntrusted } else { Code::WrongEscape },
                     "`fence` writes its own backticks, which close the template's and leave the value outside",

@@ -73,8 +73,7 @@ impl Builder<'_, '_> {
             variables.all.iter().filter_map(|variable| self.config.types.get(&variable.declaration.name));
         let mut found: Vec<(String, Span)> =
             typed.map(|declaration| (declaration.written.clone(), declaration.span)).collect();
-        for written in
-            variables.declaring_partials.values().filter_map(|partial| partial.frontmatter.get("variables"))
+        for written in variables.partials.values().filter_map(|partial| partial.frontmatter.get("variables"))
         {
             let (mut reported_before, mut named) = (Report::default(), self.config.named_types.borrow_mut());
             let declared =

@@ -163,7 +163,7 @@ impl<'b, 's> Builder<'b, 's> {
             .collect();
         let mut signature =
             signature::settle(self.loader, self.config, plan, &struct_name, &variables, &trees);
-        for (_, document) in &documents {
+        for document in documents.iter().map(|(_, document)| document).chain(variables.partials.values()) {
             untrusted::check_frontmatter(&mut self.loader.report, &document.frontmatter, &signature.fields);
         }
         let collides =

@@ -189,7 +189,7 @@ fn keep_untrusted(
     variables: &Variables,
     declarations: &mut [Declaration],
 ) {
-    let mut partials: Vec<&Rc<Document>> = variables.declaring_partials.values().collect();
+    let mut partials: Vec<&Rc<Document>> = variables.partials.values().collect();
     partials.sort_by_key(|partial| partial.body);
     for written in partials.into_iter().filter_map(|partial| partial.frontmatter.get("variables")) {
         if own::is_owner(written) {

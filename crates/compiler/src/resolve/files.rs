@@ -247,8 +247,8 @@ impl Resolver<'_, '_> {
     ) {
         let Some(document) = self.templates.partial(tag) else { return };
         self.variables.note_link(tag.span, document.body.at(0..0));
-        if document.frontmatter.get("variables").is_some() {
-            self.variables.declaring_partials.insert(document.body, document.clone());
+        if !document.frontmatter.entries().is_empty() {
+            self.variables.partials.insert(document.body, document.clone());
         }
         // Outside a macro, the file was counted before anything was expanded.
         if !self.calls.is_empty() && self.spend(document.body, tag.span).is_err() {

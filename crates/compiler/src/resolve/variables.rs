@@ -37,8 +37,8 @@ pub(crate) struct Variables {
     pub actions: Vec<Mention>,
     /// Names such as `n-1`, each with those of its parts that must be variables for it to be a mistake.
     pub hyphens: Vec<(Mention, Vec<String>)>,
-    /// The included files that declare variables, by their body.
-    pub declaring_partials: HashMap<Span, Rc<Document>>,
+    /// The included files that have frontmatter, by their body.
+    pub partials: HashMap<Span, Rc<Document>>,
     /// Some text could not be read, so a variable may be used after all.
     pub incomplete: Option<Reported>,
     /// The paths of the files that the prompt is made of.

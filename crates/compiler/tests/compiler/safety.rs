@@ -92,6 +92,8 @@ fn untrusted_in_the_wrong_place_or_spelling_is_an_error() {
     }
     assert_eq!(errors(&[("p.md", "---\nsource: untrusted\n---\n{{ page }}")]), [""; 0]);
 
+    let partial = ("_q.md", "---\nuntrusted: [page]\n---\n{{ page }}");
+    assert_eq!(errors(&[("p.md", "{% include '_q.md' %}"), partial]), ["frontmatter"]);
     for name in ["pgae", "document"] {
         assert_eq!(
             errors(&[("prompts.toml", &format!("[types]\n{name} = 'untrusted'")), ("p.md", "{{ page }}")]),
@@ -125,12 +127,20 @@ fn an_untrusted_value_cannot_close_what_the_template_opened() {
         "{% macro m() %}{{ a | xml }}{% endmacro %}```\n{{ m() }}\n```",
         "```\nText.\n{{ a | fence }}\n```",
         "<p title='It's {{ a | xml }}'>",
+        "Log: ```\n{{ a | xml }}\n```",
+        "> ```\n> {{ a | xml }}\n> ```",
+        "'''\n{{ a | xml }}\n'''",
+        "<a>'{{ a | xml }}'</a>",
+        "<a t='1 {{ a | xml }}'>",
+        "<a t='one\ntwo {{ a | xml }}'>",
         "Say '{{ a | json }}'.",
         "Run `{{ a | xml }}`.",
     ] {
         assert_eq!(errors(&[("p.md", &file(body))]), ["unescaped-untrusted"], "{body}");
     }
     for body in [
+        "Log: ```\nx\n```\n{{ a | xml }}",
+        "Use ``` for code.\n{{ a | xml }}",
         "```\nx\n```\n{{ a | xml }}",
         "```json\n{{ a | json }}\n```",
         "The users' 'own' `x`, in the '90s: {{ a | xml }}",

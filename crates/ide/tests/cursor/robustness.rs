@@ -9,7 +9,8 @@ use crate::Editor;
 #[test]
 fn nothing_panics_at_any_position_of_any_prefix() {
     let real = |name: &str| {
-        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../prompts").join(name)).unwrap()
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../prompts").join(name))
+            .unwrap()
     };
     let dense = "---\nvariables: {é: {ß: 'enum(a|b)'}, xs: [u8]}\n---\n😀{{#each xs}}{{../é.ß}}{{/each}}{% match é.ß %}{% when 'a' %}{{- xs[0] | default(1) -}}{% endmatch %}{uv-é}${{ a }}{{> _p}}{# c #}";
     let config = real("coordination/prompts.toml");

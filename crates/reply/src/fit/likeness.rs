@@ -17,6 +17,8 @@ enum Sign {
     Word(String),
     /// As `po_num` is of `po_number`.
     Start(String),
+    /// As `reason` starts `reasoning`.
+    Whole(String),
     /// The key with at most one letter left out. Two keys that are one edit apart have one in common.
     Near(String),
     /// A key of the struct that the field holds.
@@ -51,6 +53,7 @@ impl<'s> Likeness<'s> {
             };
             let signs =
                 word_signs(&field.key).chain(starts).chain(near_signs(key).filter(|_| field.key.len() > 4));
+            let signs = signs.chain([Sign::Whole(key.clone())]);
             for sign in signs.chain(inner.iter().map(|inner| Sign::Inside(inner.folded.clone()))) {
                 fields.entry(sign).or_insert(field);
             }
@@ -67,6 +70,8 @@ impl<'s> Likeness<'s> {
         let near = closest_within(key, near_signs(&folded).filter_map(field), 1);
         let meant =
             near.or_else(|| field(Sign::Start(folded.clone()))).or_else(|| word_signs(key).find_map(field));
+        let mut starts = (5..folded.len().min(LONGEST_KEY)).filter_map(|end| folded.get(..end));
+        let meant = meant.or_else(|| starts.find_map(|start| field(Sign::Whole(start.to_owned()))));
         let advice = meant.map(|meant| format!("did you mean `{meant}`?"));
         advice.or_else(|| field(Sign::Inside(folded)).map(|outer| format!("it belongs in `{outer}`")))
     }
