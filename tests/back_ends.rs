@@ -12,7 +12,7 @@ const PROMPTS: usize = 150;
 const CONFIG: &str = "[lints]\nunused-variable = 'allow'\n[enums]\nMode = ['a', 'b-c']\n\
     [structs.Row]\nt = 'str'\nn = 'u64'\no = 'String?'\ntags = {type = '[str]', default = ['d']}\n\
     owned = {type = '[String]', default = ['e', 'f']}\n[functions]\ntwice = 'crate::twice'";
-const VARIABLES: &str = "variables: {s: str, o: 'str?', b: bool, n: i32, big: u128, f: f32, d: display, m: Mode, rows: [Row], r: 'Row?', xs: '[i64?]?', v: 'Vec<String>', g: 'map(Row)', j: crate::Job, js: [crate::Job], oj: 'crate::Job?'}";
+const VARIABLES: &str = "variables: {image: media, s: str,  o: 'str?', b: bool, n: i32, big: u128, f: f32, d: display, m: Mode, rows: [Row], r: 'Row?', xs: '[i64?]?', v: 'Vec<String>', g: 'map(Row)', j: crate::Job, js: [crate::Job], oj: 'crate::Job?'}";
 
 fn body() -> impl Strategy<Value = String> {
     let leaves = select(vec![
@@ -113,8 +113,8 @@ fn body() -> impl Strategy<Value = String> {
 }
 
 fn template() -> impl Strategy<Value = String> {
-    let chat = (body(), body(), body()).prop_map(|(a, b, c)| {
-        format!("{{% message 'system' %}}{a}{{% cache %}}{b}{{% endmessage %}}\n{{% for q in rows %}}{{% message 'user' %}}{c}{{% endmessage %}}{{% endfor %}}")
+    let chat = (body(), body(), body(), select(vec!["", "{% history %}"]), select(vec!["", "{% media image %} {{ s }}"])).prop_map(|(a, b, c, history, media)| {
+        format!("{{% message 'system' %}}{a}{{% cache %}}{b}{{% endmessage %}}\n{history}{{% for q in rows %}}{{% message 'user' %}}{c}{media}{{% endmessage %}}{{% endfor %}}")
     });
     (prop_oneof![4 => body(), 1 => chat], any::<bool>())
         .prop_map(|(body, suffix)| format!("---\n{VARIABLES}\nsuffix: {suffix}\n---\n{body}"))
@@ -122,7 +122,8 @@ fn template() -> impl Strategy<Value = String> {
 
 const MAIN: &str = r#"
 mod set { prompt_runtime::prompts!("set"); }
-use prompt_runtime::{Prompt, Value};
+use prompt_core::eval::lazy::{Lazy, Tree};
+use prompt_runtime::{Message, Prompt, Value, reply::Request};
 use set::*;
 use std::collections::HashMap;
 
@@ -142,11 +143,20 @@ fn job(pick: &mut dyn FnMut(usize) -> usize, texts: &[&'static str]) -> Job {
 }
 
 fn compare(prompt: &dyn Prompt) {
-    let (id, values) = (prompt.info().id(), prompt.__values());
+        // The evaluator gets the values as an override does.
+    let lazy = Lazy::root(Tree::Variables);
+    let (id, values) = (prompt.info().id(), prompt.__values(&lazy));
     let Value::Map(pairs) = values.clone() else { panic!() };
-    let text = catalog().render(id, pairs.clone()).unwrap();
+    let program = catalog().programs().find(|program| program.id == id).unwrap();
+    let mut arguments = catalog().bind(program, pairs).unwrap();
+    arguments.lazy = Some(&lazy);
+    let text = program.render(Default::default(), &arguments).unwrap();
     assert_eq!(prompt.render(), text, "{id} {values:?}");
-    assert_eq!(prompt.messages(), catalog().messages(id, pairs).unwrap(), "{id} {values:?}");
+    assert_eq!(prompt.messages(), program.messages(Default::default(), &arguments).unwrap(), "{id} {values:?}");
+    let request = prompt.request().history([Message::user("before")]);
+    let conversation = program.conversation(Default::default(), &arguments).unwrap();
+    let evaluated = Request::new(id, conversation, prompt.__setup()).history([Message::user("before")]);
+    assert_eq!(request.messages(), evaluated.messages(), "{id} {values:?}");
     assert!(text.starts_with(&prompt.info().static_prefix()), "{id} {values:?}");
     let mut appended = " ".to_owned();
     prompt.render_into(&mut appended);
@@ -168,7 +178,7 @@ fn main() {
         let g: Vec<(&str, Row)> = texts.iter().copied().zip(rows.iter().cloned()).collect();
         let v: Vec<String> = texts[..pick(3)].iter().map(|text| text.to_string()).collect();
         let (j, js) = (&job(&mut pick, &texts), (0..pick(3)).map(|_| job(&mut pick, &texts)).collect::<Vec<Job>>());
-        macro_rules! all { ($($name:ident)*) => {$( compare(&$name { s, o, b, n, big, f, d, m, rows: &rows, r: r.cloned(), xs, v: v.clone(), g: &g, j, js: &js, oj: js.last() }); compared += 1; )*} }
+        macro_rules! all { ($($name:ident)*) => {$( compare(&$name { image: prompt_runtime::Media::url("https://example.com/a.png"), s,  o, b, n, big, f, d, m, rows: &rows, r: r.cloned(), xs, v: v.clone(), g: &g, j, js: &js, oj: js.last() }); compared += 1; )*} }
         all!(NAMES);
     }
     print!("{compared}");
@@ -178,7 +188,11 @@ fn main() {
 fn generated_rust_and_the_evaluator_agree() {
     let user = support::Consumer::new("back-ends", "prompt-runtime");
     let manifest = std::fs::read_to_string(user.path("Cargo.toml")).unwrap();
-    user.write("Cargo.toml", &format!("{manifest}serde = {{ version = '1', features = ['derive'] }}"));
+    let core = format!("prompt-core = {{ path = '{}/crates/core' }}", env!("CARGO_MANIFEST_DIR"));
+    user.write(
+        "Cargo.toml",
+        &format!("{manifest}serde = {{ version = '1', features = ['derive'] }}\n{core}"),
+    );
     let mut runner = TestRunner::deterministic();
     let mut names = String::new();
     for number in 0..PROMPTS {

@@ -94,7 +94,7 @@ pub use builtins::{examples as builtin_examples, manual as builtin_manual};
 pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt, ReplyCheck};
 pub use config::OPTIONS;
 pub use contracts::{Size, Tokenizer};
-pub use diagnostics::{Code, Diagnostic, Level};
+pub use diagnostics::{Code, Diagnostic, Fix, Level};
 pub use discover::Transition;
 pub use examples::{EXAMPLES_FOLDER, Example, is_example_name, sample};
 pub use lower::ProbeKind;

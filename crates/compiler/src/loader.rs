@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use prompt_core::limits;
 
-use crate::diagnostics::{Checked, Code, Problem, Report};
+use crate::diagnostics::{Checked, Code, Help, Problem, Report};
 use crate::formats::{self, Data};
 use crate::source::files::{DirEntry, Files};
 use crate::source::{Sources, Span, encoding, paths};
@@ -116,8 +116,8 @@ impl<'s> Loader<'s> {
                         .map(|entry| entry.name.as_str())
                         .filter(|other| ![asking, name].contains(other));
                     let help = match self.report.closest(name, others) {
-                        Some(near) => format!("create it, or did you mean `{near}`?"),
-                        None => "create the file, or correct the path".to_owned(),
+                        Some(near) => Help::near(name, near).reworded(|hint| format!("create it, or {hint}")),
+                        None => "create the file, or correct the path".into(),
                     };
                     Problem::new(Code::MissingFile, named_at, format!("`{path}` does not exist"), help)
                 }

@@ -144,11 +144,6 @@ pub fn choices<'n>(known: impl IntoIterator<Item = &'n str>) -> String {
     }
 }
 
-/// The name that `help` suggests, where it has the words that [`hint`] gives for a near miss.
-pub fn suggestion(help: &str) -> Option<&str> {
-    Some(help.split_once("did you mean `")?.1.split_once("`?")?.0)
-}
-
 /// A part of a URL, such as a `$ref`, with each `%41` as its byte.
 pub fn percent_decoded(text: &str) -> String {
     let mut parts = text.split('%');

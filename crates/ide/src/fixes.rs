@@ -5,7 +5,6 @@ use std::path::Path;
 
 use prompt_compiler::language::Fence;
 use prompt_compiler::{Class, Code, Diagnostic, Prompt, language};
-use prompt_core::names;
 
 use crate::compiled::File;
 use crate::{Edit, Workspace, line_start};
@@ -66,16 +65,15 @@ impl Workspace {
             Vec::from_iter(edits.filter(|edits| !edits.is_empty()).map(|edits| Fix::possible(title, edits)))
         };
         let others = match diagnostic.code {
-            Code::UndeclaredVariable if file.workflow().is_some() => {
-                // Only a param's problem says where its like are declared.
-                let name = diagnostic.message.split('`').nth(1).unwrap_or_default();
-                let edit =
-                    diagnostic.related.first().and_then(|(key, _)| file.declare_param(key.range.end, name));
-                one(&format!("Declare `{name}`"), edit.map(|edit| vec![edit]))
-            }
             Code::UndeclaredVariable => {
-                let name = names::normalize(written.rsplit(['.', '/']).next().unwrap_or(written));
-                one(&format!("Declare `{name}`"), self.declare(file, &file.prompts_with(diagnostic), &name))
+                let Some(name) = &diagnostic.declare else { return Vec::from_iter(file.typo(diagnostic)) };
+                let edits = match (file.workflow(), diagnostic.related.first()) {
+                    (Some(_), Some((key, _))) => {
+                        file.declare_param(key.range.end, name).map(|edit| vec![edit])
+                    }
+                    _ => self.declare(file, &file.prompts_with(diagnostic), name),
+                };
+                one(&format!("Declare `{name}`"), edits)
             }
             Code::UnusedVariable => one("Remove the declaration", self.undeclare(file, range)),
             Code::UnguardedOptional => {
@@ -100,8 +98,10 @@ impl Workspace {
 
     /// The plainest way to filter the value at `range` that the compiler accepts as escaping all of it.
     fn filter_form(&self, file: &File<'_>, range: &Range<usize>) -> Option<FilterForm> {
+        // Inside a fence, `xml` is not enough.
+        let filter = if Fence::after(file.text[..range.start].lines()).is_open() { "json" } else { "xml" };
         [FilterForm::Pipe, FilterForm::GroupedPipe, FilterForm::Helper].into_iter().find(|form| {
-            let text = form.apply(&file.text[range.clone()], "xml", None);
+            let text = form.apply(&file.text[range.clone()], filter, None);
             let changed = range.start..range.start + text.len();
             let trial = self.compile_with(file.compiled, &[file.edit(range.clone(), text)]);
             !trial.set.diagnostics.iter().any(|problem| {

@@ -8,7 +8,7 @@ use prompt_compiler::{Class, Code, Diagnostic, Prompt, language};
 use prompt_core::names::{self, VARIABLE_PREFIX};
 
 use crate::compiled::{Compiled, File};
-use crate::{Edit, Fix, Workspace, is_name_part};
+use crate::{Edit, Fix, Workspace};
 
 impl Workspace {
     /// The edits of the certain fixes in every set, in order. Each is inside a line, and they do not overlap.
@@ -63,10 +63,9 @@ impl File<'_> {
     }
 
     pub(crate) fn typo(&self, diagnostic: &Diagnostic) -> Option<Fix> {
-        let written = self.written(diagnostic)?;
-        let right = names::suggestion(&diagnostic.help).or_else(|| names::suggestion(&diagnostic.message))?;
-        let wrong = misspelling(right, written, &diagnostic.message)?;
-        let start = diagnostic.place.range.start + written.rfind(wrong)?;
+        let fix = diagnostic.fix.as_ref()?;
+        let wrong = self.text.get(fix.range.clone())?;
+        let right = fix.text.strip_prefix(VARIABLE_PREFIX).unwrap_or(&fix.text);
         // A variable that is used elsewhere may be meant, or may only be like one that is not yet declared.
         let is_unused = |prompt: &&Prompt| {
             prompt.outline.sites.iter().all(|site| {
@@ -75,29 +74,19 @@ impl File<'_> {
                     || self.compiled.examples_in(&site.region.file).is_some()
             })
         };
-        // `item2` is no typo for `item1`, and where another file spells it the same, the declaration may be wrong.
-        let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
-        let is_slip = names::closest_within(wrong, [right], 1).is_some() && digits(wrong) == digits(right);
 
         // A tag that does not parse may hold another use.
         let hides_uses = |other: &Diagnostic| other.code == Code::Syntax && other.place.file == self.name;
-        let is_certain = match diagnostic.code {
-            Code::UndeclaredVariable => {
-                is_slip
-                    && !self.compiled.set.diagnostics.iter().any(hides_uses)
+        // The compiler judges one place. For a variable, the rest of the set may still cast doubt on it.
+        let is_certain = fix.is_certain
+            && (diagnostic.code != Code::UndeclaredVariable
+                || (!self.compiled.set.diagnostics.iter().any(hides_uses)
                     && self.sites().any(|site| site.name == right)
                     && self.prompts_with(diagnostic).iter().all(is_unused)
                     && !self
                         .sites()
                         .any(|site| site.name == wrong && *site.region.file != *diagnostic.place.file)
-                    && !self.has_rival(diagnostic, wrong, right)
-            }
-            Code::Syntax | Code::Config => {
-                diagnostic.is_error && is_slip && !diagnostic.message.contains("no prompt")
-            }
-            _ => false,
-        };
-        let first = start..start + wrong.len();
+                    && !self.has_rival(diagnostic, wrong, right)));
         // An undeclared name is reported only where a file first has it.
         let repeats = self.sites().filter(|site| {
             diagnostic.code == Code::UndeclaredVariable
@@ -105,14 +94,11 @@ impl File<'_> {
                 && self.text.get(site.region.range.clone()) == Some(wrong)
         });
         let mut ranges: Vec<Range<usize>> =
-            repeats.map(|site| site.region.range.clone()).chain([first]).collect();
+            repeats.map(|site| site.region.range.clone()).chain([fix.range.clone()]).collect();
         ranges.sort_by_key(|range| range.start);
         ranges.dedup();
-        // Between single braces, only the prefix makes it a placeholder.
-        let keeps_prefix = diagnostic.code == Code::UndeclaredVariable && wrong.starts_with(VARIABLE_PREFIX);
-        let right = if keeps_prefix { format!("{VARIABLE_PREFIX}{right}") } else { right.to_owned() };
-        let edits = ranges.into_iter().map(|range| self.edit(range, &right)).collect();
-        Some(Fix { title: format!("Change to `{right}`"), edits, is_certain })
+        let edits = ranges.into_iter().map(|range| self.edit(range, &fix.text)).collect();
+        Some(Fix { title: format!("Change to `{}`", fix.text), edits, is_certain })
     }
 }
 
@@ -122,13 +108,4 @@ fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
     edits
         .dedup_by(|a, b| a.location.path == b.location.path && a.location.range.start < b.location.range.end);
     edits
-}
-
-/// The part of `written` that should be `right`. The place of a problem may be more than that, as in `user.nmae`.
-fn misspelling<'t>(right: &str, written: &'t str, message: &'t str) -> Option<&'t str> {
-    const MOST_EDITS: usize = 4;
-    let quoted = message.split('`').skip(1).step_by(2).filter(|quote| written.contains(quote));
-    let paths = written.split(|c| !is_name_part(c) && !"-.".contains(c));
-    let words = quoted.chain(paths.clone()).chain(paths.flat_map(|path| path.split('.')));
-    names::closest_within(right, words.filter(|word| !word.is_empty() && *word != right), MOST_EDITS)
 }

@@ -38,6 +38,8 @@ pub enum ErrorKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Problem {
+    /// Whether the value is of another kind altogether.
+    pub(crate) is_mismatch: bool,
     /// Where it is, as in `findings[2].line`. It is empty for the whole reply.
     pub path: String,
     /// What is wrong.
@@ -115,7 +117,10 @@ impl RepairSet {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, problems: vec![Problem { path: String::new(), message: message.into() }] }
+        Self {
+            kind,
+            problems: vec![Problem { path: String::new(), message: message.into(), is_mismatch: false }],
+        }
     }
 
     pub(crate) fn invalid(problems: Vec<Problem>) -> Self {

@@ -70,6 +70,7 @@ pub(crate) fn is_marked_up(before: &str, after: &str) -> bool {
     let before = before.trim_end_matches(' ');
     let tag = before.ends_with('>').then(|| before.rfind('<')).flatten();
     let after = after.trim_start_matches([' ', '`']);
-    lead_of(&before[..tag.unwrap_or(before.len())]) == Lead::Sentence
+    !before.ends_with("<answer>")
+        && lead_of(&before[..tag.unwrap_or(before.len())]) == Lead::Sentence
         && !ends_line(after_tag(after).unwrap_or(after))
 }

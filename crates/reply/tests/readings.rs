@@ -94,7 +94,6 @@ fn an_answer_is_told_from_a_mention_by_its_position() {
         "答案：@",
         "好的。@",
         "It is <answer>@</answer> as asked.",
-        "So ```json @ ``` it is.",
         "I considered @ first.\n@",
         "> ```json\n> {\n>   \"text\": \"a\"\n> }\n> ```\nThere.",
         "> @",

@@ -226,7 +226,8 @@ impl fmt::Debug for Overrides {
 impl ReloadDiagnostic {
     fn failed_render(file: &str, error: &Error) -> Self {
         let code = prompt_compiler::Code::TypeMismatch.as_str();
-        let cause = error.to_string().replace("\n ", "");
+        let problems: Vec<String> = error.problems().iter().map(ToString::to_string).collect();
+        let cause = if problems.is_empty() { error.to_string() } else { problems.join("; ") };
         let message = format!("the embedded text served in place of this override: {cause}");
         let rendered = format!("error: {file}:1:1: {code}: {message}");
         Self { is_error: true, code, file: file.to_owned(), line: 1, column: 1, message, rendered }

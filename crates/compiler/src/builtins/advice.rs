@@ -3,15 +3,19 @@
 use prompt_core::names;
 
 use super::{Builtin, Position};
-use crate::diagnostics::{Code, Problem};
+use crate::diagnostics::{Code, Help, Problem};
 use crate::syntax::{Call, ExprKind, LITERAL_HELP};
 
 const IN_RUST: &str = "compute the value in Rust, and pass it in";
 
+/// Other engines' names for filters that we have.
+const RENAMED: [(&[&str], &str); 2] = [
+    (&["e", "escape", "escape_xml", "forceescape", "escape_html"], "xml"),
+    (&["d", "unwrap_or", "unwrap_or_default"], "default"),
+];
+
 /// What other engines and languages have, by name, and what does the same here.
 const SUBSTITUTES: &[(&[&str], &str)] = &[
-    (&["e", "escape", "escape_xml", "forceescape", "escape_html"], "did you mean `xml`?"),
-    (&["d", "unwrap_or", "unwrap_or_default"], "did you mean `default`?"),
     (&["count", "len", "size"], "use the filter: `| length`"),
     (&["get"], "write `m[key] | default(…)`"),
     (&["dictsort", "sort", "sorted"], "sort it in Rust; a map keeps the order that it is given in"),
@@ -68,22 +72,25 @@ pub(crate) fn unknown(position: Position, call: &Call) -> Problem {
         Position::Method => format!("the method `.{written}()`"),
         Position::Function => format!("the function `{written}()`"),
     };
-    let mut help = substitute(position, written).unwrap_or_else(|| fallback(position, call));
+    let mut help = substitute(position, written).unwrap_or_else(|| fallback(position, call).into());
     if matches!(position, Position::Helper | Position::Function) {
-        help = format!("{help}\n{LITERAL_HELP}");
+        help = help.reworded(|help| format!("{help}\n{LITERAL_HELP}"));
     }
     Problem::new(Code::Syntax, call.name.span, format!("{what} is not supported"), help)
 }
 
-fn substitute(position: Position, written: &str) -> Option<String> {
+fn substitute(position: Position, written: &str) -> Option<Help> {
+    if let Some((_, ours)) = RENAMED.iter().find(|(names, _)| names.contains(&written)) {
+        return Some(Help::near(written, ours));
+    }
     if let Some((_, help)) = SUBSTITUTES.iter().find(|(names, _)| names.contains(&written)) {
-        return Some((*help).to_owned());
+        return Some((*help).into());
     }
     if let Some(other) = super::all().find(|builtin| builtin.signature.names.contains(&written)) {
-        return Some(other.usage());
+        return Some(other.usage().into());
     }
     let alike = super::all().filter(|builtin| builtin.position == position).map(Builtin::name);
-    names::closest(written, alike).map(|near| format!("did you mean `{near}`?"))
+    names::closest(written, alike).map(|near| Help::near(written, near))
 }
 
 fn fallback(position: Position, call: &Call) -> String {

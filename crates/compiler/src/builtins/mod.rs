@@ -6,12 +6,11 @@ mod advice;
 mod table;
 
 use prompt_core::filters::{self, Param, Signature, TextFilter};
-use prompt_core::names;
 use prompt_core::value::operation::Op;
 use prompt_core::value::scalar::Comparison;
 
 pub(crate) use self::advice::{not_for_blocks, unknown};
-use crate::diagnostics::{Code, Problem};
+use crate::diagnostics::{Code, Help, Problem};
 use crate::source::Span;
 use crate::syntax::{Argument, Call, Expr};
 
@@ -123,7 +122,7 @@ impl Builtin {
         let params = self.signature.params;
         let names: Vec<&[&str]> = params.iter().map(|param| param.names).collect();
         let bound = bind(&names, call, given).map_err(|mut problem| {
-            problem.help = format!("{}; {}", problem.help, self.usage());
+            problem.help.text += &format!("; {}", self.usage());
             problem
         })?;
         match params.iter().zip(&bound).find(|(param, given)| given.is_none() && param.default.is_none()) {
@@ -149,9 +148,8 @@ pub(crate) fn bind<'c>(
     call: &Call,
     given: &'c [Argument],
 ) -> Result<Vec<Option<&'c Expr>>, Box<Problem>> {
-    let fail = |span: Span, message: String, help: String| {
-        Err(Problem::new(Code::Syntax, span, message, help).into())
-    };
+    let fail =
+        |span: Span, message: String, help: Help| Err(Problem::new(Code::Syntax, span, message, help).into());
     let callee = &call.name.text;
     let mut bound: Vec<Option<&Expr>> = vec![None; params.len()];
     for (position, Argument { name, value }) in given.iter().enumerate() {
@@ -165,18 +163,18 @@ pub(crate) fn bind<'c>(
                 return fail(
                     value.span,
                     format!("`{}` is given twice", params[index][0]),
-                    "remove one".to_owned(),
+                    "remove one".into(),
                 );
             }
             (None, Some(name)) => {
-                let help = names::hint(&name.text, params.iter().map(|names| names[0]));
+                let help = Help::hint(&name.text, params.iter().map(|names| names[0]));
                 return fail(name.span, format!("`{callee}` has no argument `{}`", name.text), help);
             }
             (None, None) => {
                 return fail(
                     value.span,
                     format!("too many arguments for `{callee}`"),
-                    "remove this one".to_owned(),
+                    "remove this one".into(),
                 );
             }
         }

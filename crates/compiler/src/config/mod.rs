@@ -13,6 +13,7 @@ use crate::config::glob::Glob;
 use crate::contracts::Contract;
 use crate::contracts::Tokenizer;
 use crate::diagnostics::Code;
+use crate::diagnostics::Help;
 use crate::diagnostics::Level;
 use crate::diagnostics::Reported;
 use crate::formats::{self, Data, Entry, Reader};
@@ -255,11 +256,7 @@ fn choice(
     let text = reader.text(data?, what)?;
     let found = known.iter().copied().find(|each| *each == text);
     if found.is_none() {
-        reader.raise(
-            data?.span,
-            format!("unknown {what} `{text}`"),
-            names::hint(text, known.iter().copied()),
-        );
+        reader.raise(data?.span, format!("unknown {what} `{text}`"), Help::hint(text, known.iter().copied()));
     }
     found
 }

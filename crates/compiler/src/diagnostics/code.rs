@@ -86,20 +86,18 @@ codes! {
 impl Code {
     /// The lint called `name`, or why there is none.
     pub fn lint(name: &str) -> Result<Self, String> {
-        Self::find_lint(name).map_err(|(message, help)| format!("{message}; {help}"))
+        Self::find_lint(name).map_err(|(message, help)| format!("{message}; {}", help.text))
     }
 
     /// On failure, the message and the fix.
-    pub(crate) fn find_lint(name: &str) -> Result<Self, (String, String)> {
+    pub(crate) fn find_lint(name: &str) -> Result<Self, (String, super::Help)> {
         let lints = Self::ALL.iter().filter(|code| code.lint_level().is_some());
         match Self::ALL.iter().find(|code| code.as_str() == name) {
             Some(code) if code.lint_level().is_some() => Ok(*code),
-            Some(_) => {
-                Err((format!("`{name}` is always an error, so it has no level"), "remove it".to_owned()))
-            }
+            Some(_) => Err((format!("`{name}` is always an error, so it has no level"), "remove it".into())),
             None => Err((
                 format!("unknown lint `{name}`"),
-                prompt_core::names::hint(name, lints.map(|code| code.as_str())),
+                super::Help::hint(name, lints.map(|code| code.as_str())),
             )),
         }
     }

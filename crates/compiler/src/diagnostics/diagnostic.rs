@@ -23,6 +23,10 @@ pub struct Diagnostic {
     pub included_from: Vec<Place>,
     /// How to fix it.
     pub help: String,
+    /// The edit that the help suggests, where a name is misspelt.
+    pub fix: Option<super::Fix>,
+    /// The variable or parameter whose declaration would mend it.
+    pub declare: Option<String>,
     /// The ids of the prompts that it was found in.
     pub prompts: Vec<String>,
 }
@@ -46,7 +50,15 @@ impl Diagnostic {
 
     /// The diagnostic laid out as rustc's are, where the set is the folder `base`.
     pub fn render(&self, base: &str, colour: bool) -> String {
-        let level = if self.is_error { Level::ERROR } else { Level::WARNING };
+        self.render_at(if self.is_error { Level::ERROR } else { Level::WARNING }, base, colour)
+    }
+
+    /// The same without the severity, for rustc to write.
+    pub fn render_for_rustc(&self, base: &str) -> String {
+        self.render_at(Level::ERROR.no_name(), base, false)
+    }
+
+    fn render_at(&self, level: Level<'_>, base: &str, colour: bool) -> String {
         let title = format!("{}: {}: {}", self.place.shown(base), self.code.as_str(), self.message);
         let mut first = Group::with_title(level.primary_title(title))
             .elements(self.place.snippet(AnnotationKind::Primary));

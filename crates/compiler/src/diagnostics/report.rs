@@ -4,9 +4,7 @@ use std::collections::HashMap;
 
 use prompt_core::{limits, names};
 
-use crate::diagnostics::Code;
-use crate::diagnostics::Diagnostic;
-use crate::diagnostics::Level;
+use crate::diagnostics::{Code, Diagnostic, Fix, Help, Level};
 use crate::source::{Sources, Span};
 
 /// Proof that an error has been reported. Only [`Report`] makes one, so a stage cannot fail in silence.
@@ -27,7 +25,7 @@ pub(crate) struct Problem {
     pub code: Code,
     pub span: Span,
     pub message: String,
-    pub help: String,
+    pub help: Help,
     related: Vec<(Span, String)>,
     included_from: Vec<Span>,
     prompts: Vec<String>,
@@ -35,7 +33,7 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
-    pub fn new(code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn new(code: Code, span: Span, message: impl Into<String>, help: impl Into<Help>) -> Self {
         let (message, help) = (message.into(), help.into());
         Self {
             code,
@@ -162,7 +160,7 @@ impl Report {
         self.error_since(Checkpoint::default())
     }
 
-    pub fn raise(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) {
+    pub fn raise(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<Help>) {
         self.add(Problem::new(code, span, message, help));
     }
 
@@ -181,10 +179,10 @@ impl Report {
     }
 
     /// What to tell someone who wrote `name` where one of `known` belongs.
-    pub fn hint<'n>(&mut self, name: &str, known: impl Iterator<Item = &'n str> + Clone) -> String {
+    pub fn hint<'n>(&mut self, name: &str, known: impl Iterator<Item = &'n str> + Clone) -> Help {
         match self.closest(name, known.clone()) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => names::choices(known),
+            Some(near) => Help::near(name, near),
+            None => names::choices(known).into(),
         }
     }
 
@@ -193,6 +191,7 @@ impl Report {
             .into_iter()
             .map(|problem| Diagnostic {
                 is_error: self.level(&problem) == Level::Deny,
+                fix: Fix::of(&problem, self.level(&problem) == Level::Deny, sources),
                 code: problem.code,
                 message: problem.message,
                 place: sources.place(problem.span),
@@ -202,7 +201,8 @@ impl Report {
                     .map(|(span, part)| (sources.place(span), part))
                     .collect(),
                 included_from: problem.included_from.into_iter().map(|span| sources.place(span)).collect(),
-                help: problem.help,
+                help: problem.help.text,
+                declare: problem.help.declare,
                 prompts: problem.prompts,
             })
             .collect();

@@ -7,7 +7,7 @@ use prompt_core::program::Variant;
 use prompt_core::{ValueProblem, names};
 
 use crate::compilation::{Compilation, Prompt, ReplyCheck};
-use crate::diagnostics::{Code, Report};
+use crate::diagnostics::{Code, Help, Report};
 use crate::examples::{self, EXAMPLES_FOLDER, Written};
 use crate::formats::Data;
 use crate::loader::Loader;
@@ -99,6 +99,12 @@ fn check(
                 program.id,
                 names::listed(program.variables.iter().map(|field| field.name.as_str()))
             ),
+        };
+        let help = match problem {
+            ValueProblem::Unknown { name, suggestion: Some(near), .. } => {
+                Help::near(name.rsplit('.').next().unwrap_or(name), near).reworded(|_| help)
+            }
+            _ => help.into(),
         };
         report.raise(Code::Example, span, format!("in `{}`, {problem}", example.name), help);
     }

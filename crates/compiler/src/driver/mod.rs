@@ -18,6 +18,7 @@ use crate::REGISTRY_FILE;
 use crate::compilation::{Compilation, Options};
 use crate::config::{Config, Named};
 use crate::diagnostics::Code;
+use crate::diagnostics::Help;
 use crate::discover::plan::Plan;
 use crate::discover::{self, Found, folder, registry};
 use crate::driver::prompt::Builder;
@@ -181,7 +182,7 @@ fn check_references(loader: &mut Loader<'_>, config: &Config, set: &Compilation)
         .filter(|(id, _)| !known.contains(id.as_str()))
         .map(|(id, entry)| (id, &entry.key_span));
     for (id, span) in renamed.chain(declared).chain(contracted) {
-        let help = report.hint(id, ids.clone());
+        let help = report.hint(id, ids.clone()).as_guess();
         report.raise(Code::Config, *span, format!("`{id}` matches no prompt's id"), help);
     }
     if config.types.is_empty() {
@@ -202,12 +203,12 @@ fn check_references(loader: &mut Loader<'_>, config: &Config, set: &Compilation)
         let (name, others) = (&declaration.name, untyped.iter().copied().take(10_000));
         // A spare type does no harm, unless someone counts on it to protect a value.
         let help = if is_whole && declaration.ty.as_ref().is_some_and(Type::has_untrusted) {
-            let near = names::closest(name, others).map(|near| format!("did you mean `{near}`?"));
-            near.or(Some("name a variable that a prompt has, or remove this".to_owned()))
+            let near = names::closest(name, others).map(|near| Help::near(name, near).as_guess());
+            near.or(Some("name a variable that a prompt has, or remove this".into()))
         } else {
             names::closest_within(name, others, 1)
                 .filter(|_| name.len() > 4)
-                .map(|near| format!("did you mean `{near}`?"))
+                .map(|near| Help::near(name, near).as_guess())
         };
         if let Some(help) = help {
             report.raise(Code::Config, declaration.span, format!("no prompt has a variable `{name}`"), help);

@@ -117,7 +117,6 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// A cause may end in `; ` and its fix.
     fn unless_refused<T>(
         &mut self,
         api: Api,
@@ -126,10 +125,9 @@ impl Builder<'_, '_> {
         outcome: Result<T, String>,
     ) -> Option<T> {
         let report = |cause: String| {
-            let (cause, fix) = cause.split_once("; ").unwrap_or((&cause, "change it"));
             let (message, help) = (
                 format!("`{api}` would refuse {what}: {cause}"),
-                format!("{fix}, or take `{api}` out of `apis`"),
+                format!("change it, or take `{api}` out of `apis`"),
             );
             self.loader.report.add(Problem::new(Code::UnsupportedByApi, span, message, help));
         };

@@ -10,7 +10,7 @@ use prompt_core::program::types::{Field, Type};
 
 use crate::config::Config;
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
+use crate::diagnostics::{Help, Problem, Report};
 use crate::discover::plan::{Kind, Plan};
 use crate::driver::overrides;
 use crate::expand::Document;
@@ -277,13 +277,14 @@ fn report_undeclared<'v>(report: &mut Report, plan: &Plan, variables: &'v Variab
             .or_else(|| report.closest(name, known.clone()));
         misspelt.extend(near.filter(|_| report.denies(Code::UndeclaredVariable)));
         let help = match (near, names::listed(known)) {
-            (Some(near), _) => format!("did you mean `{near}`?"),
+            (Some(near), _) => Help::near(name, near),
             _ if name == "reply_format" => {
-                "`REPLY_FORMAT` needs a `reply` in the frontmatter; or else declare it".to_owned()
+                "`REPLY_FORMAT` needs a `reply` in the frontmatter; or else declare it".into()
             }
-            (None, none) if none.is_empty() => "declare it; the prompt has no variables yet".to_owned(),
-            (None, some) => format!("declare it, or use one of {some}"),
+            (None, none) if none.is_empty() => "declare it; the prompt has no variables yet".into(),
+            (None, some) => format!("declare it, or use one of {some}").into(),
         };
+        let help = help.or_declare(name);
         let (place, part) = match near.and_then(|near| variables.position(near)) {
             Some(index) => (
                 variables.all[index].declaration.span,

@@ -8,7 +8,7 @@ use prompt_core::program::types::{Field, Type};
 
 use crate::compilation::{Compilation, UnreadMark};
 use crate::config::Config;
-use crate::diagnostics::{Code, Report};
+use crate::diagnostics::{Code, Help, Report};
 use crate::formats::frontmatter::INTERPRETED;
 use crate::formats::{Data, Entry};
 use crate::loader::Loader;
@@ -78,7 +78,7 @@ pub(super) fn check_marks(loader: &mut Loader<'_>, config: &Config, set: &Compil
                     "`untrusted` lists `{}`, which nothing reads, and so leaves `{near}` unprotected",
                     mark.name
                 ),
-                format!("did you mean `{near}`?"),
+                Help::near(&mark.name, near),
             ),
             None => unread.push(UnreadMark { path: mark.path.clone(), name: mark.name.clone() }),
         }

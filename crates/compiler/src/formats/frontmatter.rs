@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use prompt_core::{Role, names};
 
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
+use crate::diagnostics::{Help, Problem, Report};
 use crate::formats::{self, Data, Entry, Kind};
 use crate::source::Span;
 use prompt_core::markdown::Fence;
@@ -73,7 +73,7 @@ pub(crate) fn report_typos(frontmatter: &Data, report: &mut Report) {
         };
         if let Some(near) = near {
             let message = format!("the {what} `{written}` has no effect");
-            report.raise(Code::LooseFrontmatter, span, message, format!("did you mean `{near}`?"));
+            report.raise(Code::LooseFrontmatter, span, message, Help::near(written, near));
         }
     }
 }

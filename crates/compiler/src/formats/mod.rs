@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use prompt_core::{Value, names};
 
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report, Reported};
+use crate::diagnostics::{Help, Problem, Report, Reported};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -150,7 +150,7 @@ pub(crate) struct Reader<'r> {
 }
 
 impl Reader<'_> {
-    pub fn raise(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+    pub fn raise(&mut self, span: Span, message: impl Into<String>, help: impl Into<Help>) {
         self.report.raise(self.code, span, message, help);
     }
 
@@ -168,7 +168,7 @@ impl Reader<'_> {
         found
     }
 
-    pub fn fail(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Reported {
+    pub fn fail(&mut self, span: Span, message: impl Into<String>, help: impl Into<Help>) -> Reported {
         self.report.fail(Problem::new(self.code, span, message, help))
     }
 
@@ -223,9 +223,9 @@ impl Reader<'_> {
     pub fn only_keys(&mut self, map: &Data, known: &[&str], what: &str) {
         for entry in map.entries().iter().filter(|entry| !known.contains(&entry.key.as_str())) {
             let help = if entry.value.is_null() && entry.key.contains([' ', '.']) {
-                "inside `{…}` a comma ends a value, so put text that has one in quotes".to_owned()
+                "inside `{…}` a comma ends a value, so put text that has one in quotes".into()
             } else {
-                names::hint(&entry.key, known.iter().copied())
+                Help::hint(&entry.key, known.iter().copied())
             };
             self.raise(entry.key_span, format!("unknown {what} `{}`", entry.key), help);
         }
@@ -248,7 +248,7 @@ impl Reader<'_> {
                 self.raise(
                     entry.key_span,
                     format!("unknown key `{}`", entry.key),
-                    format!("did you mean `{near}`?"),
+                    Help::near(&entry.key, near),
                 );
                 entry.key = near.to_owned();
             }

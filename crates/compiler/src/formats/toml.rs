@@ -18,7 +18,10 @@ pub(crate) fn parse(source: &str, span: Span, code: Code, report: &mut Report) -
             .map_err(|at| Problem::too_deep(at, "TOML")),
         Err(error) => {
             let at = converter.span(error.span().unwrap_or(0..0));
-            Err(if error.message().contains("recurs") {
+            // The parser has a limit of its own on depth, above ours. For dotted keys it gives no place.
+            let before = source.get(span.range().start..at.range().start).unwrap_or_default();
+            let depth = before.matches(['[', '{']).count().saturating_sub(before.matches([']', '}']).count());
+            Err(if depth >= limits::NESTING || error.span().is_none() {
                 Problem::too_deep(at, "TOML")
             } else {
                 Problem::new(

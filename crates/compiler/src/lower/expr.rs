@@ -152,7 +152,7 @@ impl Lowerer<'_> {
         };
         let Some(index) = named.fields.iter().position(|field| field.name == *name) else {
             let hint = self.report.hint(name, named.fields.iter().map(|field| field.name.as_str()));
-            let help = if is_bare { format!("{hint}\n{outer_help}") } else { hint };
+            let help = if is_bare { hint.reworded(|hint| format!("{hint}\n{outer_help}")) } else { hint };
             let message = format!("`{}` has no field `{name}`", named.name);
             return Err(self.fail_about(&owner, Problem::new(Code::TypeMismatch, span, message, help)));
         };

@@ -1,9 +1,10 @@
 //! `[request]`, and a prompt's `request` over it.
 
-use prompt_core::{Api, names};
+use prompt_core::Api;
 use prompt_schema::Settings;
 
 use super::Tool;
+use crate::diagnostics::Help;
 use crate::formats::{Data, Reader};
 use crate::source::Span;
 
@@ -78,7 +79,7 @@ fn chosen(reader: &mut Reader<'_>, list: &Data, what: &str, known: &[&str]) -> V
             None => reader.raise(
                 span,
                 format!("unknown {what} `{name}`"),
-                names::hint(name, known.iter().copied()),
+                Help::hint(name, known.iter().copied()),
             ),
         }
     }

@@ -83,7 +83,7 @@ impl Resolver<'_, '_> {
                 return self.invalid(
                     call.span,
                     "`items` has a value only in a loop with two names",
-                    &builtin.usage(),
+                    builtin.usage(),
                 );
             }
             Meaning::Operator(Operator::Defined) => ExprKind::Defined(Box::new(input)),
@@ -158,7 +158,7 @@ impl Resolver<'_, '_> {
         let builtin = self.find(Position::Helper, call)?;
         match call.arguments.split_first() {
             Some((Argument { name: None, value }, rest)) => self.builtin(Position::Helper, value, call, rest),
-            _ => self.invalid(call.span, &format!("`{}` needs a value", call.name.text), &builtin.usage()),
+            _ => self.invalid(call.span, &format!("`{}` needs a value", call.name.text), builtin.usage()),
         }
     }
 

@@ -5,7 +5,7 @@ use prompt_core::value::scalar::Comparison;
 
 use super::{Branch, Expr, ExprKind, FieldName, IfForm, Node, Resolver};
 use crate::builtins::Position;
-use crate::diagnostics::{Checked, Code, Problem};
+use crate::diagnostics::{Checked, Code, Help, Problem};
 use crate::source::Span;
 use crate::syntax;
 
@@ -101,7 +101,7 @@ impl Resolver<'_, '_> {
         })
     }
 
-    pub(super) fn invalid<T>(&mut self, span: Span, message: &str, help: &str) -> Checked<T> {
+    pub(super) fn invalid<T>(&mut self, span: Span, message: &str, help: impl Into<Help>) -> Checked<T> {
         Err(self.fail(Problem::new(Code::Syntax, span, message, help)))
     }
 }

@@ -3,11 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use prompt_core::names;
-
 use super::scope::Binding;
 use super::{ExprKind, Node, Resolver};
-use crate::diagnostics::{Checked, Code, Problem};
+use crate::diagnostics::{Checked, Code, Help, Problem};
 use crate::expand::Document;
 use crate::source::Span;
 use crate::syntax::{self, Argument, Imported, Include, Macro};
@@ -46,7 +44,7 @@ impl Resolver<'_, '_> {
                     Code::DroppedText,
                     only.name.span,
                     message,
-                    names::hint(name, known.iter().copied()),
+                    Help::hint(name, known.iter().copied()),
                 );
             }
         }
@@ -232,8 +230,8 @@ impl Resolver<'_, '_> {
             (None, None) => {
                 let mut known: Vec<&str> = defined.keys().map(String::as_str).collect();
                 known.sort_unstable();
-                let help = names::hint(&name.text, known.into_iter());
-                self.invalid(name.span, &format!("the imported file does not define `{}`", name.text), &help)
+                let help = Help::hint(&name.text, known.into_iter());
+                self.invalid(name.span, &format!("the imported file does not define `{}`", name.text), help)
             }
         }
     }

@@ -5,7 +5,7 @@ use prompt_core::program::LoopValue;
 
 use super::scope::Binding;
 use super::{Expr, ExprKind, FieldName, Node, Resolver};
-use crate::diagnostics::{Checked, Code, Problem};
+use crate::diagnostics::{Checked, Code, Help, Problem};
 use crate::discover::plan::Kind;
 use crate::formats::Data;
 use crate::reply::ReplyType;
@@ -121,13 +121,13 @@ span,
             (Some(_), None) => {
                 let help = match name {
                     "revindex" | "revindex0" => {
-                        "write `loop.length - loop.index0`, or `loop.length - loop.index`".to_owned()
+                        "write `loop.length - loop.index0`, or `loop.length - loop.index`".into()
                     }
-                    "previtem" | "nextitem" => "index the list: `xs[loop.index0 + 1]`".to_owned(),
-                    _ if name.contains('-') => SUBTRACT.to_owned(),
-                    _ => names::hint(name, LOOP_VALUES.iter().map(|(known, _)| *known)),
+                    "previtem" | "nextitem" => "index the list: `xs[loop.index0 + 1]`".into(),
+                    _ if name.contains('-') => SUBTRACT.into(),
+                    _ => Help::hint(name, LOOP_VALUES.iter().map(|(known, _)| *known)),
                 };
-                Some(self.invalid(span, &format!("`loop.{name}` is not supported"), &help))
+                Some(self.invalid(span, &format!("`loop.{name}` is not supported"), help))
             }
         }
     }

@@ -11,7 +11,7 @@ use prompt_core::{Value, limits, names};
 use super::cycles::on_cycles;
 use super::keywords::{self, COUNTS, ONE_SCHEMA, SCHEMA_LISTS, is_exclusive_flag};
 use super::{DATA, NAMED_SCHEMAS, TYPES, follow, is_schema, percent_decoded, unknown_type};
-use crate::diagnostics::{Checked, Code, Problem, Reported};
+use crate::diagnostics::{Checked, Code, Help, Problem, Reported};
 use crate::formats::{Data, Entry, Kind};
 use crate::loader::Loader;
 use crate::source::{Span, paths};
@@ -144,7 +144,7 @@ impl Resolver<'_, '_> {
         self.loader.json(file, Code::Schema)
     }
 
-    fn fail(&mut self, span: Span, message: String, help: impl Into<String>) -> Reported {
+    fn fail(&mut self, span: Span, message: String, help: impl Into<Help>) -> Reported {
         self.loader.report.fail(Problem::new(Code::Schema, span, message, help))
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::keywords::{self, ONE_SCHEMA, SCHEMA_LISTS, is_exclusive_flag, is_text};
 use super::{NAMED_SCHEMAS, TYPES, follow, is_schema, unknown_type};
-use crate::diagnostics::{Code, Report};
+use crate::diagnostics::{Code, Help, Report};
 use crate::formats::{Data, Entry, Kind};
 use crate::source::Span;
 
@@ -61,7 +61,7 @@ fn is_list_of_names(data: &Data) -> bool {
 }
 
 impl<'c> Checker<'c> {
-    fn raise(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+    fn raise(&mut self, span: Span, message: impl Into<String>, help: impl Into<Help>) {
         self.report.raise(Code::Schema, span, message, help);
     }
 

@@ -5,11 +5,11 @@ mod embed;
 mod inline;
 mod keywords;
 
-use prompt_core::names::{self, percent_decoded};
+use prompt_core::names::percent_decoded;
 
 pub(crate) use self::embed::embed;
 pub(crate) use self::inline::inline;
-use crate::diagnostics::{Code, Problem};
+use crate::diagnostics::{Code, Help, Problem};
 use crate::formats::Data;
 use crate::source::Span;
 
@@ -25,7 +25,7 @@ fn is_schema(data: &Data) -> bool {
 }
 
 fn unknown_type(name: &str, span: Span) -> Problem {
-    let help = names::hint(name, TYPES.into_iter());
+    let help = Help::hint(name, TYPES.into_iter());
     Problem::new(Code::Schema, span, format!("unknown JSON Schema type `{name}`"), help)
 }
 

@@ -7,7 +7,7 @@ use prompt_core::{Role, limits, names};
 use super::scan::Piece;
 use super::tokens::{error, unsupported};
 use super::{Arm, Branch, Call, Expr, Loop, Macro, Name, Node, Pattern, With};
-use crate::diagnostics::{Problem, Report, Reported};
+use crate::diagnostics::{Help, Problem, Report, Reported};
 use crate::source::Span;
 
 /// What one pair of delimiters holds.
@@ -123,7 +123,7 @@ impl Block {
             report.add(*unsupported(
                 self.span,
                 format!("this `{}` is never closed", self.name),
-                &format!("add {}", self.closing_tag()),
+                format!("add {}", self.closing_tag()),
             ));
         }
     }
@@ -166,8 +166,8 @@ pub(super) fn nest(pieces: Vec<Piece>, source: &str, report: &mut Report) -> Vec
                     (Some(_), _) | (None, Some(Block { opener: Opener::Invalid(_), .. })) => {}
                     (None, Some(block)) => {
                         let help = match names::closest_within(&closer, [block.closer().as_str()], 1) {
-                            Some(near) => names::hint(&closer, [near].into_iter()),
-                            None => format!("write {}", block.closing_tag()),
+                            Some(near) => Help::near(&closer, near),
+                            None => format!("write {}", block.closing_tag()).into(),
                         };
                         let problem =
                             error(span, format!("`{closer}` does not close `{}`", block.name), help);
@@ -218,7 +218,7 @@ fn divide(
         return report.add(*unsupported(
             span,
             format!("`{word}` is outside any block"),
-            &format!("put it inside {home}"),
+            format!("put it inside {home}"),
         ));
     };
     let fits = match (&block.opener, &divider) {

@@ -46,7 +46,7 @@ fn open(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
             return Err(unsupported(
                 word.span,
                 format!("`{{{{#{other}}}}}` is not supported"),
-                &advice::block(other),
+                advice::block(other),
             ));
         }
     })

@@ -1,6 +1,6 @@
 //! Jinja's statements, and askama's.
 
-use prompt_core::{Role, names};
+use prompt_core::Role;
 
 use super::blocks::{Divider, Opener, Tag};
 use super::expression::{disjunction, expression, filter};
@@ -8,6 +8,7 @@ use super::operand::{argument, operand};
 use super::pattern::pattern;
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
 use super::{Alias, Branch, Imported, Include, Loop, Macro, Node, Param, With, advice};
+use crate::diagnostics::Help;
 use crate::source::Span;
 
 pub(crate) const BLOCKS: [&str; 10] =
@@ -72,9 +73,9 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         "endwhen" => Tag::Nothing,
         closer if closer.starts_with("end") => Tag::Close(closer.to_owned()),
         other => {
-            let hint = || names::hint(other, BLOCKS.into_iter().chain(OTHER_TAGS));
-            let fix = advice::tag(other).map_or_else(hint, str::to_owned);
-            return Err(unsupported(word.span, format!("`{{% {other} %}}` is not supported"), &fix));
+            let hint = || Help::hint(other, BLOCKS.into_iter().chain(OTHER_TAGS));
+            let fix = advice::tag(other).map_or_else(hint, Help::from);
+            return Err(unsupported(word.span, format!("`{{% {other} %}}` is not supported"), fix));
         }
     };
     // These words change nothing here: every file sees the prompt's variables, and every block its loops.
@@ -157,7 +158,7 @@ fn role(cursor: &mut Cursor<'_, '_>) -> Parsed<Role> {
         error(
             token.span,
             format!("unknown role `{name}`"),
-            names::hint(&name, Role::ALL.into_iter().map(Role::as_str)),
+            Help::hint(&name, Role::ALL.into_iter().map(Role::as_str)),
         )
     })
 }

@@ -125,7 +125,7 @@ fn root(cursor: &mut Cursor<'_, '_>) -> Parsed<ExprKind> {
     if let Some(dialect) = dialect.filter(|_| cursor.second().kind == Kind::Name) {
         let (sign, name) = (cursor.next().text, cursor.next().text);
         let message = format!("`{sign}{name}` is {dialect} spelling of a name, which is not supported");
-        return Err(unsupported(start.to(cursor.last), message, &format!("write `{name}`")));
+        return Err(unsupported(start.to(cursor.last), message, format!("write `{name}`")));
     }
     let explicit = cursor.eat("./") || up > 0;
     let name = cursor.name("a name")?;

@@ -171,7 +171,7 @@ impl<'s> Scanner<'s, '_> {
         self.report.fail(*unsupported(
             span,
             format!("this `{opener}` is never closed"),
-            &format!("add `{closer}`"),
+            format!("add `{closer}`"),
         ))
     }
 

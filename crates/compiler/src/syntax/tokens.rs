@@ -4,6 +4,7 @@ use prompt_core::limits;
 
 use super::{Name, advice};
 use crate::diagnostics::Code;
+use crate::diagnostics::Help;
 use crate::diagnostics::Problem;
 use crate::source::Span;
 
@@ -121,13 +122,13 @@ impl Token<'_> {
     }
 }
 
-pub(super) fn error(span: Span, message: impl Into<String>, help: impl Into<String>) -> Box<Problem> {
+pub(super) fn error(span: Span, message: impl Into<String>, help: impl Into<Help>) -> Box<Problem> {
     Problem::new(Code::Syntax, span, message, help).into()
 }
 
 /// An error in what may never have been meant as a tag.
-pub(super) fn unsupported(span: Span, message: impl Into<String>, fix: &str) -> Box<Problem> {
-    error(span, message, format!("{fix}\n{LITERAL_HELP}"))
+pub(super) fn unsupported(span: Span, message: impl Into<String>, fix: impl Into<Help>) -> Box<Problem> {
+    error(span, message, fix.into().reworded(|fix| format!("{fix}\n{LITERAL_HELP}")))
 }
 
 pub(super) struct Cursor<'t, 's> {
@@ -236,7 +237,7 @@ impl<'t, 's> Cursor<'t, 's> {
             None => unsupported(
                 span,
                 format!("expected {expected}, found `{text}`"),
-                &format!("write {expected} in its place"),
+                format!("write {expected} in its place"),
             ),
         }
     }

@@ -12,7 +12,7 @@ use prompt_core::program::types::{EnumType, Field, IntType, StructType, Type};
 use prompt_core::{Value, limits, names};
 
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
+use crate::diagnostics::{Help, Problem, Report};
 use crate::formats::{Data, Entry, Kind, Reader};
 use crate::naming;
 use crate::naming::namespace::Namespace;
@@ -408,14 +408,17 @@ impl<'d> Declarer<'d> {
                 .chain(IntType::all().map(IntType::name))
                 .collect::<Vec<&str>>(),
         );
-        let help = match self.reader.report.closest(name, named.into_iter()) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None if name.starts_with("Option<") => "for an optional, put `?` after the type, as in `str?`".to_owned(),
-            None if naming::is_type_name(name) => {
-                format!("for your own Rust type, write its path, such as `crate::{name}`; otherwise define it under `[structs]` or `[enums]`")
-            }
-            None => "use `str`, `bool`, a Rust number type, `[T]`, `map(T)`, `T?`, `enum(a|b)`, `{name: T}`, a name from `[structs]` or `[enums]`, or a Rust type by its path, such as `crate::Tool`".to_owned(),
+        let advice = if name.starts_with("Option<") {
+            "for an optional, put `?` after the type, as in `str?`".to_owned()
+        } else if naming::is_type_name(name) {
+            format!(
+                "for your own Rust type, write its path, such as `crate::{name}`; otherwise define it under `[structs]` or `[enums]`"
+            )
+        } else {
+            "use `str`, `bool`, a Rust number type, `[T]`, `map(T)`, `T?`, `enum(a|b)`, `{name: T}`, a name from `[structs]` or `[enums]`, or a Rust type by its path, such as `crate::Tool`".to_owned()
         };
+        let near = self.reader.report.closest(name, named.into_iter());
+        let help = near.map_or(advice.into(), |near| Help::near(name, near));
         self.reader.raise(span, format!("unknown type `{name}`"), help);
         None
     }

@@ -7,7 +7,7 @@ use prompt_core::program::workflow::Step;
 
 use super::Draft;
 use crate::diagnostics::Code;
-use crate::diagnostics::{Problem, Report};
+use crate::diagnostics::{Help, Problem, Report};
 use crate::source::Span;
 
 /// For each step, the steps that it waits for and the place that says so.
@@ -115,8 +115,8 @@ fn captures_used<'d>(drafts: &'d [Draft], report: &mut Report) -> Vec<Use<'d>> {
                 name if producers.contains_key(name) => uses.push(Use { step, name, span: reference.span }),
                 name if reported.insert(name) => {
                     let help = match report.closest(name, known.clone()) {
-                        Some(near) => format!("did you mean `{near}`?"),
-                        None => format!("give a step `capture_as: {name}`, or write `params.{name}`"),
+                        Some(near) => Help::near(name, near),
+                        None => format!("give a step `capture_as: {name}`, or write `params.{name}`").into(),
                     };
                     report.raise(
                         Code::UndeclaredVariable,

@@ -6,11 +6,12 @@ mod params;
 
 use std::collections::HashMap;
 
+use prompt_core::Value;
 use prompt_core::program::workflow::{DRIVER_TOOL, Driver, Input, Library, Step, Workflow, default_driver};
-use prompt_core::{Value, names};
 
 use crate::config::Config;
 use crate::diagnostics::Code;
+use crate::diagnostics::Help;
 use crate::diagnostics::Problem;
 use crate::fingerprint;
 use crate::formats::{self, Data, Reader};
@@ -24,11 +25,11 @@ pub(crate) const TOP_KEYS: [&str; 9] =
 pub(crate) const STEP_KEYS: [&str; 8] =
     ["id", "call", "deps", "input_template", "capture_as", "success_schema", "rationale", "name"];
 /// How other tools spell what changes a run. Ignored like other unknown keys, they would change it unseen.
-const FOREIGN_STEP_KEYS: [(&[&str], &str); 4] = [
-    (&["depends_on", "dependsOn", "depends", "dependencies", "needs", "after"], "did you mean `deps`?"),
-    (&["input", "inputs", "args", "arguments", "with"], "did you mean `input_template`?"),
-    (&["capture", "register", "save_as"], "did you mean `capture_as`?"),
-    (&["when", "if", "foreach", "for_each"], "every step runs exactly once; remove the key"),
+const FOREIGN_STEP_KEYS: [(&[&str], Option<&str>); 4] = [
+    (&["depends_on", "dependsOn", "depends", "dependencies", "needs", "after"], Some("deps")),
+    (&["input", "inputs", "args", "arguments", "with"], Some("input_template")),
+    (&["capture", "register", "save_as"], Some("capture_as")),
+    (&["when", "if", "foreach", "for_each"], None),
 ];
 const BOOTSTRAP: &str = "__driver_bootstrap";
 const ANNOUNCE: &str = "__driver_announce";
@@ -180,11 +181,9 @@ fn calls_driver(call: &str) -> bool {
 fn check_version(loader: &mut Loader<'_>, version: &str, span: Span, versions: &Versions) {
     if !versions.are_unknown && !versions.names.iter().any(|known| known == version) {
         let help = match versions.names[..] {
-            [] => "add a prompts.yml whose `versions` maps it to a file".to_owned(),
-            _ => format!(
-                "choose a version from prompts.yml: {}",
-                names::hint(version, versions.names.iter().map(String::as_str))
-            ),
+            [] => "add a prompts.yml whose `versions` maps it to a file".into(),
+            _ => Help::hint(version, versions.names.iter().map(String::as_str))
+                .reworded(|hint| format!("choose a version from prompts.yml: {hint}")),
         };
         loader.report.raise(Code::Workflow, span, format!("unknown driver version `{version}`"), help);
     }
@@ -195,9 +194,13 @@ fn draft(loader: &mut Loader<'_>, item: &Data, versions: &Versions) -> Option<Dr
     reader.map(item, "a step")?;
     let item = &reader.correct_keys(item, &STEP_KEYS);
     for entry in item.entries() {
-        if let Some((_, help)) = FOREIGN_STEP_KEYS.iter().find(|(keys, _)| keys.contains(&entry.key.as_str()))
+        if let Some((_, ours)) = FOREIGN_STEP_KEYS.iter().find(|(keys, _)| keys.contains(&entry.key.as_str()))
         {
-            reader.raise(entry.key_span, format!("a step has no key `{}`", entry.key), *help);
+            let help = match ours {
+                Some(ours) => Help::near(&entry.key, ours),
+                None => "every step runs exactly once; remove the key".into(),
+            };
+            reader.raise(entry.key_span, format!("a step has no key `{}`", entry.key), help);
         }
     }
     for key in

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use prompt_core::names;
 use prompt_core::program::workflow::{Param, ParamType};
 
 use super::Draft;
 use crate::diagnostics::Code;
+use crate::diagnostics::Help;
 use crate::diagnostics::Problem;
 use crate::formats::{Data, Entry, Reader};
 use crate::naming;
@@ -88,9 +88,10 @@ pub(super) fn read(reader: &mut Reader<'_>, top: &Data, drafts: &[Draft]) -> Vec
 
 fn undeclared(reader: &mut Reader<'_>, name: &str, span: Span, block: &Entry, params: &[(Param, Span)]) {
     let help = match reader.report.closest(name, params.iter().map(|(param, _)| param.name.as_str())) {
-        Some(near) => format!("did you mean `params.{near}`?"),
-        None => format!("declare `{name}` under `params`"),
+        Some(near) => Help::near(name, near).reworded(|_| format!("did you mean `params.{near}`?")),
+        None => format!("declare `{name}` under `params`").into(),
     };
+    let help = help.or_declare(name);
     let problem =
         Problem::new(Code::UndeclaredVariable, span, format!("the parameter `{name}` is not declared"), help);
     reader.report.add(problem.see(block.key_span, "the parameters are declared here"));
@@ -111,7 +112,7 @@ fn declared(reader: &mut Reader<'_>, entry: &Entry) -> Param {
             reader.raise(
                 data.span,
                 format!("unknown parameter type `{name}`"),
-                names::hint(name, TYPES[..7].iter().map(|(known, _)| *known)),
+                Help::hint(name, TYPES[..7].iter().map(|(known, _)| *known)),
             );
         }
         found

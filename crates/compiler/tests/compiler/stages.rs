@@ -21,6 +21,15 @@ fn each_module_imports_only_those_above_it() {
     for (at, module) in order.iter().enumerate() {
         let source = source_of(&Path::new("src").join(module));
         let code: String = source.lines().filter(|line| !line.contains(['"', '`'])).collect();
+        // From a file at the top, `super` is the root too, and so is `super::super` from a folder.
+        let top = Path::new("src").join(module);
+        let own = [top.with_extension("rs"), top.join("mod.rs")]
+            .map(|path| fs::read_to_string(path).unwrap_or_default());
+        let outside_tests = own.iter().flat_map(|text| text.split("#[cfg(test)]").next());
+        assert!(
+            outside_tests.clone().all(|text| !text.contains("super::")),
+            "`{module}` imports through `super`"
+        );
         for found in imports.captures_iter(&code) {
             for name in found[1].trim_matches(['{', '}']).split(',').map(str::trim) {
                 let is_allowed = order[..=at].contains(&name) || name == name.to_uppercase();

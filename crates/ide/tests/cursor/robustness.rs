@@ -15,7 +15,7 @@ fn nothing_panics_at_any_position_of_any_prefix() {
     let dense = "---\nvariables: {é: {ß: 'enum(a|b)'}, xs: [u8]}\n---\n😀{{#each xs}}{{../é.ß}}{{/each}}{% match é.ß %}{% when 'a' %}{{- xs[0] | default(1) -}}{% endmatch %}{uv-é}${{ a }}{{> _p}}{# c #}";
     let config = real("coordination/prompts.toml");
     for (name, whole) in [
-        ("p.md", real("../cli/assets/starter/review.md")),
+        ("p.md", real("../crates/cli/assets/starter/review.md")),
         ("p.md", real("coding-agent/task.md")),
         ("p.md", dense.to_owned()),
         ("prompts.toml", config.clone()),

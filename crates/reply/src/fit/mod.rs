@@ -92,7 +92,7 @@ impl<'s> Fitter<'s> {
     #[cold]
     pub fn fail<T>(&mut self, path: &Path<'_>, message: impl Into<String>) -> Option<T> {
         if self.problems.len() < MOST_PROBLEMS {
-            self.problems.push(Problem { path: path.spelt(), message: message.into() });
+            self.problems.push(Problem { path: path.spelt(), message: message.into(), is_mismatch: false });
         }
         None
     }
@@ -277,7 +277,10 @@ impl<'s> Fitter<'s> {
 
     #[cold]
     pub fn mismatch<T>(&mut self, node: Node<'_>, id: Id, path: &Path<'_>) -> Option<T> {
-        self.fail(path, format!("expected {}, found {}", expected(self.schema, id), found(node)))
+        let before = self.problems.len();
+        self.fail::<()>(path, format!("expected {}, found {}", expected(self.schema, id), found(node)));
+        self.problems[before..].iter_mut().for_each(|problem| problem.is_mismatch = true);
+        None
     }
 }
 

@@ -72,10 +72,7 @@ impl<'s> Fitter<'s> {
             // An arm with a problem inside the value is nearer than one of another kind.
             let here = path.spelt();
             let inside = equal.into_iter().map(|(_, attempt)| attempt).filter(|attempt| {
-                attempt
-                    .problems
-                    .iter()
-                    .all(|problem| problem.path != here || !problem.message.starts_with("expected"))
+                attempt.problems.iter().all(|problem| problem.path != here || !problem.is_mismatch)
             });
             return match inside.min_by_key(|attempt| attempt.problems.len()) {
                 Some(nearest) => self.keep(nearest),
