@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
-use prompt_compiler::{Disk, EXAMPLES_FOLDER, Example, Files as _, Probe, ProbeKind, Prompt, join_path};
+use prompt_compiler::{
+    Disk, EXAMPLES_FOLDER, Example, Files as _, Probe, ProbeKind, Prompt, join_path, language,
+};
 use prompt_core::Message;
 use prompt_core::eval::bind::Extra;
 use prompt_core::output::chat::Conversation;
@@ -172,10 +174,9 @@ fn unreached(set: &Set, results: &Results<'_>) -> String {
     let missed = probes.filter(|probe| {
         matches!(probe.kind, ProbeKind::Branch | ProbeKind::Otherwise) && !results.reached.contains(probe)
     });
-    let missed: BTreeSet<(&str, usize, usize, ProbeKind)> = missed
-        .map(|Probe { region, kind, .. }| (&*region.file, region.range.start, region.range.end, *kind))
-        .collect();
-    let branches = missed.into_iter().filter_map(|(file, start, end, kind)| {
+    let missed: BTreeSet<(&str, usize, ProbeKind)> =
+        missed.map(|Probe { region, kind, .. }| (&*region.file, region.range.start, *kind)).collect();
+    let branches = missed.into_iter().filter_map(|(file, start, kind)| {
         let text = set.text(file)?;
         let (line, part) = (
             text.get(..start)?.matches('\n').count() + 1,
@@ -184,7 +185,7 @@ fn unreached(set: &Set, results: &Results<'_>) -> String {
         Some(format!(
             "{}:{line}: no example reaches the {part} of `{}`\n",
             join_path(&set.base, file),
-            tag_round(text, start, end)?
+            text[language::tag_at(file, text, start)?].lines().next()?
         ))
     });
     untested
@@ -192,12 +193,4 @@ fn unreached(set: &Set, results: &Results<'_>) -> String {
         .map(|prompt| format!("`{}` has no example\n", prompt.program.id))
         .chain(branches)
         .collect()
-}
-
-/// The first line of the tag that holds `text[start..end]`.
-fn tag_round(text: &str, start: usize, end: usize) -> Option<&str> {
-    let (before, after) = (text.get(..start)?, text.get(end..)?);
-    let open = ["{%", "{{"].iter().filter_map(|mark| before.rfind(mark)).max().unwrap_or(start);
-    let close = ["%}", "}}"].iter().filter_map(|mark| Some(end + after.find(mark)? + mark.len())).min();
-    text.get(open..close.unwrap_or(end))?.lines().next()
 }

@@ -33,6 +33,8 @@ pub struct Options {
 
     /// Gives each prompt its [`Outline`], for an editor.
     pub outlines: bool,
+    /// Makes each outline say what can be named there.
+    pub cursor: Option<crate::loader::Cursor>,
     /// Gives each prompt its [`Traced`] program.
     pub traces: bool,
     /// Reads and checks `_examples`, with this to say what is wrong with a reply.

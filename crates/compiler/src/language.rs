@@ -5,8 +5,10 @@ use prompt_core::program::types::IntType;
 
 use crate::builtins::{self, Position};
 use crate::diagnostics::Report;
+pub use crate::formats::editing::{KeyPath, Tree};
 use crate::formats::frontmatter;
 use crate::source::Span;
+pub use crate::syntax::Wanted;
 use crate::syntax::{self, Dialect, Highlight};
 use crate::{expand, reply, types, workflow};
 pub use prompt_core::markdown::Fence;
@@ -27,11 +29,6 @@ pub const STEP_KEYS: &[&str] = &workflow::STEP_KEYS;
 /// The keys of frontmatter that have an effect.
 pub fn frontmatter_keys() -> impl Iterator<Item = &'static str> {
     frontmatter::INTERPRETED.into_iter().chain(["name", "description", "role"])
-}
-
-/// The fields of `loop`.
-pub fn loop_fields() -> impl Iterator<Item = &'static str> {
-    crate::resolve::LOOP_VALUES.into_iter().map(|(name, _)| name)
 }
 
 /// The names of the built-in types.
@@ -62,4 +59,27 @@ pub fn body_start(text: &str) -> usize {
 /// The parts of each tag in the template at `path`, in order.
 pub fn highlights(path: &str, text: &str) -> Vec<Highlight> {
     syntax::highlights(text, body(text), expand::dialect(path))
+}
+
+/// The bytes of the tag that holds the byte `at`, in the template at `path`.
+pub fn tag_at(path: &str, text: &str, at: usize) -> Option<std::ops::Range<usize>> {
+    syntax::tags(text, body(text), expand::dialect(path)).into_iter().find(|tag| tag.contains(&at))
+}
+
+/// What is being typed in a tag.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Typing {
+    /// What could stand there.
+    pub wanted: Wanted,
+    /// Whether a string is open.
+    pub is_in_quotes: bool,
+}
+
+/// What is being typed at `at` in the template at `path`, if that is in a tag.
+pub fn typing(path: &str, text: &str, at: usize) -> Option<Typing> {
+    let (mode, dialect) = (syntax::Whitespace::Keep, expand::dialect(path));
+    let nodes = syntax::parse(text, body(text), mode, dialect, Some(at), &mut Report::default());
+    syntax::find_typing(&nodes)
+        .map(|typing| Typing { wanted: typing.wanted.clone(), is_in_quotes: typing.is_in_quotes })
 }

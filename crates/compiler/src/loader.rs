@@ -14,7 +14,17 @@ use crate::source::{Sources, Span, encoding, paths};
 /// The span of a file's text, or `None` where there is no such file.
 pub(crate) type Read = Checked<Option<Span>>;
 
+/// Where an editor's cursor is.
+#[derive(Clone, Debug)]
+pub struct Cursor {
+    /// The file, as the set names it.
+    pub file: String,
+    /// The offset in bytes.
+    pub at: usize,
+}
+
 pub(crate) struct Loader<'s> {
+    pub cursor: Option<Cursor>,
     files: &'s dyn Files,
     pub sources: Sources,
     pub report: Report,
@@ -30,6 +40,7 @@ impl<'s> Loader<'s> {
     pub fn new(files: &'s dyn Files) -> Self {
         Self {
             files,
+            cursor: None,
             sources: Sources::default(),
             report: Report::default(),
             read: Vec::new(),

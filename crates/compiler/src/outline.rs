@@ -22,10 +22,24 @@ pub struct Outline {
     pub shorthands: Vec<Region>,
     /// The type of each expression.
     pub types: Vec<Typed>,
-    /// The locals and macros that can be named at [`CURSOR`](crate::CURSOR).
-    pub in_scope: Vec<String>,
+    /// What can be named at the cursor, if the options gave one.
+    pub at_cursor: AtCursor,
     /// Whether its step has `useStdin`, so that it can name `input_text` without declaring it.
     pub may_read_stdin: bool,
+}
+
+/// What is in reach at an editor's cursor.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct AtCursor {
+    /// The locals and macros in scope.
+    pub locals: Vec<String>,
+    /// The type of the value whose fields bare names are, as in `{{#each}}`.
+    pub context: Option<Type>,
+    /// The type of the value before the dot, or of the other side of a comparison.
+    pub subject: Option<Type>,
+    /// What may follow the dot, where `loop` or an imported file stands before it.
+    pub members: Vec<String>,
 }
 
 /// The name of a variable or a field in a file.

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use prompt_compiler::{Compilation, Diagnostic, DirEntry, Disk, Files, Place, Prompt, Region, Typed};
+use prompt_compiler::{Compilation, Cursor, Diagnostic, DirEntry, Disk, Files, Place, Prompt, Region, Typed};
 use prompt_core::program::types::{StructType, Type};
 
 use crate::discover::normalized;
@@ -68,8 +68,13 @@ impl Files for Overlay<'_> {
 
 impl Compiled {
     pub fn new(folder: &Path, buffers: &Buffers) -> Self {
+        Self::with_cursor(folder, buffers, None)
+    }
+
+    pub fn with_cursor(folder: &Path, buffers: &Buffers, cursor: Option<Cursor>) -> Self {
         let mut options = crate::options_with_examples();
         options.outlines = true;
+        options.cursor = cursor;
         let disk = StampedDisk::new(Disk::at(folder));
         let set = prompt_compiler::compile(&Overlay { folder, disk: &disk, buffers }, &options);
         let files = set

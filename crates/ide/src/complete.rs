@@ -1,20 +1,18 @@
-//! Completion in templates.
-//!
-//! A half-typed tag does not parse, so the text before the cursor says what is wanted. To learn a type,
-//! or which names are in scope, a whole tag that asks just that is put before it, and the set compiled.
+//! Completion in templates. The parser says what is wanted at the cursor, and the outline what is in reach.
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use prompt_compiler::{CURSOR, Disk, Files as _, language};
+use prompt_compiler::language::{self, KeyPath, Typing, Wanted};
+use prompt_compiler::{AtCursor, Cursor, Disk, Files as _};
 use prompt_core::Role;
 use prompt_core::names::{STDIN, VARIABLE_PREFIX};
 use prompt_core::program::types::{Field, Type};
 
 use crate::compiled::{Compiled, File};
 use crate::hover::{about_field, about_filter};
-use crate::symbols::named_after;
+
 use crate::workflow::is_id_part;
 use crate::{Workspace, is_name_part, keys, word_at};
 
@@ -72,15 +70,7 @@ pub(crate) fn all(labels: impl IntoIterator<Item: Into<String>>, kind: Completio
 struct Tag<'w> {
     workspace: &'w Workspace,
     file: &'w File<'w>,
-    start: usize,
     cursor: usize,
-}
-
-/// The tag that opens a block.
-struct Block<'t> {
-    start: usize,
-    word: &'t str,
-    rest: &'t str,
 }
 
 impl Workspace {
@@ -89,40 +79,17 @@ impl Workspace {
         let Some(file) = self.file(path).filter(|file| file.text.is_char_boundary(at)) else {
             return Completions::default();
         };
-        // Half-typed frontmatter may not yet be a map, which the compiler takes for a rule and some text.
-        let is_in_front = file.text.starts_with("---\n")
-            && !file.text[..at].contains("\n---")
-            && file.text[at..].contains("\n---");
-        let body = if is_in_front { at + 1 } else { language::body_start(file.text) };
-        let mut found = match ["{{", "{%"].iter().filter_map(|opener| file.text[..at].rfind(opener)).max() {
-            _ if !file.is_template() || at < body => keys::completions(self, &file, at),
-            Some(start) if start >= body && !has_closer(&file.text[start + 2..at]) => {
-                Tag { workspace: self, file: &file, start, cursor: at }.completions()
-            }
-            _ => self.in_single_braces(&file, at),
-        };
+        let mut found =
+            match KeyPath::after(file.name, &file.text[..word_at(file.text, at, is_id_part).start]) {
+                Some(path) => keys::completions(self, &file, &path, at),
+                None => language::typing(file.name, file.text, at)
+                    .map(|typing| Tag { workspace: self, file: &file, cursor: at }.completions(typing))
+                    .unwrap_or_default(),
+            };
         drop_what_is_typed(&mut found, file.text);
         let mut seen = HashSet::new();
         found.items.retain(|item| seen.insert(item.label.clone()));
         found
-    }
-
-    /// Outside a tag, only `{uv-name}` and `{input_text}` are completed.
-    fn in_single_braces(&self, file: &File<'_>, at: usize) -> Completions {
-        let start = word_at(file.text, at, is_id_part).start;
-        let typed = &file.text[start..at];
-        let has_prefix = typed.starts_with(VARIABLE_PREFIX);
-        let may_be_stdin = !typed.is_empty() && STDIN.starts_with(typed);
-        let mut items = match file.text[..start].strip_suffix('{') {
-            Some(before) if has_prefix || may_be_stdin => {
-                Tag { workspace: self, file, start: before.len(), cursor: at }.names()
-            }
-            _ => Vec::new(),
-        };
-        items.retain(
-            |item| if has_prefix { item.kind == CompletionKind::Variable } else { item.label == STDIN },
-        );
-        Completions { range: word_at(file.text, at, is_name_part), items }
     }
 }
 
@@ -138,138 +105,50 @@ fn drop_what_is_typed(found: &mut Completions, text: &str) {
     }
 }
 
-fn has_closer(text: &str) -> bool {
-    text.contains("}}") || text.contains("%}")
-}
-
-/// The name with its fields and indexes that `text` ends in.
-fn last_operand(text: &str) -> &str {
-    let text = text.trim_end();
-    text[text.trim_end_matches(|c| is_name_part(c) || ".[]@/-".contains(c)).len()..]
-        .trim_start_matches(['[', '-'])
-}
-
 impl Tag<'_> {
-    fn completions(&self) -> Completions {
+    fn completions(&self, Typing { wanted, is_in_quotes, .. }: Typing) -> Completions {
         let text = self.file.text;
-        let inside = &text[self.start + 2..self.cursor];
-        let inner = inside.trim_start_matches(['-', '+', '~']).trim_start();
-        let first = inner.split(|c| !is_name_part(c)).next().unwrap_or_default();
-        let is_statement = text[self.start..].starts_with("{%");
-        let quote = ['"', '\''].into_iter().find(|quote| inside.matches(*quote).count() % 2 == 1);
-        if inner.starts_with('>')
-            || (is_statement && quote.is_some() && matches!(first, "include" | "extends" | "import" | "from"))
-        {
-            let range = word_at(text, self.cursor, is_path_part);
-            return Completions { items: self.includes(&text[range.start..self.cursor]), range };
-        }
-        let range = word_at(text, self.cursor, is_name_part);
-        let before = text[self.start + 2..range.start.max(self.start + 2)]
-            .trim_start_matches(['-', '+', '~'])
-            .trim_start();
-        let lead = before.trim_end_matches(['"', '\'']).trim_end();
-        let listed = lead
-            .rsplit_once(" in [")
-            .filter(|(_, items)| !items.contains(']'))
-            .map(|(left, _)| left.trim_end_matches(" not"));
-        let compared = lead.strip_suffix("==").or(lead.strip_suffix("!=")).or(listed);
-        let items = match (before, first) {
-            ("", _) if is_statement => {
-                let closers = self.open_blocks().pop().map(|block| format!("end{}", block.word));
-                all(
-                    language::BLOCK_TAGS
-                        .iter()
-                        .chain(language::OTHER_TAGS)
-                        .map(|tag| (*tag).to_owned())
-                        .chain(closers),
-                    CompletionKind::Keyword,
-                )
+        let items = match wanted {
+            Wanted::Path => {
+                let range = word_at(text, self.cursor, is_path_part);
+                return Completions { items: self.includes(&text[range.start..self.cursor]), range };
             }
-            ("#" | "/", _) => all(["if", "unless", "each", "with"], CompletionKind::Keyword),
-            (_, "from") if is_statement && before.contains(" import") => self.macros_in(before),
-            (_, "message") if is_statement => values(Role::ALL.map(Role::as_str), quote),
-            (_, "when") if is_statement => self.matched().map(|ty| choices(&ty, quote)).unwrap_or_default(),
-            _ if quote.is_some() && lead.ends_with("attribute=") => {
-                self.item_fields(last_operand(lead.split('|').next().unwrap_or_default()))
+            Wanted::Tag(closer) => {
+                let words = language::BLOCK_TAGS.iter().chain(language::OTHER_TAGS).copied();
+                all(words.chain(closer.as_deref()), CompletionKind::Keyword)
             }
-            _ if before.ends_with('.') && quote.is_none() => {
-                self.fields(last_operand(&before[..before.len() - 1]))
+            Wanted::BlockHelper => all(["if", "unless", "each", "with"], CompletionKind::Keyword),
+            Wanted::Role => values(Role::ALL.map(Role::as_str), is_in_quotes),
+            Wanted::Filter => self.filters(false),
+            Wanted::Test => self.filters(true),
+            Wanted::SingleBrace => self.in_single_braces(),
+            Wanted::Member => {
+                self.in_reach(|reach| [members(&reach.members), fields(reach.subject.as_ref())].concat())
             }
-            _ if quote.is_some() || compared.is_some() => {
-                let choices = compared
-                    .and_then(|left| self.type_of(last_operand(left), self.start))
-                    .map(|ty| choices(&ty, quote))
-                    .unwrap_or_default();
-                choices
-                    .into_iter()
-                    .chain(quote.is_none().then(|| self.names()).into_iter().flatten())
-                    .collect()
+            Wanted::Name if !is_in_quotes => self.names(),
+            Wanted::Name | Wanted::Choice => {
+                self.in_reach(|reach| choices(reach.subject.as_ref(), is_in_quotes))
             }
-            _ if lead.ends_with('|') || (is_statement && lead == "filter") => self.filters(false),
-            _ if lead.ends_with(" is") || lead.ends_with(" is not") => self.filters(true),
-            _ => self.names(),
         };
-        Completions { range, items }
+        Completions { range: word_at(text, self.cursor, is_name_part), items }
     }
 
-    /// The set with a tag that reads `operand` at `place`, and where in the file that operand is.
-    fn probe(&self, operand: &str, place: usize) -> (Compiled, Range<usize>) {
-        let (open, close) = if language::is_handlebars(self.file.name) {
-            ("{{#if ", "}}{{/if}}")
-        } else {
-            ("{% set promptc_probe = ", " %}")
+    /// What `items` makes of the cursor's place in each prompt that this file is a part of.
+    fn in_reach(&self, items: impl Fn(&AtCursor) -> Vec<Completion>) -> Vec<Completion> {
+        let cursor = Cursor { file: self.file.name.to_owned(), at: self.cursor };
+        let compiled =
+            Compiled::with_cursor(&self.file.compiled.folder, &self.workspace.buffers, Some(cursor));
+        compiled.set.prompts.iter().flat_map(|prompt| items(&prompt.outline.at_cursor)).collect()
+    }
+
+    /// Outside a tag, only `{uv-name}` and `{input_text}` are completed.
+    fn in_single_braces(&self) -> Vec<Completion> {
+        let typed = &self.file.text[word_at(self.file.text, self.cursor, is_id_part).start..self.cursor];
+        let fits = |item: &Completion| match typed.starts_with(VARIABLE_PREFIX) {
+            true => item.kind == CompletionKind::Variable,
+            false => item.label == STDIN && STDIN.starts_with(typed),
         };
-        // In the test of `{% for a in b if … %}`, the item is already in scope.
-        let head = self.file.text[place..self.cursor].split_once(" if ").map(|(head, _)| head);
-        let (open, close) = match head
-            .filter(|head| head.trim_start_matches(['{', '%', '-', '+', ' ']).starts_with("for "))
-        {
-            Some(head) => (format!("{head} %}}{open}"), format!("{close}{{% endfor %}}")),
-            None => (open.to_owned(), close.to_owned()),
-        };
-        let probe = format!("{open}{operand}{close}");
-        let rest = self.file.text[self.cursor..].split(['\n', '{']).next().unwrap_or_default();
-        // A tag that is not closed would swallow those after it.
-        let kept = if has_closer(rest) { self.cursor } else { self.start };
-        let edit = self.file.edit(place..self.cursor, probe + &self.file.text[place..kept]);
-        (
-            self.workspace.compile_with(self.file.compiled, &[edit]),
-            place + open.len()..place + open.len() + operand.len(),
-        )
-    }
-
-    fn type_in(&self, set: &Compiled, range: &Range<usize>) -> Option<Type> {
-        let mut types = set.set.prompts.iter().flat_map(|prompt| &prompt.outline.types);
-        types
-            .find(|typed| *typed.region.file == *self.file.name && typed.region.range == *range)
-            .map(|typed| typed.ty.required().clone())
-    }
-
-    fn type_of(&self, operand: &str, place: usize) -> Option<Type> {
-        let (set, range) = self.probe(operand, place);
-        self.type_in(&set, &range)
-    }
-
-    /// The blocks that are open before this tag, outermost first.
-    fn open_blocks(&self) -> Vec<Block<'_>> {
-        let (text, mut open) = (&self.file.text[..self.start], Vec::<Block<'_>>::new());
-        for (start, _) in text.match_indices("{%") {
-            let tag =
-                text[start + 2..].split("%}").next().unwrap_or_default().trim_matches(['-', '+', '~']).trim();
-            let (word, rest) = tag.split_at(tag.find(|c| !is_name_part(c)).unwrap_or(tag.len()));
-            if let Some(at) = open.iter().rposition(|block| word.strip_prefix("end") == Some(block.word)) {
-                open.truncate(at);
-            } else if language::BLOCK_TAGS.contains(&word) && !(word == "set" && rest.contains('=')) {
-                open.push(Block { start, word, rest: rest.trim() });
-            }
-        }
-        open
-    }
-
-    /// The type of what the innermost open `match` is on.
-    fn matched(&self) -> Option<Type> {
-        let block = self.open_blocks().into_iter().rfind(|block| block.word == "match")?;
-        self.type_of(block.rest, block.start)
+        self.names().into_iter().filter(fits).collect()
     }
 
     /// The files that an include can name, in the folder that `typed` has reached.
@@ -283,56 +162,13 @@ impl Tag<'_> {
         all(labels, CompletionKind::File)
     }
 
-    /// The macros of the file that `tag` names.
-    fn macros_in(&self, tag: &str) -> Vec<Completion> {
-        let (set, name) = (self.file.compiled, tag.split(['"', '\'']).nth(1).unwrap_or_default());
-        let folders = set.set.include_folders(self.file.name, "");
-        let text = folders
-            .iter()
-            .map(|folder| self.workspace.text(&set.folder.join(folder).join(name)))
-            .find(|text| !text.is_empty())
-            .unwrap_or_default();
-        all(
-            named_after(&["macro"], name, &text).into_iter().map(|range| &text[range]),
-            CompletionKind::Function,
-        )
-    }
-
-    fn fields(&self, operand: &str) -> Vec<Completion> {
-        let mut tags =
-            self.file.text[..self.start].split("{%").filter_map(|rest| Some(rest.split_once("%}")?.0));
-        let imports_it = |tag: &&str| {
-            tag.trim_matches(['-', '+', ' '])
-                .strip_prefix("import ")
-                .is_some_and(|rest| rest.ends_with(&format!(" as {operand}")))
-        };
-        if let Some(import) = tags.find(imports_it) {
-            return self.macros_in(import);
-        }
-        match self.type_of(operand, self.start) {
-            Some(Type::Struct(named)) => {
-                named.fields.iter().map(|field| Completion::of_field(field, CompletionKind::Field)).collect()
-            }
-            _ if operand == "loop" => all(language::loop_fields(), CompletionKind::Field),
-            _ => Vec::new(),
-        }
-    }
-
-    fn item_fields(&self, list: &str) -> Vec<Completion> {
-        self.fields(&format!("{list}[0]"))
-    }
-
     fn names(&self) -> Vec<Completion> {
-        let (set, range) = self.probe(CURSOR, self.start);
-        let Some(file) = set.file(&self.file.path) else { return Vec::new() };
-        let mut locals: Vec<&String> = file.users().flat_map(|prompt| &prompt.outline.in_scope).collect();
-        locals.sort();
-        let mut items = all(locals, CompletionKind::Variable);
-        if let Some(Type::Struct(context)) = self.type_in(&set, &range) {
-            items.extend(
-                context.fields.iter().map(|field| Completion::of_field(field, CompletionKind::Field)),
-            );
-        }
+        let mut items = self.in_reach(|reach| {
+            let mut locals = reach.locals.clone();
+            locals.sort();
+            let choices = choices(reach.subject.as_ref(), false);
+            [choices, all(locals, CompletionKind::Variable), fields(reach.context.as_ref())].concat()
+        });
         // An inferred variable that is only the word being typed is no suggestion.
         let is_known = |prompt: &prompt_compiler::Prompt, field: &Field| {
             prompt
@@ -349,8 +185,10 @@ impl Tag<'_> {
             );
             items.extend(prompt.reply.iter().map(|_| Completion::new("REPLY_FORMAT", CompletionKind::Value)));
         }
-        items
-            .extend((!set.set.models.is_empty()).then(|| Completion::new("model", CompletionKind::Variable)));
+        items.extend(
+            (!self.file.compiled.set.models.is_empty())
+                .then(|| Completion::new("model", CompletionKind::Variable)),
+        );
         items.extend(all(["STEP_ID", "STEP_NAME"], CompletionKind::Value));
         items
     }
@@ -395,18 +233,27 @@ pub(crate) fn templates_below(top: &Path, own: &Path) -> Vec<Completion> {
     all(found, CompletionKind::File)
 }
 
-fn choices(ty: &Type, quote: Option<char>) -> Vec<Completion> {
-    if let Type::Enum(named) = ty {
-        values(named.values.iter().map(String::as_str), quote)
+fn members(names: &[String]) -> Vec<Completion> {
+    all(names, CompletionKind::Field)
+}
+
+fn fields(ty: Option<&Type>) -> Vec<Completion> {
+    let Some(Type::Struct(named)) = ty else { return Vec::new() };
+    named.fields.iter().map(|field| Completion::of_field(field, CompletionKind::Field)).collect()
+}
+
+fn choices(ty: Option<&Type>, is_in_quotes: bool) -> Vec<Completion> {
+    if let Some(Type::Enum(named)) = ty {
+        values(named.values.iter().map(String::as_str), is_in_quotes)
     } else {
         Vec::new()
     }
 }
 
 /// Each text, in quotes unless one is already open.
-fn values<'v>(texts: impl IntoIterator<Item = &'v str>, quote: Option<char>) -> Vec<Completion> {
+fn values<'v>(texts: impl IntoIterator<Item = &'v str>, is_in_quotes: bool) -> Vec<Completion> {
     all(
-        texts.into_iter().map(|text| if quote.is_some() { text.to_owned() } else { format!("{text:?}") }),
+        texts.into_iter().map(|text| if is_in_quotes { text.to_owned() } else { format!("{text:?}") }),
         CompletionKind::Value,
     )
 }

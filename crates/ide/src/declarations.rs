@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use prompt_compiler::Prompt;
+use prompt_compiler::language::Tree;
 use prompt_core::program::types::Type;
 
 use crate::compiled::File;
@@ -33,8 +34,7 @@ impl Workspace {
         let mut edits = vec![file.removal(name)?];
         for site in sites.iter().filter(|site| file.compiled.examples_in(&site.region.file).is_some()) {
             let examples = file.compiled.file(&file.compiled.location(&site.region).path)?;
-            let before = examples.text.get(..site.region.range.start)?.trim_end_matches(['"', '\'']);
-            edits.push(examples.removal(before.len()..site.region.range.end)?);
+            edits.push(examples.removal(site.region.range.clone())?);
         }
         Some(edits).filter(|edits| self.compile_with(file.compiled, edits).errors() <= file.compiled.errors())
     }
@@ -55,16 +55,10 @@ impl File<'_> {
         let file = self.compiled.file(&self.compiled.location(key).path)?;
         let mut after = key.range.end;
         if file.has_extension(&["json"]) {
-            let next_step = self
-                .prompts()
-                .flat_map(|other| &other.outline.origin)
-                .map(|origin| origin.range.start)
-                .filter(|start| *start > after)
-                .min();
-            let step = file.text.get(after..next_step.unwrap_or(file.text.len()))?;
-            after += ["\"uvVariables\"", "\"variables\""]
-                .iter()
-                .find_map(|key| Some(step.find(key)? + key.len()))?;
+            // In a registry, the place is that of the step.
+            let tree = Tree::of(file.name, file.text)?;
+            let step = *tree.trail(key.range.start).last()?;
+            after = step.get("uvVariables").or(step.get("variables"))?.key_range.as_ref()?.end;
         }
         file.entry_after(after, name, ty)
     }
@@ -103,60 +97,22 @@ impl File<'_> {
 
     /// Removes the entry whose name is at `name`.
     fn removal(&self, name: Range<usize>) -> Option<Edit> {
-        let (text, line) = (self.text, line_start(self.text, name.start));
-        let before = text[..name.start].trim_end();
-        if !before.ends_with([',', '[', '{']) {
-            let starts_line = text[line..name.start].trim_start_matches([' ', '-']).is_empty();
-            return starts_line.then(|| self.edit(line..line + block_length(&text[line..]), ""));
+        let (text, tree) = (self.text, Tree::of(self.name, self.text)?);
+        let [.., parent, entry] = tree.trail(name.start)[..] else { return None };
+        let (extent, line) = (entry.extent(), line_start(text, entry.extent().start));
+        if !text[..extent.start].trim_end().ends_with([',', '[', '{']) {
+            let starts_line = text[line..extent.start].trim_start_matches([' ', '-']).is_empty();
+            let end = text[extent.end..].find('\n').map_or(text.len(), |at| extent.end + at + 1);
+            return starts_line.then(|| self.edit(line..end, ""));
         }
-        let end = name.start + flow_length(&text[name.start..])?;
-        Some(match text[end..].strip_prefix(',') {
-            Some(after) => self.edit(name.start..text.len() - after.trim_start().len(), ""),
-            None => self.edit(
-                before.strip_suffix(',').map_or(name.start, str::len)..text[..end].trim_end().len(),
-                "",
-            ),
-        })
+        // Between brackets, one comma goes with it.
+        let mut siblings = parent.children.iter().map(Tree::extent);
+        let previous = siblings.clone().rfind(|other| other.start < extent.start);
+        let range = match (siblings.find(|other| other.start > extent.start), previous) {
+            (Some(next), _) => extent.start..next.start,
+            (None, Some(previous)) => previous.end..extent.end,
+            (None, None) => extent.start..extent.end + usize::from(text[extent.end..].starts_with(',')),
+        };
+        Some(self.edit(range, ""))
     }
-}
-
-/// The length of the first line of `text` and of all that belongs to it, which may have gaps and comments.
-fn block_length(text: &str) -> usize {
-    let is_item = |line: &str| line.trim_start().starts_with("- ");
-    let mut lines = text.split_inclusive('\n');
-    let first = lines.next().unwrap_or_default();
-    let (mut length, mut read) = (first.len(), first.len());
-    for line in lines {
-        read += line.len();
-        if line.trim().is_empty() {
-            continue;
-        }
-        // A list may stand as far left as its key.
-        if indent(line) > indent(first) || (indent(line) == indent(first) && is_item(line) && !is_item(first))
-        {
-            length = read;
-        } else if !line.trim_start().starts_with('#') {
-            break;
-        }
-    }
-    length
-}
-
-/// How far it is to the comma or the bracket that ends the entry at the start of `text`.
-fn flow_length(text: &str) -> Option<usize> {
-    let (mut depth, mut quote, mut previous) = (0_usize, None, ' ');
-    for (at, c) in text.char_indices() {
-        match (c, quote) {
-            ('"', Some('"')) if previous == '\\' => {}
-            (_, Some(open)) => quote = Some(open).filter(|open| c != *open),
-            // In a word, it is an apostrophe.
-            ('"' | '\'', None) if !previous.is_alphanumeric() => quote = Some(c),
-            (',' | ']' | '}', None) if depth == 0 => return Some(at),
-            ('[' | '{', None) => depth += 1,
-            (']' | '}', None) => depth -= 1,
-            _ => {}
-        }
-        previous = if previous == '\\' { ' ' } else { c };
-    }
-    None
 }

@@ -55,7 +55,9 @@ impl Workspace {
             .diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.place.file == file.name && touches(&diagnostic.place.range));
-        here.flat_map(|diagnostic| self.fixes_for(&file, diagnostic)).collect()
+        let mut fixes: Vec<Fix> = here.flat_map(|diagnostic| self.fixes_for(&file, diagnostic)).collect();
+        fixes.dedup();
+        fixes
     }
 
     fn fixes_for(&self, file: &File<'_>, diagnostic: &Diagnostic) -> Vec<Fix> {
@@ -130,15 +132,9 @@ impl<'w> File<'w> {
 
     /// The placeholder that starts with the value at `range`.
     fn placeholder(&self, range: &Range<usize>) -> Option<Range<usize>> {
-        let before = self.text[..range.start].trim_end();
-        let start = before.strip_suffix(TRIM_MARKS).unwrap_or(before).strip_suffix("{{")?.len();
-        let parts = language::highlights(self.name, self.text);
-        let is_quoted =
-            |at: usize| parts.iter().any(|part| part.class == Class::String && part.range.contains(&at));
-        let mut closers = self.text[range.end..].match_indices("}}").map(|(at, _)| range.end + at);
-        let end = closers.find(|at| !is_quoted(*at))? + "}}".len();
-        let is_triple = self.text[..start].ends_with('{') && self.text[end..].starts_with('}');
-        Some(if is_triple { start - 1..end + 1 } else { start..end })
+        let tag = language::tag_at(self.name, self.text, range.start)?;
+        let opener = self.text[tag.start..range.start].trim_end().trim_end_matches(TRIM_MARKS);
+        matches!(opener, "{{" | "{{{").then_some(tag)
     }
 
     /// Whether the value at `range` already passes through one of the filters that [`Self::escapes`] offers.

@@ -36,7 +36,7 @@ impl Workspace {
             return Err(format!("`{new}` cannot be a name; use letters, digits, `_` and `-`"));
         }
         match file.workflow() {
-            Some(workflow) => self.rename_in_workflow(&file, workflow, at, new),
+            Some(workflow) => self.rename_in_workflow(&file, &workflow, at, new),
             None if file.variable_at(at).is_some() => self.rename_variable(&file, at, new),
             None => self.rename_local(&file, at, new),
         }
@@ -45,7 +45,7 @@ impl Workspace {
     fn rename_in_workflow(
         &self,
         file: &File<'_>,
-        workflow: Workflow<'_>,
+        workflow: &Workflow<'_>,
         at: usize,
         new: &str,
     ) -> Result<Vec<Edit>, String> {

@@ -1,7 +1,9 @@
-//! The names in a workflow. They are read from its text, since a half-typed one does not compile.
+//! The names in a workflow. They are read from its tree, since a half-typed one does not compile.
 
 use std::ops::Range;
 
+use prompt_compiler::language::{self, Tree};
+use prompt_compiler::{Class, Highlight};
 use serde_json::Value;
 
 use crate::compiled::File;
@@ -9,9 +11,8 @@ use crate::complete::all;
 use crate::hover::code;
 use crate::{Completion, CompletionKind, Hover, Workspace, indent, is_name_part, line_start, word_at};
 
-/// A workflow's text.
-#[derive(Clone, Copy)]
 pub(crate) struct Workflow<'t> {
+    tree: Tree,
     text: &'t str,
 }
 
@@ -36,115 +37,73 @@ pub(crate) fn is_id_part(c: char) -> bool {
 
 impl<'w> File<'w> {
     pub(crate) fn workflow(&self) -> Option<Workflow<'w>> {
+        self.workflow_around(0)
+    }
+
+    /// The workflow, without the line that `at` is in if that keeps it from parsing.
+    pub(crate) fn workflow_around(&self, at: usize) -> Option<Workflow<'w>> {
         let is_in_folder = self.path.parent().is_some_and(|folder| folder.ends_with("workflows"));
-        (is_in_folder && self.has_extension(&["yml", "yaml"])).then_some(Workflow { text: self.text })
+        let read =
+            || Workflow { tree: Tree::around(self.name, self.text, at).unwrap_or_default(), text: self.text };
+        (is_in_folder && self.has_extension(&["yml", "yaml"])).then(read)
     }
 }
 
 impl<'t> Workflow<'t> {
-    fn line(self, start: usize) -> &'t str {
-        self.text[start..].split('\n').next().unwrap_or_default()
+    fn entries(&self, key: &str) -> &[Tree] {
+        self.tree.get(key).map_or(&[], |block| &block.children)
     }
 
-    /// The starts of the lines below the one that `at` is in, but for blank lines and comments.
-    fn lines_below(self, at: usize) -> impl Iterator<Item = usize> {
-        let starts = self.text[at..].match_indices('\n').map(move |(offset, _)| at + offset + 1);
-        starts.filter(move |start| self.line(*start).trim_start().starts_with(|c| c != '#'))
-    }
-
-    /// The word after the key or the mark that ends at `end`.
-    fn word_after(self, end: usize) -> Range<usize> {
-        let start = self.text.len() - self.text[end..].trim_start_matches([' ', '"', '\'']).len();
-        start..self.text.len() - self.text[start..].trim_start_matches(is_id_part).len()
-    }
-
-    /// The end of each `mark`.
-    fn ends(self, mark: &'static str) -> impl Iterator<Item = usize> {
-        self.text.match_indices(mark).map(|(at, mark)| at + mark.len())
-    }
-
-    /// The end of each `key` that is a step's own, and not one in its input or its schema.
-    fn step_keys(self, key: &'static str) -> Vec<usize> {
-        let Some(steps) =
-            self.ends("steps:").find(|end| *end == line_start(self.text, *end) + "steps:".len())
-        else {
-            return Vec::new();
-        };
-        let end = self.lines_below(steps).find(|start| self.line(*start).starts_with(is_name_part));
-        let depth = self.lines_below(steps).next().map_or(0, |first| indent(self.line(first))) + "- ".len();
-        let is_own = |end: &usize| {
-            let lead = &self.text[line_start(self.text, *end)..end - key.len()];
-            let inside = lead.trim_start_matches("steps:").trim_start_matches([' ', '-', '[']);
-            if inside.starts_with('{') {
-                let braces = inside.matches('{').count().saturating_sub(inside.matches('}').count());
-                braces == 1 && indent(lead) <= depth && inside.trim_end().ends_with(['{', ','])
-            } else {
-                inside.is_empty() && (lead.len() == depth || (lead.contains('-') && indent(lead) < depth))
-            }
-        };
-        self.ends(key).filter(|at| (steps..end.unwrap_or(usize::MAX)).contains(at)).filter(is_own).collect()
+    /// `range` without its quotes.
+    fn word(&self, range: &Range<usize>) -> Range<usize> {
+        let quotes = usize::from(
+            range.len() > 1 && self.text.get(range.clone()).is_some_and(|text| text.starts_with(['"', '\''])),
+        );
+        let end = (range.end - quotes).min(self.text.len());
+        (range.start + quotes).min(end)..end
     }
 
     /// The word that each step has under `key`.
-    fn step_words(self, key: &'static str) -> Vec<Range<usize>> {
-        self.step_keys(key)
-            .into_iter()
-            .map(|end| self.word_after(end))
-            .filter(|word| !word.is_empty())
-            .collect()
+    fn step_words(&self, key: &str) -> Vec<Range<usize>> {
+        let values = self.entries("steps").iter().filter_map(|step| step.get(key));
+        values.filter(|value| value.text.is_some()).map(|value| self.word(&value.range)).collect()
     }
 
-    pub fn step_ids(self) -> Vec<Range<usize>> {
-        self.step_words("id:")
+    pub fn step_ids(&self) -> Vec<Range<usize>> {
+        self.step_words("id")
     }
 
-    /// The keys of the `params` block, where each has a line of its own.
-    fn params(self) -> Vec<Range<usize>> {
-        let start = format!("\n{}", self.text).find("\nparams:").unwrap_or(self.text.len());
-        let block: Vec<usize> = self.lines_below(start).take_while(|at| indent(self.line(*at)) > 0).collect();
-        let depth = block.first().map(|at| indent(self.line(*at)));
-        block
-            .into_iter()
-            .filter(|at| Some(indent(self.line(*at))) == depth)
-            .map(|at| self.word_after(at))
-            .collect()
-    }
-
-    fn declarations(self, sort: Sort) -> Vec<Range<usize>> {
+    fn declarations(&self, sort: Sort) -> Vec<Range<usize>> {
         match sort {
             Sort::Step => self.step_ids(),
-            Sort::Capture => self.step_words("capture_as:"),
-            Sort::Param => self.params(),
-        }
-    }
-
-    /// The items of the `deps` that ends at `end`, in brackets or one to a line.
-    fn deps(self, end: usize) -> Vec<Range<usize>> {
-        let rest = &self.text[end..];
-        if rest.trim_start().starts_with('[') {
-            let marks = rest.split(']').next().unwrap_or_default().match_indices(['[', ',', '\n']);
-            return marks.map(|(at, _)| self.word_after(end + at + 1)).collect();
-        }
-        let depth = end - "deps:".len() - line_start(self.text, end);
-        let is_item = |line: &str| indent(line) >= depth && line[indent(line)..].starts_with('-');
-        let items = self.lines_below(end).take_while(|start| is_item(self.line(*start)));
-        items.map(|start| self.word_after(start + indent(self.line(start)) + 1)).collect()
-    }
-
-    fn uses(self, sort: Sort) -> Vec<Range<usize>> {
-        let roots = self.ends("{{").map(|end| self.word_after(end));
-        let is_params = |root: &Range<usize>| self.text[root.clone()] == *"params";
-        match sort {
-            Sort::Step => self.step_keys("deps:").into_iter().flat_map(|end| self.deps(end)).collect(),
-            Sort::Capture => roots.filter(|root| !is_params(root)).collect(),
-            Sort::Param => roots
-                .filter(|root| is_params(root) && self.text[root.end..].starts_with(['.', '[']))
-                .map(|root| self.word_after(root.end + 1))
+            Sort::Capture => self.step_words("capture_as"),
+            Sort::Param => self
+                .entries("params")
+                .iter()
+                .flat_map(|param| &param.key_range)
+                .map(|key| self.word(key))
                 .collect(),
         }
     }
 
-    pub fn named_at(self, at: usize) -> Option<Named> {
+    fn uses(&self, sort: Sort) -> Vec<Range<usize>> {
+        if sort == Sort::Step {
+            let deps = self.entries("steps").iter().filter_map(|step| step.get("deps"));
+            return deps.flat_map(|deps| &deps.children).map(|dep| self.word(&dep.range)).collect();
+        }
+        // A path starts with a capture, or with `params` and then a param, after a dot or in brackets.
+        let words = language::highlights("", self.text);
+        let text = |word: &Highlight| &self.text[word.range.clone()];
+        let named = |(at, word): (usize, &Highlight)| match (sort, text(word)) {
+            _ if word.class != Class::Variable => None,
+            (Sort::Param, "params") => Some(self.word(&words.get(at + 2)?.range)),
+            (Sort::Capture, name) if name != "params" => Some(word.range.clone()),
+            _ => None,
+        };
+        words.iter().enumerate().filter_map(named).collect()
+    }
+
+    pub fn named_at(&self, at: usize) -> Option<Named> {
         [Sort::Step, Sort::Capture, Sort::Param].into_iter().find_map(|sort| {
             let (declarations, mut uses) = (self.declarations(sort), self.uses(sort));
             let is_touched =
@@ -157,27 +116,20 @@ impl<'t> Workflow<'t> {
     }
 
     /// Whether another of the same sort as `named` is called `name`.
-    pub fn is_taken(self, named: &Named, name: &str) -> bool {
+    pub fn is_taken(&self, named: &Named, name: &str) -> bool {
         let mut all = self.declarations(named.sort).into_iter().chain(self.uses(named.sort));
         self.text[named.at_cursor.clone()] != *name && all.any(|range| self.text[range] == *name)
     }
 
     /// Shows the param or the step that declares the name at `at`.
-    pub fn hover(self, at: usize) -> Option<Hover> {
+    pub fn hover(&self, at: usize) -> Option<Hover> {
         const MOST_LINES: usize = 16;
         let Named { at_cursor, declaration, sort, .. } = self.named_at(at)?;
-        let mut start = line_start(self.text, declaration?.start);
-        if sort != Sort::Param {
-            let first = self.lines_below(self.ends("steps:").next()?).next();
-            let depth = first.map_or(0, |first| indent(self.line(first)));
-            while start > 0 && indent(self.line(start)) > depth {
-                start = line_start(self.text, start - 1);
-            }
-        }
-        let depth = indent(self.line(start));
-        let inner = self.lines_below(start).take_while(|below| indent(self.line(*below)) > depth);
+        // The trail is the workflow, its `steps` or `params`, and then the one that declares the name.
+        let extent = self.tree.trail(declaration?.start).get(2)?.extent();
+        let written = self.text.get(line_start(self.text, extent.start)..extent.end)?;
         let lines: Vec<&str> =
-            [start].into_iter().chain(inner).take(MOST_LINES).map(|at| &self.line(at)[depth..]).collect();
+            written.lines().take(MOST_LINES).filter_map(|line| line.get(indent(written)..)).collect();
         let what = match sort {
             Sort::Step => "A step:",
             Sort::Capture => "The result of this step:",
@@ -187,7 +139,7 @@ impl<'t> Workflow<'t> {
     }
 
     /// The ids of the steps, but for the one that `at` is in.
-    pub fn other_steps(self, at: usize) -> Vec<&'t str> {
+    pub fn other_steps(&self, at: usize) -> Vec<&'t str> {
         let mut ids = self.step_ids();
         if let Some(own) = ids.iter().rposition(|id| id.start < at) {
             ids.remove(own);
@@ -195,22 +147,23 @@ impl<'t> Workflow<'t> {
         ids.into_iter().map(|id| &self.text[id]).collect()
     }
 
-    /// The text of the placeholder that `at` is in, as far as `at`.
-    pub fn open_placeholder(self, at: usize) -> Option<&'t str> {
-        let (_, inside) = self.text[line_start(self.text, at)..at].rsplit_once("{{")?;
-        (!inside.contains("}}")).then_some(inside.trim())
-    }
-
-    fn names(self, sort: Sort) -> impl Iterator<Item = &'t str> {
+    fn names(&self, sort: Sort) -> impl Iterator<Item = &'t str> {
         self.declarations(sort).into_iter().filter(|name| !name.is_empty()).map(move |name| &self.text[name])
     }
 }
 
 impl Workspace {
-    /// What can stand at `at`, after `inside` in a workflow's placeholder.
-    pub(crate) fn in_placeholder(&self, file: &File<'_>, inside: &str, at: usize) -> Vec<Completion> {
-        let workflow = Workflow { text: file.text };
-        match inside.strip_suffix('.') {
+    /// What can stand at `at`, if that is in a placeholder.
+    pub(crate) fn in_placeholder(
+        &self,
+        file: &File<'_>,
+        workflow: &Workflow<'_>,
+        at: usize,
+    ) -> Option<Vec<Completion>> {
+        let line = &file.text[line_start(file.text, at)..at];
+        language::typing("", line, line.len())?;
+        let inside = line.rsplit_once("{{")?.1.trim();
+        Some(match inside.strip_suffix('.') {
             None if inside.is_empty() => {
                 all(workflow.names(Sort::Capture).chain(["params", "workflow"]), CompletionKind::Variable)
             }
@@ -218,7 +171,7 @@ impl Workspace {
             None => Vec::new(),
             Some("params") => all(workflow.names(Sort::Param), CompletionKind::Variable),
             Some(path) => all(self.promised_keys(file, path, at).unwrap_or_default(), CompletionKind::Field),
-        }
+        })
     }
 
     /// The keys that a `success_schema` names below `path`, which starts with a capture.
@@ -250,9 +203,11 @@ pub(crate) fn known_calls<'w>(file: &File<'w>, typed: &Range<usize>) -> Vec<&'w 
     let mut calls = vec!["prompt.say"];
     for (name, _) in &file.compiled.set.files {
         let other = file.compiled.file_named(name);
-        let Some(workflow) = other.and_then(|other| other.workflow()) else { continue };
-        let starts = workflow.step_words("call:").into_iter().map(|word| word.start);
-        let words = starts.map(|start| word_at(workflow.text, start, is_call_part));
+        let Some(workflow) = other.and_then(|other| other.workflow_around(typed.start.min(other.text.len())))
+        else {
+            continue;
+        };
+        let words = workflow.step_words("call").into_iter();
         calls.extend(
             words
                 .filter(|word| !word.is_empty() && (name != file.name || word != typed))

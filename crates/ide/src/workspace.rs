@@ -15,7 +15,7 @@ use crate::{Edit, Location};
 #[derive(Default)]
 pub struct Workspace {
     roots: Vec<PathBuf>,
-    buffers: Buffers,
+    pub(crate) buffers: Buffers,
     /// The buffers whose lines end in CRLF in the editor. Here they all end in LF.
     crlf_buffers: HashSet<PathBuf>,
     sets: Vec<Set>,

@@ -23,20 +23,19 @@ impl Fix {
     /// The respelling that `problem` suggests, if the wrong word is at its place.
     pub(super) fn of(problem: &Problem, is_error: bool, sources: &Sources) -> Option<Self> {
         let respelling = problem.help.respelling.as_ref()?;
-        let written = sources.whole(problem.span);
-        let written = written.get(problem.span.range())?;
+        let written = sources.text(problem.span);
         // The place may be more than the word, as in `user.nmae`, and a variable may be in another case there.
         let words = written.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
         let mut spellings = words.filter(|word| names::normalize(word) == respelling.wrong);
         let wrong = spellings.next_back().unwrap_or(&respelling.wrong);
-        let start = problem.span.range().start + written.rfind(wrong).filter(|_| !wrong.is_empty())?;
+        let start = written.rfind(wrong).filter(|_| !wrong.is_empty())?;
 
         let is_variable = problem.code == Code::UndeclaredVariable;
         // Between single braces, only the prefix makes it a placeholder.
         let prefix = if is_variable && wrong.starts_with(VARIABLE_PREFIX) { VARIABLE_PREFIX } else { "" };
         let is_mendable = is_variable || (is_error && matches!(problem.code, Code::Syntax | Code::Config));
         Some(Self {
-            range: start..start + wrong.len(),
+            range: sources.region(problem.span.part(start..start + wrong.len())).range,
             text: format!("{prefix}{}", respelling.right),
             is_certain: is_mendable && !respelling.is_guess && is_slip(wrong, &respelling.right),
         })

@@ -32,6 +32,7 @@ use crate::workflow;
 pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     let mut loader = Loader::new(files);
     loader.report.to_nfc = options.to_nfc;
+    loader.cursor.clone_from(&options.cursor);
     let config = Config::read(&mut loader);
     loader.report.levels.extend(&options.levels);
     let built_in = options.built_in.as_deref();

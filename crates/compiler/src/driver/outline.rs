@@ -13,7 +13,7 @@ use crate::discover::plan::{Kind, Plan};
 use crate::expand::Document;
 use crate::formats::Data;
 use crate::lower::{Notes, ProbeKind, Signature};
-use crate::outline::{Link, Outline, Probe, Site, Traced, Typed};
+use crate::outline::{AtCursor, Link, Outline, Probe, Site, Traced, Typed};
 use crate::resolve::Variables;
 use crate::source::{Sources, Span};
 use crate::types::Declarer;
@@ -51,6 +51,15 @@ impl Builder<'_, '_> {
             region: sources.region(sources.narrowed(site.span, &site.name, !site.is_declaration)),
             is_declaration: site.is_declaration,
         };
+        let type_at = |place: Option<Span>| {
+            types.iter().find(|(span, _)| Some(*span) == place).map(|(_, ty)| ty.required().clone())
+        };
+        let at_cursor = AtCursor {
+            locals: index.locals,
+            context: type_at(index.context),
+            subject: type_at(index.subject),
+            members: index.members,
+        };
         Outline {
             origin: Some(sources.region(plan.span)),
             declarations: variables.declared_at.map(|span| sources.region(span)),
@@ -62,7 +71,7 @@ impl Builder<'_, '_> {
                 .collect(),
             shorthands: index.shorthands.into_iter().map(|span| sources.region(span)).collect(),
             types: types.into_iter().map(|(span, ty)| Typed { region: sources.region(span), ty }).collect(),
-            in_scope: index.in_scope,
+            at_cursor,
             may_read_stdin: matches!(plan.kind, Kind::Step { may_read_stdin: true, .. }),
         }
     }

@@ -54,6 +54,11 @@ impl Templates<'_> {
                     body,
                     self.config.whitespace,
                     dialect(loader.sources.path(file)),
+                    loader
+                        .cursor
+                        .as_ref()
+                        .filter(|cursor| cursor.file == loader.sources.path(file))
+                        .map(|cursor| cursor.at),
                     &mut loader.report,
                 )
             };
@@ -111,7 +116,8 @@ impl Templates<'_> {
     pub fn inline_document(&self, loader: &mut Loader<'_>, text: &str, within: Span) -> Rc<Document> {
         let start = loader.report.checkpoint();
         let body = trimmed(text, loader.sources.embed(text, within));
-        let nodes = syntax::parse(text, body, self.config.whitespace, Dialect::Mixed, &mut loader.report);
+        let nodes =
+            syntax::parse(text, body, self.config.whitespace, Dialect::Mixed, None, &mut loader.report);
         let error = loader.report.error_since(start);
         Rc::new(Document { frontmatter: Rc::new(Data::empty_map(within)), body, nodes, error })
     }

@@ -10,6 +10,7 @@ mod macros;
 mod names;
 mod scope;
 mod tree;
+mod typing;
 mod variables;
 
 use std::cell::Cell;
@@ -24,7 +25,7 @@ pub(crate) use self::names::{LOOP_VALUES, SUBTRACT};
 pub(crate) use self::tree::{
     Branch, Call, Expr, ExprKind, FieldName, IfForm, Loop, LoopKind, Merge, Method, Node,
 };
-pub use self::variables::CURSOR;
+
 pub(crate) use self::variables::{Mention, Site, Variable, Variables};
 use crate::config::Config;
 use crate::diagnostics::{Code, Problem, Reported};
@@ -247,6 +248,7 @@ impl<'r, 's> Resolver<'r, 's> {
             syntax::Node::Block(block) => {
                 out.extend(self.inherited(&block.name.text, 0, block.name.span).unwrap_or_default())
             }
+            syntax::Node::Typing(typing) => self.typing(typing, out),
             syntax::Node::Include(tag) => self.include(tag, out),
             syntax::Node::Import { file, names } => self.import(file, names, out),
             syntax::Node::Extends(tag) => {

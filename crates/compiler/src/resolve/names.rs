@@ -61,12 +61,12 @@ span,
         }
     }
 
-    fn enclosing_loop(&self, up: usize) -> Option<usize> {
+    pub(super) fn enclosing_loop(&self, up: usize) -> Option<usize> {
         self.visible().filter_map(|frame| frame.loop_depth).nth(up)
     }
 
     /// The value of the `#each`, `#with` or partial that is `up` levels out, or `None` for the prompt itself.
-    fn context(&self, up: usize) -> Option<ExprKind> {
+    pub(super) fn context(&self, up: usize) -> Option<ExprKind> {
         self.visible().filter_map(|frame| frame.context.as_ref()).nth(up).cloned()
     }
 
@@ -134,15 +134,7 @@ span,
 
     pub(super) fn name(&mut self, written: &str, span: Span) -> Checked<ExprKind> {
         let name = names::normalize(written);
-        if written == super::CURSOR && self.variables.index.is_some() {
-            let names: Vec<String> = self
-                .visible()
-                .flat_map(|frame| frame.names.keys().cloned())
-                .chain(self.enclosing_loop(0).map(|_| "loop".to_owned()))
-                .collect();
-            self.variables.index.iter_mut().for_each(|index| index.in_scope.extend(names.clone()));
-            return Ok(self.context(0).unwrap_or(ExprKind::Literal(true.into())));
-        }
+
         if let Some(binding) = self.lookup(written) {
             let defined_at = self.visible().find_map(|frame| frame.defined_at.get(written).copied());
             defined_at.into_iter().for_each(|to| self.variables.note_link(span, to));

@@ -55,8 +55,11 @@ pub(crate) struct Index {
     pub links: Vec<[Span; 2]>,
     /// Each local that a pattern names after its field, as in `Read { path }`.
     pub shorthands: Vec<Span>,
-    /// The locals and macros that can be named at [`CURSOR`].
-    pub in_scope: Vec<String>,
+    /// These four are as in [`AtCursor`](crate::AtCursor), with a place for each type.
+    pub locals: Vec<String>,
+    pub context: Option<Span>,
+    pub subject: Option<Span>,
+    pub members: Vec<String>,
 }
 
 pub(crate) struct Site {
@@ -65,9 +68,6 @@ pub(crate) struct Site {
     pub span: Span,
     pub is_declaration: bool,
 }
-
-/// A name that an editor puts in a template, to learn what could stand there.
-pub const CURSOR: &str = "promptc_cursor";
 
 pub(crate) struct Variable {
     pub declaration: Declaration,

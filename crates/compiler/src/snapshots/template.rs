@@ -10,7 +10,7 @@ use crate::syntax::{
 fn templates() {
     each_case("template", |text, file, sources, report| {
         let dialect = if sources.path(file).ends_with(".hbs") { Dialect::Handlebars } else { Dialect::Mixed };
-        Printer(sources).nodes(&syntax::parse(text, file, Whitespace::Lines, dialect, report))
+        Printer(sources).nodes(&syntax::parse(text, file, Whitespace::Lines, dialect, None, report))
     });
 }
 
@@ -32,6 +32,7 @@ impl Printer<'_> {
     fn node(&self, node: &Node) -> String {
         match node {
             Node::Text(span) => format!("text {:?}\n", self.0.text(*span)),
+            Node::Typing(typing) => format!("cursor {:?}\n", typing.wanted),
             Node::Print(expr) => format!("print {}\n", self.expr(expr)),
             Node::Brace(span) => format!("brace {}\n", self.0.text(*span)),
             Node::Actions { expr, .. } => format!("actions {}\n", self.expr(expr)),

@@ -6,7 +6,7 @@ use prompt_core::{Role, limits, names};
 
 use super::scan::Piece;
 use super::tokens::{error, unsupported};
-use super::{Arm, Branch, Call, Expr, Loop, Macro, Name, Node, Pattern, With};
+use super::{Arm, Branch, Call, Expr, Loop, Macro, Name, Node, Pattern, Typing, Wanted, With};
 use crate::diagnostics::{Help, Problem, Report, Reported};
 use crate::source::Span;
 
@@ -141,6 +141,7 @@ pub(super) fn nest(pieces: Vec<Piece>, source: &str, report: &mut Report) -> Vec
         }
         match tag {
             Tag::Nothing | Tag::Raw => {}
+            Tag::Leaf(Node::Typing(typing)) => place_cursor(*typing, open.last_mut(), &mut nodes),
             Tag::Leaf(node) => nodes.push(node),
             Tag::Open(..) if open.len() >= limits::NESTING => {
                 let reported = report.fail(Problem::too_deep(span, "blocks"));
@@ -195,6 +196,25 @@ pub(super) fn nest(pieces: Vec<Piece>, source: &str, report: &mut Report) -> Vec
         nodes = block.close(nodes, end);
     }
     nodes
+}
+
+/// Adds what only the innermost open `block` can say about the cursor.
+fn place_cursor(mut typing: Typing, block: Option<&mut Block>, nodes: &mut Vec<Node>) {
+    let place = match (&typing.wanted, block) {
+        (Wanted::Tag(_), Some(block)) if !block.name.starts_with('#') => {
+            typing.wanted = Wanted::Tag(Some(block.closer()));
+            // What stands before a match's first arm is dropped.
+            &mut block.outside
+        }
+        (Wanted::Choice, Some(Block { opener: Opener::Match(subject), outside, .. }))
+            if typing.subject.is_none() =>
+        {
+            typing.subject = Some(subject.clone());
+            outside
+        }
+        _ => nodes,
+    };
+    place.push(Node::Typing(Box::new(typing)));
 }
 
 fn is_blank(source: &str, span: Span) -> bool {

@@ -6,7 +6,7 @@ use prompt_core::value::scalar::Comparison;
 
 use super::operand::{call, operand, postfix};
 use super::tokens::{Cursor, Kind, Parsed};
-use super::{Argument, Call, Expr, ExprKind, handlebars};
+use super::{Argument, Call, Expr, ExprKind, Wanted, handlebars};
 
 /// The inside of `{{ … }}`.
 pub(super) fn placeholder(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
@@ -73,13 +73,15 @@ fn comparison(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
         "in" | "not" => {
             let negate = cursor.eat("not");
             cursor.expect("in")?;
-            let whole = sum(cursor)?;
+            let whole =
+                sum(cursor).inspect_err(|_| _ = cursor.notes.subject.get_or_insert_with(|| left.clone()))?;
             let expr = left.wrap(whole.span, |part| ExprKind::In(part, Box::new(whole)));
             return Ok(if negate { expr.negated() } else { expr });
         }
         _ => return Ok(left),
     };
     cursor.next();
+    cursor.want(Wanted::Name, Some(&left));
     let right = sum(cursor)?;
     Ok(left.wrap(right.span, |left| ExprKind::Compare(left, operator, Box::new(right))))
 }
@@ -120,7 +122,8 @@ fn filtered(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
         if cursor.next().text == "is" {
             expr = test(cursor, expr)?;
         } else {
-            let call = filter(cursor)?;
+            let call = filter(cursor)
+                .inspect_err(|_| _ = cursor.notes.subject.get_or_insert_with(|| first_item(&expr)))?;
             expr = expr.wrap(call.span, |value| ExprKind::Filter(value, Box::new(call)));
         }
     }
@@ -128,12 +131,21 @@ fn filtered(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
     Ok(expr)
 }
 
+/// `list[0]`, whose fields a filter's `attribute` names.
+fn first_item(list: &Expr) -> Expr {
+    let end = list.span.at(list.span.range().end..list.span.range().end);
+    let zero = Expr { span: end, kind: ExprKind::Literal(Value::Int(0)) };
+    Expr { span: list.span, kind: ExprKind::Index(Box::new(list.clone()), Box::new(zero)) }
+}
+
 pub(super) fn filter(cursor: &mut Cursor<'_, '_>) -> Parsed<Call> {
+    cursor.want(Wanted::Filter, None);
     call(cursor.name("a filter")?, cursor)
 }
 
 fn test(cursor: &mut Cursor<'_, '_>, subject: Expr) -> Parsed<Expr> {
     let negate = cursor.eat("not");
+    cursor.want(Wanted::Test, None);
     let mut call = call(cursor.name("a test such as `defined`")?, cursor)?;
     // A test's one argument needs no parentheses.
     let is_operand = match cursor.peek().kind {

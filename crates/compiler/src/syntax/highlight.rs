@@ -34,11 +34,15 @@ pub enum Class {
     Comment,
 }
 
+/// The bytes of each tag, with its delimiters.
+pub(crate) fn tags(source: &str, body: Span, dialect: Dialect) -> Vec<Range<usize>> {
+    let pieces = scan::scan(source, body, dialect, None, &mut Report::default());
+    pieces.iter().map(|piece| piece.span.range()).filter(|range| !range.is_empty()).collect()
+}
+
 pub(crate) fn highlights(source: &str, body: Span, dialect: Dialect) -> Vec<Highlight> {
     let mut found = Vec::new();
-    for range in
-        scan::scan(source, body, dialect, &mut Report::default()).iter().map(|piece| piece.span.range())
-    {
+    for range in tags(source, body, dialect) {
         let tag = &source[range.clone()];
         if ["{#", "{{!", "{{~!"].iter().any(|opener| tag.starts_with(opener)) {
             found.push(Highlight { range, class: Class::Comment });

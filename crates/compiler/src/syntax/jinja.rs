@@ -7,7 +7,7 @@ use super::expression::{disjunction, expression, filter};
 use super::operand::{argument, operand};
 use super::pattern::pattern;
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
-use super::{Alias, Branch, Imported, Include, Loop, Macro, Node, Param, With, advice};
+use super::{Alias, Branch, Imported, Include, Loop, Macro, Node, Param, Wanted, With, advice};
 use crate::diagnostics::Help;
 use crate::source::Span;
 
@@ -37,6 +37,7 @@ pub(super) fn block_name(word: &str) -> Option<&'static str> {
 
 /// The inside of `{% … %}`, whose whole span is `span`.
 pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> {
+    cursor.want(Wanted::Tag(None), None);
     let word = cursor.take(Kind::Name, "a tag such as `if`")?;
     let tag = match word.text {
         "if" => Tag::Open(Opener::If(branch(cursor)?), "if"),
@@ -45,7 +46,10 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         "else" => Tag::Divide(Divider::Else),
         "for" => Tag::Open(Opener::For(each(cursor)?), "for"),
         "match" => Tag::Open(Opener::Match(expression(cursor)?), "match"),
-        "when" => Tag::Divide(Divider::When(cursor.separated("|", pattern)?)),
+        "when" => Tag::Divide(Divider::When(cursor.separated("|", |cursor| {
+            cursor.want(Wanted::Choice, None);
+            pattern(cursor)
+        })?)),
         "set" | "let" => set(cursor)?,
         "with" => Tag::Open(Opener::With(with(cursor)?), "with"),
         "filter" => Tag::Open(Opener::Filter(cursor.separated("|", filter)?), "filter"),
@@ -63,7 +67,9 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         "from" => {
             let file = file(cursor, span)?;
             cursor.expect("import")?;
-            Tag::Leaf(Node::Import { file, names: Imported::Names(cursor.separated(",", alias)?) })
+            let names =
+                cursor.separated(",", alias).inspect_err(|_| cursor.notes.import = Some(file.clone()))?;
+            Tag::Leaf(Node::Import { file, names: Imported::Names(names) })
         }
         "cache" => Tag::Leaf(Node::Cache(span)),
         "history" => Tag::Leaf(Node::History(span)),
@@ -118,8 +124,12 @@ fn each(cursor: &mut Cursor<'_, '_>) -> Parsed<Box<Loop>> {
     }
     cursor.expect("in")?;
     let list = disjunction(cursor)?;
-    let test = if cursor.eat("if") { Some(expression(cursor)?) } else { None };
-    Ok(Box::new(Loop { names, is_context: false, list, test, body: Vec::new(), otherwise: Vec::new() }))
+    let mut each =
+        Loop { names, is_context: false, list, test: None, body: Vec::new(), otherwise: Vec::new() };
+    if cursor.eat("if") {
+        each.test = Some(expression(cursor).inspect_err(|_| cursor.notes.in_loop = Some(each.clone()))?);
+    }
+    Ok(Box::new(each))
 }
 
 fn set(cursor: &mut Cursor<'_, '_>) -> Parsed<Tag> {
@@ -152,6 +162,7 @@ fn with(cursor: &mut Cursor<'_, '_>) -> Parsed<Box<With>> {
 }
 
 fn role(cursor: &mut Cursor<'_, '_>) -> Parsed<Role> {
+    cursor.want(Wanted::Role, None);
     let token = cursor.take(Kind::String, "a role such as `\"system\"`")?;
     let name = token.unquoted()?;
     Role::ALL.into_iter().find(|role| role.as_str() == name).ok_or_else(|| {
@@ -182,6 +193,7 @@ fn head(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Box<Macro>> {
 }
 
 fn file(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Include> {
+    cursor.want(Wanted::Path, None);
     if cursor.peek().kind == Kind::Name || matches!(cursor.second().text, "~" | "+") {
         let fix =
             "files are read at build time: put the path in quotes, and choose between paths with `{% if %}`";
@@ -191,6 +203,7 @@ fn file(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Include> {
 }
 
 fn alias(cursor: &mut Cursor<'_, '_>) -> Parsed<Alias> {
+    cursor.want(Wanted::Member, None);
     let name = cursor.name("a macro's name")?;
     Ok(Alias { alias: if cursor.eat("as") { cursor.name("a name")? } else { name.clone() }, name })
 }

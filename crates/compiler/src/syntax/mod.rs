@@ -15,16 +15,19 @@ mod pattern;
 mod scan;
 mod tokens;
 mod tree;
+mod typing;
 mod whitespace;
 
-pub(crate) use self::highlight::highlights;
 pub use self::highlight::{Class, Highlight};
+pub(crate) use self::highlight::{highlights, tags};
 pub(crate) use self::jinja::{BLOCKS, OTHER_TAGS};
 pub(crate) use self::tokens::LITERAL_HELP;
 pub(crate) use self::tree::{
     Alias, Argument, Arm, Binding, Branch, Call, Expr, ExprKind, Imported, Include, Loop, Macro, Name, Node,
     Param, Pattern, PatternKind, With,
 };
+pub use self::typing::Wanted;
+pub(crate) use self::typing::{Typing, find as find_typing};
 pub(crate) use self::whitespace::Whitespace;
 use crate::diagnostics::Report;
 use crate::source::Span;
@@ -36,15 +39,16 @@ pub(crate) enum Dialect {
     Handlebars,
 }
 
-/// Parses the part of `source` that `span` covers, going on after each error.
+/// Parses the part of `source` that `span` covers, going on after each error. An editor gives its `cursor`.
 pub(crate) fn parse(
     source: &str,
     span: Span,
     mode: Whitespace,
     dialect: Dialect,
+    cursor: Option<usize>,
     report: &mut Report,
 ) -> Vec<Node> {
-    let mut pieces = scan::scan(source, span, dialect, report);
+    let mut pieces = scan::scan(source, span, dialect, cursor, report);
     whitespace::apply(source, &mut pieces, mode);
     blocks::nest(pieces, source, report)
 }

@@ -4,7 +4,7 @@ use prompt_core::Value;
 
 use super::expression::expression;
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
-use super::{Argument, Call, Expr, ExprKind, Name};
+use super::{Argument, Call, Expr, ExprKind, Name, Wanted};
 
 /// A literal or a name, with what follows it directly.
 pub(super) fn operand(cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
@@ -58,6 +58,7 @@ fn index(base: Expr, cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
 /// What follows a dot. Handlebars puts brackets round a name that needs them: `a.[b]`.
 fn member(base: Expr, cursor: &mut Cursor<'_, '_>) -> Parsed<Expr> {
     let in_brackets = cursor.eat("[");
+    cursor.want(Wanted::Member, Some(&base));
     let name = match cursor.peek().kind {
         Kind::String if in_brackets => Name { span: cursor.peek().span, text: cursor.next().unquoted()? },
         Kind::Name | Kind::Number => cursor.next().name(),
@@ -95,6 +96,9 @@ pub(super) fn argument(
     if cursor.peek().kind == Kind::Name && cursor.second().text == "=" {
         name = Some(cursor.next().name());
         cursor.next();
+        if name.as_ref().is_some_and(|name| name.text == "attribute") {
+            cursor.want(Wanted::Member, None);
+        }
     }
     Ok(Argument { name, value: value(cursor)? })
 }
@@ -173,6 +177,7 @@ fn list(cursor: &mut Cursor<'_, '_>) -> Parsed<Value<'static>> {
     cursor.next();
     let mut items = Vec::new();
     while !cursor.eat("]") {
+        cursor.want(Wanted::Choice, None);
         let item = if cursor.peek().text == "[" { None } else { literal(cursor)? };
         items.push(item.ok_or_else(|| {
             error(

@@ -7,7 +7,7 @@ use prompt_core::names::VARIABLE_PREFIX;
 
 use super::blocks::Tag;
 use super::tokens::{self, Cursor, Kind, LITERAL_HELP, Parsed, Token, error, unsupported};
-use super::{Dialect, Include, Node, actions, expression, handlebars, jinja};
+use super::{Dialect, Include, Node, actions, expression, handlebars, jinja, typing};
 use crate::diagnostics::{Code, Problem, Report, Reported};
 use crate::source::Span;
 
@@ -45,13 +45,23 @@ impl Marker {
     }
 }
 
-pub(super) fn scan(source: &str, span: Span, dialect: Dialect, report: &mut Report) -> Vec<Piece> {
-    let source = &source[..span.end as usize];
+pub(super) fn scan(
+    source: &str,
+    span: Span,
+    dialect: Dialect,
+    cursor: Option<usize>,
+    report: &mut Report,
+) -> Vec<Piece> {
+    // A prompt's body leaves out the whitespace at its end, where the cursor may be.
+    let end =
+        cursor.filter(|at| source.get(span.end as usize..*at).is_some_and(|rest| rest.trim().is_empty()));
+    let source = &source[..end.unwrap_or(span.end as usize)];
     let start = span.start as usize;
     let mut scanner = Scanner {
         source,
         span,
         dialect,
+        cursor: cursor.filter(|at| source.is_char_boundary(*at)).map(|at| span.at(at..at)),
         looks_like_handlebars: None,
         text_start: start,
         pieces: Vec::new(),
@@ -86,6 +96,8 @@ struct Scanner<'s, 'r> {
     source: &'s str,
     span: Span,
     dialect: Dialect,
+    /// An editor's, until its tag is found.
+    cursor: Option<Span>,
     /// Decided when it first matters.
     looks_like_handlebars: Option<bool>,
     text_start: usize,
@@ -120,6 +132,15 @@ impl<'s> Scanner<'s, '_> {
         found.map(|ahead| from + ahead)
     }
 
+    /// If the cursor is in the tag that starts at `at`, and whose inside starts at `from`, adds its nodes.
+    fn note_cursor(&mut self, at: usize, from: usize, is_statement: bool) {
+        let nodes = self.cursor.and_then(|cursor| typing::nodes(self.source, from, cursor, is_statement));
+        for node in nodes.into_iter().flatten() {
+            self.cursor = None;
+            self.push(at..at, Tag::Leaf(node), false, [Marker::None; 2]);
+        }
+    }
+
     /// Reads what the `{` at `at` begins, and returns where to go on.
     fn opener(&mut self, at: usize) -> usize {
         let (before, rest) = self.source.split_at(at);
@@ -135,6 +156,11 @@ impl<'s> Scanner<'s, '_> {
             [b'#', b' ' | b'\t' | b'\n' | b'-', ..] => self.comment(at),
             [b'#', ..] => self.tight_comment(at),
             _ => {
+                if let Some(tag) =
+                    self.cursor.and_then(|cursor| typing::single_brace(self.source, at + 1, cursor))
+                {
+                    self.push(at..at, tag, false, [Marker::None; 2]);
+                }
                 // After the prefix, a name may start with digits.
                 let (name, digits) = match rest[1..].strip_prefix(VARIABLE_PREFIX) {
                     Some(name) => (name, name.bytes().take_while(u8::is_ascii_digit).count()),
@@ -238,6 +264,7 @@ impl<'s> Scanner<'s, '_> {
     fn statement(&mut self, at: usize) -> usize {
         let before = Marker::of(self.source.as_bytes().get(at + 2));
         let from = at + 2 + before.width();
+        self.note_cursor(at, from, true);
         let opens = jinja::block_name(first_word(&self.source[from..]));
         let (tokens, after, end) = match self.tokens(from, "%}") {
             Ok(found) => found,
@@ -301,6 +328,9 @@ impl<'s> Scanner<'s, '_> {
             let message = "`{{{{`, a Handlebars raw block, is not supported";
             self.report.add(*error(self.span.at(at..from + 2), message, LITERAL_HELP));
             return from + 2;
+        }
+        if !rest.starts_with('!') {
+            self.note_cursor(at, from + usize::from(rest.starts_with('{')), false);
         }
         if rest.starts_with(['!', '>']) {
             return self.comment_or_partial(at, from, before);

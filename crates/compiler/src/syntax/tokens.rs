@@ -2,7 +2,8 @@
 
 use prompt_core::limits;
 
-use super::{Name, advice};
+use super::typing::Notes;
+use super::{Expr, Name, Wanted, advice};
 use crate::diagnostics::Code;
 use crate::diagnostics::Help;
 use crate::diagnostics::Problem;
@@ -136,11 +137,19 @@ pub(super) struct Cursor<'t, 's> {
     tokens: &'t [Token<'s>],
     pub last: Span,
     depth: usize,
+    pub notes: Notes,
 }
 
 impl<'t, 's> Cursor<'t, 's> {
     pub fn new(tokens: &'t [Token<'s>]) -> Self {
-        Self { tokens, last: tokens[0].span, depth: 0 }
+        Self { tokens, last: tokens[0].span, depth: 0, notes: Notes::default() }
+    }
+
+    /// If the tokens end here, notes for an editor what should come next. The first note holds.
+    pub fn want(&mut self, wanted: Wanted, subject: Option<&Expr>) {
+        if self.peek().kind == Kind::End && self.notes.wanted.is_none() {
+            (self.notes.wanted, self.notes.subject) = (Some(wanted), subject.cloned());
+        }
     }
 
     pub fn peek(&self) -> Token<'s> {

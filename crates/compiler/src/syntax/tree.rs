@@ -62,6 +62,8 @@ pub(crate) enum Node {
         file: Include,
         names: Imported,
     },
+    /// The place of an editor's cursor.
+    Typing(Box<super::Typing>),
     /// A tag with a mistake and, if it opens a block, what that holds.
     Error {
         reported: Reported,
@@ -279,6 +281,7 @@ impl Node {
             | Self::Include(_)
             | Self::Set { .. }
             | Self::Extends(_)
+            | Self::Typing(_)
             | Self::Import { .. } => Vec::new(),
         }
     }

@@ -33,7 +33,7 @@ pub(super) fn read(loader: &mut Loader<'_>, data: &Data, references: &mut Vec<Re
 fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec<Reference>) -> Vec<Part> {
     let whole = loader.sources.embed(text, within);
     let mut parts = Vec::new();
-    for node in syntax::parse(text, whole, Whitespace::Keep, Dialect::Mixed, &mut loader.report) {
+    for node in syntax::parse(text, whole, Whitespace::Keep, Dialect::Mixed, None, &mut loader.report) {
         let unsupported = match node {
             Node::Text(span) | Node::Brace(span) | Node::Actions { span, .. } => {
                 parts.push(Part::Text(text[span.range()].to_owned()));
@@ -80,6 +80,7 @@ fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec
             | Node::Macro(_)
             | Node::Block(_)
             | Node::Extends(_)
+            | Node::Typing(_)
             | Node::Import { .. } => {
                 text.find("{%").or(text.find("{{")).map_or(whole, |at| whole.at(at..at + 2))
             }

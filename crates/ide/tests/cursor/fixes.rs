@@ -131,7 +131,7 @@ fn each_fix_mends_its_problem() {
         ),
         (
             &[("workflows/w.yml", "FLOW  input_template: {a: '{{params.k‸ye}}', b: '{{params.key}}'}")],
-            "Change to `params.key`",
+            "Change to `key`",
             "workflows/w.yml",
             "a: '{{params.key}}'",
         ),
