@@ -53,7 +53,7 @@ impl Engine {
             let name = name_of(&workflow.id, &run_id)?;
             let params =
                 snapshot::written(&transition::check_params(workflow, &plan.params)?, "the parameters")?;
-            let head = Head::new(&*self.store, workflow, &run_id, params);
+            let head = Head::new(workflow, &run_id, params);
             self.start(&name, &head)?;
             Answer::of(workflow, &mut Run::new(&*self.store, &name, head, Revision(0)), 0)?
         } else {
@@ -105,7 +105,7 @@ impl Engine {
             let began = last.as_ref().map_or(run.head.started_at, |record| record.finished_at);
             let (index, record): (usize, Record) =
                 transition::advance(&workflow, done, last.as_deref(), step_id, given, now())?;
-            if index == done && run.head.definition.is_none() {
+            if run.head.steps_id.is_none() {
                 run.upgrade(&workflow)?;
                 continue;
             }

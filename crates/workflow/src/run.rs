@@ -2,7 +2,8 @@
 //!
 //! Format 1 is one entry, with the steps inside it. Format 2 adds the workflow that the run began with,
 //! and `steps_id`. Where that is set, the head never changes again: each step is an entry of its own, and
-//! creating it is what records the step. Two who race to do so cannot both succeed.
+//! creating it is what records the step. Two who race to do so cannot both succeed. A run without `steps_id`
+//! is rewritten in that form before it takes another step.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher as _, RandomState};
@@ -61,7 +62,7 @@ struct Slot {
 }
 
 impl Head {
-    pub fn new(store: &dyn Store, workflow: &Workflow, run_id: &str, params: Box<RawValue>) -> Self {
+    pub fn new(workflow: &Workflow, run_id: &str, params: Box<RawValue>) -> Self {
         Self {
             format_version: FORMAT_VERSION,
             workflow: workflow.id.clone(),
@@ -70,7 +71,7 @@ impl Head {
             params,
             started_at: now(),
             definition: Some(Workflow { source: String::new(), ..workflow.clone() }.encode()),
-            steps_id: store.keeps_steps_apart().then(|| format!("{:011x}{:016x}", now(), random())),
+            steps_id: Some(format!("{:011x}{:016x}", now(), random())),
             steps: Vec::new(),
         }
     }
@@ -176,32 +177,25 @@ impl<'s> Run<'s> {
 
     /// Writes the step at `index`. Returns `false` if someone else has written first.
     pub fn record(&mut self, index: usize, record: Record) -> Result<bool, Error> {
-        let Some(name) = self.entry(index) else {
-            self.head.steps.truncate(index);
-            self.head.steps.push(record);
-            return save(self.store, &self.name, Some(self.revision), &to_bytes(&self.head)?);
-        };
+        let name = self.entry(index).ok_or_else(|| damaged(&self.name, "it has no place for its steps"))?;
         let is_saved = save(self.store, &name, self.slot(index)?.revision, &to_bytes(&record)?)?;
         self.steps.insert(index, Slot { record: Some(Rc::new(record)), revision: None });
         Ok(is_saved)
     }
 
-    /// Writes a run of format 1 again as format 2. The head changes last, so a kill leaves one or the other.
+    /// Writes a run that is one entry again, with its steps apart. The head changes last, so a kill leaves one or the other.
     pub fn upgrade(self, workflow: &Workflow) -> Result<(), Error> {
         let old = self.head;
-        let head =
-            Head { started_at: old.started_at, ..Head::new(self.store, workflow, &old.run_id, old.params) };
+        let head = Head { started_at: old.started_at, ..Head::new(workflow, &old.run_id, old.params) };
         let mut new = Self::new(self.store, &self.name, head, self.revision);
         let count = old.steps.len();
         for (index, record) in old.steps.into_iter().enumerate() {
-            match new.entry(index) {
-                Some(name) => _ = save(new.store, &name, None, &to_bytes(&record)?)?,
-                None => new.head.steps.push(record),
-            }
+            new.record(index, record)?;
         }
         if save(new.store, &new.name, Some(new.revision), &to_bytes(&new.head)?)? {
             Ok(())
         } else {
+            new.steps.clear();
             new.remove_steps(count)
         }
     }

@@ -128,6 +128,7 @@ impl Runs {
             .store
             .names()
             .map_err(|cause| Error::new(ErrorKind::Store, format!("cannot list the runs: {cause}")))?;
+        names.retain(|name| !name.starts_with(crate::store::STEPS));
         names.sort();
         Ok(names)
     }

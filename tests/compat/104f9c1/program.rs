@@ -126,9 +126,7 @@ impl Store for Database {
         self.0.save(name, expected, bytes)
     }
 
-    fn keeps_steps_apart(&self) -> bool {
-        true
-    }
+    
 
     fn names(&self) -> std::io::Result<Vec<String>> {
         self.0.names()

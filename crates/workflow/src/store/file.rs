@@ -103,10 +103,6 @@ impl Store for FileStore {
         self.replace(name, expected, bytes).map_err(|cause| self.in_folder(cause))
     }
 
-    fn keeps_steps_apart(&self) -> bool {
-        true
-    }
-
     fn names(&self) -> io::Result<Vec<String>> {
         let entries = match self.folder.read_dir() {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),

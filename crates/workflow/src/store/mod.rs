@@ -48,13 +48,7 @@ pub trait Store: Send + Sync {
     /// exist. Returns whether it did. A write must be atomic, and durable before this returns.
     fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> io::Result<bool>;
 
-    /// Whether each step may be an entry of its own, called `steps/<id>/<number>`. A step then costs
-    /// the same however long its run is. Otherwise a run is one entry, which each step rewrites.
-    fn keeps_steps_apart(&self) -> bool {
-        false
-    }
-
-    /// The name of every run, and of no step. Only [`Runs`](crate::Runs) needs this.
+    /// The name of every run. It may leave out the entries of steps, which are called `steps/<id>/<number>`. Only [`Runs`](crate::Runs) needs this.
     fn names(&self) -> io::Result<Vec<String>> {
         Err(io::Error::new(io::ErrorKind::Unsupported, "this store cannot list its runs"))
     }
@@ -73,10 +67,6 @@ impl<S: Store + ?Sized> Store for Arc<S> {
 
     fn save(&self, name: &str, expected: Option<Revision>, bytes: &[u8]) -> io::Result<bool> {
         S::save(self, name, expected, bytes)
-    }
-
-    fn keeps_steps_apart(&self) -> bool {
-        S::keeps_steps_apart(self)
     }
 
     fn names(&self) -> io::Result<Vec<String>> {

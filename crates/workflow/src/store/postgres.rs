@@ -149,10 +149,6 @@ impl Store for PostgresStore {
         self.changes(statement, name, expected.unwrap_or(Revision(0)), bytes)
     }
 
-    fn keeps_steps_apart(&self) -> bool {
-        true
-    }
-
     fn names(&self) -> io::Result<Vec<String>> {
         let rows = self.query(
             "SELECT name FROM prompt_runs WHERE NOT starts_with(name, $1)",
