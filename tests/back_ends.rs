@@ -153,9 +153,9 @@ fn compare(prompt: &dyn Prompt) {
     let text = program.render(Default::default(), &arguments).unwrap();
     assert_eq!(prompt.render(), text, "{id} {values:?}");
     assert_eq!(prompt.messages(), program.messages(Default::default(), &arguments).unwrap(), "{id} {values:?}");
-    let request = prompt.request().history([Message::user("before")]);
+    let request = prompt.request().history([Message::new(prompt_runtime::Role::User, "before")]);
     let conversation = program.conversation(Default::default(), &arguments).unwrap();
-    let evaluated = Request::new(id, conversation, prompt.__setup()).history([Message::user("before")]);
+    let evaluated = Request::new(id, conversation, prompt.__setup()).history([Message::new(prompt_runtime::Role::User, "before")]);
     assert_eq!(request.messages(), evaluated.messages(), "{id} {values:?}");
     assert!(text.starts_with(&prompt.info().static_prefix()), "{id} {values:?}");
     let mut appended = " ".to_owned();
@@ -178,7 +178,7 @@ fn main() {
         let g: Vec<(&str, Row)> = texts.iter().copied().zip(rows.iter().cloned()).collect();
         let v: Vec<String> = texts[..pick(3)].iter().map(|text| text.to_string()).collect();
         let (j, js) = (&job(&mut pick, &texts), (0..pick(3)).map(|_| job(&mut pick, &texts)).collect::<Vec<Job>>());
-        macro_rules! all { ($($name:ident)*) => {$( compare(&$name { image: prompt_runtime::Media::url("https://example.com/a.png"), s,  o, b, n, big, f, d, m, rows: &rows, r: r.cloned(), xs, v: v.clone(), g: &g, j, js: &js, oj: js.last() }); compared += 1; )*} }
+        macro_rules! all { ($($name:ident)*) => {$( compare(&$name { image: &prompt_runtime::Media::url("https://example.com/a.png"), s,  o, b, n, big, f, d, m, rows: &rows, r: r.cloned(), xs, v: v.clone(), g: &g, j, js: &js, oj: js.last() }); compared += 1; )*} }
         all!(NAMES);
     }
     print!("{compared}");
