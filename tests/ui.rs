@@ -21,7 +21,7 @@ fn compile_errors_read_as_recorded() {
 fn every_code_has_a_case() {
     let files = std::fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
     let recorded: String = files.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
-    // A build reads no examples.
+    // A build reads no examples, so promptc's tests have the snapshot of that code.
     for code in prompt_compiler::Code::ALL.iter().filter(|code| **code != prompt_compiler::Code::Example) {
         assert!(recorded.contains(&format!(": {}: ", code.as_str())), "{code:?}");
     }

@@ -1,114 +1,89 @@
 //! The procedural macro behind `prompt_runtime::prompts!`. Depend on `prompt-runtime` instead.
-//!
-//! Its input is a few literals, so it does without `syn` and `quote`, which every user would have to build.
 
 mod location;
 
-use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use prompt_compiler::codegen::{self, Features};
 use prompt_compiler::{Diagnostic, Options};
+use quote::{quote, quote_spanned};
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, LitStr, Result, parse_macro_input};
 
 use crate::location::Location;
 
 /// Takes the runtime crate's `$crate`, the path of a set, and the runtime's features that are on.
 #[doc(hidden)]
 #[proc_macro]
-pub fn expand(input: TokenStream) -> TokenStream {
-    let tokens: Vec<TokenTree> = input.into_iter().map(unwrapped).collect();
-    let [runtime, path, on @ ..] = &tokens[..] else {
-        return error("call `prompts!` in place of this macro", Span::call_site());
-    };
-    let on: Vec<String> = on.iter().filter_map(string).collect();
-    expand_set(runtime, path, &on).unwrap_or_else(|message| error(&message, path.span()))
+pub fn expand(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand_set(&parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
 }
 
-/// `macro_rules!` hands on a literal inside a group that has no brackets.
-fn unwrapped(token: TokenTree) -> TokenTree {
-    match &token {
-        TokenTree::Group(group) => group.stream().into_iter().next().map_or(token, unwrapped),
-        _ => token,
+struct Input {
+    runtime: TokenTree,
+    path: LitStr,
+    features: Vec<String>,
+}
+
+impl Parse for Input {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let runtime = input.parse()?;
+        let path = input
+            .parse()
+            .map_err(|cause| Error::new(cause.span(), "expected the path of a set, in quotes"))?;
+        let mut features = Vec::new();
+        while !input.is_empty() {
+            features.push(input.parse::<LitStr>()?.value());
+        }
+        Ok(Self { runtime, path, features })
     }
 }
 
-fn string(token: &TokenTree) -> Option<String> {
-    litrs::StringLit::try_from(token).ok().map(litrs::StringLit::into_value)
-}
-
-fn expand_set(runtime: &TokenTree, path: &TokenTree, on: &[String]) -> Result<TokenStream, String> {
-    let is_on = |feature: &str| on.iter().any(|name| name == feature);
+fn expand_set(Input { runtime, path, features }: &Input) -> Result<TokenStream> {
+    let fail = |message: String| Error::new(path.span(), message);
+    let is_on = |feature: &str| features.iter().any(|name| name == feature);
     let features = Features { reload: is_on("reload"), workflow: is_on("workflow"), reply: is_on("reply") };
-    let location = Location::of(&string(path).ok_or("expected the path of a set, in quotes")?)?;
+    let location = Location::of(&path.value()).map_err(fail)?;
     let mut options = Options::default();
     // rustc normalizes each identifier that it lexes.
     options.to_nfc =
         Some(|name| name.parse::<TokenStream>().map_or(name.to_owned(), |tokens| tokens.to_string()));
-
     let set = prompt_compiler::compile(&location.disk, &options);
     if let Some(path) = set.own_reply_type().filter(|_| !is_on("schemars")) {
-        return Err(format!(
+        return Err(fail(format!(
             "`{path}` is the type of a reply or of a tool's arguments, which needs prompt-runtime's `schemars` feature"
-        ));
+        )));
     }
 
     let base = location.disk.shown();
-    let mut tokens: TokenStream =
-        set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span())).collect();
-    if codegen::suits_groups(&set) {
-        // The groups name one another through this module. A function that calls the macro could not serve.
-        let items = items(runtime, &codegen::generate_in_groups(&set, features))?;
-        tokens.extend([lexed("#[allow(unused_imports)] pub use __set::*; mod __set")]);
-        tokens.extend([TokenTree::from(Group::new(Delimiter::Brace, items))]);
+    let diagnostics = set.diagnostics.iter().map(|diagnostic| raise(diagnostic, &base, path.span()));
+    let is_grouped = codegen::suits_groups(&set);
+    let code = if is_grouped {
+        codegen::generate_in_groups(&set, features)
     } else {
-        tokens.extend([items(runtime, &codegen::generate(&set, features))?]);
+        codegen::generate(&set, features)
+    };
+    let code = lexed(&code).map_err(fail)?;
+    let private = Ident::new(codegen::PRIVATE_MODULE, Span::call_site());
+    let mut items = quote! { use #runtime::#private as __p; #code };
+    if is_grouped {
+        // The groups name one another through this module. A function that calls the macro could not serve.
+        items = quote! { #[allow(unused_imports)] pub use __set::*; mod __set { #items } };
     }
-    tokens.extend([parsed(&location.tracking(&set))?]);
-    Ok(tokens)
+    let tracking = location.tracking(&set);
+    Ok(quote! { #(#diagnostics)* #items #tracking })
 }
 
-/// `code`, after the import of the `runtime`'s hidden module.
-fn items(runtime: &TokenTree, code: &str) -> Result<TokenStream, String> {
-    let mut tokens = lexed("use");
-    tokens.extend([runtime.clone()]);
-    tokens.extend([lexed(&format!("::{} as __p;", codegen::PRIVATE_MODULE)), parsed(code)?]);
-    Ok(tokens)
-}
-
-fn parsed(code: &str) -> Result<TokenStream, String> {
-    code.parse().map_err(|cause| format!("generated code does not parse: {cause}"))
+/// This goes straight to rustc's lexer. proc-macro2's would read it all first, and macros run unoptimised.
+fn lexed(code: &str) -> std::result::Result<TokenStream, String> {
+    let tokens = code.parse::<proc_macro::TokenStream>();
+    tokens.map(TokenStream::from).map_err(|cause| format!("generated code does not parse: {cause}"))
 }
 
 fn raise(diagnostic: &Diagnostic, base: &str, span: Span) -> TokenStream {
-    let text = diagnostic.render(base, false);
-    // rustc writes the severity itself.
-    let text = text.split_once(": ").map_or(text.as_str(), |(_, rest)| rest);
+    let text = diagnostic.render_for_rustc(base);
     if diagnostic.is_error {
-        return error(text, span);
+        return Error::new(span, text).into_compile_error();
     }
     // Deprecation is the only warning that a macro can raise on stable Rust.
-    let note = Literal::string(text);
-    spanned(
-        lexed(&format!("const _: () = {{ #[deprecated(note = {note})] const PROMPT: () = (); PROMPT }};")),
-        span,
-    )
-}
-
-fn error(message: &str, span: Span) -> TokenStream {
-    spanned(lexed(&format!("::core::compile_error! {{ {} }}", Literal::string(message))), span)
-}
-
-/// For code that is written in this file, and so always lexes.
-fn lexed(code: &str) -> TokenStream {
-    code.parse().unwrap_or_default()
-}
-
-/// `tokens`, as if they were all written at `span`.
-fn spanned(tokens: TokenStream, span: Span) -> TokenStream {
-    let place = |mut token: TokenTree| {
-        if let TokenTree::Group(group) = &token {
-            token = Group::new(group.delimiter(), spanned(group.stream(), span)).into();
-        }
-        token.set_span(span);
-        token
-    };
-    tokens.into_iter().map(place).collect()
+    quote_spanned! { span => const _: () = { #[deprecated(note = #text)] const PROMPT: () = (); PROMPT }; }
 }

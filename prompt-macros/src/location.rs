@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use proc_macro2::TokenStream;
 use prompt_compiler::{Compilation, Disk};
+use quote::quote;
 
 pub struct Location {
     pub disk: Disk,
@@ -43,11 +45,10 @@ impl Location {
     }
 
     /// Items that make cargo rebuild when a file or variable changes. They add nothing to a binary.
-    pub fn tracking(&self, set: &Compilation) -> String {
-        let files = set.files.iter().map(|(path, _)| {
-            format!("::core::include_bytes!({:?});", self.disk.folder().join(path).to_string_lossy())
-        });
-        let variables = self.variables.iter().map(|name| format!("::core::env!({name:?});"));
-        format!("const _: fn() = || {{ {} }};", files.chain(variables).collect::<String>())
+    pub fn tracking(&self, set: &Compilation) -> TokenStream {
+        let files =
+            set.files.iter().map(|(path, _)| self.disk.folder().join(path).to_string_lossy().into_owned());
+        let variables = &self.variables;
+        quote! { const _: fn() = || { #(::core::include_bytes!(#files);)* #(::core::env!(#variables);)* }; }
     }
 }

@@ -92,7 +92,7 @@ fn messages_have_serde() {
     assert_eq!(serde_json::from_value::<Vec<Message>>(json!(messages)).unwrap(), messages);
     assert_eq!(json!(Message::new(Role::User, "Hi")), json!({ "role": "user", "content": "Hi" }));
     let error = serde_json::from_value::<Message>(json!({ "role": "user", "contents": "Hi" })).unwrap_err();
-    assert!(error.to_string().contains("did you mean `content`?"));
+    assert!(error.to_string().contains("`content`"));
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal as _, Read as _};
 use std::path::Path;
 
-use prompt_compiler::{CONFIG_FILE, Disk, Options, Prompt, REGISTRY_FILE};
-use prompt_core::eval::bind::{Arguments, Extra};
+use prompt_compiler::{CONFIG_FILE, Disk, Inputs, Options, Prompt, REGISTRY_FILE, Values};
+use prompt_core::eval::bind::Extra;
 use prompt_core::names::STDIN;
 use prompt_core::program::{Program, Variant, position};
 use prompt_core::{ErrorKind, Value, names};
@@ -14,13 +14,11 @@ use crate::arguments::{Filled, Render, RenderFormat};
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
 
-pub type Values = Vec<(String, Value<'static>)>;
-
 pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
     let filled = &arguments.prompt;
     let set = Set::compile(&Disk::open(&filled.set)?, &options_for(filled));
-    let Chosen { prompt, variant, arguments: bound } = choose(&set, filled, flags)?;
-    print(&prompt.program, variant, &bound, arguments.format)
+    let Chosen { prompt, inputs } = choose(&set, filled, flags)?;
+    print(&prompt.program, &inputs, arguments.format)
 }
 
 pub fn options_for(filled: &Filled) -> Options {
@@ -36,8 +34,7 @@ pub fn complete(values: &mut Values, more: Values) {
 /// What the arguments of `render` or `request` name.
 pub struct Chosen<'s> {
     pub prompt: &'s Prompt,
-    pub variant: Variant,
-    pub arguments: Arguments<'s>,
+    pub inputs: Inputs,
 }
 
 /// The flags come first, then `--vars`, then the example, and then a sample.
@@ -77,12 +74,13 @@ pub fn choose<'s>(set: &'s Set, filled: &Filled, flags: Vec<(String, String)>) -
     if filled.sample {
         complete(&mut values, prompt_compiler::sample(program));
     }
-    let mut arguments = program.bind(
-        with_stdin(program, values)?,
-        if filled.ignore_extra { Extra::Ignore } else { Extra::Refuse },
-    )?;
-    arguments.has_stand_ins = filled.sample || filled.example.is_some();
-    Ok(Chosen { prompt, variant, arguments })
+    let inputs = Inputs {
+        variant,
+        values: with_stdin(program, values)?,
+        extra: if filled.ignore_extra { Extra::Ignore } else { Extra::Refuse },
+        has_stand_ins: filled.sample || filled.example.is_some(),
+    };
+    Ok(Chosen { prompt, inputs })
 }
 
 /// The prompt `id`, if it has no errors.
@@ -129,10 +127,10 @@ pub fn file(path: &Path, flags: Vec<(String, String)>) -> Outcome {
             )
         }
     };
+    let values = with_stdin(program, from_flags(program, flags))?;
     print(
         program,
-        variant,
-        &program.bind(with_stdin(program, from_flags(program, flags))?, Extra::Ignore)?,
+        &Inputs { variant, values, extra: Extra::Ignore, has_stand_ins: false },
         RenderFormat::Text,
     )
 }
@@ -182,12 +180,12 @@ fn with_stdin(program: &Program, mut values: Values) -> Outcome<Values> {
     Ok(values)
 }
 
-fn print(program: &Program, variant: Variant, bound: &Arguments<'_>, format: RenderFormat) -> Outcome {
-    let messages = || program.messages(variant, bound);
+fn print(program: &Program, inputs: &Inputs, format: RenderFormat) -> Outcome {
+    let messages = || inputs.conversation(program).map(|conversation| conversation.messages);
     output::print_json(&match format {
         RenderFormat::Text => {
             return output::print(
-                &(program.render(variant, bound)? + if io::stdout().is_terminal() { "\n" } else { "" }),
+                &(inputs.text(program)? + if io::stdout().is_terminal() { "\n" } else { "" }),
             );
         }
         RenderFormat::Messages => request::openai(&messages()?)["messages"].take(),

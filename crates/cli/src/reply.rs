@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal as _, Read as _};
 use std::path::Path;
 use std::sync::Arc;
 
-use prompt_compiler::{Compilation, Prompt, ReplyType};
-use prompt_core::output::chat::Conversation;
+use prompt_compiler::{Compilation, Inputs, Prompt, ReplyType};
+
 use prompt_core::{Message, Value};
 use prompt_runtime::reply::__private::{Compiled, Setup, Tool, json_parser};
 use prompt_runtime::reply::{Request, Stop};
@@ -19,17 +19,16 @@ pub fn request(arguments: &arguments::Request, flags: Vec<(String, String)>) -> 
     let filled = &arguments.prompt;
     let set = Set::compile(&prompt_compiler::Disk::open(&filled.set)?, &render::options_for(filled));
 
-    let Chosen { prompt, variant, arguments: bound } = render::choose(&set, filled, flags)?;
-    let program = &prompt.program;
+    let Chosen { prompt, inputs } = render::choose(&set, filled, flags)?;
+
     let history = arguments.history.as_deref().map(history).transpose()?.unwrap_or_default();
-    let body = request_of(&set.compiled, prompt, program.conversation(variant, &bound)?)?
-        .history(history)
-        .body(arguments.api)?;
+    let body = request_of(&set.compiled, prompt, &inputs)?.history(history).body(arguments.api)?;
     output::print(&(Value::from_json(&body)?.to_indented_json(2) + "\n"))
 }
 
-/// The request that the generated code would make of `conversation`.
-pub fn request_of(set: &Compilation, prompt: &Prompt, conversation: Conversation) -> Result<Request, String> {
+/// The request that the generated code would make of `inputs`.
+pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Outcome<Request> {
+    let conversation = inputs.conversation(&prompt.program)?;
     let offered = set.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name));
     let tools =
         offered.map(|tool| Ok(Tool::new(tool.name.clone(), tool.description.clone(), schema(&tool.params)?)));

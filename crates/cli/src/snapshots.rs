@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use prompt_compiler::{
-    Disk, EXAMPLES_FOLDER, Example, Files as _, Probe, ProbeKind, Prompt, join_path, language,
+    Disk, EXAMPLES_FOLDER, Example, Files as _, Inputs, Probe, ProbeKind, Prompt, join_path, language,
 };
 use prompt_core::Message;
-use prompt_core::eval::bind::Extra;
 use prompt_core::output::chat::Conversation;
-use prompt_core::program::Variant;
 use prompt_runtime::reply::__private::json_parser;
 use prompt_runtime::reply::Stop;
 use similar::TextDiff;
@@ -86,20 +84,18 @@ impl<'s> Results<'s> {
         if !stem.starts_with(folder) {
             return Err(format!("the id `{}` cannot name a folder of snapshots", program.id).into());
         }
-        let mut arguments = program.bind(example.values.clone(), Extra::Refuse)?;
-        arguments.has_stand_ins = true;
+
         for (body, composed) in program.bodies.iter().zip(&prompt.variants) {
-            let variant = Variant { edition: body.edition, model: body.model.unwrap_or(0) };
+            let inputs = Inputs::example(body, &example.values);
             let marks = [(".", &composed.edition), ("@", &composed.model)].map(|(mark, name)| {
                 name.as_ref().map(|name| format!("{mark}{}", name.replace(['/', '\\', ':'], "_")))
             });
             let name = format!("{stem}{}{TEXT_END}", marks.into_iter().flatten().collect::<String>());
-            self.snapshots.insert(name, transcript(&program.conversation(variant, &arguments)?));
+            self.snapshots.insert(name, transcript(&inputs.conversation(program)?));
             if let Some(traced) = &prompt.traced {
                 self.reached.extend(
-                    traced
-                        .program
-                        .conversation(variant, &arguments)?
+                    inputs
+                        .conversation(&traced.program)?
                         .reached
                         .into_iter()
                         .map(|probe| &traced.probes[probe]),

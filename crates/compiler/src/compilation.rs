@@ -80,7 +80,7 @@ pub struct Compilation {
     /// The folder of the set's files, relative to its `prompts.toml`.
     pub root: String,
     /// Every file that was read, with its text if it had any.
-    pub files: Vec<(String, Option<std::rc::Rc<str>>)>,
+    pub files: Vec<(String, Option<Arc<str>>)>,
     /// Whether `prompts.toml` could not be read. Nothing else is then checked, and `prompts` is a guess.
     pub is_config_unreadable: bool,
     /// Whether a block tag takes the line break after it and the indent before it, as under `whitespace = "trim"`.

@@ -72,6 +72,8 @@ mod usage;
 // Examples, and made-up values.
 mod examples;
 
+// How a tool renders a program.
+mod inputs;
 // What an editor asks about a prompt.
 mod outline;
 
@@ -97,6 +99,7 @@ pub use contracts::{Size, Tokenizer};
 pub use diagnostics::{Code, Diagnostic, Fix, Level};
 pub use discover::Transition;
 pub use examples::{EXAMPLES_FOLDER, Example, is_example_name, sample};
+pub use inputs::{Inputs, Values};
 pub use loader::Cursor;
 pub use lower::ProbeKind;
 pub use outline::{AtCursor, Link, Outline, Probe, Site, Traced, Typed};

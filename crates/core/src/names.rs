@@ -80,38 +80,23 @@ pub fn closest_within<'c>(
 // Not generic, so that it is compiled once for its many callers.
 fn nearest<'c>(name: &str, candidates: &mut dyn Iterator<Item = &'c str>, edits: usize) -> Option<&'c str> {
     const LONGEST_COMPARED: usize = 200;
-    let letters = |text: &str| -> Vec<char> { letters(text).take(LONGEST_COMPARED).collect() };
+    let letters = |text: &str| -> String { letters(text).take(LONGEST_COMPARED).collect() };
     let wanted = letters(name);
+    let length = wanted.chars().count();
     candidates
         .filter_map(|candidate| {
             let offered = letters(candidate);
-            let near = wanted.len().abs_diff(offered.len()) <= edits;
-            let distance = near.then(|| distance(&wanted, &offered)).filter(|distance| *distance <= edits)?;
+            let near = length.abs_diff(offered.chars().count()) <= edits;
+            let distance = near
+                .then(|| strsim::osa_distance(&wanted, &offered))
+                .filter(|distance| *distance <= edits)?;
             // `u46` is one edit from both `u16` and `u64`, and the one with the same letters is likelier.
             let is_swap =
-                wanted.len() == offered.len() && wanted.iter().all(|letter| offered.contains(letter));
+                wanted.len() == offered.len() && wanted.chars().all(|letter| offered.contains(letter));
             Some(((distance, !is_swap), candidate))
         })
         .min_by_key(|(rank, _)| *rank)
         .map(|(_, candidate)| candidate)
-}
-
-/// Edit distance, where swapping two neighbours is one edit.
-fn distance(a: &[char], b: &[char]) -> usize {
-    let mut above: Vec<usize> = (0..=b.len()).collect();
-    let mut two_above = above.clone();
-    for i in 0..a.len() {
-        let mut row = vec![i + 1; b.len() + 1];
-        for j in 0..b.len() {
-            let replace = above[j] + usize::from(a[i] != b[j]);
-            row[j + 1] = replace.min(above[j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
-                row[j + 1] = row[j + 1].min(two_above[j - 1] + 1);
-            }
-        }
-        two_above = std::mem::replace(&mut above, row);
-    }
-    above[b.len()]
 }
 
 /// The first few `names` as "`a`, `b`, `c`".

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use prompt_compiler::{Diagnostic, Disk, Files as _, Highlight, language};
 
@@ -21,7 +21,7 @@ pub struct Workspace {
     sets: Vec<Set>,
 }
 
-pub(crate) type Buffers = HashMap<PathBuf, Rc<str>>;
+pub(crate) type Buffers = HashMap<PathBuf, Arc<str>>;
 
 struct Set {
     folder: PathBuf,
@@ -206,7 +206,7 @@ impl Workspace {
     }
 
     /// The text that positions in `path` count in.
-    pub fn text(&self, path: &Path) -> Rc<str> {
+    pub fn text(&self, path: &Path) -> Arc<str> {
         let saved =
             || prompt_compiler::decode(Disk::at(path.parent()?).read(path.file_name()?.to_str()?).ok()?).ok();
         self.buffers.get(&normalized(path)).cloned().unwrap_or_else(|| saved().unwrap_or_default().into())

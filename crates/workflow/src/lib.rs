@@ -20,10 +20,10 @@ pub use engine::Engine;
 pub use error::{Error, ErrorKind};
 pub use instruction::{Instruction, Progress};
 #[cfg(feature = "mcp")]
-#[doc(hidden)]
-pub use mcp::Token;
-#[cfg(feature = "mcp")]
 pub use mcp::{HttpOptions, Server};
+#[cfg(feature = "mcp")]
+#[doc(hidden)]
+pub use mcp::{Token, connections};
 pub use request::{Params, PlanRequest};
 pub use runs::{RunInfo, RunState, Runs};
 /// Any JSON: `serde_json::Value`.

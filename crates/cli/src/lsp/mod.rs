@@ -138,7 +138,7 @@ impl Server {
             .problems()
             .into_iter()
             .map(|(path, problems)| {
-                (path, problems.iter().map(|problem| positions.diagnostic(problem)).collect())
+                (path, problems.iter().map(|problem| json!(positions.diagnostic(problem))).collect())
             })
             .collect();
         let none = json!([]);

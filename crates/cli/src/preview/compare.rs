@@ -6,12 +6,12 @@ use prompt_core::{Value, object};
 use similar::{ChangeTag, TextDiff};
 
 use super::form::values;
-use super::rendering::{chosen, run};
+use super::rendering::{chosen, inputs};
 use super::text;
 use super::watch::Watched;
 use crate::diff::git::Head;
 use crate::output::{Failure, Outcome};
-use crate::render::Values;
+use prompt_compiler::Values;
 
 type Json = Value<'static>;
 
@@ -33,7 +33,7 @@ impl Side {
         values: Values,
         tokenizer: &Tokenizer,
     ) -> Outcome<Self> {
-        let conversation = run(&prompt.program, variant, values)?;
+        let conversation = inputs(&prompt.program, variant, &values)?.conversation(&prompt.program)?;
         let setup = crate::setup::described(set, prompt).map(|setup| format!("=== request\n{setup}"));
         Ok(Self {
             text: crate::snapshots::transcript(&conversation) + &setup.unwrap_or_default(),

@@ -7,7 +7,7 @@ use prompt_core::program::types::{Field, Type};
 use prompt_core::{Value, names};
 
 use crate::output::Outcome;
-use crate::render::Values;
+use prompt_compiler::Values;
 
 type Json = Value<'static>;
 

@@ -1,26 +1,23 @@
 //! The preview's connections, who may use them, and the files of the page.
 
-use std::cell::RefCell;
-use std::convert::Infallible;
-use std::rc::Rc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use http_body_util::{BodyExt as _, Full};
 use hyper::body::{Body as _, Bytes, Incoming};
 use hyper::header::{self, HeaderName, HeaderValue};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
+
 use hyper::{Method, Request, StatusCode};
-use hyper_util::rt::TokioIo;
+
 use include_dir::{Dir, include_dir};
 use prompt_core::Value;
 use prompt_runtime::workflow::Token;
-use tokio::net::{TcpListener, TcpStream};
-use tokio::task::{LocalSet, spawn_local};
+use prompt_runtime::workflow::connections::{self, Respond};
+use tokio::net::TcpListener;
 
 use super::answer;
 use super::watch::Watched;
-use crate::output::{self, Failure, Outcome};
+use crate::output::{Failure, Outcome};
 
 static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/preview");
 
@@ -33,32 +30,25 @@ type Response = hyper::Response<Full<Bytes>>;
 pub fn serve(listener: std::net::TcpListener, token: Token, watched: Watched) -> Outcome {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let watched = Rc::new(RefCell::new(watched));
-    LocalSet::new().block_on(&runtime, async {
-        let listener = TcpListener::from_std(listener)?;
-        loop {
-            match listener.accept().await {
-                // A browser keeps several connections open, so none may wait for another to end.
-                Ok((stream, _)) => {
-                    drop(spawn_local(serve_connection(stream, token.clone(), watched.clone())))
-                }
-                Err(cause) => {
-                    output::log(&format!("cannot accept a connection: {cause}"));
-                    tokio::time::sleep(Duration::from_secs(1)).await;
-                }
-            }
-        }
+    let server = Arc::new(Server { token, watched: Mutex::new(watched) });
+    runtime.block_on(async {
+        Ok(connections::serve(TcpListener::from_std(listener)?, server, std::future::pending()).await?)
     })
 }
 
-async fn serve_connection(stream: TcpStream, token: Token, watched: Rc<RefCell<Watched>>) {
-    let service =
-        service_fn(|request| async { Ok::<_, Infallible>(respond(request, &token, &watched).await) });
-    // A tab that has closed needs no answer.
-    let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+struct Server {
+    token: Token,
+    watched: Mutex<Watched>,
 }
 
-async fn respond(request: Request<Incoming>, token: &Token, watched: &RefCell<Watched>) -> Response {
+impl Respond for Server {
+    async fn respond(&self, request: Request<Incoming>, is_busy: &AtomicBool) -> Response {
+        is_busy.store(true, Ordering::Relaxed);
+        respond(request, &self.token, &self.watched).await
+    }
+}
+
+async fn respond(request: Request<Incoming>, token: &Token, watched: &Mutex<Watched>) -> Response {
     let (parts, body) = request.into_parts();
     let header = |name: HeaderName| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let Some(host) = header(header::HOST).filter(|host| is_loopback(host)) else {
@@ -104,11 +94,11 @@ fn asset(name: &str) -> Response {
     )
 }
 
-async fn call(name: &str, mut body: Incoming, watched: &RefCell<Watched>) -> Response {
+async fn call(name: &str, mut body: Incoming, watched: &Mutex<Watched>) -> Response {
     // The page always states the length, and hyper reads no more than that.
     if body.size_hint().exact().is_none_or(|length| length > MOST_REQUEST_BYTES) {
         // A browser reads no response until it has sent all, so the body is let go by.
-        spawn_local(async move { while let Some(Ok(_)) = body.frame().await {} });
+        tokio::spawn(async move { while let Some(Ok(_)) = body.frame().await {} });
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, "the values are larger than 32 MiB");
     }
     let bytes = match body.collect().await {
@@ -116,7 +106,9 @@ async fn call(name: &str, mut body: Incoming, watched: &RefCell<Watched>) -> Res
         Err(cause) => return refusal(StatusCode::BAD_REQUEST, &cause.to_string()),
     };
     let text = str::from_utf8(&bytes).map_err(Failure::from);
-    match text.and_then(|text| answer(name, &Value::from_json(text)?, &mut watched.borrow_mut())) {
+    match text.and_then(|text| {
+        answer(name, &Value::from_json(text)?, &mut watched.lock().unwrap_or_else(PoisonError::into_inner))
+    }) {
         Ok(json) => response(StatusCode::OK, "application/json; charset=utf-8", json.to_json().into()),
         Err(Failure::Message(cause)) => refusal(StatusCode::UNPROCESSABLE_ENTITY, &cause),
         Err(Failure::Reported | Failure::ClosedPipe) => {

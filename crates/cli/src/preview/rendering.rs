@@ -1,9 +1,9 @@
 //! One prompt with the form's values: its messages,  its bodies and its reply.
 
-use prompt_compiler::{Probe, ProbeKind, Prompt, Tokenizer, join_path};
+use prompt_compiler::{Inputs, Probe, ProbeKind, Prompt, Tokenizer, Values, join_path};
 use prompt_core::eval::bind::Extra;
-use prompt_core::output::chat::{Conversation, SEPARATOR};
-use prompt_core::program::{Program, Variant};
+use prompt_core::output::chat::SEPARATOR;
+use prompt_core::program::Program;
 use prompt_core::{Api, Message, Role, Value, object};
 use prompt_runtime::reply::__private::json_parser;
 use prompt_runtime::reply::Stop;
@@ -13,7 +13,6 @@ use super::text;
 use super::watch::{Good, Watched};
 
 use crate::output::Outcome;
-use crate::render::Values;
 
 type Json = Value<'static>;
 
@@ -23,12 +22,10 @@ pub fn chosen(asked: &Json, key: &str, prompt: &Prompt) -> usize {
     position.filter(|at| *at < prompt.variants.len()).unwrap_or(0)
 }
 
-pub fn run(program: &Program, variant: usize, values: Values) -> Outcome<Conversation> {
+pub fn inputs(program: &Program, variant: usize, values: &Values) -> Outcome<Inputs> {
     let body = program.bodies.get(variant).ok_or("the prompt has errors there")?;
     // The prompt at `HEAD` may lack some of today's variables.
-    let mut arguments = program.bind(values, Extra::Ignore)?;
-    arguments.has_stand_ins = true;
-    Ok(program.conversation(Variant { edition: body.edition, model: body.model.unwrap_or(0) }, &arguments)?)
+    Ok(Inputs { extra: Extra::Ignore, ..Inputs::example(body, values) })
 }
 
 /// How much of each message is in the cacheable prefix. That ends at the last cache point, or else after
@@ -51,12 +48,13 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let good = watched.good(text(asked, "id"))?;
     let (prompt, variant) = (good.prompt, chosen(asked, "variant", good.prompt));
     let given = values(asked, &prompt.program.variables)?;
-    let plain = run(&prompt.program, variant, given.clone())?;
+    let given = inputs(&prompt.program, variant, &given)?;
+    let plain = given.conversation(&prompt.program)?;
     // The text shown is always the prompt's own. Should tracing give another, it goes unmarked.
     let traced = prompt
         .traced
         .as_ref()
-        .and_then(|traced| Some((run(&traced.program, variant, given).ok()?, &traced.probes)));
+        .and_then(|traced| Some((given.conversation(&traced.program).ok()?, &traced.probes)));
     let traced = traced.filter(|(conversation, _)| conversation.messages == plain.messages);
     let tokenizer = Tokenizer::new(&good.set.compiled.tokenizer).ok_or("unknown tokenizer")?;
     let fixed = prompt.program.static_prefix(&prompt.program.bodies[variant]);
@@ -163,10 +161,13 @@ impl<'s> Source<'s> {
 
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
-    let conversation =
-        run(&prompt.program, chosen(asked, "variant", prompt), values(asked, &prompt.program.variables)?)?;
+    let given = inputs(
+        &prompt.program,
+        chosen(asked, "variant", prompt),
+        &values(asked, &prompt.program.variables)?,
+    )?;
     let (api, mut request) =
-        (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, conversation)?);
+        (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, &given)?);
     // These may be set in Rust, so their absence here is no fault.
     let mut stand_ins: Vec<&str> = Vec::new();
     if prompt.settings.model.is_none() && api != Api::Gemini {

@@ -1,7 +1,7 @@
 //! The set as it is on disk, and each prompt as it last compiled.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use prompt_compiler::{Compilation, Disk, Prompt};
@@ -12,13 +12,13 @@ use crate::set::Set;
 
 pub struct Watched {
     pub disk: Disk,
-    pub set: Rc<Set>,
+    pub set: Arc<Set>,
     /// It differs after each change, and from that of any earlier server.
     pub version: String,
     /// What the last compilation read.
     read: Option<StampedDisk>,
     /// By id, where each prompt last had no errors.
-    good: HashMap<String, (Rc<Set>, usize)>,
+    good: HashMap<String, (Arc<Set>, usize)>,
 }
 
 /// One prompt, in the set that it compiled in.
@@ -31,7 +31,7 @@ pub struct Good<'w> {
 
 impl Watched {
     pub fn new(disk: Disk) -> Self {
-        let set = Rc::new(Set { compiled: Compilation::default(), base: String::new() });
+        let set = Arc::new(Set { compiled: Compilation::default(), base: String::new() });
         Self { disk, set, version: String::new(), read: None, good: HashMap::new() }
     }
 
@@ -43,7 +43,7 @@ impl Watched {
         let (files, mut options) = (StampedDisk::new(self.disk.clone()), prompt_ide::options_with_examples());
         options.traces = true;
         self.set =
-            Rc::new(Set { compiled: prompt_compiler::compile(&files, &options), base: self.disk.shown() });
+            Arc::new(Set { compiled: prompt_compiler::compile(&files, &options), base: self.disk.shown() });
         self.read = Some(files);
         self.version = format!("{:?}", SystemTime::now());
         // A broken registry or `prompts.toml` can hide prompts that are still there.
@@ -66,7 +66,7 @@ impl Watched {
         if !now.prompts.is_empty() && !now.is_config_unreadable {
             return now.prompts.iter().collect();
         }
-        let mut earlier: Vec<&(Rc<Set>, usize)> = self.good.values().collect();
+        let mut earlier: Vec<&(Arc<Set>, usize)> = self.good.values().collect();
         earlier.sort_by_key(|(_, at)| *at);
         earlier.into_iter().map(|(set, at)| &set.compiled.prompts[*at]).collect()
     }
@@ -74,6 +74,6 @@ impl Watched {
     pub fn good(&self, id: &str) -> Outcome<Good<'_>> {
         let (set, at) =
             self.good.get(id).ok_or_else(|| format!("`{id}` has errors, so there is no text to show yet"))?;
-        Ok(Good { set, prompt: &set.compiled.prompts[*at], is_stale: !Rc::ptr_eq(set, &self.set) })
+        Ok(Good { set, prompt: &set.compiled.prompts[*at], is_stale: !Arc::ptr_eq(set, &self.set) })
     }
 }

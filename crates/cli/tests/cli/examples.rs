@@ -171,3 +171,10 @@ fn a_snapshot_and_a_diff_cover_all_that_is_sent() {
         assert_eq!(run(&dir, "test b").0, 1, "{new}");
     }
 }
+
+#[test]
+fn a_bad_example_is_reported_as_recorded() {
+    let dir = folder(&[("p.md", "{{ issue }}"), ("_examples/p.yml", "one: {vars: {isue: 1}}")]);
+    let (_, out, errors) = run(&dir, "check .");
+    insta::assert_snapshot!(out + &errors);
+}

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use prompt_core::eval::bind::Extra;
-use prompt_core::program::Variant;
 use prompt_core::{ValueProblem, names};
 
 use crate::compilation::{Compilation, Prompt, ReplyCheck};
 use crate::diagnostics::{Code, Help, Report};
 use crate::examples::{self, EXAMPLES_FOLDER, Written};
 use crate::formats::Data;
+use crate::inputs::Inputs;
 use crate::loader::Loader;
 use crate::outline::Site;
 use crate::source::{Span, paths};
@@ -78,14 +77,10 @@ fn check(
     check_reply: ReplyCheck,
 ) {
     let program = &prompt.program;
-    let rendered = program.bind(example.values.clone(), Extra::Refuse).and_then(|mut arguments| {
-        arguments.has_stand_ins = true;
-        program.bodies.iter().try_for_each(|body| {
-            program
-                .render(Variant { edition: body.edition, model: body.model.unwrap_or(0) }, &arguments)
-                .map(drop)
-        })
-    });
+    let rendered = program
+        .bodies
+        .iter()
+        .try_for_each(|body| Inputs::example(body, &example.values).text(program).map(drop));
     for problem in rendered.as_ref().err().into_iter().flat_map(|error| error.problems()) {
         let span =
             entry.value.get("vars").and_then(|vars| place_of(problem.name(), vars)).unwrap_or(entry.key_span);

@@ -9,38 +9,18 @@ pub(crate) struct Undecodable {
 pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, Undecodable> {
     let fail =
         |before: &str, cause: String| Err(Undecodable { before: unix_newlines(before.to_owned()), cause });
-    let text = match bytes.as_slice() {
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return fail("", "the file is UTF-32".to_owned()),
-        [first @ 0xFF, 0xFE, rest @ ..] | [first @ 0xFE, 0xFF, rest @ ..] => {
-            let unit = if *first == 0xFF { u16::from_le_bytes } else { u16::from_be_bytes };
-            let (pairs, odd) = rest.as_chunks::<2>();
-            let mut text = String::new();
-            for decoded in char::decode_utf16(pairs.iter().map(|pair| unit(*pair))) {
-                match decoded {
-                    Ok(next) => text.push(next),
-                    Err(_) => return fail(&text, "this is not valid UTF-16".to_owned()),
-                }
-            }
-            if !odd.is_empty() {
-                return fail(&text, "this UTF-16 ends in the middle of a character".to_owned());
-            }
-            text
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    // Windows' tools sometimes add a second mark to a file that has one.
+    let text = text.trim_start_matches('\u{FEFF}');
+    match (text.find('\0'), text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed)) {
+        (Some(at), _) => fail(
+            &text[..at],
+            "a NUL byte; the file may be binary, UTF-32, or UTF-16 without a BOM".to_owned(),
+        ),
+        (None, Some(at)) => {
+            fail(&text[..at], format!("this is not valid {}; the file may be Windows-1252", encoding.name()))
         }
-        _ => match String::from_utf8(bytes) {
-            Ok(text) if text.starts_with('\u{FEFF}') => text.trim_start_matches('\u{FEFF}').to_owned(),
-            Ok(text) => text,
-            Err(error) => {
-                let (before, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
-                let cause = format!("byte 0x{:02X} is not UTF-8; the file may be Windows-1252", rest[0]);
-                return fail(&String::from_utf8_lossy(before), cause);
-            }
-        },
-    };
-    match text.find('\0') {
-        Some(at) => {
-            fail(&text[..at], "a NUL byte; the file may be binary, or UTF-16 without a BOM".to_owned())
-        }
-        None => Ok(unix_newlines(text)),
+        (None, None) => Ok(unix_newlines(text.to_owned())),
     }
 }
 

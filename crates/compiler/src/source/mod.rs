@@ -6,7 +6,7 @@ pub(crate) mod paths;
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A position in a file, with the line around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Place {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
     /// Relative to the set.
-    pub file: Rc<str>,
+    pub file: Arc<str>,
     /// It is `0..0` for the file as a whole.
     pub range: Range<usize>,
 }
@@ -69,8 +69,8 @@ impl Span {
 }
 
 struct Source {
-    path: Rc<str>,
-    text: Rc<str>,
+    path: Arc<str>,
+    text: Arc<str>,
     /// For the content of a YAML or TOML string: where that string stands in its file.
     within: Option<Span>,
     /// For each byte of such content, its offset in the file.
@@ -112,7 +112,7 @@ pub(crate) struct Sources(Vec<Source>);
 
 impl Sources {
     /// Adds a file, and returns the span of all of it.
-    pub fn add(&mut self, path: &str, text: Rc<str>) -> Span {
+    pub fn add(&mut self, path: &str, text: Arc<str>) -> Span {
         let span = Span { file: self.0.len() as u32, start: 0, end: text.len() as u32 };
         self.0.push(Source {
             path: path.into(),
@@ -137,7 +137,7 @@ impl Sources {
     }
 
     /// The whole text of the source that `span` is in.
-    pub fn whole(&self, span: Span) -> Rc<str> {
+    pub fn whole(&self, span: Span) -> Arc<str> {
         self.0[span.file as usize].text.clone()
     }
 

@@ -56,8 +56,7 @@ fn is_segment(word: &str) -> bool {
 
 impl Declarer<'_> {
     pub(super) fn own(&mut self, text: &str, span: Span) -> Option<Type> {
-        let mut spelling = Spelling(text);
-        if spelling.ty(0).is_none() || !spelling.0.trim().is_empty() {
+        if !is_type(text) {
             self.reader.raise(span, format!("`{text}` is not a Rust type that a prompt can name"), HELP);
             return None;
         }
@@ -115,57 +114,48 @@ impl Declarer<'_> {
     }
 }
 
-/// What is left to read of a type. The text goes into generated code, so it must be a type and no more.
-struct Spelling<'t>(&'t str);
+/// Whether `text` is a type, and no more. It goes into generated code, so it may hold no comment, macro or block.
+fn is_type(text: &str) -> bool {
+    let is_plain =
+        |c: char| unicode_ident::is_xid_continue(c) || c.is_whitespace() || "&'()[]<>:;,+#".contains(c);
+    // syn recurses once for each of these.
+    let depth = text.matches(['&', '(', '[', '<']).count();
+    text.chars().all(is_plain)
+        && depth < limits::NESTING
+        && syn::parse_str(text).is_ok_and(|ty| can_name(&ty, true))
+}
 
-impl Spelling<'_> {
-    fn eat(&mut self, token: &str) -> bool {
-        self.0.trim_start().strip_prefix(token).map(|rest| self.0 = rest).is_some()
-    }
-
-    fn word(&mut self) -> &str {
-        let text = self.0.trim_start();
-        let word;
-        (word, self.0) = text.split_at(
-            text.find(|c: char| !unicode_ident::is_xid_continue(c) && !matches!(c, ':' | '#' | '\''))
-                .unwrap_or(text.len()),
-        );
-        word
-    }
-
-    fn ty(&mut self, depth: usize) -> Option<()> {
-        if depth >= limits::NESTING {
-            return None;
+/// Whether generated code can name `ty`. It stands in a module of its own, and has only the lifetime `'a`.
+fn can_name(ty: &syn::Type, is_outermost: bool) -> bool {
+    let is_known = |lifetime: &syn::Lifetime| lifetime.ident == "a" || lifetime.ident == "static";
+    let is_argument = |argument: &syn::GenericArgument| match argument {
+        syn::GenericArgument::Type(ty) => can_name(ty, false),
+        syn::GenericArgument::Lifetime(lifetime) => is_known(lifetime),
+        other => matches!(other, syn::GenericArgument::Const(syn::Expr::Lit(_))),
+    };
+    let is_reachable = |path: &syn::Path| {
+        let names: Vec<String> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let has_plain_arguments = path.segments.iter().all(|segment| match &segment.arguments {
+            syn::PathArguments::AngleBracketed(given) => given.args.iter().all(is_argument),
+            other => other.is_none(),
+        });
+        has_plain_arguments
+            && (is_path(&names.join("::")) || (!is_outermost && names.len() == 1 && is_segment(&names[0])))
+    };
+    match ty {
+        syn::Type::Path(named) => named.qself.is_none() && is_reachable(&named.path),
+        syn::Type::Reference(to) => {
+            to.mutability.is_none() && to.lifetime.as_ref().is_some_and(is_known) && can_name(&to.elem, false)
         }
-        if self.eat("&") {
-            return matches!(self.word(), "'a" | "'static").then(|| self.ty(depth + 1))?;
-        }
-        if self.eat("(") {
-            return self.list(")", depth);
-        }
-        if self.eat("[") {
-            self.ty(depth + 1)?;
-            return ((!self.eat(";") || self.word().parse::<usize>().is_ok()) && self.eat("]")).then_some(());
-        }
-        self.eat("dyn ");
-        let word = self.word();
-        let is_argument = depth > 0
-            && (is_segment(word) || matches!(word, "'a" | "'static") || word.parse::<u128>().is_ok());
-        (is_argument || is_path(word)).then_some(())?;
-        if self.eat("<") {
-            self.list(">", depth)?;
-        }
-        if depth > 0 && self.eat("+") { self.ty(depth + 1) } else { Some(()) }
-    }
-
-    fn list(&mut self, closer: &str, depth: usize) -> Option<()> {
-        while !self.eat(closer) {
-            self.ty(depth + 1)?;
-            if !self.eat(",") {
-                return self.eat(closer).then_some(());
-            }
-        }
-        Some(())
+        syn::Type::Tuple(tuple) => tuple.elems.iter().all(|item| can_name(item, false)),
+        syn::Type::Paren(inner) => can_name(&inner.elem, false),
+        syn::Type::Slice(slice) => can_name(&slice.elem, false),
+        syn::Type::Array(array) => matches!(array.len, syn::Expr::Lit(_)) && can_name(&array.elem, false),
+        syn::Type::TraitObject(object) => object.bounds.iter().all(|bound| match bound {
+            syn::TypeParamBound::Trait(bound) => is_reachable(&bound.path),
+            other => matches!(other, syn::TypeParamBound::Lifetime(lifetime) if is_known(lifetime)),
+        }),
+        _ => false,
     }
 }
 

@@ -38,3 +38,10 @@ fn each_module_imports_only_those_above_it() {
         }
     }
 }
+
+#[test]
+fn a_compiled_set_can_move_to_another_thread() {
+    let set =
+        prompt_compiler::compile(&prompt_compiler::Memory::from_iter([("p.md", "Hi.")]), &Default::default());
+    assert_eq!(std::thread::spawn(move || set.prompts.len()).join().unwrap(), 1);
+}

@@ -40,6 +40,7 @@ pub fn follows_bare_opener(next: u8) -> bool {
 
 /// Who a chat message is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Role {
     /// Instructions for the whole conversation.
@@ -91,6 +92,11 @@ impl fmt::Display for Role {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "json",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "json::Stored", into = "json::Stored")
+)]
 #[non_exhaustive]
 pub struct Message {
     /// Who it is from.
@@ -111,6 +117,7 @@ pub struct Message {
 
 /// A model's call of a tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[non_exhaustive]
 pub struct ToolCall {
     /// The provider's id for the call.
@@ -118,30 +125,37 @@ pub struct ToolCall {
     /// The tool's name.
     pub name: String,
     /// The arguments, as JSON text.
+    #[cfg_attr(feature = "json", serde(deserialize_with = "json::json_text"))]
     pub arguments: String,
     /// Gemini's `thoughtSignature`, which it wants back.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
     pub signature: Option<String>,
 }
 
 /// Which call a message answers, and how that went.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[non_exhaustive]
 pub struct ToolResult {
     /// The call's id.
     pub id: String,
     /// The tool's name.
+    #[cfg_attr(feature = "json", serde(default))]
     pub name: String,
     /// Whether the message says why the call failed.
+    #[cfg_attr(feature = "json", serde(default))]
     pub is_error: bool,
 }
 
 /// A block, item or part of a response that goes back unchanged, ahead of its message's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[non_exhaustive]
 pub struct Echo {
     /// The API that gave it. No other is sent it.
     pub api: Api,
     /// A JSON object. For `Api::OpenAi`, its keys are added to the message.
+    #[cfg_attr(feature = "json", serde(deserialize_with = "json::json_text"))]
     pub json: String,
 }
 

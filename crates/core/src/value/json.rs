@@ -34,7 +34,7 @@ impl From<&Value<'_>> for Json {
     }
 }
 
-fn fields(values: &impl serde_core::Serialize) -> Result<Vec<(Cow<'static, str>, Value<'static>)>, Error> {
+fn fields(values: &impl serde::Serialize) -> Result<Vec<(Cow<'static, str>, Value<'static>)>, Error> {
     let cause = match Value::from_serde(values) {
         Ok(Value::Map(fields)) => return Ok(fields),
         Ok(Value::None) => return Ok(Vec::new()),
@@ -46,11 +46,7 @@ fn fields(values: &impl serde_core::Serialize) -> Result<Vec<(Cow<'static, str>,
 
 impl Catalog {
     /// Like [`render`](Self::render), with the values as the fields of a serializable struct or map.
-    pub fn render_serde(
-        &self,
-        id: impl AsRef<str>,
-        values: &impl serde_core::Serialize,
-    ) -> Result<String, Error> {
+    pub fn render_serde(&self, id: impl AsRef<str>, values: &impl serde::Serialize) -> Result<String, Error> {
         self.render(id, fields(values)?)
     }
 
@@ -58,7 +54,7 @@ impl Catalog {
     pub fn messages_serde(
         &self,
         id: impl AsRef<str>,
-        values: &impl serde_core::Serialize,
+        values: &impl serde::Serialize,
     ) -> Result<Vec<Message>, Error> {
         self.messages(id, fields(values)?)
     }

@@ -15,7 +15,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 #[cfg(feature = "json")]
-pub use serde_core::Serialize;
+pub use serde::Serialize;
 
 use crate::output::writer::Writer;
 use crate::value::scalar::AsScalar;

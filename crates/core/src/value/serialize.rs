@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use serde_core::ser::{self, Serialize};
+use serde::ser::{self, Serialize};
 use serde_json::Error;
 
 use crate::Value;

@@ -7,13 +7,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use http_body_util::Full;
+use hyper::body::{Bytes, Incoming};
 use hyper::server::conn::http1;
+use hyper::{Request, Response};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use super::http::Service;
+/// What answers the requests of a server.
+pub trait Respond: Send + Sync + 'static {
+    /// Sets `is_busy` once the whole request has arrived. Until then, its connection may be closed to make room.
+    fn respond(
+        &self,
+        request: Request<Incoming>,
+        is_busy: &AtomicBool,
+    ) -> impl Future<Output = Response<Full<Bytes>>> + Send;
+}
 
 const MOST_CONNECTIONS: usize = 1024;
 /// For a request's headers, and so also for an idle connection.
@@ -37,9 +48,9 @@ fn most_connections() -> usize {
 }
 
 /// Serves until `signal`, and then lets the calls in flight finish.
-pub(super) async fn serve(
+pub async fn serve(
     listener: TcpListener,
-    service: Arc<Service>,
+    service: Arc<impl Respond>,
     signal: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let (mut signal, (stop, stopped)) = (std::pin::pin!(signal), watch::channel(()));
@@ -82,7 +93,7 @@ async fn close_oldest_idle(open: &mut VecDeque<Connection>) -> bool {
     true
 }
 
-fn spawn(stream: TcpStream, service: Arc<Service>, mut stopped: watch::Receiver<()>) -> Connection {
+fn spawn(stream: TcpStream, service: Arc<impl Respond>, mut stopped: watch::Receiver<()>) -> Connection {
     let is_busy = Arc::new(AtomicBool::new(false));
     let flag = is_busy.clone();
     let respond = hyper::service::service_fn(move |request| {

@@ -181,8 +181,8 @@ async fn room(semaphore: &Semaphore, size: usize, most: usize) -> Option<Option<
         .map(Result::ok)
 }
 
-impl Service {
-    pub async fn respond(&self, request: Request<Body>, is_busy: &AtomicBool) -> Response {
+impl connections::Respond for Service {
+    async fn respond(&self, request: Request<Body>, is_busy: &AtomicBool) -> Response {
         let (parts, mut body) = request.into_parts();
         let size = body
             .size_hint()
@@ -235,7 +235,9 @@ impl Service {
             Received::Batch(messages) => self.answer_batch(&parts, messages).await,
         }
     }
+}
 
+impl Service {
     fn admits(&self, parts: &Parts) -> bool {
         let credentials =
             parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));

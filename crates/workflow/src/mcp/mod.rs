@@ -1,6 +1,6 @@
 //! The MCP server.
 
-mod connections;
+pub mod connections;
 mod envelope;
 mod http;
 mod ordered;
