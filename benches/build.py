@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Build cost beside askama's, for the same templates.
 
-usage: benches/build.py [first] [install] [cold] [check] [cli] [generated] [release] [growth]    (default: all)
+usage: benches/build.py [first] [install] [cold] [check] [own] [cli] [generated] [release] [growth]    (default: all)
 """
 import random
 import shutil
@@ -60,10 +60,30 @@ def crate(engine: str, count: int, reached: int | None = None, name: str | None 
     return folder
 
 
-def after_edit(folders: list[Path], command: list[str]) -> list[Cost]:
+def own_crate(engine: str, count: int) -> Path:
+    """The same prompts, each reading its five values from a struct of the user's."""
+    folder = crate(engine, count, 0, f"own-{engine}")
+    for number in range(count):
+        (folder / f"templates/p{number}.md").write_text(own_template(number))
+    task = "pub struct Task { " + "".join(f"pub {name}: String, " for name in NAMES) + "}"
+    if engine == "askama":
+        derive = '#[derive(askama::Template)] #[template(path = "p{0}.md", escape = "none")]'
+        items = "".join(f"{derive.format(n)} pub struct P{n}<'a> {{ pub task: &'a crate::Task }}\n" for n in range(count))
+    else:
+        (folder / "templates/prompts.toml").write_text('[types]\ntask = "crate::Task"')
+        items = 'prompt_runtime::prompts!("templates");'
+    (folder / "src/main.rs").write_text(f"#![allow(dead_code)]\n{task}\nmod set {{ {items} }}\nfn main() {{}}\n")
+    return folder
+
+
+def own_template(number: int) -> str:
+    return template(number).replace("{{ ", "{{ task.")
+
+
+def after_edit(folders: list[Path], command: list[str], text: str = template(0)) -> list[Cost]:
     """Each crate's median cost of a rebuild. They take turns, so that a slow spell falls on all."""
     def rebuild(folder: Path, edit: int) -> Cost:
-        (folder / "templates/p0.md").write_text(f"{template(0)} Edit {edit}.")
+        (folder / "templates/p0.md").write_text(f"{text} Edit {edit}.")
         return run(["cargo", *command, "--quiet"], folder)
 
     _first, *rounds = [[rebuild(folder, edit) for folder in folders] for edit in range(1 + ROUNDS)]
@@ -104,7 +124,10 @@ def main(cases: list[str]) -> None:
         if "cli" in cases:
             command = [promptc(), "check", "--format", "json", "templates"]
             show("promptc check, 1,000 prompts", statistics.median(run(command, WORK / "ours").cpu for _ in range(ROUNDS)), askama)
-    if "release" in cases:
+        if "own" in cases:
+        costs = after_edit([own_crate("ours", 1000), own_crate("askama", 1000)], ["check"], own_template(0))
+        show("the same with the user's own type", *(cost.cpu for cost in costs))
+if "release" in cases:
         show("release build, 100 prompts", *(cost.cpu for cost in after_edit([crate("ours", 100), crate("askama", 100)], ["build", "--release"])))
     if "growth" in cases:
         small, large = after_edit([crate("ours", 1000, 1), crate("ours", 10_000, 1, "large")], ["check"])
@@ -112,4 +135,4 @@ def main(cases: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["first", "install", "cold", "check", "cli", "generated", "release", "growth"])
+    main(sys.argv[1:] or ["first", "install", "cold", "check", "own", "cli", "generated", "release", "growth"])

@@ -21,8 +21,10 @@ fn compile_errors_read_as_recorded() {
 fn every_code_has_a_case() {
     let files = std::fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
     let recorded: String = files.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
-    // A build reads no examples, so promptc's tests have the snapshot of that code.
-    for code in prompt_compiler::Code::ALL.iter().filter(|code| **code != prompt_compiler::Code::Example) {
+    // A build reads no examples and no Rust source. Those codes have snapshots in promptc's tests and `places.rs`.
+    for code in
+        prompt_compiler::Code::ALL.iter().filter(|code| !matches!(code.as_str(), "example" | "unknown-field"))
+    {
         assert!(recorded.contains(&format!(": {}: ", code.as_str())), "{code:?}");
     }
 }

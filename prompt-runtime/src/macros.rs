@@ -30,10 +30,32 @@ macro_rules! define {
         #[macro_export]
         macro_rules! prompts {
             ($d path:literal $d(,)?) => {
-                $crate::__v3::expand! { $crate $d path $($on)* }
+                $crate::__v3::expand! { $crate $($on)*; $d path }
+            };
+        }
+
+        /// Compiles one short prompt that needs no file.
+        ///
+        /// ```
+        /// prompt_runtime::prompt! { pub struct Greet = "Hello, {{ name }}."; }
+        /// assert_eq!(Greet { name: "Ada" }.render(), "Hello, Ada.");
+        /// ```
+        ///
+        /// The text is what a prompt's file would hold, with frontmatter if you like. It can include no file.
+        #[macro_export]
+        macro_rules! prompt {
+            ($d($d item:tt)*) => {
+                $crate::__v3::expand_inline! { $crate $($on)*; $d($d item)* }
             };
         }
     };
 }
 
 define! { $ [] "reload" "workflow" "reply" "schemars" }
+
+/// Puts one attribute on each of many items, which `include!` cannot do.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __allow {
+    (#![$lints:meta] $($item:item)*) => { $(#[$lints] $item)* };
+}

@@ -27,12 +27,15 @@ pub use prompt_core::program::{Variant, position};
 use prompt_core::value::operation;
 pub use prompt_core::value::operation::Op;
 pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
-#[cfg(feature = "macros")]
-pub use prompt_macros::expand;
 #[cfg(feature = "reply")]
 pub use prompt_reply::__private as reply;
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
+#[cfg(feature = "macros")]
+pub use {
+    crate::__allow as allow,
+    prompt_macros::{expand, expand_inline},
+};
 
 pub use crate::__require as require;
 #[cfg(feature = "reload")]

@@ -23,3 +23,18 @@ mod coordination {
 mod triage {
     prompt_runtime::prompts!("prompts/triage");
 }
+
+prompt_runtime::prompt! {
+    /// Two inline prompts can share a module.
+    pub struct Greet = "Hello, {{ name }}.";
+}
+prompt_runtime::prompt! { struct Listed = "{% for row in rows %}{{ row.score | fixed(1) }} {% endfor %}"; }
+
+#[test]
+fn an_inline_prompt_has_its_struct_and_the_types_of_its_variables() {
+    assert_eq!(Greet { name: "Ada" }.render(), "Hello, Ada.");
+    assert_eq!(
+        Listed { rows: &[ListedRowsItem { score: 0.25 }, ListedRowsItem { score: 2.0 }] }.render(),
+        "0.2 2.0"
+    );
+}

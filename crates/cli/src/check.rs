@@ -10,8 +10,6 @@ use crate::output::{self, Failure, Outcome, counted};
 use crate::set::Set;
 
 pub fn run(arguments: &Check) -> Outcome {
-    let mut options = prompt_ide::options_with_examples();
-    options.levels.clone_from(&arguments.levels);
     let disk = match Disk::open(&arguments.set) {
         Ok(disk) => disk,
         // Whoever reads JSON or annotations expects a diagnostic, which compiling nothing gives.
@@ -20,6 +18,8 @@ pub fn run(arguments: &Check) -> Outcome {
         }
         Err(cause) => return Err(cause.into()),
     };
+    let mut options = prompt_ide::options_with_examples(disk.folder());
+    options.levels.clone_from(&arguments.levels);
     if arguments.fix {
         crate::fix::run(&disk)?;
     }

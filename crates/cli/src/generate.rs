@@ -21,9 +21,10 @@ pub fn run(arguments: &Generate) -> Outcome {
     // Lints pass over a macro's expansion, but not over a file. The module also hides the statics.
     let module = format!(
         "#[allow(unused_imports, unreachable_pub, clippy::all, clippy::pedantic, clippy::restriction)] #[rustfmt::skip] pub use self::generated::*;
-        #[allow(unused, unreachable_code, unreachable_pub, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow({})]
         #[rustfmt::skip] mod generated {{ use {}::{} as __p; {} }}",
-        arguments.runtime,
+                codegen::LINTS,
+arguments.runtime,
         codegen::PRIVATE_MODULE,
         codegen::generate(&set.compiled, features),
     );

@@ -16,13 +16,17 @@ use crate::set::Set;
 
 pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
     let filled = &arguments.prompt;
-    let set = Set::compile(&Disk::open(&filled.set)?, &options_for(filled));
+    let set = open(&filled.set, filled.example.is_some())?;
     let Chosen { prompt, inputs } = choose(&set, filled, flags)?;
     print(&prompt.program, &inputs, arguments.format)
 }
 
-pub fn options_for(filled: &Filled) -> Options {
-    if filled.example.is_some() { prompt_ide::options_with_examples() } else { Options::default() }
+/// The set at `path`, with the types of its crate.
+pub fn open(path: &Path, with_examples: bool) -> Outcome<Set> {
+    let disk = Disk::open(path)?;
+    let options =
+        if with_examples { prompt_ide::options_with_examples } else { prompt_ide::options_with_types };
+    Ok(Set::compile(&disk, &options(disk.folder())))
 }
 
 /// Adds those of `more` whose names `values` lacks.

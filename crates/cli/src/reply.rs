@@ -13,11 +13,10 @@ use prompt_runtime::reply::{Request, Stop};
 use crate::arguments;
 use crate::output::{self, Outcome};
 use crate::render::{self, Chosen};
-use crate::set::Set;
 
 pub fn request(arguments: &arguments::Request, flags: Vec<(String, String)>) -> Outcome {
     let filled = &arguments.prompt;
-    let set = Set::compile(&prompt_compiler::Disk::open(&filled.set)?, &render::options_for(filled));
+    let set = render::open(&filled.set, filled.example.is_some())?;
 
     let Chosen { prompt, inputs } = render::choose(&set, filled, flags)?;
 
@@ -41,7 +40,7 @@ pub fn schema(ty: &ReplyType) -> Result<Arc<Compiled>, String> {
     match ty {
         ReplyType::Schema { json, .. } => Ok(Compiled::new(json)),
         ReplyType::Own(path) => {
-            Err(format!("only your crate knows the schema of `{path}`, so do this in Rust"))
+            Err(format!("the schema of `{path}` cannot be told from its source alone, so do this in Rust"))
         }
     }
 }
@@ -52,7 +51,7 @@ fn history(path: &Path) -> Outcome<Vec<Message>> {
 }
 
 pub fn parse(set: &Path, id: &str, stop: Option<arguments::Stop>) -> Outcome {
-    let set = Set::open(set)?;
+    let set = render::open(set, false)?;
     let reply = render::find(&set, id)?.reply.as_ref();
     let reply = reply.ok_or_else(|| {
         format!("`{id}` has no reply type; give it `reply` or `output_schema` in its frontmatter")

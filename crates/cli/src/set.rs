@@ -20,6 +20,8 @@ impl Set {
     pub fn compile(disk: &Disk, options: &Options) -> Self {
         let mut options = options.clone();
         options.to_nfc = prompt_ide::options().to_nfc;
+        // Under `--watch`, the crate may have changed since the options were made.
+        options.rust = options.rust.map(|_| prompt_ide::RustSource::of_set(disk.folder()) as _);
         Self { compiled: prompt_compiler::compile(disk, &options), base: disk.shown() }
     }
 

@@ -29,7 +29,8 @@ struct Results<'s> {
 }
 
 pub fn run(path: &Path, updates: bool) -> Outcome {
-    let (disk, mut options) = (Disk::open(path)?, prompt_ide::options_with_examples());
+    let disk = Disk::open(path)?;
+    let mut options = prompt_ide::options_with_examples(disk.folder());
     options.traces = true;
     let set = Set::compile(&disk, &options);
     set.require_sound()?;

@@ -35,6 +35,8 @@ pub struct Options {
     pub outlines: bool,
     /// Makes each outline say what can be named there.
     pub cursor: Option<crate::loader::Cursor>,
+    /// The source of the crate that holds the set. Fingerprints and generated code must not depend on it.
+    pub rust: Option<Arc<dyn prompt_core::program::shape::RustTypes>>,
     /// Gives each prompt its [`Traced`] program.
     pub traces: bool,
     /// Reads and checks `_examples`, with this to say what is wrong with a reply.
@@ -99,6 +101,8 @@ pub struct Compilation {
     /// For each workflow, the name of its parameter struct, unless that collides.
     pub(crate) parameter_structs: Vec<Option<String>>,
     pub(crate) unread_marks: Vec<UnreadMark>,
+    /// For each Rust type that a declaration names, the first such place.
+    pub(crate) type_places: HashMap<String, String>,
 }
 
 /// A name in the `untrusted` list of a Rust type that no prompt reads, so that generated code must check it.
@@ -106,6 +110,7 @@ pub struct Compilation {
 pub(crate) struct UnreadMark {
     pub path: String,
     pub name: String,
+    pub site: prompt_core::program::own::Site,
 }
 
 /// One prompt, with all its variants.
@@ -134,6 +139,8 @@ pub struct Prompt {
     pub broken: bool,
     /// Whether a name that it needs is taken, so that no code can be generated for it.
     pub(crate) collides: bool,
+    /// Where each variable is declared or first used, if examples were asked for.
+    pub(crate) variable_spans: Vec<(String, crate::source::Span)>,
     /// The files that it is made of.
     pub sources: Vec<String>,
 }
@@ -190,6 +197,15 @@ impl Compilation {
                 && diagnostic.is_error
                 && (own || (file == crate::CONFIG_FILE && diagnostic.prompts.is_empty()))
         })
+    }
+}
+
+impl Prompt {
+    /// The names of the structs and enums that are generated for its variables.
+    pub fn type_names(&self) -> Vec<&str> {
+        let mut types = Vec::new();
+        self.program.variables.iter().for_each(|field| crate::naming::generated_types(&field.ty, &mut types));
+        types.into_iter().map(crate::naming::type_name).collect()
     }
 }
 

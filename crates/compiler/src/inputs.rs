@@ -39,7 +39,10 @@ impl Inputs {
     }
 
     fn bound<'p>(&self, program: &'p Program) -> Result<Arguments<'p>, Error> {
-        let mut arguments = program.bind(self.values.clone(), self.extra)?;
+        let given = Value::map(self.values.clone());
+        let given = program.owner.as_ref().map_or(given.clone(), |owner| owner.site.shape.as_rust(&given));
+        let mut arguments =
+            program.bind(if let Value::Map(values) = given { values } else { Vec::new() }, self.extra)?;
         arguments.has_stand_ins = self.has_stand_ins;
         Ok(arguments)
     }

@@ -98,7 +98,7 @@ pub use config::OPTIONS;
 pub use contracts::{Size, Tokenizer};
 pub use diagnostics::{Code, Diagnostic, Fix, Level};
 pub use discover::Transition;
-pub use examples::{EXAMPLES_FOLDER, Example, is_example_name, sample};
+pub use examples::{EXAMPLES_FOLDER, Example, form_fields, is_example_name, sample};
 pub use inputs::{Inputs, Values};
 pub use loader::Cursor;
 pub use lower::ProbeKind;

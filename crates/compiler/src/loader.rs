@@ -25,6 +25,7 @@ pub struct Cursor {
 
 pub(crate) struct Loader<'s> {
     pub cursor: Option<Cursor>,
+    pub rust: Option<std::sync::Arc<dyn prompt_core::program::shape::RustTypes>>,
     files: &'s dyn Files,
     pub sources: Sources,
     pub report: Report,
@@ -41,6 +42,7 @@ impl<'s> Loader<'s> {
         Self {
             files,
             cursor: None,
+            rust: None,
             sources: Sources::default(),
             report: Report::default(),
             read: Vec::new(),

@@ -42,4 +42,37 @@ fn main() {
         });
         println!("a keystroke in {what}: {time:.0} ms, which is {:.2} of a check", time / check);
     }
+    in_a_large_crate();
+}
+
+/// A hundred prompts over the types of a crate of 100,000 lines.
+fn in_a_large_crate() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    ["src", "set"].iter().for_each(|name| std::fs::create_dir(folder.path().join(name)).unwrap());
+    let item = |at: usize| {
+        format!(
+            "pub struct T{at} {{\n    pub name: String,\n    pub size: u32,\n}}\n\nimpl T{at} {{\n    pub fn twice(&self) -> u32 {{\n        self.size * 2\n    }}\n}}\n"
+        )
+    };
+    let text = |at: usize| {
+        format!(
+            "---\nvariables: {{t: crate::m{at}::T{at}}}\n---\n{{{{ t.name }}}} {{{{ t.size }}}} {{{{ t.twice() }}}}"
+        )
+    };
+    for at in 0..100 {
+        write(&format!("src/m{at}.rs"), &(0..100).map(item).collect::<String>());
+        write(&format!("set/p{at}.md"), &text(at));
+    }
+    write("Cargo.toml", "[package]\nname = 'large'");
+    write("src/lib.rs", &(0..100).map(|at| format!("mod m{at};\n")).collect::<String>());
+    let (mut workspace, path, start) =
+        (Workspace::of_set(&folder.path().join("set")), folder.path().join("set/p7.md"), Instant::now());
+    assert!(workspace.problems().is_empty());
+    let first = start.elapsed().as_millis();
+    let time = median(|round| {
+        workspace.edit(&path, &format!("{} {{{{ t.typo{round} }}}}", text(7)));
+        assert!(workspace.problems().contains_key(&path));
+    });
+    println!("a keystroke in a crate of 100,000 lines: {time:.0} ms, after {first} ms to read the crate");
 }

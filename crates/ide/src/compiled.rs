@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use prompt_compiler::{Compilation, Cursor, Diagnostic, DirEntry, Disk, Files, Place, Prompt, Region, Typed};
+use prompt_core::program::own::OwnType;
+use prompt_core::program::shape::{Member, find};
 use prompt_core::program::types::{StructType, Type};
 
 use crate::discover::normalized;
@@ -18,6 +20,7 @@ pub(crate) struct Compiled {
     /// The position in `set.files` of each file that was read.
     pub files: HashMap<PathBuf, usize>,
     pub disk: StampedDisk,
+    pub rust: std::sync::Arc<crate::RustSource>,
 }
 
 /// One file of a set.
@@ -72,7 +75,9 @@ impl Compiled {
     }
 
     pub fn with_cursor(folder: &Path, buffers: &Buffers, cursor: Option<Cursor>) -> Self {
-        let mut options = crate::options_with_examples();
+        let mut options = crate::options_with_examples(folder);
+        let rust = crate::RustSource::of_set(folder);
+        options.rust = Some(rust.clone());
         options.outlines = true;
         options.cursor = cursor;
         let disk = StampedDisk::new(Disk::at(folder));
@@ -83,7 +88,7 @@ impl Compiled {
             .enumerate()
             .map(|(at, (name, _))| (normalized(&folder.join(name)), at))
             .collect();
-        Self { folder: folder.to_owned(), set, files, disk }
+        Self { folder: folder.to_owned(), set, files, disk, rust }
     }
 
     pub fn file(&self, path: &Path) -> Option<File<'_>> {
@@ -169,6 +174,22 @@ impl<'w> File<'w> {
         self.types().filter(|typed| typed.region.range.end == end).find_map(|typed| {
             if let Type::Struct(named) = typed.ty.required() { Some(&**named) } else { None }
         })
+    }
+
+    /// The field or method of a Rust type that `word` names.
+    pub fn rust_member(&self, word: &Range<usize>) -> Option<Member> {
+        let name = self.text.get(word.clone())?;
+        let of = |own: &OwnType| {
+            let ty = own.site.shape.unwrapped().definition()?;
+            let members = if self.text[word.end..].starts_with('(') { &ty.methods } else { &ty.fields };
+            find(members, name).cloned()
+        };
+        let Some(before) = self.text[..word.start].strip_suffix('.') else {
+            self.site_at(word.start)?;
+            return self.users().find_map(|prompt| of(prompt.program.owner.as_ref()?));
+        };
+        let mut owners = self.types().filter(|typed| typed.region.range.end == before.len());
+        owners.find_map(|typed| if let Type::Own(own) = typed.ty.required() { of(own) } else { None })
     }
 
     pub fn location(&self, range: Range<usize>) -> Location {

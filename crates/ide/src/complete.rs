@@ -8,6 +8,7 @@ use prompt_compiler::language::{self, KeyPath, Typing, Wanted};
 use prompt_compiler::{AtCursor, Cursor, Disk, Files as _};
 use prompt_core::Role;
 use prompt_core::names::{STDIN, VARIABLE_PREFIX};
+use prompt_core::program::shape::{Member, Shape};
 use prompt_core::program::types::{Field, Type};
 
 use crate::compiled::{Compiled, File};
@@ -178,6 +179,8 @@ impl Tag<'_> {
                 .any(|site| site.name == field.name && !self.file.touches(&site.region, self.cursor))
         };
         for prompt in self.file.users() {
+            items
+                .extend(prompt.program.owner.iter().flat_map(|owner| rust_members(&owner.site.shape, false)));
             let fields = prompt.program.variables.iter().filter(|field| is_known(prompt, field));
             items.extend(fields.map(|field| Completion::of_field(field, CompletionKind::Variable)));
             items.extend(
@@ -237,7 +240,25 @@ fn members(names: &[String]) -> Vec<Completion> {
     all(names, CompletionKind::Field)
 }
 
+fn rust_members(shape: &Shape, with_methods: bool) -> Vec<Completion> {
+    let ty = shape.unwrapped().definition().unwrap_or_default();
+    let item = |member: &Member, label: String, kind| Completion {
+        label,
+        kind,
+        detail: member.written.clone(),
+        about: member.docs.clone(),
+    };
+    let fields = ty.fields.iter().map(|field| item(field, field.name.clone(), CompletionKind::Field));
+    let methods = ty.methods.iter().filter(|_| with_methods);
+    fields
+        .chain(methods.map(|method| item(method, format!("{}()", method.name), CompletionKind::Function)))
+        .collect()
+}
+
 fn fields(ty: Option<&Type>) -> Vec<Completion> {
+    if let Some(Type::Own(own)) = ty {
+        return rust_members(&own.site.shape, true);
+    }
     let Some(Type::Struct(named)) = ty else { return Vec::new() };
     named.fields.iter().map(|field| Completion::of_field(field, CompletionKind::Field)).collect()
 }
@@ -245,6 +266,13 @@ fn fields(ty: Option<&Type>) -> Vec<Completion> {
 fn choices(ty: Option<&Type>, is_in_quotes: bool) -> Vec<Completion> {
     if let Some(Type::Enum(named)) = ty {
         values(named.values.iter().map(String::as_str), is_in_quotes)
+    } else if let Some(Type::Own(own)) = ty.filter(|_| !is_in_quotes) {
+        let variants = own.site.shape.definition().unwrap_or_default().variants;
+        // Only a declared type lends its path to a variant.
+        all(
+            variants.into_iter().filter(|_| !own.path.is_empty()).map(|variant| variant.name),
+            CompletionKind::Value,
+        )
     } else {
         Vec::new()
     }

@@ -53,7 +53,12 @@ impl Workspace {
         let file = self.file(path).filter(|file| file.text.is_char_boundary(at))?;
         let word = word_at(file.text, at, is_name_part);
         let about_word = |markdown: String| Hover { range: word.clone(), markdown };
-        file.variable(at)
+        let member = file.rust_member(&word).map(|member| {
+            let declared = code(&format!("{}: {}", member.name, member.written));
+            about_word(format!("{declared}\n\n{}", member.docs).trim_end().to_owned())
+        });
+        member
+            .or_else(|| file.variable(at))
             .or_else(|| file.workflow().and_then(|workflow| workflow.hover(at)))
             .or_else(|| file.filter(&word).map(about_word))
             .or_else(|| file.expression(at, &word))

@@ -12,6 +12,7 @@ mod hover;
 mod keys;
 mod navigate;
 mod rename;
+mod rust;
 mod stamps;
 mod symbols;
 mod typos;
@@ -19,7 +20,7 @@ mod workflow;
 mod workspace;
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use complete::{Completion, CompletionKind, Completions};
 pub use fixes::Fix;
@@ -27,6 +28,7 @@ pub use hover::Hover;
 use prompt_compiler::Options;
 use prompt_reply::__private::{Compiled, json_parser};
 pub use rename::NOT_RENAMABLE;
+pub use rust::RustSource;
 pub use stamps::StampedDisk;
 pub use symbols::{Symbol, SymbolKind};
 use unicode_normalization::UnicodeNormalization as _;
@@ -62,9 +64,16 @@ pub fn options() -> Options {
     options
 }
 
-/// The same, with the set's examples read and checked.
-pub fn options_with_examples() -> Options {
+/// The same for the set in `folder`, with the types of the crate that holds it.
+pub fn options_with_types(folder: &Path) -> Options {
     let mut options = options();
+    options.rust = Some(RustSource::of_set(folder));
+    options
+}
+
+/// The same, with the set's examples read and checked.
+pub fn options_with_examples(folder: &Path) -> Options {
+    let mut options = options_with_types(folder);
     options.examples = Some(|schema, reply| {
         json_parser(Compiled::new(schema))
             .parse(reply, prompt_reply::Stop::Unknown)

@@ -144,6 +144,9 @@ impl Workspace {
         if let Some(named) = file.workflow().and_then(|workflow| workflow.named_at(at)) {
             return named.declaration.map(|range| file.location(range)).into_iter().collect();
         }
+        if let Some(member) = file.rust_member(&crate::word_at(file.text, at, crate::is_name_part)) {
+            return vec![Location { path: member.file, range: member.range }];
+        }
         if let Some(site) = file.site_at(at) {
             let users = file
                 .prompts()

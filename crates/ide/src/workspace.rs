@@ -142,8 +142,18 @@ impl Workspace {
             self.add_sets(path.parent().map(Path::to_owned).into_iter().collect());
         } else if discover::is_rust(&path) {
             self.find_sets_of(&path);
+            self.forget_changed_types();
         }
         self.forget(&path);
+    }
+
+    /// Forgets each set whose crate has changed, and says whether there was one.
+    fn forget_changed_types(&mut self) -> bool {
+        let stale = self
+            .sets
+            .iter_mut()
+            .filter(|set| set.compiled.get().is_some_and(|compiled| compiled.rust.has_changed()));
+        stale.filter_map(|set| set.compiled.take()).count() > 0
     }
 
     /// Looks for changes on disk that the editor has not told of, and says whether there were any.
@@ -157,7 +167,7 @@ impl Workspace {
             changed.extend(own);
         }
         changed.iter().for_each(|path| self.touch(path));
-        !changed.is_empty()
+        self.forget_changed_types() || !changed.is_empty()
     }
 
     fn forget(&mut self, path: &Path) {

@@ -47,14 +47,18 @@ pub fn rows(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let good = watched.good(text(asked, "id"))?;
     let (set, prompt) = (&good.set.compiled, good.prompt);
     let tokenizer = Tokenizer::new(&set.tokenizer).ok_or("unknown tokenizer")?;
-    let (variant, given) = (chosen(asked, "variant", prompt), values(asked, &prompt.program.variables)?);
+    let (variant, given) =
+        (chosen(asked, "variant", prompt), values(asked, &prompt_compiler::form_fields(&prompt.program))?);
     let own = Side::of(set, prompt, variant, given.clone(), &tokenizer)?;
     let (left, right) = if text(asked, "other") == "HEAD" {
         let in_head = |failure: Failure| match failure {
             Failure::Message(cause) => Failure::Message(format!("In HEAD: {cause}")),
             other => other,
         };
-        let head = prompt_compiler::compile(&Head::open(&watched.disk)?, &prompt_ide::options());
+        let head = prompt_compiler::compile(
+            &Head::open(&watched.disk)?,
+            &prompt_ide::options_with_types(watched.disk.folder()),
+        );
         (at_head(&head, prompt, variant, given, &tokenizer).map_err(in_head)?, own)
     } else {
         (own, Side::of(set, prompt, chosen(asked, "other", prompt), given, &tokenizer)?)

@@ -88,11 +88,11 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         .map(|good| good.prompt)
         .or(watched.current(id))
         .ok_or_else(|| format!("there is no prompt `{id}`"))?;
-    let program = &prompt.program;
+    let (program, fields) = (&prompt.program, prompt_compiler::form_fields(&prompt.program));
     let example = |example: &Example| {
         object! {
             "name": &*example.name,
-            "values": form::filled(&Value::map(example.values.clone()), &program.variables),
+            "values": form::filled(&Value::map(example.values.clone()), &fields),
             "fits": program.bind(example.values.clone(), Extra::Ignore).is_ok(),
             "reply": example.reply.as_deref(),
         }
@@ -110,11 +110,11 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         "description": program.description.as_deref(),
         "hasCompiled": good.is_some(),
         "isStale": good.as_ref().is_some_and(|good| good.is_stale),
-        "fields": program.variables.iter().map(field).collect::<Json>(),
+        "fields": fields.iter().map(field).collect::<Json>(),
         "variants": variants.collect::<Json>(),
         "examples": prompt.examples.iter().map(example).collect::<Json>(),
         "hasBrokenExamples": watched.set.compiled.diagnostics.iter().any(|problem| files.contains(&problem.place.file)),
-        "sample": form::filled(&Value::map(prompt_compiler::sample(program)), &program.variables),
+        "sample": form::filled(&Value::map(prompt_compiler::sample(program)), &fields),
         "hasReply": prompt.reply.is_some(),
     })
 }

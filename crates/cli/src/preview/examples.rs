@@ -106,13 +106,14 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
         String::new()
     };
 
+    let fields = prompt_compiler::form_fields(&prompt.program);
     let line = |(name, value): (String, Value<'_>)| {
-        let field = prompt.program.variables.iter().find(|field| field.name == name)?;
+        let field = fields.iter().find(|field| field.name == name)?;
         let written =
             value.as_str().and_then(|text| block(text, "      ")).unwrap_or_else(|| flow(&value, &field.ty));
         (value != Value::None).then(|| format!("\n    {name}: {written}"))
     };
-    let lines: String = values(asked, &prompt.program.variables)?.into_iter().filter_map(line).collect();
+    let lines: String = values(asked, &fields)?.into_iter().filter_map(line).collect();
     let reply = Some(text(asked, "reply")).filter(|reply| !reply.trim().is_empty()).map(|reply| {
         format!("  reply: {}\n", block(reply, "    ").unwrap_or_else(|| Value::from(reply).to_json()))
     });
@@ -133,7 +134,7 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
 
     let compile_with = |text: &str| {
         let files = Trial { disk: &watched.disk, path: &path, text };
-        prompt_compiler::compile(&files, &prompt_ide::options_with_examples())
+        prompt_compiler::compile(&files, &prompt_ide::options_with_examples(watched.disk.folder()))
     };
     let check = |trial: &Compilation| {
         let is_here = |problem: &&Diagnostic| problem.code == Code::Example && problem.place.file == path;

@@ -15,7 +15,8 @@ type Json = Value<'static>;
 pub fn filled(values: &Json, fields: &[Field]) -> Json {
     let Value::Map(entries) = values else { return values.clone() };
     let of_field = |field: &Field| {
-        let (_, value) = entries.iter().find(|(key, _)| names::normalize(key) == field.name)?;
+        let (_, value) =
+            entries.iter().find(|(key, _)| key == field.key() || names::normalize(key) == field.name)?;
         Some((field.name.clone(), to_form(value, &field.ty)))
     };
     Value::map(fields.iter().filter_map(of_field))
@@ -38,7 +39,7 @@ pub fn to_form(value: &Json, ty: &Type) -> Json {
     }
 }
 
-/// The values in a question from the page. Numbers stay text, which binding reads.
+/// The values in a question from the page.
 pub fn values(asked: &Json, fields: &[Field]) -> Outcome<Values> {
     asked.get("values").map_or(Ok(Values::new()), |values| members(values, fields, ""))
 }
@@ -74,6 +75,13 @@ fn from_form(value: &Json, ty: &Type, path: &str) -> Outcome<Json> {
         }
         (Value::Map(_), Type::Struct(named)) => {
             Ok(Value::map(members(value, &named.fields, &format!("{path}."))?))
+        }
+        // Binding reads a declared number from text, but not one inside a Rust value.
+        (Value::Text(text), ty) if ty.is_number() => {
+            let number = Value::from_json(text)
+                .ok()
+                .filter(|json| matches!(json, Value::Int(_) | Value::U128(_) | Value::F64(_)));
+            Ok(number.unwrap_or_else(|| value.clone()))
         }
         (Value::Text(json), own @ Type::Own(_)) if !own.is_media() => {
             Value::from_json(json).map_err(|cause| {

@@ -47,7 +47,7 @@ fn cached_lengths(messages: &[Message], fixed: usize) -> Vec<usize> {
 pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let good = watched.good(text(asked, "id"))?;
     let (prompt, variant) = (good.prompt, chosen(asked, "variant", good.prompt));
-    let given = values(asked, &prompt.program.variables)?;
+    let given = values(asked, &prompt_compiler::form_fields(&prompt.program))?;
     let given = inputs(&prompt.program, variant, &given)?;
     let plain = given.conversation(&prompt.program)?;
     // The text shown is always the prompt's own. Should tracing give another, it goes unmarked.
@@ -164,7 +164,7 @@ pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let given = inputs(
         &prompt.program,
         chosen(asked, "variant", prompt),
-        &values(asked, &prompt.program.variables)?,
+        &values(asked, &prompt_compiler::form_fields(&prompt.program))?,
     )?;
     let (api, mut request) =
         (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, &given)?);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use prompt_compiler::{Compilation, Disk, Prompt};
-use prompt_ide::StampedDisk;
+use prompt_ide::{RustSource, StampedDisk};
 
 use crate::output::Outcome;
 use crate::set::Set;
@@ -17,6 +17,7 @@ pub struct Watched {
     pub version: String,
     /// What the last compilation read.
     read: Option<StampedDisk>,
+    rust: Option<Arc<RustSource>>,
     /// By id, where each prompt last had no errors.
     good: HashMap<String, (Arc<Set>, usize)>,
 }
@@ -32,15 +33,19 @@ pub struct Good<'w> {
 impl Watched {
     pub fn new(disk: Disk) -> Self {
         let set = Arc::new(Set { compiled: Compilation::default(), base: String::new() });
-        Self { disk, set, version: String::new(), read: None, good: HashMap::new() }
+        Self { disk, set, version: String::new(), read: None, rust: None, good: HashMap::new() }
     }
 
     /// Compiles the set again if anything that it read has changed.
     pub fn refresh(&mut self) {
-        if self.read.as_ref().is_some_and(|read| read.changed().is_empty()) {
+        let rust = RustSource::of_set(self.disk.folder());
+        let has_same_types =
+            self.rust.replace(rust.clone()).is_some_and(|earlier| Arc::ptr_eq(&earlier, &rust));
+        if has_same_types && self.read.as_ref().is_some_and(|read| read.changed().is_empty()) {
             return;
         }
-        let (files, mut options) = (StampedDisk::new(self.disk.clone()), prompt_ide::options_with_examples());
+        let (files, mut options) =
+            (StampedDisk::new(self.disk.clone()), prompt_ide::options_with_examples(self.disk.folder()));
         options.traces = true;
         self.set =
             Arc::new(Set { compiled: prompt_compiler::compile(&files, &options), base: self.disk.shown() });

@@ -19,6 +19,14 @@ const SUBSTITUTES: &[(&[&str], &str)] = &[
     (&["count", "len", "size"], "use the filter: `| length`"),
     (&["get"], "write `m[key] | default(…)`"),
     (&["dictsort", "sort", "sorted"], "sort it in Rust; a map keeps the order that it is given in"),
+    (
+        &["format", "fmt", "floatformat"],
+        "for a number with two decimals, write `| fixed(2)`; join texts with `~`",
+    ),
+    (
+        &["unwrap", "as_ref", "as_deref", "expect"],
+        "remove it; under a test such as `{% if x %}`, `x` is the content",
+    ),
     (&["strip"], "use the filter: `| trim`"),
     (&["truncate", "truncatechars", "truncatewords"], "use the filter: `| limit(2000)`"),
     (&["json_encode", "to_json", "dump", "pprint", "toJSON", "jsonify"], "use the filter: `| json`"),
@@ -102,9 +110,10 @@ fn fallback(position: Position, call: &Call) -> String {
             format!("for one variable, write `{}_{}`; otherwise {IN_RUST}", call.name.text, words.join("_"))
         }
         (Position::Test, _) => format!("write a comparison, or {IN_RUST}"),
-        (Position::Filter | Position::Helper | Position::Method | Position::Function, _) => {
-            IN_RUST.to_owned()
+        (Position::Filter | Position::Function, _) => {
+            format!("name your own Rust function under `[functions]` in prompts.toml, or {IN_RUST}")
         }
+        (Position::Helper | Position::Method, _) => IN_RUST.to_owned(),
     }
 }
 

@@ -56,6 +56,8 @@ pub(crate) enum Operation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Operator {
     Identity,
+    /// A text filter that takes only a number.
+    Fixed,
     Defined,
     Undefined,
     Not,

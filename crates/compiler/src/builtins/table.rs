@@ -132,6 +132,11 @@ pub(super) static ROWS: &[Builtin] = &[
     },
     Builtin {
         position: Position::Filter,
+        meaning: Meaning::Operator(Operator::Fixed),
+        signature: &prompt_core::filters::table::FIXED.row.signature,
+    },
+    Builtin {
+        position: Position::Filter,
         meaning: Meaning::Operator(Operator::Identity),
         signature: &Signature {
             names: &["safe"],

@@ -8,10 +8,10 @@ use super::function::Function;
 use super::literal::literal;
 use super::operand::Operand;
 use super::own::probe;
-use super::writer::commas;
+use super::places::placed;
 
 impl Function<'_> {
-    pub fn call(&mut self, function: &own::Function, operands: &[Expr]) -> Operand {
+    pub fn call(&mut self, function: &own::Function, operands: &[Expr], site: &own::Site) -> Operand {
         // The optionals that a test has shown to be present, each with a name for its content.
         let mut unwrapped: Vec<(String, String)> = Vec::new();
         let mut arguments = Vec::new();
@@ -28,7 +28,7 @@ impl Function<'_> {
                 (ty, _) => self.argument(&value, ty.as_ref().unwrap_or(&Type::F64)),
             });
         }
-        let call = format!("{}({})", function.path, commas(arguments));
+        let call = placed_call(function, arguments, site);
         let inside =
             |call: String, (name, option): &(String, String)| format!("{option}.and_then(|{name}| {call})");
         if unwrapped.is_empty() {
@@ -56,6 +56,17 @@ impl Function<'_> {
             }
         }
     }
+}
+
+/// The call, with its place on every line that an error may point at.
+pub(super) fn placed_call(
+    function: &own::Function,
+    arguments: impl IntoIterator<Item = String>,
+    site: &own::Site,
+) -> String {
+    let arguments: String =
+        arguments.into_iter().map(|argument| placed(&format!("{argument},"), site)).collect();
+    format!("{}{arguments})", placed(&format!("{}(", function.path), site))
 }
 
 /// A number whose type the function decides.

@@ -24,8 +24,11 @@ impl Function<'_> {
             Expr::Const(value) => Operand::of_scalar(format!("__p::scalar(&{})", literal(value, None))),
             Expr::Variable(index) => {
                 let field = &self.fields[*index];
-                let place = if self.program.owner.is_some() {
-                    format!("self.0.{}", field_name(field.key()))
+                let place = if let (Some(_), Type::Own(own)) = (&self.program.owner, &field.ty) {
+                    format!(
+                        "self.0{}",
+                        super::places::placed(&format!(".{}", field_name(field.key())), &own.site)
+                    )
                 } else {
                     format!("self.{}", field_name(&field.name))
                 };

@@ -17,6 +17,7 @@ mod lists;
 mod literal;
 mod operand;
 mod own;
+mod places;
 mod print;
 mod prompt;
 mod reflect;
@@ -34,6 +35,14 @@ use crate::compilation::{Compilation, Prompt};
 
 /// The name of the runtime's hidden module. Its number tells code from another release.
 pub const PRIVATE_MODULE: &str = "__v3";
+
+/// The lints that rustc skips in a macro's expansion, but not in a file.
+pub const LINTS: &str = "unused, unreachable_code, unreachable_pub, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction";
+
+/// Whether the code for `set` names the user's types or functions, so that rustc may find mistakes in it.
+pub fn has_places(set: &Compilation) -> bool {
+    set.has_functions || !set.type_places.is_empty()
+}
 
 /// The features of `prompt-runtime` that the code may rely on.
 #[derive(Clone, Copy, Debug, Default)]

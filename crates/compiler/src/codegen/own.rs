@@ -5,6 +5,7 @@ use prompt_core::program::types::Type;
 
 use super::function::Function;
 use super::operand::{ELEMENT, Element, Operand};
+use super::places::placed;
 use super::writer::Writer as _;
 use crate::naming::field_name;
 
@@ -86,7 +87,7 @@ pub(super) fn referent(value: &Operand) -> String {
 impl Function<'_> {
     pub fn access(&mut self, access: &Access) -> Operand {
         let operands: Vec<Operand> = if let OwnOp::Call(function) = &access.op {
-            return self.call(function, &access.operands);
+            return self.call(function, &access.operands, &access.site);
         } else {
             access.operands.iter().map(|operand| self.operand(operand)).collect()
         };
@@ -97,13 +98,15 @@ impl Function<'_> {
     /// `arguments` are the scalars that `op` takes, with commas between.
     pub fn ask(&mut self, value: &Operand, op: &OwnOp, arguments: &str, site: &Site) -> Operand {
         let flag = |code: String| Operand::stored(format!("({code})"), &Type::Bool);
+        let at = |code: String| placed(&code, site);
+        let dot = |name: &str, call: &str| at(format!(".{}{call}", member(name)));
         match op {
             OwnOp::Field(name) if value.optional => {
-                own(mapped(value, |place| format!("&{place}.{}", member(name))), true)
+                own(mapped(value, |place| format!("&{place}{}", dot(name, ""))), true)
             }
-            OwnOp::Field(name) => own(format!("{}.{}", value.code, member(name)), false),
+            OwnOp::Field(name) => own(format!("{}{}", value.code, dot(name, "")), false),
             OwnOp::Method(name) => {
-                self.held(mapped(value, |place| format!("{place}.{}()", member(name))), value.optional)
+                self.held(mapped(value, |place| format!("{place}{}", dot(name, "()"))), value.optional)
             }
             OwnOp::Unwrap => own(chained(value, |place| format!("{}.option()", probe(place))), true),
             OwnOp::Truth => {
@@ -151,20 +154,24 @@ impl Function<'_> {
             ),
             OwnOp::Serialize | OwnOp::Call(_) => value.clone(),
             OwnOp::Is(variant) => flag(mapped_or(value, "false", |place| {
-                matched(place, &format!("{} => true,", pattern(variant)), "false")
+                matched(place, &at(format!("{} => true,", pattern(variant))), "false")
             })),
             OwnOp::Payload(variant, field) => {
                 let arm =
                     format!("{} {{ {}: payload, .. }} => __p::Some(payload),", variant.path, member(field));
-                own(chained(value, |place| matched(place, &arm, "__p::None")), true)
+                own(chained(value, |place| matched(place, &at(arm), "__p::None")), true)
             }
             OwnOp::Covers(variants, is_open) => flag(mapped_or(value, "true", |place| {
                 let arms: String =
-                    variants.iter().map(|variant| format!("{} => true,", pattern(variant))).collect();
+                    variants.iter().map(|variant| at(format!("{} => true,", pattern(variant)))).collect();
                 if *is_open {
                     matched(place, &arms, "true")
                 } else {
-                    format!("match {}.value {{ {arms} }}", probe(place))
+                    format!(
+                        "({{ let subject = {}.value; {} {arms} }} }})",
+                        probe(place),
+                        at("match subject {".to_owned())
+                    )
                 }
             })),
         }

@@ -8,7 +8,7 @@ use prompt_core::program::own::{Access, OwnOp, Site, Want};
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, own};
 
-use super::calls::unsuffixed;
+use super::calls::{placed_call, unsuffixed};
 use super::function::Function;
 use super::operand::Operand;
 use super::own::probe;
@@ -46,7 +46,7 @@ impl Function<'_> {
             self.block(header, |code| {
                 code.import_probes();
                 code.serve(|code| {
-                    let call = code.call_with_scalars(function, &access.operands);
+                    let call = code.call_with_scalars(function, &access.operands, &access.site);
                     let result = code.held(call, false);
                     code.reflect(&result, &usage, Some(step.to))
                 });
@@ -65,7 +65,7 @@ impl Function<'_> {
         });
     }
 
-    fn call_with_scalars(&mut self, function: &own::Function, operands: &[Expr]) -> String {
+    fn call_with_scalars(&mut self, function: &own::Function, operands: &[Expr], site: &Site) -> String {
         let arguments = function.arguments.iter().zip(operands).enumerate().map(|(at, (ty, operand))| {
             let argument = format!("__p::maybe(_arguments.get({at}))");
 let sample = match ty {
@@ -78,7 +78,7 @@ let sample = match ty {
             };
             format!("match __p::own::like({sample}, {argument}) {{ __p::Some(value) => value, __p::None => return }}")
         });
-        format!("{}({})", function.path, commas(arguments))
+        placed_call(function, arguments, site)
     }
 
     /// An expression for `value` as a `Value<'static>`. `part` is what the prompt uses of it.

@@ -2,6 +2,7 @@
 
 use super::enums::{Enum, Variant};
 use super::function::Function;
+use super::places::placed;
 use super::writer::{Writer as _, commas};
 use super::{Generator, prompt};
 use crate::compilation::UnreadMark;
@@ -35,12 +36,13 @@ impl Generator<'_> {
             out.line("#[doc = \" The text with which a reply says that the work is done.\"]");
             out.line(format_args!("pub const COMPLETION_MARKER: &str = {marker:?};"));
         }
-        for UnreadMark { path, name, .. } in &set.unread_marks {
+        for UnreadMark { path, name, site } in &set.unread_marks {
             let check = if name.starts_with(char::is_uppercase) {
                 format!("matches!(value, {}::{name} {{ .. }})", path.split('<').next().unwrap_or_default())
             } else {
                 format!("&value.{}", field_name(name))
             };
+            let (path, check) = (self.own_type(path), placed(&check, site));
             out.line(format_args!("const _: () = {{ #[allow(dead_code)] fn untrusted<'a>(value: &'a {path}) {{ let _ = {check}; }} }};"));
         }
         self.catalog(out);

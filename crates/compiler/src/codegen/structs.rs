@@ -36,8 +36,8 @@ impl Generator<'_> {
                 format!("__p::Vec<(__p::String, {})>", self.rust_type(value, true))
             }
             Type::Map(value) => format!("&'a [(&'a str, {})]", self.rust_type(value, true)),
-            Type::Own(own) if is_item || self.set.is_owned => own.path.clone(),
-            Type::Own(own) => format!("&'a {}", own.path),
+            Type::Own(own) if is_item || self.set.is_owned => self.own_type(&own.path),
+            Type::Own(own) => format!("&'a {}", self.own_type(&own.path)),
             Type::Optional(inner) => format!("__p::Option<{}>", self.rust_type(inner, is_item)),
             Type::Struct(named) => format!("{}{}", named.name, if self.borrows(ty) { "<'a>" } else { "" }),
             Type::Enum(named) => named.name.clone(),

@@ -109,6 +109,7 @@ impl Config {
         reader.only_keys(&data, &OPTIONS, "option");
         reader.report.levels = lints(reader, &data);
         let mut config = Self::simple_options(reader, &data);
+        config.named_types.get_mut().rust.clone_from(&loader.rust);
         config.read_types(reader, &data);
         for entry in reader.map_at(&data, "contracts") {
             let glob = glob(reader, &entry.key, entry.key_span);

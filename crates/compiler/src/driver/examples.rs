@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use prompt_core::{ValueProblem, names};
 
 use crate::compilation::{Compilation, Prompt, ReplyCheck};
-use crate::diagnostics::{Code, Help, Report};
+use crate::diagnostics::{Code, Help, Problem, Report};
 use crate::examples::{self, EXAMPLES_FOLDER, Written};
 use crate::formats::Data;
 use crate::inputs::Inputs;
@@ -101,7 +101,14 @@ fn check(
             }
             _ => help.into(),
         };
-        report.raise(Code::Example, span, format!("in `{}`, {problem}", example.name), help);
+        let variable = match problem {
+            ValueProblem::Unknown { suggestion: Some(near), .. } => near,
+            other => other.name().split(['.', '[']).next().unwrap_or_default(),
+        };
+        let in_prompt =
+            prompt.variable_spans.iter().find(|(name, _)| name == variable).map(|(_, span)| *span);
+        let problem = Problem::new(Code::Example, span, format!("in `{}`, {problem}", example.name), help);
+        report.add(problem.see_if(in_prompt, &format!("the prompt has `{variable}` here")));
     }
     let Some((reply, key)) = example.reply.as_ref().zip(entry.value.entry("reply")) else { return };
     match prompt.reply.as_ref().map(|ty| ty.json().map(|json| check_reply(json, reply))) {

@@ -33,6 +33,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     let mut loader = Loader::new(files);
     loader.report.to_nfc = options.to_nfc;
     loader.cursor.clone_from(&options.cursor);
+    loader.rust.clone_from(&options.rust);
     let config = Config::read(&mut loader);
     loader.report.levels.extend(&options.levels);
     let built_in = options.built_in.as_deref();
@@ -101,6 +102,8 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     if options.outlines {
         set.struct_fields = outline::struct_fields(&loader.sources, &config);
     }
+    let places = std::mem::take(&mut config.named_types.borrow_mut().own_spans).into_iter();
+    set.type_places = places.map(|(path, span)| (path, loader.sources.position(span))).collect();
     set.files = loader
         .read
         .iter()

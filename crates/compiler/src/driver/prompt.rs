@@ -232,6 +232,9 @@ impl<'b, 's> Builder<'b, 's> {
             traced,
             broken,
             collides,
+            variable_spans: (variables.all.iter().filter(|_| self.options.examples.is_some()))
+                .map(|variable| (variable.declaration.name.clone(), variable.declaration.span))
+                .collect(),
             sources,
         }
     }

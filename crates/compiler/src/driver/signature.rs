@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use crate::types::members;
 use prompt_core::names;
 use prompt_core::program::Program;
-use prompt_core::program::own::OwnType;
+use prompt_core::program::own::{OwnType, Site};
+use prompt_core::program::shape::Shape;
 use prompt_core::program::types::{Field, Type};
 
 use crate::config::Config;
@@ -143,7 +145,13 @@ pub(super) fn settle(
             let is_named =
                 owner.untrusted_fields.iter().any(|field| names::normalize(field) == declaration.name);
             let shared = config.types.get(&declaration.name).and_then(|shared| shared.ty.as_ref());
+            let (written, span) = (declaration.written.clone(), declaration.span);
+            let shape = members::field(&owner.site.shape, &written, span).unwrap_or_else(|problem| {
+                report.add(*problem);
+                Shape::Unknown
+            });
             let own = OwnType {
+                site: Site { written, place: sources.position(span), shape },
                 path: String::new(),
                 is_untrusted: owner.is_untrusted || is_named || shared.is_some_and(Type::has_untrusted),
                 ..owner.clone()

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use prompt_core::names;
+use prompt_core::program::own::Site;
 use prompt_core::program::types::{Field, Type};
 
 use crate::compilation::{Compilation, UnreadMark};
@@ -80,7 +81,15 @@ pub(super) fn check_marks(loader: &mut Loader<'_>, config: &Config, set: &Compil
                 ),
                 Help::near(&mark.name, near),
             ),
-            None => unread.push(UnreadMark { path: mark.path.clone(), name: mark.name.clone() }),
+            None => unread.push(UnreadMark {
+                path: mark.path.clone(),
+                name: mark.name.clone(),
+                site: Site {
+                    written: format!("`untrusted` lists `{}`", mark.name),
+                    place: loader.sources.position(mark.span),
+                    ..Site::default()
+                },
+            }),
         }
     }
     unread

@@ -1,6 +1,9 @@
 //! `_examples/<id>.yml`: named values for a prompt, and perhaps a reply.
 
+mod form;
 mod sample;
+
+pub use self::form::form_fields;
 
 use prompt_core::program::types::{Field, Type};
 use prompt_core::{Value, names};

@@ -2,6 +2,7 @@
 
 use prompt_core::program::Program;
 use prompt_core::program::own::{OwnOp, View, Want};
+use prompt_core::program::shape::{Layout, Member, Shape};
 use prompt_core::program::types::{Field, Type};
 use prompt_core::{Value, limits};
 
@@ -83,8 +84,88 @@ impl Sampler<'_> {
             }
             Type::Struct(named) => Value::map(self.fields(&named.fields, slot)),
             Type::Own(_) if ty.is_media() => "https://example.com/sample.png".into(),
-            Type::Own(_) => self.own(slot),
+            Type::Own(own) => self.shaped(&own.site.shape, slot),
         }
+    }
+
+    /// The JSON that serde writes for a value of `shape`, with the results of the methods that are called on it.
+    fn shaped(&self, shape: &Shape, slot: Slot<'_>) -> Value<'static> {
+        // A type may hold itself, so deep down only what the prompt reads is filled in.
+        let is_bare = slot.part.is_none() && slot.depth >= DEEPEST_PAIR;
+        let looped = |view: View| self.next(self.next(slot.part, &OwnOp::Items(view).key()), ITEM);
+        let indexed = || self.next(slot.part, &OwnOp::Index.key());
+        match (
+            shape,
+            shape.definition().filter(|ty| ty.layout != Layout::Unknown && slot.depth < limits::NESTING),
+        ) {
+            (Shape::Scalar(ty), _) => self.value(ty, slot),
+            (Shape::Option(_), _) if is_bare => Value::None,
+            (Shape::List(_) | Shape::Set(_), _) if is_bare => Value::List(Vec::new()),
+            (Shape::Map(..), _) if is_bare => Value::Map(Vec::new()),
+            (Shape::Option(inner), _) => self.shaped(inner, slot),
+            (Shape::List(item) | Shape::Set(item), _) => {
+                let part = looped(View::Keys).or(looped(View::Entries)).or_else(indexed);
+                slot.items(part).map(|slot| self.shaped(item, slot)).collect()
+            }
+            (Shape::Map(key, value), _) => {
+                let part = self.next(looped(View::Entries), ".1").or(looped(View::Values)).or_else(indexed);
+                let stem = if matches!(&**key, Shape::Scalar(ty) if ty.is_number()) { "" } else { "key" };
+                Value::map(
+                    slot.items(part).map(|slot| (format!("{stem}{}", slot.number), self.shaped(value, slot))),
+                )
+            }
+            (Shape::Tuple(items), _) => {
+                let item = |(at, item): (usize, &Shape)| {
+                    self.shaped(item, Slot { part: self.next(slot.part, &format!(".{at}")), ..slot })
+                };
+                items.iter().enumerate().map(item).collect()
+            }
+            (_, Some(ty)) if ty.is_enum => {
+                let is_tested =
+                    |variant: &&Member| self.next(slot.part, &format!(" is {}", variant.name)).is_some();
+                let simplest = || ty.variants.iter().min_by_key(|variant| variant.fields.len());
+                let Some(variant) = ty.variants.iter().find(is_tested).or_else(simplest) else {
+                    return Value::None;
+                };
+                ty.tagged(variant, self.members(&variant.fields, &[], &format!(".{}", variant.name), slot))
+            }
+            (_, Some(ty)) => self.members(&ty.fields, &ty.methods, "", slot),
+            _ => self.own(slot),
+        }
+    }
+
+    /// `stem` starts the key of each field's step in the usage.
+    fn members(&self, fields: &[Member], methods: &[Member], stem: &str, slot: Slot<'_>) -> Value<'static> {
+        let listed = fields;
+        let entry = |member: &Member, part: Option<usize>| {
+            let name = if member.name.parse::<usize>().is_ok() { slot.name } else { &member.name };
+            (
+                member.key.clone(),
+                self.shaped(&member.shape, Slot { name, part, depth: slot.depth + 1, ..slot }),
+            )
+        };
+        let called = methods.iter().filter(|method| fields.iter().all(|field| field.name != method.name));
+        let called = called.filter_map(|method| {
+            Some(entry(method, Some(self.next(slot.part, &format!(".{}()", method.name))?)))
+        });
+        let fields =
+            fields.iter().map(|field| entry(field, self.next(slot.part, &format!("{stem}.{}", field.name))));
+        let mut entries: Vec<(String, Value<'static>)> = fields.chain(called).collect();
+        // A trait or `Deref` may give more than the type itself lists.
+        if let Value::Map(asked) = self.own(slot).into_static()
+            && stem.is_empty()
+            && !entries.iter().any(|(key, _)| key == "0")
+        {
+            let is_listed = |key: &str| {
+                entries.iter().any(|(known, _)| prompt_core::names::is_same_in_any_case(known, key))
+            };
+            let more: Vec<_> = asked
+                .into_iter()
+                .filter(|(key, _)| !is_listed(key) && listed.iter().all(|field| field.name != **key))
+                .collect();
+            entries.extend(more.into_iter().map(|(key, value)| (key.into_owned(), value)));
+        }
+        joined(entries).unwrap_or_default()
     }
 
     /// The JSON that serde might write for a value that answers all that is asked of it.

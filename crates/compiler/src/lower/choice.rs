@@ -133,6 +133,7 @@ fn common_type(a: &Type, b: &Type, trust: Trust) -> Option<Type> {
             Type::Own(
                 OwnType {
                     path,
+                    site: Default::default(),
                     is_untrusted: a.is_untrusted || b.is_untrusted,
                     untrusted_fields: [&a.untrusted_fields[..], &b.untrusted_fields]
                         .concat()

@@ -124,7 +124,7 @@ impl Lowerer<'_> {
             (Type::Map(_), LoopKind::Items) => Pass { item: key.clone(), key },
             (Type::Map(_), _) => Pass { item: Ok(item), key },
             _ if is_paired && item.ty.is_own() => {
-                let half =
+                let mut half =
                     |at: &str| Ok(self.member(item.clone(), OwnOp::Field(at.to_owned()), at, each.list.span));
                 Pass { key: half("0"), item: half("1") }
             }

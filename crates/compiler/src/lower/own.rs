@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use prompt_core::program::Expr;
 use prompt_core::program::own::{Access, Function, OwnOp, OwnType, Site, VariantPattern, View, Want};
+use prompt_core::program::shape::Shape;
 use prompt_core::program::types::{IntType, Type};
 
 use super::Lowerer;
@@ -17,23 +18,31 @@ use crate::diagnostics::{Checked, Code, Problem};
 use crate::naming;
 use crate::resolve::{self, FieldName, Method};
 use crate::source::Span;
+use crate::types::members::{self, Found, shape_of};
 
 /// Methods that Rust lacks, or whose result it could not loop over by reference.
 const ALWAYS_BUILT_IN: [&str; 7] = ["is_some", "is_none", "keys", "values", "upper", "lower", "strip"];
 
 impl Lowerer<'_> {
     pub(super) fn access(&self, op: OwnOp, operands: Vec<Expr>, span: Span) -> Expr {
-        let place = self.sources.place(span);
-        let site = Site {
-            written: self.sources.text(span).to_owned(),
-            place: format!("{}:{}:{}", place.file, place.line, place.column),
-        };
+        self.access_of(Shape::Unknown, op, operands, span)
+    }
+
+    /// The same, where the first operand has `shape`.
+    pub(super) fn access_of(&self, shape: Shape, op: OwnOp, operands: Vec<Expr>, span: Span) -> Expr {
+        let site =
+            Site { written: self.sources.text(span).to_owned(), place: self.sources.position(span), shape };
         Expr::Own(Box::new(Access { op, operands, site }))
     }
 
     /// What `op` gives for `value`, as a `ty`.
     pub(super) fn ask(&self, value: Typed, op: OwnOp, ty: Type, span: Span) -> Typed {
-        Typed { expr: self.access(op, vec![value.expr], span), ty, ..value }
+        Typed { expr: self.access_of(shape_of(&value.ty), op, vec![value.expr], span), ty, ..value }
+    }
+
+    /// The shape that was `found`. If there is no such member, this reports it.
+    fn shape_or_report(&mut self, found: Found) -> Shape {
+        found.map_err(|problem| self.fail(*problem)).unwrap_or_default()
     }
 
     /// For a Rust value, the content of its `Option`, which may be absent.
@@ -41,7 +50,7 @@ impl Lowerer<'_> {
         if !value.ty.is_own() || value.expr.own_op() == Some(&OwnOp::Unwrap) {
             return value;
         }
-        let ty = value.ty.clone();
+        let ty = with_shape(value.ty.clone(), shape_of(&value.ty).unwrapped());
         let mut value = self.ask(value, OwnOp::Unwrap, ty, span);
         value.needs.push(value.expr.clone());
         value
@@ -82,14 +91,20 @@ impl Lowerer<'_> {
         if !value.ty.is_own() {
             return value;
         }
-        let ty = Type::List(Box::new(inner_type(&value.ty, false)));
+        let ty =
+            Type::List(Box::new(with_shape(inner_type(&value.ty, false), shape_of(&value.ty).item(view))));
         self.ask(value, OwnOp::Items(view), ty, span)
     }
 
     /// The field `name` of a Rust value, or with `op`, of one of its variants.
-    pub(super) fn member(&self, owner: Typed, op: OwnOp, name: &str, span: Span) -> Typed {
+    pub(super) fn member(&mut self, owner: Typed, op: OwnOp, name: &str, span: Span) -> Typed {
         let variant = if let OwnOp::Payload(variant, _) = &op { variant.name() } else { name };
         let ty = inner_type(&owner.ty, is_marked(&owner.ty, name) || is_marked(&owner.ty, variant));
+        let shape = self.shape_or_report(match op {
+            OwnOp::Payload(..) => members::variant(&shape_of(&owner.ty), variant, Some(name), span),
+            _ => members::field(&shape_of(&owner.ty), name, span),
+        });
+        let ty = with_shape(ty, shape);
         // A field that has only a position cannot be named as untrusted, so it is as its owner is.
         let trust =
             if name.parse::<usize>().is_ok() { owner.trust.max(Trust::of(&ty)) } else { Trust::of(&ty) };
@@ -125,7 +140,9 @@ impl Lowerer<'_> {
         let name = key.expr.constant().and_then(|key| key.as_str()).unwrap_or_default();
         let ty = inner_type(&whole.ty, is_marked(&whole.ty, name));
         let (whole, key) = (self.unwrapped(whole, span), self.single(key, Want::Printable, key_span));
-        let expr = self.access(OwnOp::Index, vec![whole.expr, key.expr], span);
+        let shape = shape_of(&whole.ty);
+        let ty = with_shape(ty, shape.item(View::Values));
+        let expr = self.access_of(shape, OwnOp::Index, vec![whole.expr, key.expr], span);
         Typed { expr, trust: whole.trust.max(Trust::of(&ty)), ty, ..whole }.optional()
     }
 
@@ -136,6 +153,15 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Checked<Result<Typed, &'m resolve::Expr>> {
         let input = self.expr(&method.input)?;
+        // Under a test, a name is already the content of its `Option`.
+        if method.name == "unwrap"
+            && let Expr::Own(access) = &input.expr
+            && matches!(&access.op, OwnOp::Method(name) if name == "as_ref" || name == "as_deref")
+            && access.operands[0].own_op() == Some(&OwnOp::Unwrap)
+        {
+            let ty = with_shape(input.ty.clone(), access.site.shape.clone());
+            return Ok(Ok(Typed { expr: access.operands[0].clone(), ty, ..input }));
+        }
         if input.ty.is_own()
             && !ALWAYS_BUILT_IN.contains(&method.name.as_str())
             && naming::is_identifier(&method.name)
@@ -144,6 +170,10 @@ impl Lowerer<'_> {
             let ty = inner_type(
                 &input.ty,
                 input.trust != Trust::Trusted && !matches!(method.name.as_str(), "len" | "is_empty"),
+            );
+            let ty = with_shape(
+                ty,
+                self.shape_or_report(members::method(&shape_of(&input.ty), &method.name, span)),
             );
             return Ok(Ok(Typed {
                 trust: Trust::of(&ty),
@@ -223,7 +253,9 @@ impl Lowerer<'_> {
                 help,
             )));
         }
-        Ok(VariantPattern { path, arity })
+        let variant = VariantPattern { path, arity };
+        self.shape_or_report(members::variant(&shape_of(&subject.ty), variant.name(), None, span));
+        Ok(variant)
     }
 }
 
@@ -247,7 +279,17 @@ pub(super) fn inner_type(outer: &Type, is_untrusted: bool) -> Type {
         path: String::new(),
         is_untrusted: outer.is_untrusted || is_untrusted,
         untrusted_fields: outer.untrusted_fields.clone(),
+        site: Site::default(),
     }))
+}
+
+fn with_shape(mut ty: Type, shape: Shape) -> Type {
+    if let Type::Own(own) = &mut ty
+        && (shape.is_known() || own.site.shape.is_known())
+    {
+        Arc::make_mut(own).site.shape = shape;
+    }
+    ty
 }
 
 /// Whether a list lies in memory as a slice of its items.

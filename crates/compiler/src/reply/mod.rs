@@ -1,6 +1,7 @@
 //! Reply types, tools and the settings of requests, from frontmatter and `prompts.toml` alike.
 
 mod declared;
+mod own;
 mod request;
 
 use prompt_core::Value;
@@ -86,7 +87,10 @@ impl TypeReader<'_, '_> {
         let ty = Declarer::new(&mut self.loader.report, self.code, self.named).whole_type(data);
         let ty = ty.filter(|_| self.loader.report.error_since(start).is_none())?;
         let found = own_path(&ty)
-            .map(ReplyType::Own)
+            .map(|path| {
+                own::schema(&ty)
+                    .map_or(ReplyType::Own(path), |json| ReplyType::Schema { json, is_declared: false })
+            })
             .or_else(|| Some(ReplyType::Schema { json: declared::schema(&ty)?, is_declared: true }));
         if found.is_none() {
             let help =

@@ -61,6 +61,12 @@ impl Resolver<'_, '_> {
         Ok(match builtin.meaning {
             Meaning::Operation(operation) => apply(operation, input, arguments),
             Meaning::Operator(Operator::Identity) => input.kind,
+            Meaning::Operator(Operator::Fixed) => {
+                // The product asks for a number, and widens an `f32` as Rust's own formatting does.
+                let one = Box::new(Expr { span: call.span, kind: ExprKind::Literal(1.0_f64.into()) });
+                let number = input.wrap(|input| ExprKind::Arithmetic(input, Op::Multiply, one));
+                apply(Operation::Text(&prompt_core::filters::table::FIXED), number, arguments)
+            }
             Meaning::Operator(Operator::Contains) => {
                 ExprKind::In(Box::new(arguments.remove(0)), Box::new(input))
             }
@@ -99,7 +105,7 @@ impl Resolver<'_, '_> {
 
     /// `f(a)`
     pub(super) fn call(&mut self, call: &syntax::Call) -> Checked<ExprKind> {
-        match self.lookup(&call.name.text) {
+        match self.callee(&call.name.text) {
             Some(binding) => self.call_macro(binding, call),
             None if call.name.text == "super" && call.arguments.is_empty() => {
                 self.parent_block(call.span).map(ExprKind::Block)
@@ -120,7 +126,7 @@ impl Resolver<'_, '_> {
             return self.call_macro(binding, call);
         }
         let is_self = matches!(&input.kind, syntax::ExprKind::Name(name) if name == "self");
-        match self.lookup(&call.name.text) {
+        match self.callee(&call.name.text) {
             Some(binding @ Binding::Macro(..)) if is_self => self.call_macro(binding, call),
             _ if call.arguments.is_empty() => Ok(self.bare_method(input, call)),
             _ => self.builtin(Position::Method, input, call, &call.arguments),

@@ -67,6 +67,12 @@ impl Resolver<'_, '_> {
         self.visible().find_map(|frame| frame.names.get(name)).cloned()
     }
 
+    /// What a call of `name` refers to. A value cannot be called, so it hides no macro further out.
+    pub(super) fn callee(&self, name: &str) -> Option<Binding> {
+        let mut bindings = self.visible().filter_map(|frame| frame.names.get(name));
+        bindings.find(|binding| matches!(binding, Binding::Macro(..))).cloned().or_else(|| self.lookup(name))
+    }
+
     pub(super) fn define(&mut self, name: &Name, binding: Binding) {
         if self.variables.index.is_some() {
             self.current().defined_at.insert(name.text.clone(), name.span);

@@ -172,6 +172,12 @@ impl Sources {
         found.map_or(span, |at| span.part(at..at + word.len()))
     }
 
+    /// `file:line:column`.
+    pub fn position(&self, span: Span) -> String {
+        let place = self.place(span);
+        format!("{}:{}:{}", place.file, place.line, place.column)
+    }
+
     pub fn place(&self, span: Span) -> Place {
         let span = self.in_file(span);
         let source = &self.0[span.file as usize];

@@ -47,7 +47,10 @@ pub(super) fn token(text: &str) -> Option<(&'static str, &'static str)> {
             "give a filter its arguments in parentheses: `a | default(\"x\")`",
         ),
         "{" => ("a map literal", "write it as text, or pass it in and use `| json`"),
-        "," => ("a tuple", "write a list, such as `[\"a\", \"b\"]`, or a placeholder for each value"),
+        "," => (
+            "a tuple",
+            "write a list, such as `[\"a\", \"b\"]`, or a placeholder for each value; in place of a `match` on two values, write `if a and b`",
+        ),
         "(" => ("a call here", "write the name directly before `(`"),
         "&" => ("`&` before a name", "remove it; values are borrowed, and never escaped"),
         "$" => ("a name with `$`", "remove the `$`"),

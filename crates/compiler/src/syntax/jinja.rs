@@ -48,6 +48,13 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
         "match" => Tag::Open(Opener::Match(expression(cursor)?), "match"),
         "when" => Tag::Divide(Divider::When(cursor.separated("|", |cursor| {
             cursor.want(Wanted::Choice, None);
+            if cursor.peek().text == "(" {
+                return Err(error(
+                    cursor.peek().span,
+                    "a tuple is not supported",
+                    "in place of a `match` on two values, write `if a and b`",
+                ));
+            }
             pattern(cursor)
         })?)),
         "set" | "let" => set(cursor)?,

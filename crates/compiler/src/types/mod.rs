@@ -1,6 +1,7 @@
 //! Declarations of variables and types, from frontmatter, registries and `prompts.toml` alike.
 
 pub(crate) mod derives;
+pub(crate) mod members;
 pub(crate) mod own;
 mod spelling;
 
@@ -142,6 +143,9 @@ pub(crate) struct NamedTypes {
     pub written_structs: Vec<Vec<(String, Span)>>,
     /// Every name that an `untrusted` list has had.
     pub marks: Vec<own::Mark>,
+    /// Where each Rust type is first named.
+    pub own_spans: HashMap<String, Span>,
+    pub rust: Option<Arc<dyn prompt_core::program::shape::RustTypes>>,
 }
 
 pub(crate) struct Declarer<'d> {

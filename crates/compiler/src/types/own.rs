@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use prompt_core::limits;
-use prompt_core::program::own::OwnType;
+use prompt_core::program::own::{OwnType, Site};
 use prompt_core::program::types::Type;
 
 use super::Declarer;
@@ -60,8 +60,12 @@ impl Declarer<'_> {
             self.reader.raise(span, format!("`{text}` is not a Rust type that a prompt can name"), HELP);
             return None;
         }
+        let path = text.split_whitespace().collect::<Vec<&str>>().join(" ");
+        self.named.own_spans.entry(path.clone()).or_insert(span);
+        let shape = self.named.rust.clone().map(|rust| rust.shape(&path)).unwrap_or_default();
         Some(Type::Own(Arc::new(OwnType {
-            path: text.split_whitespace().collect::<Vec<&str>>().join(" "),
+            path,
+            site: Site { shape, ..Site::default() },
             ..OwnType::default()
         })))
     }

@@ -15,7 +15,7 @@ use crate::value::scalar::Comparison;
 use crate::{Role, Value};
 
 macro_rules! structs {
-    ($($ty:ty { $($field:ident),*  } $(without $skipped:ident)?;)*) => {$(
+    ($($ty:ty { $($field:ident),*  } $(without $($skipped:ident),+)?;)*) => {$(
         impl Codec for $ty {
             fn write(&self, out: &mut String) {
                 $(self.$field.write(out);)*
@@ -25,7 +25,7 @@ macro_rules! structs {
                 Some(Self {
                     $($field: Codec::read(input)?,)*
 
-                    $($skipped: Default::default())?
+                    $($($skipped: Default::default()),+)?
                 })
             }
         }
@@ -38,9 +38,9 @@ structs! {
     Body { edition, model, role, fingerprint, nodes };
     Field { name, ty, default, description, volatile, is_tested_text, spelling };
     Object<'static> { shown, is_true, members } without ticket;
-    OwnType { path, is_untrusted, untrusted_fields };
+    OwnType { path, is_untrusted, untrusted_fields } without site;
     Access { op, operands, site };
-    Site { written } without place;
+    Site { written } without place, shape;
     VariantPattern { path, arity };
     Function { name, path, arguments };
     StructType { name, shared, fields };

@@ -6,6 +6,7 @@ pub mod lazy;
 mod nodes;
 mod own;
 mod scope;
+mod serde_form;
 
 use self::bind::Arguments;
 use self::nodes::Machine;

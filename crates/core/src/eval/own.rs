@@ -8,6 +8,7 @@ use super::lazy::{Lazy, Position, Redeem, Task, Tree};
 use super::scope::Scope;
 use crate::names::is_same_in_any_case;
 use crate::program::own::{Access, Function, OwnOp, VariantPattern, View, Want};
+use crate::program::shape::Shape;
 use crate::value::Object;
 use crate::value::operation::{Op, range};
 use crate::value::scalar::{AsScalar as _, Scalar};
@@ -36,7 +37,14 @@ impl Scope<'_> {
         if let OwnOp::Call(function) = &access.op {
             return Cow::Owned(self.call(access, function, &operands));
         }
-        let value = operands.remove(0);
+        let mut value = operands.remove(0);
+        if access.site.shape.is_known() {
+            match access.op {
+                OwnOp::Serialize => value = Cow::Owned(access.site.shape.as_serde(&value)),
+                OwnOp::Unwrap | OwnOp::Scalar(_) | OwnOp::Truth | OwnOp::Length => {}
+                _ => value = Cow::Owned(access.site.shape.as_rust(&value)),
+            }
+        }
         let [first, second] =
             [0, 1].map(|at| operands.get(at).map_or(Scalar::None, |operand| operand.scalar()));
         let answer = match (&*value, &access.op) {
@@ -49,6 +57,11 @@ impl Scope<'_> {
                 OwnOp::Scalar(_) | OwnOp::Length | OwnOp::Is(_) | OwnOp::Covers(..),
             ) if access.operands[0].own_op() != Some(&OwnOp::Unwrap) => Err(wanted(&access.op)),
             (Value::None | Value::Object(_), _) => Ok(owned(Value::None)),
+            // The shape has put its keys in Rust's order.
+            (Value::Map(_), OwnOp::Items(view)) if matches!(&access.site.shape, Shape::Map(key, _) if matches!(**key, Shape::Scalar(_))) =>
+            {
+                return items(value, *view);
+            }
             (_, op) => match fault(&value, op) {
                 Some(expected) => Err(expected),
                 None => return of_json(value, op, first, second),

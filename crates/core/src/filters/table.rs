@@ -144,7 +144,20 @@ table! {
         growth: Growth::Copying(|text, [prefix, ..]| prefix.size() * text.lines().count()),
         apply: text::indent_partial,
     };
-    /// `reverse` on text.
+        /// What `fixed` does to a number that has been printed.
+    FIXED = Row {
+        signature: Signature {
+            names: &["fixed"],
+            params: &[Param { names: &["decimals"], kind: ParamKind::Count { least: 0, most: 15 }, default: None }],
+            doc: "Prints a number with exactly that many decimals, as Rust's `{:.2}` does.",
+            example: ["{{ 0.5 | fixed(2) }}", "0.50"],
+        },
+        escapes: false,
+        effect: Effect::Rewrites,
+        growth: Growth::Copying(|text, [decimals, ..]| text.len() + decimals.count() + 1),
+        apply: text::fixed,
+    };
+/// `reverse` on text.
     REVERSE_TEXT = Row {
         signature: Signature {
             names: &["reverse"],

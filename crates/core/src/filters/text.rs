@@ -92,6 +92,12 @@ pub(super) fn indent(out: &mut String, start: usize, [width, ..]: &Arguments<'_>
     });
 }
 
+pub(super) fn fixed(out: &mut String, start: usize, [decimals, ..]: &Arguments<'_>) {
+    if let Ok(number) = out[start..].parse::<f64>() {
+        out.replace_range(start.., &format!("{number:.*}", decimals.count()));
+    }
+}
+
 pub(super) fn indent_partial(out: &mut String, start: usize, [prefix, ..]: &Arguments<'_>) {
     let prefix = prefix.text().unwrap_or_default();
     rewrite(out, start, |rest| matches!(rest, [b'\n', _, ..]), |out, _| out.extend(["\n", prefix]));

@@ -1,22 +1,13 @@
 //! Messages as each API takes them. No message or block of text in the result is blank.
 
 use super::{Api, Media, Message, Role, ToolCall};
-use crate::Value;
+use crate::{Value, object};
 
 type Json = Value<'static>;
 pub type Entries = Vec<(&'static str, Json)>;
 
 /// Anthropic's limit on a request, and OpenAI's.
 const MOST_CACHE_POINTS: usize = 4;
-
-/// A JSON object that keeps its order.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! object {
-    ($($key:literal: $value:expr),* $(,)?) => {
-        $crate::Value::Map(vec![$(($key.into(), $crate::Value::from($value).into_static())),*])
-    };
-}
 
 enum Piece<'m> {
     Text { text: &'m str, ends_cache: bool },

@@ -4,6 +4,7 @@
 //! total: an absent optional prints nothing, has no items, and has absent fields.
 
 pub mod own;
+pub mod shape;
 mod tree;
 pub mod types;
 pub mod workflow;

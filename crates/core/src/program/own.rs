@@ -13,6 +13,8 @@ pub struct OwnType {
     pub is_untrusted: bool,
     /// The names of the fields, at any depth, that are untrusted.
     pub untrusted_fields: Vec<String>,
+    /// Its shape, and for a field of a prompt's one type, where a template first reads it.
+    pub site: Site,
 }
 
 /// One thing that is asked of such a value, which is the first operand.
@@ -29,6 +31,8 @@ pub struct Site {
     pub written: String,
     /// `file:line:column`. Only the compiler has it.
     pub place: String,
+    /// What the tools know of the value that is asked.
+    pub shape: super::shape::Shape,
 }
 
 #[derive(Clone, Debug, PartialEq)]

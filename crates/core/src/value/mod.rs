@@ -284,3 +284,12 @@ impl<'a, T: Into<Value<'a>> + Clone> From<&[T]> for Value<'a> {
         items.iter().cloned().collect()
     }
 }
+
+/// A JSON object that keeps its order.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! object {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        $crate::Value::Map(vec![$(($key.into(), $crate::Value::from($value).into_static())),*])
+    };
+}

@@ -52,7 +52,9 @@ impl Generator<'_> {
             return;
         }
         let Settings { model, max_tokens, temperature, top_p, stop, tools } = &prompt.settings;
-        let schema = optional(prompt.reply.as_ref().map(|ty| schema(ty, &format!("__REPLY_{index}"))));
+        let schema = optional(
+            prompt.reply.as_ref().map(|ty| schema(&self.reply_type(ty), &format!("__REPLY_{index}"))),
+        );
         let all_tools = if self.set.tools.is_empty() { "__p::Vec::new()" } else { "__tools()" };
         let float = |number: &Option<f64>| number.map(|number| format!("{number:?}"));
         let sampling = [
@@ -82,7 +84,7 @@ impl Generator<'_> {
                 define(
                     out,
                     &mut modules,
-                    ty,
+                    &self.reply_type(ty),
                     Root {
                         module: "replies",
                         name: &prompt.struct_name,
@@ -148,12 +150,16 @@ impl Generator<'_> {
                 "__p::reply::Tool::new({:?}, {:?}, {})",
                 tool.name,
                 tool.description,
-                schema(&tool.params, &holder)
+                schema(&self.reply_type(&tool.params), &holder)
             ));
             let about = format!("The arguments of {}.", code(&tool.name));
             let type_name = if name == "Call" { "CallArguments" } else { &name };
-            let Named { value, parser, .. } =
-                define(out, modules, &tool.params, Root { module: "tools", name: type_name, holder, about });
+            let Named { value, parser, .. } = define(
+                out,
+                modules,
+                &self.reply_type(&tool.params),
+                Root { module: "tools", name: type_name, holder, about },
+            );
             let rename = if self.has_own_params() {
                 String::new()
             } else {
