@@ -124,10 +124,10 @@ def main(cases: list[str]) -> None:
         if "cli" in cases:
             command = [promptc(), "check", "--format", "json", "templates"]
             show("promptc check, 1,000 prompts", statistics.median(run(command, WORK / "ours").cpu for _ in range(ROUNDS)), askama)
-        if "own" in cases:
+    if "own" in cases:
         costs = after_edit([own_crate("ours", 1000), own_crate("askama", 1000)], ["check"], own_template(0))
         show("the same with the user's own type", *(cost.cpu for cost in costs))
-if "release" in cases:
+    if "release" in cases:
         show("release build, 100 prompts", *(cost.cpu for cost in after_edit([crate("ours", 100), crate("askama", 100)], ["build", "--release"])))
     if "growth" in cases:
         small, large = after_edit([crate("ours", 1000, 1), crate("ours", 10_000, 1, "large")], ["check"])
