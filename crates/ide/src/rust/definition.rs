@@ -1,5 +1,7 @@
 //! All that is known of one struct or enum, and how sure that is.
 
+use std::collections::HashMap;
+
 use prompt_core::program::shape::{Definition, Layout, Member, Shape};
 
 use super::index::{Impl, Item, TypeItem, TypeRef};
@@ -69,8 +71,7 @@ impl Resolver<'_> {
         let impls = self.impls_of(root, id, &item.name);
         let members: Vec<Member> =
             item.members.iter().map(|member| self.member(module, member, &item, is_enum)).collect();
-        let inherent =
-            impls.iter().filter(|each| each.trait_name.is_none() && each.resolved == Some(Some(id)));
+        let inherent = impls.iter().filter(|each| each.trait_name.is_none() && each.is_sure);
         let methods = inherent.flat_map(|each| each.methods.iter().map(|method| (each.module, method)));
         let mut methods: Vec<Member> =
             methods.map(|(module, method)| self.member(module, method, method, false)).collect();
@@ -86,6 +87,7 @@ impl Resolver<'_> {
         let implements = |name: &str| impls.iter().any(|each| each.trait_name.as_deref() == Some(name));
         let is_open = own.has_gaps
             || own.in_macros.contains(&item.name)
+            || own.aliases.iter().any(|(alias, name)| *name == item.name && own.in_macros.contains(alias))
             || attributes.may_add_members()
             || implements("Deref");
         let adds_unknown = |each: &Impl| {
@@ -153,26 +155,25 @@ impl Resolver<'_> {
 
     /// The `impl` blocks that are for the type `id`, or that may be.
     fn impls_of(&mut self, root: usize, id: usize, name: &str) -> Vec<Impl> {
-        let mut found = Vec::new();
-        for at in 0..self.index.crates[&root].impls.len() {
-            let each = &self.index.crates[&root].impls[at];
-            let is_namesake = matches!(&each.target, TypeRef::Path(path, _) if path.last().is_some_and(|last| last == name));
-            let resolved = each.resolved.unwrap_or_else(|| {
-                let each = self.index.crates[&root].impls[at].clone();
-                if let Shape::Named(_, id) = self.shape(each.module, &each.target, 0) {
-                    Some(id)
-                } else {
-                    None
+        if self.index.crates[&root].impls_by_type.is_none() {
+            let mut by_type: HashMap<Result<usize, String>, Vec<usize>> = HashMap::new();
+            for (at, each) in self.index.crates[&root].impls.clone().iter().enumerate() {
+                match (self.shape(each.module, &each.target, 0), &each.target) {
+                    (Shape::Named(_, id), _) => by_type.entry(Ok(id)).or_default().push(at),
+                    (_, TypeRef::Path(path, _)) => {
+                        by_type.entry(Err(path.last().cloned().unwrap_or_default())).or_default().push(at)
+                    }
+                    _ => {}
                 }
-            });
-            if let Some(own) = self.index.crates.get_mut(&root) {
-                own.impls[at].resolved = Some(resolved);
-                found.extend(
-                    resolved.map_or(is_namesake, |target| target == id).then(|| own.impls[at].clone()),
-                );
             }
+            self.index.crates.entry(root).or_default().impls_by_type = Some(by_type);
         }
-        found
+        let own = &self.index.crates[&root];
+        let under = |key: Result<usize, String>| {
+            let positions = own.impls_by_type.as_ref().and_then(|all| all.get(&key)).into_iter().flatten();
+            positions.map(move |at| Impl { is_sure: key.is_ok(), ..own.impls[*at].clone() })
+        };
+        under(Ok(id)).chain(under(Err(name.to_owned()))).collect()
     }
 
     fn member(&mut self, module: usize, item: &Item, owner: &Item, is_variant: bool) -> Member {

@@ -30,6 +30,10 @@ pub(super) struct Index {
 pub(super) struct Crate {
     pub dependencies: HashMap<String, PathBuf>,
     pub impls: Vec<Impl>,
+    /// The positions of the `impls` for each type, or under its name where that leads nowhere. Made when first needed.
+    pub impls_by_type: Option<HashMap<Result<usize, String>, Vec<usize>>>,
+    /// Each other name for a type, and the last name in what it stands for.
+    pub aliases: Vec<(String, String)>,
     /// The methods that its own traits declare.
     pub trait_methods: Vec<String>,
     pub traits: HashSet<String>,
@@ -104,8 +108,8 @@ pub(super) struct Impl {
     pub other_functions: Vec<String>,
     /// Whether a macro may add to it.
     pub is_open: bool,
-    /// The type that it is for, once that has been looked up.
-    pub resolved: Option<Option<usize>>,
+    /// Whether it is sure to be for the type that it was looked up for.
+    pub is_sure: bool,
 }
 
 fn stamp(path: &Path) -> Option<SystemTime> {
@@ -124,7 +128,14 @@ impl Index {
                 .filter(|root| index.crates[root].sets.iter().any(|named| named == set))
                 .collect();
             // A crate that uses `promptc generate` names no set. Two that name one may mean different types.
-            match (&naming[..], &roots[..]) {
+            let sources: Vec<usize> = package
+                .roots()
+                .iter()
+                .zip(&roots)
+                .filter(|(file, _)| file.starts_with(package.folder.join("src")))
+                .map(|(_, root)| *root)
+                .collect();
+            match (&naming[..], &sources[..]) {
                 ([only], _) => index.home = Some(*only),
                 ([], [only]) if set.starts_with(&package.folder) => index.home = Some(*only),
                 ([], _) => continue,
@@ -235,6 +246,9 @@ impl Reader<'_> {
     }
 
     fn define(&mut self, ident: &syn::Ident, name: Name) {
+        if let Name::Alias(TypeRef::Path(path, _)) | Name::Import(path) = &name {
+            self.found.aliases.extend(path.last().map(|last| (ident.to_string(), last.clone())));
+        }
         if !self.is_in_block {
             let names = &mut self.index.modules[self.module].names;
             names
@@ -398,7 +412,7 @@ impl Visit<'_> for Reader<'_> {
             methods,
             other_functions,
             is_open,
-            resolved: None,
+            is_sure: false,
         });
         visit::visit_item_impl(self, item);
     }
@@ -412,6 +426,17 @@ impl Visit<'_> for Reader<'_> {
                 module.is_open |= item.ident.is_none();
                 self.note_names(item.mac.tokens.clone());
             }
+        }
+    }
+
+    fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
+        const PLAIN: [&str; 12] = [
+            "assert", "print", "eprint", "write", "format", "panic", "vec", "debug", "info", "warn", "error",
+            "bail",
+        ];
+        let name = statement.mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        if !PLAIN.iter().any(|plain| name.starts_with(plain)) {
+            self.note_names(statement.mac.tokens.clone());
         }
     }
 

@@ -47,10 +47,14 @@ impl Package {
 
     /// The first file of each of its crates.
     pub fn roots(&self) -> Vec<PathBuf> {
-        let listed =
-            ["bin", "example"].into_iter().filter_map(|kind| self.get(&[kind])).flat_map(|all| &all.children);
+        let listed = ["bin", "example", "test", "bench"]
+            .into_iter()
+            .filter_map(|kind| self.get(&[kind]))
+            .flat_map(|all| &all.children);
         let listed = listed.filter_map(|target| Some(self.folder.join(target.get("path")?.text.as_ref()?)));
-        let found = ["src/bin", "examples"].into_iter().flat_map(|folder| entries(&self.folder.join(folder)));
+        let found = ["src/bin", "examples", "tests", "benches"]
+            .into_iter()
+            .flat_map(|folder| entries(&self.folder.join(folder)));
         let found = found.map(|path| if path.is_dir() { path.join("main.rs") } else { path });
         let all = [self.library(), self.folder.join("src/main.rs")].into_iter().chain(listed).chain(found);
         let mut roots: Vec<PathBuf> =

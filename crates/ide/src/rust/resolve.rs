@@ -88,17 +88,19 @@ impl Resolver<'_> {
         }
         let (globs, is_open) = (here.globs.clone(), here.is_open);
         searched.push(module);
-        let mut offered = Vec::new();
+        let (mut offered, mut has_unread_glob) = (Vec::new(), false);
         for glob in globs.iter().filter(|glob| glob.first().is_some_and(|first| first != name)) {
             // Each glob's own path may go through the other globs, so those get few steps.
-            if let Found::Module(other) = self.path(module, glob, steps.max(MOST_STEPS - 3) + 1)
-                && !searched.contains(&other)
-            {
-                offered.extend(self.name(other, name, steps + 1, searched));
+            match self.path(module, glob, steps.max(MOST_STEPS - 3) + 1) {
+                Found::Module(other) if !searched.contains(&other) => {
+                    offered.extend(self.name(other, name, steps + 1, searched))
+                }
+                Found::Std(_) | Found::Unknown => has_unread_glob = true,
+                _ => {}
             }
         }
         // A name from a macro would hide one from a glob. Of two from globs, one may be private.
-        let is_unsure = offered.len() > 1
+        let is_unsure = offered.len() + usize::from(has_unread_glob) > 1
             || (is_open && self.index.crates[&self.index.modules[module].root].in_macros.contains(name));
         offered.pop().map(|only| if is_unsure { Found::Unknown } else { only })
     }
