@@ -5,6 +5,8 @@ usage: bodies.py PROMPTC
 
 import copy
 import json
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,6 +23,7 @@ from openai.types.responses import response_create_params
 Body = dict[str, Any]
 
 SET = Path(__file__).parent.parent / "tests/fixtures/replies"
+WITH_SEED = ["openai", "openai-compatible", "gemini"]
 PHOTOS = ["data:image/png;base64,UE5H", "https://example.com/b.jpg", "data:application/pdf;base64,UERG"]
 CALL = {"id": "c1", "name": "read_file", "arguments": {"path": "a"}, "signature": "c2ln"}
 THINKING = {"api": "anthropic", "json": {"type": "thinking", "thinking": "Hm.", "signature": "s"}}
@@ -51,17 +54,19 @@ def typed_dict(params: type) -> Callable[[Body], None]:
 
 
 def check_gemini(body: Body) -> None:
-    if set(body) - {"systemInstruction", "contents", "tools", "generationConfig"}:
+    if set(body) - {"systemInstruction", "contents", "tools", "toolConfig", "generationConfig"}:
         raise ValueError(f"an unknown key in {list(body)}")
     for content in [body["systemInstruction"], *body["contents"]]:
         gemini.Content.model_validate_json(json.dumps(content))
     for tool in body["tools"]:
         gemini.Tool.model_validate(tool)
+    gemini.ToolConfig.model_validate(body["toolConfig"])
     gemini.GenerationConfig.model_validate(body["generationConfig"])
 
 
 CHECKS: dict[str, Callable[[Body], None]] = {
     "openai": typed_dict(completion_create_params.CompletionCreateParamsNonStreaming),
+    "openai-compatible": typed_dict(completion_create_params.CompletionCreateParamsNonStreaming),
     "openai-responses": typed_dict(response_create_params.ResponseCreateParamsNonStreaming),
     "anthropic": typed_dict(message_create_params.MessageCreateParamsNonStreaming),
     "gemini": check_gemini,
@@ -69,11 +74,16 @@ CHECKS: dict[str, Callable[[Body], None]] = {
 
 
 def body_for(api: str, promptc: str) -> Body:
-    with tempfile.NamedTemporaryFile("w") as history:
+    with tempfile.NamedTemporaryFile("w") as history, tempfile.TemporaryDirectory() as folder:
+        config = Path(shutil.copytree(SET, folder, dirs_exist_ok=True)) / "prompts.toml"
+        settings = 'reasoning = "low"\ntool_choice = "read_file"\n' + ("seed = 7\n" if api in WITH_SEED else "")
+        without_apis = re.sub(r"(?m)^apis = .*$", "", config.read_text())
+        config.write_text(without_apis.replace("[request]\n", f"[request]\n{settings}"))
         json.dump(HISTORY, history)
         history.flush()
         values = ["--var", "task=Go.", "--var", f"photos={json.dumps(PHOTOS)}", "--history", history.name]
-        body: Body = json.loads(subprocess.check_output([promptc, "request", SET, "review", "--api", api, *values]))
+        command = [promptc, "request", folder, "review", "--api", api, *values]
+        body: Body = json.loads(subprocess.check_output(command))
         return body
 
 
@@ -92,6 +102,11 @@ def main(promptc: str) -> None:
         if api == "anthropic":
             # Its older models take this setting, but its SDK no longer has a type for it.
             del body["temperature"]
+        if api == "openai-compatible":
+            # Gemini's compatible endpoint wants a call's signature back in a key that OpenAI's SDK does not have.
+            call = next(message for message in body["messages"] if "tool_calls" in message)["tool_calls"][0]
+            if call.pop("extra_content") != {"google": {"thought_signature": CALL["signature"]}}:
+                sys.exit(f"{api}: the call's signature is not sent back")
         check(body)
         try:
             check(with_a_slip(body))

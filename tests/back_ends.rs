@@ -155,7 +155,7 @@ fn compare(prompt: &dyn Prompt) {
     assert_eq!(prompt.messages(), program.messages(Default::default(), &arguments).unwrap(), "{id} {values:?}");
     let request = prompt.request().history([Message::new(prompt_runtime::Role::User, "before")]);
     let conversation = program.conversation(Default::default(), &arguments).unwrap();
-    let evaluated = Request::new(id, conversation, prompt.__setup()).history([Message::new(prompt_runtime::Role::User, "before")]);
+    let evaluated = Request::new(id, "", conversation, prompt.__setup()).history([Message::new(prompt_runtime::Role::User, "before")]);
     assert_eq!(request.messages(), evaluated.messages(), "{id} {values:?}");
     assert!(text.starts_with(&prompt.info().static_prefix()), "{id} {values:?}");
     let mut appended = " ".to_owned();

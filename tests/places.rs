@@ -77,6 +77,9 @@ fn the_tools_say_nothing_where_rustc_may_accept() {
         (false, "pub struct T(U); deref!(T);"),
         (false, "#[cfg(unix)] pub struct T { pub title: u8 } #[cfg(windows)] pub struct T { pub titel: u8 }"),
         (false, "pub struct T(U); const _: () = { impl core::ops::Deref for T {} };"),
+        (false, "pub struct T(U); type Other = T; deref!(Other);"),
+        (false, "pub struct T(U); const _: () = { deref!(T); };"),
+        (false, "mod a { struct T { title: u8 } } use a::*; use other::*;"),
         (false, "pub use serde_json::Value as T;"),
         (false, "pub struct T { pub title: u8 } mod missing;"),
     ] {
@@ -88,7 +91,8 @@ fn the_tools_say_nothing_where_rustc_may_accept() {
 }
 
 /// A field's type, and a use of it in a template, where `@` is the field.
-const FIELDS: [(&str, &str); 12] = [
+const FIELDS: [(&str, &str); 13] = [
+    ("Names", "{{ @.0 | length }}{{ @.0 | join('+') }}"),
     ("String", "{{ @ | upper }}"),
     ("u8", "{{ @ + 1 }}"),
     ("f64", "{{ @ | fixed(2) }}"),
@@ -137,7 +141,8 @@ fn case() -> impl Strategy<Value = (String, String)> {
                 "#![allow(unused)] use std::collections::BTreeMap;
             {derive} {a} pub struct T {{ {declared} #[serde(skip)] pub hidden: u8 }}
             /// A person.\n{derive} {b} pub struct Inner {{ pub first_name: String }}
-            {derive} {c} pub enum Level {{ Low, #[serde(rename = \"top\")] VeryHigh }}
+                        {derive} pub struct Names(pub Vec<String>);
+{derive} {c} pub enum Level {{ Low, #[serde(rename = \"top\")] VeryHigh }}
             {derive} {d} {tag} pub enum Step {{ Wait, /// Reads.\n ReadFile {{ file_path: String }} }}"
             );
             (types, body)

@@ -9,10 +9,10 @@ use std::time::{Duration, SystemTime};
 /// Builds with other features, or of other targets, may still need the files before the newest.
 const MOST_KEPT: usize = 16;
 
-/// Writes `code`, for the set in `folder`, among the build's outputs, and returns its path.
+/// Writes `code`, which is one `part` of the set in `folder`, among the build's outputs, and returns its path.
 ///
 /// It is `None` where no such file can serve. rust-analyzer, for one, has no folder for outputs.
-pub fn write(folder: &Path, code: &str) -> Option<String> {
+pub fn write(folder: &Path, part: usize, code: &str) -> Option<String> {
     let arguments: Vec<String> =
         std::env::args_os().map(|each| each.to_string_lossy().into_owned()).collect();
     // An `async` block records its file for a panic, which would put a path of this machine in a release binary.
@@ -22,7 +22,7 @@ pub fn write(folder: &Path, code: &str) -> Option<String> {
         return None;
     }
     let outputs = arguments.iter().skip_while(|each| *each != "--out-dir").nth(1)?;
-    let home = std::path::absolute(outputs).ok()?.join("prompts").join(hash(&folder));
+    let home = std::path::absolute(outputs).ok()?.join("prompts").join(hash(&(folder, part)));
     // The name comes from the content, so builds that run at once can never read one another's code.
     let path = home.join(format!("{}.rs", hash(&code)));
     if !path.is_file() {

@@ -43,8 +43,10 @@ pub fn expand(Input { runtime, attributes, visibility, name, text }: &Input) -> 
         (text.span().unwrap(), Features { reply: runtime.has("reply"), ..Features::default() });
     let code = prompt_compiler::codegen::generate(&set, features)
         .replace(&format!(" // {file}:"), &format!(" // {}:{}, in its text at ", start.file(), start.line()));
-    let (diagnostics, items) =
-        (crate::diagnostics(&set, "", text.span()), runtime.items(&set, file.as_ref(), &code)?);
+    let (diagnostics, items) = (
+        crate::diagnostics(&set, "", text.span()),
+        runtime.items(&crate::filed(&set, file.as_ref(), 0, code))?,
+    );
 
     // The module keeps the set's own items, such as `StepId`, apart from those of other inline prompts.
     let module = format_ident!("__prompt_{name}");

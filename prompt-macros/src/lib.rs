@@ -66,12 +66,8 @@ fn expand_set(Input { runtime, path }: &Input) -> Result<TokenStream> {
     let location = Location::of(&path.value()).map_err(|message| Error::new(path.span(), message))?;
     let set = runtime.compile(&location.disk, path.span())?;
     let is_grouped = codegen::suits_groups(&set);
-    let code = if is_grouped {
-        codegen::generate_in_groups(&set, features)
-    } else {
-        codegen::generate(&set, features)
-    };
-    let mut items = runtime.items(&set, location.disk.folder(), &code)?;
+    let file = |part: usize, code: String| filed(&set, location.disk.folder(), part, code);
+    let mut items = runtime.items(&codegen::generate_in_parts(&set, features, is_grouped, &file))?;
     if is_grouped {
         // The groups name one another through this module. A function that calls the macro could not serve.
         items = quote! { #[allow(unused_imports)] pub use __set::*; mod __set { #items } };
@@ -103,19 +99,23 @@ impl Runtime {
         }
     }
 
-    /// `code`, which is for the set in `folder`, after the import of the runtime's hidden module.
-    fn items(&self, set: &Compilation, folder: &Path, code: &str) -> Result<TokenStream> {
-        let quiet = || format!("__p::allow! {{ #![allow({})]\n{code}}}\n", codegen::LINTS);
-        let code = match codegen::has_places(set).then(|| file::write(folder, &quiet())).flatten() {
-            Some(path) => quote! { ::core::include!(#path); },
-            // This goes straight to rustc's lexer. proc-macro2's would read it all first, and macros run unoptimised.
-            None => code
-                .parse::<proc_macro::TokenStream>()
-                .map_err(|cause| Error::new(Span::call_site(), cause))?
-                .into(),
-        };
+    /// `code`, after the import of the runtime's hidden module.
+    fn items(&self, code: &str) -> Result<TokenStream> {
+        // This goes straight to rustc's lexer. proc-macro2's would read it all first, and macros run unoptimised.
+        let code =
+            code.parse::<proc_macro::TokenStream>().map_err(|cause| Error::new(Span::call_site(), cause))?;
+        let code = TokenStream::from(code);
         let (runtime, private) = (&self.name, Ident::new(codegen::PRIVATE_MODULE, Span::call_site()));
         Ok(quote! { use #runtime::#private as __p; #code })
+    }
+}
+
+/// An `include!` of `code`, if rustc may find the prompts' mistakes in it, and otherwise `code` itself.
+fn filed(set: &Compilation, folder: &Path, part: usize, code: String) -> String {
+    let quiet = || format!("__p::allow! {{ #![allow({})]\n{code}}}\n", codegen::LINTS);
+    match codegen::has_places(set).then(|| file::write(folder, part, &quiet())).flatten() {
+        Some(path) => format!("::core::include!({path:?});"),
+        None => code,
     }
 }
 

@@ -19,6 +19,7 @@
 //! | `macros` (default) | `prompts!` |
 //! | `json` | serde values for [`Catalog`], and the `request` module |
 //! | `reply` | the generated `request()`, `parse()` and `parser()`, and the `reply` module |
+//! | `client` | the `client` module, which sends a request and gives the typed reply |
 //! | `schemars` | your own types as replies and as tools' arguments |
 //! | `tokens` | `max_tokens` in contracts |
 //! | `reload` | the generated `overrides()`, and its `Overrides` handle |
@@ -49,7 +50,12 @@ pub mod __v3;
 pub use marker::MarkerDetector;
 #[cfg(feature = "reload")]
 pub use overrides::{Overrides, ReloadDiagnostic, ReloadReport};
+#[cfg(feature = "reply")]
+pub use prompt::Typed;
 pub use prompt::{Prompt, View};
+#[cfg(feature = "client")]
+#[doc(inline)]
+pub use prompt_client as client;
 pub use prompt_core::{
     Api, Attachment, Catalog, Displayable, Echo, Error, ErrorKind, Info, Media, Message, NO_VALUES, Role,
     ToolCall, ToolResult, Value, ValueProblem, Variable,

@@ -27,8 +27,6 @@ pub use prompt_core::program::{Variant, position};
 use prompt_core::value::operation;
 pub use prompt_core::value::operation::Op;
 pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
-#[cfg(feature = "reply")]
-pub use prompt_reply::__private as reply;
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
 #[cfg(feature = "macros")]
@@ -36,6 +34,8 @@ pub use {
     crate::__allow as allow,
     prompt_macros::{expand, expand_inline},
 };
+#[cfg(feature = "reply")]
+pub use {crate::Typed, prompt_reply::__private as reply};
 
 pub use crate::__require as require;
 #[cfg(feature = "reload")]
@@ -74,7 +74,7 @@ pub fn view<E: Choice, M: Choice>(prompt: &(dyn Prompt + Sync)) -> View<'_, E, M
 }
 
 #[inline]
-pub fn view_of<E: Choice, M: Choice, P: Prompt>(prompt: &P) -> View<'_, E, M, P> {
+pub fn view_of<E: Choice, M: Choice, P: Prompt, R>(prompt: &P) -> View<'_, E, M, P, R> {
     View::new(prompt)
 }
 

@@ -40,10 +40,15 @@ pub trait Prompt {
         conversation(self).messages
     }
 
-    /// All that a model is sent. Here the reply is text; a generated struct's own `request` is typed.
+    /// All that a model is sent. Here the reply is text. A generated struct's own `request` is typed.
     #[cfg(feature = "reply")]
     fn request(&self) -> crate::reply::Request {
-        crate::reply::Request::new(self.__entry().id, conversation(self), self.__setup())
+        crate::reply::Request::new(
+            self.__entry().id,
+            self.info().fingerprint(),
+            conversation(self),
+            self.__setup(),
+        )
     }
 
     /// What the compiler knew about this prompt.
@@ -77,6 +82,54 @@ pub trait Prompt {
     }
 }
 
+/// A prompt whose request has the type `R`, which holds the types of its reply and its tool calls.
+///
+/// Every generated struct is one, and so is its [`View`]. For `dyn Prompt`, the reply is text.
+#[cfg(feature = "reply")]
+pub trait Typed<R>: Prompt {
+    #[doc(hidden)]
+    fn __typed(&self, request: crate::reply::Request) -> R;
+}
+
+#[cfg(feature = "reply")]
+mod typed {
+    use super::{Prompt, Typed, View};
+    use crate::reply::{Request, ToolPrompt};
+
+    macro_rules! as_text {
+        ($([$($parameter:tt)*] $ty:ty),*) => {$(
+            impl<$($parameter)*> Typed<Request> for $ty {
+                fn __typed(&self, request: Request) -> Request {
+                    request
+                }
+            }
+        )*};
+    }
+
+    as_text!([] dyn Prompt + '_, [] dyn Prompt + Sync + '_, [] dyn Prompt + Send + '_, [] dyn Prompt + Send + Sync + '_, [E, M, P: Prompt + ?Sized] View<'_, E, M, P>);
+
+    impl<E, M, P: Typed<Request<T, Q, C>>, T, Q, C> Typed<Request<T, Q, C>>
+        for View<'_, E, M, P, Request<T, Q, C>>
+    {
+        fn __typed(&self, request: Request) -> Request<T, Q, C> {
+            self.prompt.__typed(request)
+        }
+    }
+
+    impl<E, M, P: Typed<Request<T, Q, C>>, T, Q, C> View<'_, E, M, P, Request<T, Q, C>> {
+        /// All that a model is sent, with the prompt's types for the reply and the tool calls.
+        pub fn request(&self) -> Request<T, Q, C> {
+            self.__typed(Prompt::request(self))
+        }
+    }
+
+    impl<E, M, P: Prompt + ToolPrompt, R> ToolPrompt for View<'_, E, M, P, R> {
+        fn __describe(&self) -> (&'static str, String) {
+            (self.__entry().id, Prompt::render(self))
+        }
+    }
+}
+
 fn conversation(prompt: &(impl Prompt + ?Sized)) -> Conversation {
     let mut marks = Marks::default();
     let text = prompt.__write(String::new(), prompt.__variant(), Some(&mut marks));
@@ -84,28 +137,28 @@ fn conversation(prompt: &(impl Prompt + ?Sized)) -> Conversation {
 }
 
 /// A prompt in a chosen edition, or for a chosen model. `E` and `M` are its set's `Edition` and `Model`.
-/// `P` is the prompt's struct where that holds your own types, which may not be `Sync`.
+/// `P` is the prompt's struct where that holds your own types, or has a reply type or tools. `R` is then its request.
 ///
 /// ```
 /// # mod prompts { prompt_runtime::prompts!("prompts"); }
 /// let prompt = prompts::FixIssue { issue_number: 7 };
 /// assert_eq!(prompt.edition(prompts::Edition::Brief).render(), "Fix #7.");
 /// ```
-pub struct View<'p, E, M, P: ?Sized = dyn Prompt + Sync + 'p> {
+pub struct View<'p, E, M, P: ?Sized = dyn Prompt + Sync + 'p, R = ()> {
     prompt: &'p P,
     variant: Variant,
-    choices: PhantomData<fn(E, M)>,
+    choices: PhantomData<fn(E, M) -> R>,
 }
 
-impl<E, M, P: ?Sized> Copy for View<'_, E, M, P> {}
+impl<E, M, P: ?Sized, R> Copy for View<'_, E, M, P, R> {}
 
-impl<E, M, P: ?Sized> Clone for View<'_, E, M, P> {
+impl<E, M, P: ?Sized, R> Clone for View<'_, E, M, P, R> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<'p, E: Choice, M: Choice, P: Prompt + ?Sized> View<'p, E, M, P> {
+impl<'p, E: Choice, M: Choice, P: Prompt + ?Sized, R> View<'p, E, M, P, R> {
     pub(crate) fn new(prompt: &'p P) -> Self {
         Self { prompt, variant: Variant::default(), choices: PhantomData }
     }
@@ -131,7 +184,7 @@ impl<'p, E: Choice, M: Choice, P: Prompt + ?Sized> View<'p, E, M, P> {
     }
 }
 
-impl<E, M, P: Prompt + ?Sized> Prompt for View<'_, E, M, P> {
+impl<E, M, P: Prompt + ?Sized, R> Prompt for View<'_, E, M, P, R> {
     fn __entry(&self) -> &'static Entry {
         self.prompt.__entry()
     }
@@ -154,13 +207,13 @@ impl<E, M, P: Prompt + ?Sized> Prompt for View<'_, E, M, P> {
     }
 }
 
-impl<E, M, P: Prompt + ?Sized> fmt::Display for View<'_, E, M, P> {
+impl<E, M, P: Prompt + ?Sized, R> fmt::Display for View<'_, E, M, P, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         crate::__v3::display(self, f)
     }
 }
 
-impl<E, M, P: Prompt + ?Sized> fmt::Debug for View<'_, E, M, P> {
+impl<E, M, P: Prompt + ?Sized, R> fmt::Debug for View<'_, E, M, P, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("View").field(&self.info()).finish()
     }

@@ -10,7 +10,6 @@
 //! assert_eq!(body["messages"][0]["content"], "Hello");
 //! ```
 
-use prompt_core::message::wire;
 use serde_json::Value;
 
 use crate::{Api, Message};
@@ -31,5 +30,5 @@ pub fn gemini(messages: &[Message]) -> Value {
 }
 
 fn body(api: Api, messages: &[Message]) -> Value {
-    Value::from(&crate::Value::map(wire::turns(api, messages, api == Api::Anthropic)))
+    Value::from(&prompt_provider::body::messages(api, messages))
 }

@@ -14,7 +14,10 @@ mod released {
 
 #[test]
 fn the_documented_program_gives_the_released_output() {
-    super::assert_same_lines(&released::output(), include_str!("104f9c1/output.txt"));
+    // The release sent Gemini a call with no signature, which Gemini 3 refuses.
+    let call = r#"\"args\":{\"path\":\"a\"}}"#;
+    let signed = format!(r#"{call},\"thoughtSignature\":\"skip_thought_signature_validator\""#);
+    super::assert_same_lines(&released::output(), &include_str!("104f9c1/output.txt").replace(call, &signed));
 }
 
 fn copy(from: &Path, to: &Path) {

@@ -36,6 +36,8 @@ pub enum Command {
     Render(Render),
     /// Print the JSON body that one prompt sends to an API
     Request(Request),
+    /// Send one prompt to a model, and print its reply
+    Run(Run),
     /// Read a model's reply on standard input, and print its value as JSON
     Parse {
         set: PathBuf,
@@ -61,6 +63,8 @@ pub enum Command {
         /// Only print the URL
         #[arg(long)]
         no_open: bool,
+        #[command(flatten)]
+        provider: Provider,
     },
     /// Run the language server on standard input and output
     Lsp {
@@ -146,13 +150,59 @@ pub struct Render {
 #[derive(Args)]
 pub struct Request {
     #[command(flatten)]
-    pub prompt: Filled,
-    /// openai, openai-responses, anthropic or gemini
-    #[arg(long)]
+    pub conversation: Conversation,
+    /// openai, openai-compatible, openai-responses, anthropic or gemini
+    #[arg(long, env = "PROMPTC_API")]
     pub api: prompt_core::Api,
+    /// The provider's name for the model, in place of the prompt's
+    #[arg(long, value_name = "NAME")]
+    pub api_model: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub conversation: Conversation,
+    #[command(flatten)]
+    pub provider: Provider,
+    /// Stream the response
+    #[arg(long)]
+    pub stream: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: RunFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum RunFormat {
+    Text,
+    Json,
+}
+
+// A prompt, with what goes round it in a request.
+#[derive(Args)]
+pub struct Conversation {
+    #[command(flatten)]
+    pub prompt: Filled,
     /// Earlier messages, as a JSON list of {"role", "content"}
     #[arg(long, value_name = "FILE")]
     pub history: Option<PathBuf>,
+    /// More tools, as a JSON list of {"name", "description", "inputSchema"}
+    #[arg(long, value_name = "FILE")]
+    pub tools: Option<PathBuf>,
+}
+
+// Where a call goes. The key comes only from the environment, since others can see a command's arguments.
+#[derive(Args)]
+pub struct Provider {
+    /// openai, openai-compatible, openai-responses, anthropic or gemini. The key is read from PROMPTC_API_KEY
+    #[arg(long, env = "PROMPTC_API")]
+    pub api: Option<prompt_core::Api>,
+    /// The API's base URL, such as http://127.0.0.1:8080/v1 (default: the provider's own)
+    #[arg(long, env = "PROMPTC_URL", hide_env_values = true)]
+    pub url: Option<String>,
+    /// The provider's name for the model, in place of the prompt's
+    #[arg(long, value_name = "NAME")]
+    pub api_model: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -320,8 +370,10 @@ pub fn parse() -> (Cli, Vec<(String, String)>) {
     }
     let matches = Cli::command().get_matches_from(rest);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    if !values.is_empty() && !matches!(cli.command, None | Some(Command::Render(_) | Command::Request(_))) {
-        usage_error("only `render`, `request` and `--return` take --uv-NAME");
+    if !values.is_empty()
+        && !matches!(cli.command, None | Some(Command::Render(_) | Command::Request(_) | Command::Run(_)))
+    {
+        usage_error("only `render`, `request`, `run` and `--return` take --uv-NAME");
     }
     if let (Some(Command::Check(check)), Some((_, matches))) = (&mut cli.command, matches.subcommand()) {
         let flags = [

@@ -15,6 +15,7 @@ mod preview;
 mod reference;
 mod render;
 mod reply;
+mod run;
 mod runs;
 mod serve;
 mod set;
@@ -49,9 +50,12 @@ fn run(cli: Cli, values: Vec<(String, String)>) -> Outcome {
         Command::List { set, format } => inspect::list(&set, format),
         Command::Render(arguments) => render::prompt(&arguments, values),
         Command::Request(arguments) => reply::request(&arguments, values),
+        Command::Run(arguments) => run::run(&arguments, values),
         Command::Parse { set, id, stop } => reply::parse(&set, &id, stop),
         Command::Test { set, update } => snapshots::run(&set, update),
-        Command::Preview { set, port, no_open } => preview::run(&set, port, !no_open),
+        Command::Preview { set, port, no_open, provider } => {
+            preview::run(&set, port, !no_open, provider.caller())
+        }
         Command::Lsp { .. } => lsp::run(),
         Command::Stats { set, format } => inspect::stats(&set, format),
         Command::Diff { old, new, exit_code } => diff::run(&old, &new, exit_code),

@@ -7,33 +7,64 @@ use std::sync::Arc;
 use prompt_compiler::{Compilation, Inputs, Prompt, ReplyType};
 
 use prompt_core::{Message, Value};
-use prompt_runtime::reply::__private::{Compiled, Setup, Tool, json_parser};
-use prompt_runtime::reply::{Request, Stop};
+use prompt_runtime::reply::__private::{Compiled, Setup, Tool, json_parser, printed_parser};
+use prompt_runtime::reply::{AnyCall, NoTools, Request, RuntimeTool, Stop};
 
 use crate::arguments;
 use crate::output::{self, Outcome};
 use crate::render::{self, Chosen};
 
+/// A request whose reply is its text, or its JSON as text.
+pub type Printed = Request<String, serde_json::Value, AnyCall<NoTools>>;
+
 pub fn request(arguments: &arguments::Request, flags: Vec<(String, String)>) -> Outcome {
-    let filled = &arguments.prompt;
-    let set = render::open(&filled.set, filled.example.is_some())?;
-
-    let Chosen { prompt, inputs } = render::choose(&set, filled, flags)?;
-
-    let history = arguments.history.as_deref().map(history).transpose()?.unwrap_or_default();
-    let body = request_of(&set.compiled, prompt, &inputs)?.history(history).body(arguments.api)?;
+    let request = from_arguments(&arguments.conversation, flags)?;
+    let body = arguments.api_model.iter().fold(request, Request::model).body(arguments.api)?;
     output::print(&(Value::from_json(&body)?.to_indented_json(2) + "\n"))
 }
 
+pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, String)>) -> Outcome<Printed> {
+    let filled = &arguments.prompt;
+    let set = render::open(&filled.set, true)?;
+    let Chosen { prompt, inputs } = render::choose(&set, filled, flags)?;
+    let history: Vec<Message> = list(arguments.history.as_deref(), "messages")?;
+    let tools: Vec<RuntimeTool> = list(arguments.tools.as_deref(), "tools")?;
+    Ok(request_of(&set.compiled, prompt, &inputs)?.history(history).with_runtime_tools(tools))
+}
+
 /// The request that the generated code would make of `inputs`.
-pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Outcome<Request> {
-    let conversation = inputs.conversation(&prompt.program)?;
+pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Outcome<Printed> {
+    let program = &prompt.program;
     let offered = set.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name));
-    let tools =
-        offered.map(|tool| Ok(Tool::new(tool.name.clone(), tool.description.clone(), schema(&tool.params)?)));
-    let setup =
-        Setup::new(prompt.reply.as_ref().map(schema).transpose()?, tools.collect::<Result<_, String>>()?);
-    Ok(Request::new(&prompt.program.id, conversation, setup.with_settings(prompt.settings.clone())))
+    let tools = offered
+        .map(|tool| Ok(Tool::new(tool.name.clone(), description(set, tool, inputs)?, schema(&tool.params)?)));
+    let setup = Setup::new(prompt.reply.as_ref().map(schema).transpose()?, tools.collect::<Outcome<_>>()?)
+        .with_settings(prompt.settings.clone());
+    let request = Request::new(
+        &program.id,
+        &program.body(inputs.variant).fingerprint,
+        inputs.conversation(program)?,
+        setup,
+    );
+    Ok(request.untyped(printed_parser))
+}
+
+/// A prompt that describes a tool takes its values from its first example. Beside stand-ins, a sample will do.
+fn description(set: &Compilation, tool: &prompt_compiler::Tool, inputs: &Inputs) -> Outcome<String> {
+    let Some(id) = tool.prompt.as_ref().filter(|_| tool.description.is_empty()) else {
+        return Ok(tool.description.clone());
+    };
+    let sound = set.prompts.iter().find(|prompt| prompt.program.id == *id && !prompt.broken);
+    let Prompt { program, examples, .. } = sound
+        .ok_or_else(|| format!("`{id}` describes the tool `{}`, and is missing or has errors", tool.name))?;
+    let values = examples
+        .first()
+        .map(|example| example.values.clone())
+        .or_else(|| inputs.has_stand_ins.then(|| prompt_compiler::sample(program)));
+    let values = values.ok_or_else(|| {
+        format!("`{id}` describes the tool `{}`, and needs values; give it an example", tool.name)
+    })?;
+    Ok(Inputs::example(program.body(Default::default()), &values).text(program)?)
 }
 
 pub fn schema(ty: &ReplyType) -> Result<Arc<Compiled>, String> {
@@ -45,9 +76,10 @@ pub fn schema(ty: &ReplyType) -> Result<Arc<Compiled>, String> {
     }
 }
 
-fn history(path: &Path) -> Outcome<Vec<Message>> {
+fn list<T: serde::de::DeserializeOwned>(path: Option<&Path>, what: &str) -> Outcome<Vec<T>> {
+    let Some(path) = path else { return Ok(Vec::new()) };
     Ok(serde_json::from_str(&render::read(path)?)
-        .map_err(|cause| format!("cannot read `{}` as a list of messages: {cause}", path.display()))?)
+        .map_err(|cause| format!("cannot read `{}` as a list of {what}: {cause}", path.display()))?)
 }
 
 pub fn parse(set: &Path, id: &str, stop: Option<arguments::Stop>) -> Outcome {

@@ -2,6 +2,7 @@
 
 use prompt_compiler::{Compilation, Prompt, ReplyType};
 use prompt_core::{Value, object};
+use prompt_runtime::reply::SchemaMode;
 
 /// The settings, the tools and the reply's schema of `prompt`, or `None` if it has none of them.
 pub fn described(set: &Compilation, prompt: &Prompt) -> Option<String> {
@@ -18,6 +19,25 @@ pub fn described(set: &Compilation, prompt: &Prompt) -> Option<String> {
         ("temperature", settings.temperature.into()),
         ("top_p", settings.top_p.into()),
         ("stop", settings.stop.iter().collect()),
+        ("reasoning", settings.reasoning.as_ref().into()),
+        ("tool_choice", settings.tool_choice.as_ref().into()),
+        ("seed", settings.seed.into()),
+        (
+            "schema",
+            SchemaMode::NAMED[1..]
+                .iter()
+                .find(|(_, mode)| *mode == settings.schema)
+                .map(|(name, _)| *name)
+                .into(),
+        ),
+        (
+            "extra",
+            settings
+                .extra
+                .iter()
+                .map(|(api, json)| Value::map([(api.as_str(), Value::from_json(json).unwrap_or_default())]))
+                .collect(),
+        ),
         ("tools", tools.collect()),
         ("reply", prompt.reply.as_ref().map(schema).into()),
     ];

@@ -128,7 +128,7 @@ pub struct Prompt {
     /// The type of its reply.
     pub reply: Option<ReplyType>,
     /// The settings of its requests.
-    pub settings: prompt_schema::Settings,
+    pub settings: prompt_provider::Settings,
     /// Its examples, if those were asked for.
     pub examples: Vec<Example>,
     /// Where its names are, if that was asked for.

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use fancy_regex::Regex;
-use prompt_core::Value;
-use prompt_schema::{Json, Kind, Rule, Schema};
+use prompt_core::{Api, Value};
+use prompt_schema::{Json, Kind, Rule, Schema, Subset};
 
 #[derive(Debug)]
 pub struct Compiled {
@@ -14,6 +14,10 @@ pub struct Compiled {
     pub(crate) patterns: HashMap<String, Result<Regex, String>>,
     /// The folded key of every field.
     pub(crate) keys: HashSet<String>,
+    /// As it was given.
+    pub(crate) json: Json,
+    /// For each of `Api::ALL`, once it has been asked for.
+    subsets: Vec<OnceLock<Result<Subset, String>>>,
 }
 
 /// Gives a schema, which is read when it is first needed.
@@ -60,7 +64,19 @@ impl Compiled {
         let compile = |pattern: &String| {
             (pattern.clone(), Regex::new(&from_javascript(pattern)).map_err(|cause| cause.to_string()))
         };
-        Arc::new(Self { patterns: patterns.into_iter().map(compile).collect(), keys, schema })
+        Arc::new(Self {
+            patterns: patterns.into_iter().map(compile).collect(),
+            keys,
+            schema,
+            json: json.clone(),
+            subsets: Api::ALL.iter().map(|_| OnceLock::new()).collect(),
+        })
+    }
+
+    /// The schema in the strict subset of `api`, or why that cannot carry it.
+    pub(crate) fn subset(&self, api: Api) -> Result<&Subset, &String> {
+        let at = Api::ALL.iter().position(|each| *each == api).unwrap_or(0);
+        self.subsets[at].get_or_init(|| self.schema.subset(&prompt_provider::limits(api).dialect)).as_ref()
     }
 }
 

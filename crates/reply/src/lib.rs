@@ -30,7 +30,15 @@ mod setup;
 pub use error::{Error, ErrorKind, Problem, Repair, RepairKind};
 pub use parser::{Calls, NoTools, Parsed, Parser, Stop};
 pub use prompt_core::Api;
-pub use request::{Request, RequestError};
+pub use prompt_provider::SchemaMode;
+pub use request::{
+    Answer, AnyCall, Called, CatalogExt, JsonRequest, Request, RequestError, RuntimeTool, ToolPrompt,
+};
+
+/// What a model sent back, for a program that has its own HTTP client. See [`Request::accept`].
+pub mod response {
+    pub use prompt_provider::response::{Completion, Decoder, Error, ErrorKind, Finish, Usage};
+}
 
 /// What generated code and `promptc` name.
 #[doc(hidden)]
@@ -50,8 +58,9 @@ pub mod __private {
     pub use crate::fit::Fitted;
     #[cfg(feature = "schemars")]
     pub use crate::own::{format_of, own_parser, schema_of};
-    pub use crate::parser::{json_parser, parse_arguments, parser, unknown_tool};
+    pub use crate::parser::{json_parser, parse_arguments, parser, printed_parser, unknown_tool};
     pub use crate::partial::{Event, Partial, Step, begun};
+    pub use crate::request::Reading;
     pub use crate::setup::{Setup, Tool};
-    pub use crate::{Calls, Error, NoTools, Parser, Request, Stop};
+    pub use crate::{Api, Calls, Error, NoTools, Parser, Request, SchemaMode, Stop, ToolPrompt};
 }

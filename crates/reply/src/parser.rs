@@ -6,10 +6,11 @@ use std::sync::Arc;
 use crate::build::Build;
 use crate::choose::choose;
 use crate::compiled::Compiled;
-use crate::error::{Error, ErrorKind, Repair, excerpt};
+use crate::error::{Error, ErrorKind, Repair, RepairKind, excerpt};
 use crate::fit::Fitted;
 use crate::follow::Follower;
 use crate::partial::Partial;
+use crate::prose::peeled;
 use crate::scan::Scanner;
 
 const MOST_BYTES: usize = 16 << 20;
@@ -30,6 +31,12 @@ pub enum Stop {
 pub trait Calls: Sized {
     /// The call of the tool `name`, with `arguments` read as a reply is.
     fn parse(name: &str, arguments: &str) -> Result<Self, Error>;
+
+    /// The call of a tool that has no Rust type, if this type can hold one.
+    #[doc(hidden)]
+    fn __from_json(_name: &str, _arguments: serde_json::Value) -> Option<Self> {
+        None
+    }
 }
 
 /// The calls of a set that has no tools.
@@ -44,6 +51,8 @@ pub struct Parsed<T> {
     pub value: T,
     /// Empty for strict JSON of the right type.
     pub repairs: Vec<Repair>,
+    /// Whether there was more round the answer than reasoning, a fence or tags.
+    pub(crate) has_prose: bool,
 }
 
 /// Reads one reply as it streams, in time that is linear in its length.
@@ -162,11 +171,11 @@ impl<T, P> Parser<T, P> {
     /// `finish` for a whole reply, with no copy and no partial value.
     #[doc(hidden)]
     pub fn parse(self, text: &str, stop: Stop) -> Result<T, Error> {
-        if text.len() > MOST_BYTES {
-            Err(too_long())
-        } else {
-            self.read(text, stop).map(|parsed| parsed.value)
-        }
+        self.parse_with_repairs(text, stop).map(|parsed| parsed.value)
+    }
+
+    pub(crate) fn parse_with_repairs(self, text: &str, stop: Stop) -> Result<Parsed<T>, Error> {
+        if text.len() > MOST_BYTES { Err(too_long()) } else { self.read(text, stop) }
     }
 
     fn read(mut self, text: &str, stop: Stop) -> Result<Parsed<T>, Error> {
@@ -183,7 +192,9 @@ impl<T, P> Parser<T, P> {
             Reading::Plain { .. } if stop == Stop::CutOff || !self.split.is_empty() => {
                 Err(Error::new(ErrorKind::Incomplete, "the reply stops before its end"))
             }
-            Reading::Plain { build, .. } => Ok(Parsed { value: build(text), repairs: Vec::new() }),
+            Reading::Plain { build, .. } => {
+                Ok(Parsed { value: build(text), repairs: Vec::new(), has_prose: false })
+            }
             Reading::Typed { compiled, build, .. } => {
                 // The final value can then take the memory of the partial one.
                 drop(self.follower);
@@ -202,10 +213,19 @@ impl<T, P> Parser<T, P> {
                     &self.scanner,
                     if self.split.is_empty() { stop } else { Stop::CutOff },
                 )?;
+                let has_prose = answer.repairs.iter().any(|repair| repair.kind == RepairKind::Surroundings)
+                    && {
+                        let rest = peeled(&text[self.scanner.after_reasoning..]);
+                        !self
+                            .scanner
+                            .candidates
+                            .iter()
+                            .any(|each| text.get(each.start()..each.end()) == Some(rest))
+                    };
                 // What is built can then take the tape's memory.
                 drop(self.scanner);
                 let value = build(answer.value).map_err(|message| Error::new(ErrorKind::Invalid, message))?;
-                Ok(Parsed { value, repairs: answer.repairs })
+                Ok(Parsed { value, repairs: answer.repairs, has_prose })
             }
         }
     }
@@ -231,6 +251,30 @@ impl Parser<String, String> {
     pub fn text() -> Self {
         Self::new(Reading::Plain { build: str::to_owned, follow: String::push_str })
     }
+}
+
+impl Parser<serde_json::Value, serde_json::Value> {
+    /// Gives the reply as JSON. With no schema, that is its text.
+    pub(crate) fn json(schema: Option<Arc<Compiled>>) -> Self {
+        match schema {
+            Some(compiled) => Self::typed(compiled, |value| {
+                serde_json::to_value(value.as_built()).map_err(|cause| cause.to_string())
+            }),
+            None => Self::new(Reading::Plain { build: |text| text.into(), follow: append }),
+        }
+    }
+}
+
+fn append(json: &mut serde_json::Value, more: &str) {
+    match json {
+        serde_json::Value::String(text) => *text += more,
+        _ => *json = more.into(),
+    }
+}
+
+/// Gives the reply's JSON as text, which keeps the order of its keys. With no schema, it gives the reply itself.
+pub fn printed_parser(schema: Option<Arc<Compiled>>) -> Parser<String, serde_json::Value> {
+    schema.map_or_else(|| Parser::new(Reading::Plain { build: str::to_owned, follow: append }), json_parser)
 }
 
 impl Calls for NoTools {

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use prompt_schema::Settings;
+use prompt_core::Api;
+use prompt_provider::{SchemaMode, Settings};
 
 use crate::compiled::Compiled;
 
@@ -11,15 +12,19 @@ use crate::compiled::Compiled;
 pub struct Setup {
     pub(crate) settings: Settings,
     pub(crate) schema: Option<Arc<Compiled>>,
-    /// All the tools of the set.
+    /// All the tools of the set, and then those that were added at run time.
     pub(crate) tools: Vec<Tool>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub(crate) name: Cow<'static, str>,
+    /// Empty until the prompt that describes it has been given its values.
     pub(crate) description: Cow<'static, str>,
     pub(crate) schema: Arc<Compiled>,
+    /// The id of the prompt that describes it.
+    pub(crate) prompt: Option<Cow<'static, str>>,
+    pub(crate) is_from_run_time: bool,
 }
 
 impl Tool {
@@ -28,7 +33,18 @@ impl Tool {
         description: impl Into<Cow<'static, str>>,
         schema: Arc<Compiled>,
     ) -> Self {
-        Self { name: name.into(), description: description.into(), schema }
+        Self {
+            name: name.into(),
+            description: description.into(),
+            schema,
+            prompt: None,
+            is_from_run_time: false,
+        }
+    }
+
+    #[must_use]
+    pub fn described_by(self, prompt: impl Into<Cow<'static, str>>) -> Self {
+        Self { prompt: Some(prompt.into()), ..self }
     }
 }
 
@@ -57,6 +73,21 @@ impl Setup {
     #[must_use]
     pub fn lists(mut self, stop: &[&str], tools: &[&str]) -> Self {
         self.settings = Settings { stop: texts(stop), tools: texts(tools), ..self.settings };
+        self
+    }
+
+    #[must_use]
+    pub fn steering(
+        mut self,
+        reasoning: Option<&str>,
+        tool_choice: Option<&str>,
+        seed: Option<i64>,
+        schema: SchemaMode,
+        extra: &[(Api, &str)],
+    ) -> Self {
+        let (reasoning, tool_choice) = (reasoning.map(str::to_owned), tool_choice.map(str::to_owned));
+        let extra = extra.iter().map(|(api, json)| (*api, (*json).to_owned())).collect();
+        self.settings = Settings { reasoning, tool_choice, seed, schema, extra, ..self.settings };
         self
     }
 }

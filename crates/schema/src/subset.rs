@@ -3,7 +3,7 @@
 //! Closed objects cannot hold a map or free JSON, so those take forms of their own, which the parser
 //! reads back. A rule that an API has no keyword for moves to the description.
 
-use prompt_core::{Api, Value, limits};
+use prompt_core::{Value, limits};
 
 use crate::{Bound, Counted, Field, Id, Json, Kind, ROOT, Rule, Schema, Struct, cycles};
 
@@ -21,16 +21,49 @@ const MOST_NODES: usize = 100_000;
 
 type Entries = Vec<(String, Json)>;
 
+/// What one API's strict mode takes of JSON Schema.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    /// Whether it has maps, free JSON and `prefixItems`.
+    pub has_open_objects: bool,
+    pub requires_all_fields: bool,
+    /// Whether an optional field may also be null.
+    pub has_nullable_optionals: bool,
+    pub recursion: Recursion,
+    /// `minimum`, `maximum`, and the bounds on a list's length.
+    pub has_bounds: bool,
+    /// Exclusive bounds, and `multipleOf`.
+    pub has_exact_bounds: bool,
+    pub has_patterns: bool,
+    pub has_uri_format: bool,
+    pub takes_line_break_in_enum: bool,
+    pub most_levels: usize,
+    pub most_fields: usize,
+    pub most_choices: usize,
+}
+
+/// How a type may contain itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recursion {
+    None,
+    ThroughOptionalFields,
+    Any,
+}
+
 #[derive(Debug)]
 pub struct Subset {
     pub json: Json,
-    optional_fields: usize,
+    pub optional_fields: usize,
+    pub unions: usize,
+    /// Whether it asks for JSON of another form than the schema does, as for a map that is sent as a list.
+    pub is_reshaped: bool,
 }
 
 struct Writer<'s> {
     schema: &'s Schema,
-    api: Api,
-    is_openai: bool,
+    dialect: &'s Dialect,
+    unions: usize,
+    is_reshaped: bool,
     definitions: Vec<Id>,
     nodes: usize,
     /// Shapes and objects that are open.
@@ -42,23 +75,26 @@ struct Writer<'s> {
 }
 
 impl Schema {
-    /// The schema for `api`, or why it would refuse any.
-    pub fn subset(&self, api: Api) -> Result<Subset, String> {
+    /// The schema in `dialect`, or why that cannot carry it.
+    pub fn subset(&self, dialect: &Dialect) -> Result<Subset, String> {
         let required = |kind: &Kind| match kind {
             Kind::Struct(object) => {
                 object.fields.iter().filter(|field| field.is_required).map(|field| field.shape).collect()
             }
             other => other.children(),
         };
-        if api == Api::Gemini && !cycles::on_cycles(self, required).is_empty() {
+        if dialect.recursion == Recursion::ThroughOptionalFields
+            && !cycles::on_cycles(self, required).is_empty()
+        {
             return Err("a type may contain itself only through an optional field; make that field optional"
                 .to_owned());
         }
-        let is_openai = matches!(api, Api::OpenAi | Api::OpenAiResponses);
+
         let mut writer = Writer {
             schema: self,
-            api,
-            is_openai,
+            dialect,
+            unions: 0,
+            is_reshaped: false,
             definitions: Vec::new(),
             nodes: 0,
             depth: 0,
@@ -69,6 +105,7 @@ impl Schema {
         };
         let mut root = writer.definition(ROOT)?;
         if root.iter().all(|(key, value)| key != "type" || value.as_str() != Some("object")) {
+            writer.is_reshaped = true;
             root = object(vec![(WRAPPER_KEY.to_owned(), Value::map(root))]);
         }
         let mut definitions = Entries::new();
@@ -78,32 +115,20 @@ impl Schema {
         if !definitions.is_empty() {
             root.push(("$defs".to_owned(), Value::map(definitions)));
         }
-        for (count, most, what) in
-            [(writer.fields, 5000, "properties"), (writer.choices, 1000, "enum values")]
-        {
-            if is_openai && count > most {
+        for (count, most, what) in [
+            (writer.fields, dialect.most_fields, "properties"),
+            (writer.choices, dialect.most_choices, "enum values"),
+        ] {
+            if count > most {
                 return Err(format!("the schema has {count} {what}, and may have {most}"));
             }
         }
-        Ok(Subset { json: Value::map(root), optional_fields: writer.optional_fields })
-    }
-}
-
-/// Why `api` would refuse these in one request.
-pub fn check_together(api: Api, reply: Option<&Subset>, tools: &[&Subset]) -> Result<(), String> {
-    let optional: usize =
-        reply.into_iter().chain(tools.iter().copied()).map(|subset| subset.optional_fields).sum();
-    match api {
-        Api::Anthropic if optional > 24 => Err(format!(
-            "the reply and the tools have {optional} optional fields, and may have 24; require some"
-        )),
-        Api::Anthropic if tools.len() > 20 => {
-            Err(format!("there are {} tools, and may be 20; offer fewer", tools.len()))
-        }
-        Api::OpenAi if tools.len() > 128 => {
-            Err(format!("there are {} tools, and may be 128; offer fewer", tools.len()))
-        }
-        _ => Ok(()),
+        Ok(Subset {
+            json: Value::map(root),
+            optional_fields: writer.optional_fields,
+            unions: writer.unions,
+            is_reshaped: writer.is_reshaped,
+        })
     }
 }
 
@@ -158,7 +183,7 @@ impl Writer<'_> {
         if !self.schema[id].is_recursive {
             return self.definition(id);
         }
-        if self.api == Api::Anthropic {
+        if self.dialect.recursion == Recursion::None {
             return Err(
                 "a type may not contain itself; flatten it, or refer to its parts by an id".to_owned()
             );
@@ -177,7 +202,7 @@ impl Writer<'_> {
         self.depth -= 1;
         let shape = &self.schema[id];
         let is_known = |format: &&String| {
-            STRING_FORMATS.contains(&format.as_str()) || (self.api == Api::Anthropic && *format == "uri")
+            STRING_FORMATS.contains(&format.as_str()) || (self.dialect.has_uri_format && *format == "uri")
         };
         if let Some(format) =
             shape.format.as_ref().filter(is_known).filter(|_| matches!(shape.kind, Kind::Text))
@@ -208,8 +233,16 @@ impl Writer<'_> {
     }
 
     fn kind(&mut self, id: Id) -> Result<Entries, String> {
-        let is_free = self.api == Api::Gemini;
-        Ok(match &self.schema[id].kind {
+        let (is_free, kind) = (self.dialect.has_open_objects, &self.schema[id].kind);
+        self.is_reshaped |= !is_free && matches!(kind, Kind::Any | Kind::Map(_));
+        self.unions += usize::from(matches!(kind, Kind::Nullable(_) | Kind::Union(_)));
+        let has_line_break = |value: &Json| value.as_str().is_some_and(|text| text.contains('\n'));
+        Ok(match kind {
+            Kind::Choice(values)
+                if !self.dialect.takes_line_break_in_enum && values.iter().any(has_line_break) =>
+            {
+                return Err("an enum's value has a line break; remove it".to_owned());
+            }
             Kind::Any if is_free => Entries::new(),
             Kind::Map(value) if is_free => {
                 let value = if self.schema.is_free_object(id) {
@@ -250,8 +283,11 @@ impl Writer<'_> {
     /// Writes one more level of objects.
     fn below(&mut self, write: impl FnOnce(&mut Self) -> Result<Entries, String>) -> Result<Entries, String> {
         self.levels += 1;
-        if self.is_openai && self.levels > 10 {
-            return Err("objects are nested more than 10 deep; flatten them".to_owned());
+        if self.levels > self.dialect.most_levels {
+            return Err(format!(
+                "objects are nested more than {} deep; flatten them",
+                self.dialect.most_levels
+            ));
         }
         let entries = write(self);
         self.levels -= 1;
@@ -284,7 +320,7 @@ impl Writer<'_> {
             .iter()
             .find_map(|rule| if let Rule::Prefix(first, _) = rule { Some(first) } else { None })
         {
-            Some(first) if self.api == Api::Gemini => entry("prefixItems", self.all(first)?),
+            Some(first) if self.dialect.has_open_objects => entry("prefixItems", self.all(first)?),
             Some(first) => entry("items", Value::map([entry("anyOf", self.all(first)?)])),
             None => entry("items", Value::map(self.shape(item)?)),
         };
@@ -299,9 +335,11 @@ impl Writer<'_> {
         let fields: Vec<&Field> = shape.fields.iter().filter(is_possible).collect();
         let mut properties = Entries::new();
         for field in &fields {
-            let mut value = self.shape(field.shape)?;
+            let is_left_out = !field.is_required && !self.dialect.has_nullable_optionals;
+            let mut value =
+                self.shape(if is_left_out { self.schema.present(field.shape) } else { field.shape })?;
             if !field.is_required && !value.is_empty() {
-                value = nullable(value);
+                value = if is_left_out { value } else { nullable(value) };
                 self.optional_fields += 1;
             }
             if field.description.is_some() {
@@ -311,7 +349,7 @@ impl Writer<'_> {
         }
         self.fields += properties.len();
         let mut entries = object(properties);
-        if !self.is_openai {
+        if !self.dialect.requires_all_fields {
             set(
                 &mut entries,
                 "required",
@@ -322,7 +360,7 @@ impl Writer<'_> {
                     .collect::<Json>(),
             );
         }
-        if let Some(extra) = shape.extra.filter(|_| self.api == Api::Gemini) {
+        if let Some(extra) = shape.extra.filter(|_| self.dialect.has_open_objects) {
             set(&mut entries, "additionalProperties", Value::map(self.shape(extra)?));
         }
         Ok(entries)
@@ -330,20 +368,20 @@ impl Writer<'_> {
 
     /// The keyword for `rule`, if the API has one.
     fn carried(&self, rule: &Rule, kind: &Kind) -> Option<(String, Json)> {
-        let (is_openai, is_gemini) = (self.is_openai, self.api == Api::Gemini);
+        let Dialect { has_bounds, has_exact_bounds, has_patterns, .. } = *self.dialect;
         match rule {
             _ if matches!(kind, Kind::Any | Kind::Choice(_)) => None,
             Rule::Bound(bound, limit)
-                if is_openai || (is_gemini && matches!(bound, Bound::Minimum | Bound::Maximum)) =>
+                if has_exact_bounds || (has_bounds && matches!(bound, Bound::Minimum | Bound::Maximum)) =>
             {
                 Some(entry(bound.keyword(), limit.clone()))
             }
-            Rule::MultipleOf(step) if is_openai => Some(entry("multipleOf", step.clone())),
-            Rule::AtLeast(count, Counted::Items) if is_openai || is_gemini || *count <= 1 => {
+            Rule::MultipleOf(step) if has_exact_bounds => Some(entry("multipleOf", step.clone())),
+            Rule::AtLeast(count, Counted::Items) if has_bounds || *count <= 1 => {
                 Some(entry("minItems", *count))
             }
-            Rule::AtMost(count, Counted::Items) if is_openai || is_gemini => Some(entry("maxItems", *count)),
-            Rule::Pattern(pattern) if !is_gemini && is_plain_pattern(pattern) => {
+            Rule::AtMost(count, Counted::Items) if has_bounds => Some(entry("maxItems", *count)),
+            Rule::Pattern(pattern) if has_patterns && is_plain_pattern(pattern) => {
                 Some(entry("pattern", pattern.clone()))
             }
             _ => None,

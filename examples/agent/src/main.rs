@@ -10,10 +10,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use prompt_genai::genai::adapter::AdapterKind;
-use prompt_genai::genai::resolver::{AuthData, Endpoint};
-use prompt_genai::genai::{Client, ModelIden, ServiceTarget};
-use prompt_genai::{Answer, Caller};
+use prompt_runtime::client::{Answer, Caller};
 use prompt_runtime::{Api, MarkerDetector, Message, Prompt as _};
 
 use crate::project::Project;
@@ -28,21 +25,22 @@ struct Arguments {
     /// The API's base URL, such as `http://127.0.0.1:8080/v1`
     #[arg(long)]
     url: String,
-    /// openai, openai-responses, anthropic or gemini
-    #[arg(long, default_value = "openai")]
+    /// openai, openai-compatible, openai-responses, anthropic or gemini. The key is read from PROMPTC_API_KEY
+    #[arg(long, default_value = "openai-compatible")]
     api: Api,
     /// The model's name at that server
     #[arg(long)]
     model: String,
-    /// The server's key, if it needs one
-    #[arg(long, env = "AGENT_API_KEY", hide_env_values = true, default_value = "")]
-    api_key: String,
+
     /// The folder whose files the model may read
     #[arg(long)]
     folder: PathBuf,
     /// The most turns before the report
     #[arg(long, default_value_t = 10)]
     turns: u32,
+    /// The most tokens in one response
+    #[arg(long, default_value_t = 4000)]
+    max_tokens: u32,
     /// How many seconds one response may take
     #[arg(long, default_value_t = 120)]
     timeout: u64,
@@ -62,14 +60,19 @@ async fn main() -> ExitCode {
 }
 
 async fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let (caller, project) = (caller(&arguments)?, Project::open(&arguments.folder)?);
+    let caller = Caller::new(arguments.api)
+        .url(&arguments.url)
+        .model(&arguments.model)
+        .timeout(Duration::from_secs(arguments.timeout));
+    let project = Project::open(&arguments.folder)?;
     let history = investigate(&caller, &project, &arguments).await?;
 
-    let mut request = prompts::Report.request().history(history);
+    let mut request = prompts::Report.request().history(history).max_tokens(arguments.max_tokens);
     let mut printer = Printer::default();
     let Answer::Reply(report) = caller
         .stream(&mut request, |partial| printer.show(partial.answer.as_deref().unwrap_or_default()))
         .await?
+        .value
     else {
         return Err("the model called a tool in place of its report".into());
     };
@@ -86,11 +89,12 @@ async fn investigate(
     project: &Project,
     arguments: &Arguments,
 ) -> Result<Vec<Message>, Box<dyn Error>> {
-    let mut request =
-        prompts::Investigate { question: &arguments.question, turns: arguments.turns }.request();
+    let mut request = prompts::Investigate { question: &arguments.question, turns: arguments.turns }
+        .request()
+        .max_tokens(arguments.max_tokens);
     for turns_left in (0..arguments.turns).rev() {
         let mut printer = Printer::default();
-        match caller.stream(&mut request, |text| printer.show(text)).await? {
+        match caller.stream(&mut request, |text| printer.show(text)).await?.value {
             Answer::Calls(calls) => {
                 for called in calls {
                     request.push(match project.run(&called.tool) {
@@ -112,22 +116,6 @@ async fn investigate(
         }
     }
     Err(format!("the model did not finish in {} turns", arguments.turns).into())
-}
-
-/// The target is given in full, so that no provider's key from the environment goes to another server.
-fn caller(arguments: &Arguments) -> Result<Caller, Box<dyn Error>> {
-    let kind = match arguments.api {
-        Api::OpenAiResponses => AdapterKind::OpenAIResp,
-        Api::Anthropic => AdapterKind::Anthropic,
-        Api::Gemini => AdapterKind::Gemini,
-        _ => AdapterKind::OpenAI,
-    };
-    let target = ServiceTarget {
-        endpoint: Endpoint::from_owned(format!("{}/", arguments.url.trim_end_matches('/'))),
-        auth: AuthData::from_single(&arguments.api_key),
-        model: ModelIden::new(kind, arguments.model.clone()),
-    };
-    Ok(Caller::new(Client::builder().build()?).model(target).timeout(Duration::from_secs(arguments.timeout)))
 }
 
 /// Prints a text as it grows.

@@ -1,6 +1,6 @@
 //! The agent against a scripted server.
 
-#[path = "../../../prompt-genai/tests/server/mod.rs"]
+#[path = "../../../tests/loopback/mod.rs"]
 mod server;
 
 use std::process::{Command, Output};

@@ -184,18 +184,21 @@ impl Overrides {
         self.run(prompt, Program::messages).unwrap_or_else(|| prompt.messages())
     }
 
-    /// The request of `prompt`, from its override if it has one. Its `reply` and `calls` make it typed.
+    /// The request of `prompt`, from its override if it has one.  It has the prompt's types.
     #[cfg(feature = "reply")]
-    pub fn request(&self, prompt: &dyn Prompt) -> crate::reply::Request {
-        let request =
-            |conversation| crate::reply::Request::new(prompt.__entry().id, conversation, prompt.__setup());
-        self.run(prompt, Program::conversation).map_or_else(|| prompt.request(), request)
+    pub fn request<R>(&self, prompt: &(impl crate::Typed<R> + ?Sized)) -> R {
+        let request = |program: &Program, variant: Variant, arguments: &Arguments<'_>| {
+            let (fingerprint, conversation) =
+                (&program.body(variant).fingerprint, program.conversation(variant, arguments)?);
+            Ok(crate::reply::Request::new(&program.id, fingerprint, conversation, prompt.__setup()))
+        };
+        prompt.__typed(self.run(prompt, request).unwrap_or_else(|| Prompt::request(prompt)))
     }
 
     fn run<T>(
         &self,
-        prompt: &dyn Prompt,
-        run: fn(&Program, Variant, &Arguments<'_>) -> Result<T, Error>,
+        prompt: &(impl Prompt + ?Sized),
+        run: impl Fn(&Program, Variant, &Arguments<'_>) -> Result<T, Error>,
     ) -> Option<T> {
         let entry = Some(prompt.__entry()).filter(|entry| self.catalog.owns(entry))?;
         let current = self.programs.read().unwrap_or_else(PoisonError::into_inner).get(entry.id)?.clone();

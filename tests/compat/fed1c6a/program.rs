@@ -95,7 +95,7 @@ fn structs(out: &mut String) {
 
 fn choices(out: &mut String) {
     let prompt = set::TwoFactor { ticket: 7 };
-    let view: View<'_, set::Edition, set::Model> = prompt.edition(set::Edition::Brief).model(set::Model::Large);
+    let view: View<'_, set::Edition, set::Model, _, _> = prompt.edition(set::Edition::Brief).model(set::Model::Large);
     show!(out, view.render(), view.to_string(), prompt.model(set::Model::Small).edition(set::Edition::Brief).render());
     describe(out, &view);
     show!(out, set::StepId::ALL, set::Edition::ALL, set::Model::ALL, set::Mode::ALL);

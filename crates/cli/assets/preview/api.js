@@ -16,7 +16,7 @@
 /**
  * @typedef {{id: string, file: string, struct: string, description: string | null, hasCompiled: boolean, isStale: boolean, fields: Field[],
  *   variants: string[], examples: {name: string, values: Values, fits: boolean, reply: string | null}[], hasBrokenExamples: boolean,
- *   sample: Values, hasReply: boolean}} Prompt
+ *   sample: Values, hasReply: boolean, canRun: boolean}} Prompt
  */
 /** @typedef {{kind: "text" | "value" | "mark", text: string, isCached?: boolean, source?: {place: string, line: string}}} Piece */
 /**
@@ -26,7 +26,8 @@
 /**
  * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[], graph: Drawing,
  *   compare: {rows: {left: string | null, right: string | null, isSame: boolean}[], tokens: number[], standIns: string[]},
- *   body: {body: string, standIns: string[], lacksTurn: boolean}, parse: {value: string, repairs: string[]}}} Answers
+ *   body: {body: string, standIns: string[], lacksTurn: boolean}, parse: {value: string, repairs: string[]},
+ *   run: number, progress: {text: string, summary?: string, error?: string}}} Answers
  */
 
 /**

@@ -1,6 +1,6 @@
 // The tabs beside the form. Each has controls, which stay while its view is drawn again.
 
-import { ask } from "./api.js";
+import { ask, causeOf } from "./api.js";
 import { byId, counted, element, fill, select } from "./dom.js";
 
 /** @import { Piece, Prompt, Values } from "./api.js" */
@@ -10,7 +10,7 @@ import { byId, counted, element, fill, select } from "./dom.js";
 /** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void, refill: () => void}} Context */
 /** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
-const APIS = ["openai", "openai-responses", "anthropic", "gemini"];
+const APIS = ["openai", "openai-responses", "openai-compatible", "anthropic", "gemini"];
 const CONTEXT_LINES = 3;
 
 /** @param {Context} context */
@@ -167,4 +167,35 @@ const reply = {
   },
 };
 
-export const TABS = [messages, compare, request, reply];
+/**
+ * Sends the prompt, and shows the reply in `output` as it arrives.
+ * @param {Context} context
+ * @param {HTMLElement} output
+ */
+async function send(context, output) {
+  const run = await ask("run", question(context));
+  while (output.isConnected) {
+    const { text, summary, error } = await ask("progress", { run });
+    if (error !== undefined) throw new Error(error);
+    fill(output, element("pre", { className: "box", id: "said" }, text), element("small", { id: "usage" }, summary ?? "Waiting for the model…"));
+    if (summary !== undefined) return;
+    await new Promise((done) => setTimeout(done, 80));
+  }
+}
+
+/** @type {Tab} */
+const run = {
+  name: "Run",
+  controls(context) {
+    if (!context.prompt.canRun) return [];
+    const output = element("div", { id: "run", ariaLive: "polite" });
+    const button = element("button", { type: "button" }, "Run");
+    button.onclick = () => send(context, output).catch((error) => fill(output, element("pre", { className: "failure", role: "alert" }, causeOf(error))));
+    return [element("div", { className: "row" }, button), output];
+  },
+  async view({ prompt }) {
+    return [!prompt.canRun && element("p", { className: "faint" }, "To send this prompt to a model, start promptc preview with --api, and --url for a server of your own.")];
+  },
+};
+
+export const TABS = [messages, compare, request, reply, run];

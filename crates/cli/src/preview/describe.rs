@@ -115,7 +115,8 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         "examples": prompt.examples.iter().map(example).collect::<Json>(),
         "hasBrokenExamples": watched.set.compiled.diagnostics.iter().any(|problem| files.contains(&problem.place.file)),
         "sample": form::filled(&Value::map(prompt_compiler::sample(program)), &fields),
-        "hasReply": prompt.reply.is_some(),
+                "canRun": watched.runner.caller.is_some(),
+    "hasReply": prompt.reply.is_some(),
     })
 }
 

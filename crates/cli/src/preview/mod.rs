@@ -7,6 +7,7 @@ mod form;
 mod graph;
 mod http;
 mod rendering;
+mod run;
 mod watch;
 
 use std::io::Write as _;
@@ -24,7 +25,12 @@ use crate::output::{self, Outcome};
 /// The browser keeps what was typed by port, so the same one is tried first.
 const USUAL_PORT: u16 = 7411;
 
-pub fn run(path: &Path, port: Option<u16>, opens: bool) -> Outcome {
+pub fn run(
+    path: &Path,
+    port: Option<u16>,
+    opens: bool,
+    caller: Option<prompt_runtime::client::Caller>,
+) -> Outcome {
     let disk = Disk::open(path)?;
     let bind = |port: u16| {
         TcpListener::bind((Ipv4Addr::LOCALHOST, port))
@@ -39,7 +45,9 @@ pub fn run(path: &Path, port: Option<u16>, opens: bool) -> Outcome {
             output::log(&format!("cannot open a browser ({cause}); open the URL yourself"))
         })
     });
-    http::serve(listener, token, Watched::new(disk))
+    let mut watched = Watched::new(disk);
+    watched.runner.caller = caller;
+    http::serve(listener, token, watched)
 }
 
 /// Opens `url` by way of a private file, since other users can see the arguments of a browser.
@@ -64,6 +72,8 @@ fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<
         "compare" => compare::rows(watched, asked),
         "body" => rendering::body(watched, asked),
         "parse" => rendering::parse(watched, asked),
+        "run" => run::start(watched, asked),
+        "progress" => run::progress(watched, asked),
         "save" => examples::save(watched, asked),
         _ => Err(format!("there is no `{name}` to ask for").into()),
     }

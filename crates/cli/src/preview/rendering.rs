@@ -159,15 +159,19 @@ impl<'s> Source<'s> {
     }
 }
 
-pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
+pub fn request(watched: &Watched, asked: &Json) -> Outcome<crate::reply::Printed> {
     let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
-    let given = inputs(
-        &prompt.program,
-        chosen(asked, "variant", prompt),
-        &values(asked, &prompt_compiler::form_fields(&prompt.program))?,
-    )?;
-    let (api, mut request) =
-        (text(asked, "api").parse()?, crate::reply::request_of(&set.compiled, prompt, &given)?);
+    let given = values(asked, &prompt_compiler::form_fields(&prompt.program))?;
+    crate::reply::request_of(
+        &set.compiled,
+        prompt,
+        &inputs(&prompt.program, chosen(asked, "variant", prompt), &given)?,
+    )
+}
+
+pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
+    let (prompt, api, mut request) =
+        (watched.good(text(asked, "id"))?.prompt, text(asked, "api").parse()?, request(watched, asked)?);
     // These may be set in Rust, so their absence here is no fault.
     let mut stand_ins: Vec<&str> = Vec::new();
     if prompt.settings.model.is_none() && api != Api::Gemini {

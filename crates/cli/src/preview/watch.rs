@@ -12,6 +12,7 @@ use crate::set::Set;
 
 pub struct Watched {
     pub disk: Disk,
+    pub runner: super::run::Runner,
     pub set: Arc<Set>,
     /// It differs after each change, and from that of any earlier server.
     pub version: String,
@@ -33,7 +34,15 @@ pub struct Good<'w> {
 impl Watched {
     pub fn new(disk: Disk) -> Self {
         let set = Arc::new(Set { compiled: Compilation::default(), base: String::new() });
-        Self { disk, set, version: String::new(), read: None, rust: None, good: HashMap::new() }
+        Self {
+            disk,
+            runner: Default::default(),
+            set,
+            version: String::new(),
+            read: None,
+            rust: None,
+            good: HashMap::new(),
+        }
     }
 
     /// Compiles the set again if anything that it read has changed.

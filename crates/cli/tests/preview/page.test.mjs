@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
@@ -43,14 +44,14 @@ const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "comman
 const browser = await chromium.launch({ executablePath });
 after(() => browser.close());
 
-async function open(t, files = FILES, options = {}) {
+async function open(t, files = FILES, options = {}, flags = []) {
   const folder = mkdtempSync(join(tmpdir(), "preview-"));
   const write = (name, text) => {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);
   };
   Object.entries(files).forEach(([name, text]) => write(name, text));
-  const server = spawn(process.env.PROMPTC, ["preview", ".", "--port", "0", "--no-open"], { cwd: folder });
+  const server = spawn(process.env.PROMPTC, ["preview", ".", "--port", "0", "--no-open", ...flags], { cwd: folder });
   const url = String(await once(server.stdout, "data")).trim();
   const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
   const page = await context.newPage();
@@ -577,4 +578,26 @@ test("after a restart, an open tab says what to do, and the new URL has what was
   await shows("Open the new URL", "#offline");
   await page.goto(fresh);
   await shows("Mine");
+});
+
+test("Run sends the prompt only when asked, and shows the reply as text", async (t) => {
+  let posts = 0;
+  const event = (delta, reason) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason: reason }] })}\n\n`;
+  const model = createServer((_, response) => {
+    posts += 1;
+    response.writeHead(200, { "Content-Type": "text/event-stream" });
+    response.write(event({ content: '{"answer": "<b>Ye' }));
+    setTimeout(() => response.end(`${event({ content: 's</b>"}' }, "stop")}data: [DONE]\n\n`), 600);
+  }).listen(0, "127.0.0.1");
+  t.after(() => model.close());
+  await once(model, "listening");
+  const flags = ["--api", "openai-compatible", "--api-model", "m", "--url", `http://127.0.0.1:${model.address().port}/v1`];
+  const { page, shows, tab } = await open(t, { "p.md": "---\nreply: {answer: str}\n---\nWell?" }, {}, flags);
+  await tab("Run");
+  assert.equal(posts, 0);
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await shows('"<b>Ye"', "#said");
+  await shows("in 1 request", "#usage");
+  await shows('"<b>Yes</b>"', "#said");
+  assert.equal(posts, 1);
 });

@@ -20,7 +20,7 @@ pub fn suits_groups(set: &Compilation) -> bool {
 }
 
 impl Generator<'_> {
-    pub(super) fn groups(&self, out: &mut String) {
+    pub(super) fn groups(&self, out: &mut String, file: super::Filer<'_>) {
         let size = self.prompts.len().div_ceil(GROUPS).max(1);
         for (group, prompts) in self.prompts.chunks(size).enumerate() {
             out.block(format_args!("mod __group{group}"), |out| {
@@ -29,9 +29,12 @@ impl Generator<'_> {
                     "#[allow(unused_imports)] use super::{{{}}};",
                     commas(self.outer_names(group * size, prompts))
                 ));
+                // Each group has a file of its own, since rustc checks all of a file again when its name changes.
+                let mut code = String::new();
                 for (at, prompt) in prompts.iter().enumerate() {
-                    self.prompt(out, group * size + at, prompt);
+                    self.prompt(&mut code, group * size + at, prompt);
                 }
+                out.line(file(group + 1, code));
             });
             out.line(format_args!("#[allow(unused_imports)] pub use self::__group{group}::*;"));
         }

@@ -57,21 +57,21 @@ pub struct Features {
 
 /// The items for `set`. A broken prompt still has its struct.
 pub fn generate(set: &Compilation, features: Features) -> String {
-    items(set, features, false)
+    generate_in_parts(set, features, false, &|_, code| code)
 }
 
-/// The same for a set that [`suits_groups`]. They must be all that a module holds, beside `__p`.
-pub fn generate_in_groups(set: &Compilation, features: Features) -> String {
-    items(set, features, true)
-}
+/// Takes the number of a part and its code, and gives what to write in its place.
+pub type Filer<'f> = &'f dyn Fn(usize, String) -> String;
 
-fn items(set: &Compilation, features: Features, is_grouped: bool) -> String {
-    let mut out = String::new();
+/// The same, with each part passed through `file`. With `is_grouped`, which needs a set that [`suits_groups`],
+/// the items must be all that a module holds, beside `__p`.
+pub fn generate_in_parts(set: &Compilation, features: Features, is_grouped: bool, file: Filer<'_>) -> String {
+    let (mut out, mut groups) = (String::new(), String::new());
     let prompts = set.prompts.iter().filter(|prompt| !prompt.collides).collect();
     let generator = Generator { set, features, prompts, is_grouped };
     set.shared_types.iter().for_each(|ty| generator.named_type(&mut out, ty));
     if is_grouped {
-        generator.groups(&mut out);
+        generator.groups(&mut groups, file);
     } else {
         for (index, prompt) in generator.prompts.iter().enumerate() {
             generator.prompt(&mut out, index, prompt);
@@ -84,7 +84,7 @@ fn items(set: &Compilation, features: Features, is_grouped: bool) -> String {
     if features.reply {
         generator.replies(&mut out);
     }
-    out
+    groups + &file(0, out)
 }
 
 struct Generator<'g> {

@@ -53,7 +53,12 @@ impl Generator<'_> {
         }
         entry(out, index, program);
         out.block(format_args!("impl {target}"), |out| {
-            self.methods(out, has_own(&fields) || program.owner.is_some())
+            out.line(doc(None, "The prompt's text."));
+            out.short_block("#[must_use] pub fn render(&self) -> __p::String", "__p::render(self)");
+            if !self.has_typed_view(prompt) {
+                // Prompts that are sure to be `Sync` share one type of view, which is less code to build.
+                self.views(out, if has_own(&fields) || program.owner.is_some() { ", Self" } else { "" });
+            }
         });
         out.implement("Display", &target, FMT, "__p::display(self, f)");
         out.block(format_args!("impl __p::Prompt for {target}"), |out| {
@@ -80,11 +85,9 @@ impl Generator<'_> {
         });
     }
 
-    fn methods(&self, out: &mut String, has_own: bool) {
-        // Prompts that are sure to be `Sync` share one type of view, which is less code to build.
-        let (view, parameter) = if has_own { ("view_of", ", Self") } else { ("view", "") };
-        out.line(doc(None, "The prompt's text."));
-        out.short_block("#[must_use] pub fn render(&self) -> __p::String", "__p::render(self)");
+    /// `parameter` is what the type of the views has after `Edition, Model`.
+    pub(super) fn views(&self, out: &mut String, parameter: &str) {
+        let view = if parameter.is_empty() { "view" } else { "view_of" };
         for (method, has_choices, about) in [
             ("edition", self.set.editions.len() > 1, "This prompt in another edition."),
             ("model", !self.set.models.is_empty(), "This prompt for one of the set's models."),
@@ -93,7 +96,7 @@ impl Generator<'_> {
                 let choice = naming::pascal(method);
                 out.line(doc(None, about));
                 out.short_block(
-                    format_args!("#[must_use] pub fn {method}(&self, {method}: {choice}) -> __p::View<'_, Edition, Model{parameter}>"),
+                    format_args!("#[allow(private_interfaces)] #[must_use] pub fn {method}(&self, {method}: {choice}) -> __p::View<'_, Edition, Model{parameter}>"),
                     format_args!("__p::{view}(self).{method}({method})"),
                 );
             }

@@ -77,6 +77,9 @@ impl Generator<'_> {
             let entries = commas(by_id.into_iter().map(|index| format!("&__PROMPT_{index}")));
             out.line(format_args!("static ENTRIES: [&__p::Entry; {count}] = [{entries}];"));
             out.line(format_args!("__p::Catalog::new(&__SET, &ENTRIES, {fallback})"));
+            if self.features.reply {
+                self.setups(out);
+            }
             if self.set.has_functions {
                 out.line(".with_functions(&[");
                 for prompt in self.prompts.iter().copied().chain(&self.set.fallback) {

@@ -82,6 +82,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     (set.library, set.transitions) = (workflows.library, found.transitions);
     if options.only_file.is_none() && !set.prompts.is_empty() {
         check_references(&mut loader, &config, &set);
+        reply::describe_tools(&mut loader.report, &mut set);
         if built_in.is_none() {
             set.unread_marks = untrusted::check_marks(&mut loader, &config, &set);
         }

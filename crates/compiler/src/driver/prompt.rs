@@ -1,11 +1,10 @@
 //! Takes one prompt from its plan to its program: expand, resolve, infer, lower, check.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
-use prompt_core::{Api, Role, Value, limits, names};
+use prompt_core::{Role, Value, limits, names};
 
 use super::reply::Call;
 use super::{overrides, signature, untrusted};
@@ -27,8 +26,7 @@ pub(crate) struct Builder<'b, 's> {
     pub(super) config: &'b Config,
     pub(super) built_in: Option<&'b BuiltIn>,
     pub(super) options: &'b Options,
-    /// Each tool's schema, by its position, for the APIs that it has been checked against.
-    pub(super) tool_subsets: HashMap<(Api, usize), Option<prompt_schema::Subset>>,
+
     editions: &'b [String],
     types: &'b mut Namespace,
     templates: Templates<'b>,
@@ -96,7 +94,7 @@ impl<'b, 's> Builder<'b, 's> {
             config,
             built_in,
             options,
-            tool_subsets: HashMap::new(),
+
             editions,
             types,
             templates,

@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use prompt_core::program::{Node, Program};
 use prompt_core::{Api, Role};
-use prompt_schema::Subset;
+use prompt_provider::SchemaMode;
 
 use super::prompt::Builder;
-use crate::diagnostics::{Code, Problem, Reported};
+use crate::compilation::Compilation;
+use crate::diagnostics::{Code, Problem, Report, Reported};
 use crate::discover::plan::Plan;
 use crate::expand::Document;
 use crate::formats::Data;
+use crate::inputs::Inputs;
 use crate::reply::{ReplyType, RequestOptions, TypeReader};
 use crate::source::Span;
 
@@ -88,31 +90,28 @@ impl Builder<'_, '_> {
         if apis.is_empty() || self.built_in.is_some() {
             return;
         }
-        let shapes = call.reply.as_ref().and_then(ReplyType::shapes);
-        let offered: Vec<usize> = (0..self.config.tools.len())
-            .filter(|at| settings.tools.contains(&self.config.tools[*at].name))
-            .collect();
+        let shapes =
+            call.reply.as_ref().and_then(ReplyType::shapes).filter(|_| settings.schema == SchemaMode::Strict);
         let own = plan.file.map_or(plan.span, |file| file.at(0..0));
         for &api in apis {
-            self.unless_refused(api, "these settings", span.unwrap_or(own), settings.check(api));
-            let reply = shapes.as_ref().and_then(|shapes| {
-                self.unless_refused(api, "this reply type", call.span, shapes.subset(api))
-            });
-            for &at in &offered {
-                if !self.tool_subsets.contains_key(&(api, at)) {
-                    let tool = &self.config.tools[at];
-                    let subset = tool.params.shapes().and_then(|shapes| {
-                        self.unless_refused(api, "this tool", tool.span, shapes.subset(api))
-                    });
-                    self.tool_subsets.insert((api, at), subset);
-                }
+            let (limits, at_settings) = (prompt_provider::limits(api), span.unwrap_or(own));
+            self.unless_refused(api, "these settings", at_settings, limits.check(settings));
+            for doubt in limits.doubts(settings, shapes.is_some()) {
+                let help = "check your model's documentation, and then remove the setting or allow this lint";
+                self.loader.report.raise(
+                    Code::ModelDependent,
+                    at_settings,
+                    format!("on `{api}`, {doubt}"),
+                    help,
+                );
             }
-            let tools: Vec<&Subset> =
-                offered.iter().filter_map(|at| self.tool_subsets[&(api, *at)].as_ref()).collect();
-            let together = prompt_schema::check_together(api, reply.as_ref(), &tools);
-            self.unless_refused(api, "this prompt", own, together);
+            if let Some(shapes) = &shapes {
+                let checked =
+                    shapes.subset(&limits.dialect).and_then(|subset| limits.check_together(&[&subset]));
+                self.unless_refused(api, "this reply type", call.span, checked);
+            }
             for role in roles_with_media(program) {
-                self.unless_refused(api, "this prompt", own, prompt_schema::check_media_role(api, role));
+                self.unless_refused(api, "this prompt", own, limits.check_media_role(role));
             }
         }
     }
@@ -132,6 +131,29 @@ impl Builder<'_, '_> {
             self.loader.report.add(Problem::new(Code::UnsupportedByApi, span, message, help));
         };
         outcome.map_err(report).ok()
+    }
+}
+
+/// Gives each tool the text of the prompt that describes it, unless that needs values.
+pub(super) fn describe_tools(report: &mut Report, set: &mut Compilation) {
+    for tool in &mut set.tools {
+        let Some(id) = &tool.prompt else { continue };
+        let Some(prompt) = set.prompts.iter().find(|prompt| prompt.program.id == *id) else {
+            let help = report.hint(id, set.prompts.iter().map(|prompt| prompt.program.id.as_str()));
+            report.raise(
+                Code::Config,
+                tool.span,
+                format!("there is no prompt `{id}` to describe this tool"),
+                help,
+            );
+            continue;
+        };
+        let inputs = prompt
+            .program
+            .bodies
+            .first()
+            .map(|body| Inputs { has_stand_ins: false, ..Inputs::example(body, &Vec::new()) });
+        tool.description = inputs.and_then(|inputs| inputs.text(&prompt.program).ok()).unwrap_or_default();
     }
 }
 

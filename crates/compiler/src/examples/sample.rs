@@ -165,7 +165,7 @@ impl Sampler<'_> {
                 .collect();
             entries.extend(more.into_iter().map(|(key, value)| (key.into_owned(), value)));
         }
-        joined(entries).unwrap_or_default()
+        joined(entries).unwrap_or(Value::Map(Vec::new()))
     }
 
     /// The JSON that serde might write for a value that answers all that is asked of it.

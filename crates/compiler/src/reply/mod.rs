@@ -37,8 +37,10 @@ pub enum ReplyType {
 pub struct Tool {
     /// The name that the model calls it by.
     pub name: String,
-    /// What the model is told about it.
+    /// What the model is told about it. It is empty where that is a prompt that needs values.
     pub description: String,
+    /// The id of the prompt that describes it.
+    pub prompt: Option<String>,
     /// The type of its arguments.
     pub params: ReplyType,
     pub(crate) span: Span,
@@ -130,8 +132,8 @@ impl TypeReader<'_, '_> {
         let Entry { key, key_span, value } = entry;
         let mut reader = self.reader();
         reader.map(value, key);
-        reader.only_keys(value, &["description", "params"], "key");
-        if prompt_schema::is_tool_name(key) {
+        reader.only_keys(value, &["description", "prompt", "params"], "key");
+        if prompt_provider::is_tool_name(key) && !key.starts_with('_') {
             variants.claim(
                 &naming::variant_name(key),
                 &format!("`{key}`"),
@@ -147,7 +149,26 @@ impl TypeReader<'_, '_> {
             );
         }
         let description = reader.text_at(value, "description").unwrap_or_default().trim().to_owned();
-        if description.is_empty() && value.is_map() {
+        let prompt = reader.text_at(value, "prompt").map(str::to_owned);
+        if prompt.is_some() && !description.is_empty() {
+            reader.raise(
+                *key_span,
+                format!("the tool `{key}` has both `description` and `prompt`"),
+                "keep one of them",
+            );
+        }
+        if let Some(written) =
+            value.get("description").filter(|_| description.contains("{{") || description.contains("{%"))
+        {
+            let help = "put the text in a prompt, and name that with `prompt` in place of `description`";
+            reader.report.raise(
+                Code::ForeignSyntax,
+                written.span,
+                "a description is plain text, so these braces reach the model",
+                help,
+            );
+        }
+        if description.is_empty() && prompt.is_none() && value.is_map() {
             reader.raise(
                 *key_span,
                 format!("the tool `{key}` has no description"),
@@ -159,7 +180,7 @@ impl TypeReader<'_, '_> {
             is_declared: true,
         };
         let params = value.get("params").and_then(|params| self.reply_type(params)).unwrap_or_else(no_params);
-        Tool { name: key.clone(), description, params, span: *key_span }
+        Tool { name: key.clone(), description, prompt, params, span: *key_span }
     }
 }
 

@@ -1,14 +1,27 @@
 //! `[request]`, and a prompt's `request` over it.
 
 use prompt_core::Api;
-use prompt_schema::Settings;
+use prompt_provider::{SchemaMode, Settings};
 
 use super::Tool;
 use crate::diagnostics::Help;
 use crate::formats::{Data, Reader};
 use crate::source::Span;
 
-pub(crate) const KEYS: [&str; 7] = ["model", "max_tokens", "temperature", "top_p", "stop", "tools", "apis"];
+pub(crate) const KEYS: [&str; 12] = [
+    "model",
+    "max_tokens",
+    "temperature",
+    "top_p",
+    "stop",
+    "tools",
+    "tool_choice",
+    "reasoning",
+    "seed",
+    "schema",
+    "extra",
+    "apis",
+];
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RequestOptions {
@@ -47,11 +60,49 @@ impl RequestOptions {
             settings.tools =
                 chosen(reader, offered, "tool", &known).into_iter().map(|at| known[at].to_owned()).collect();
         }
+        read_steering(reader, data, settings, tools);
         if let Some(apis) = data.get("apis") {
             let known: Vec<&str> = Api::ALL.iter().map(|api| api.as_str()).collect();
             options.apis = chosen(reader, apis, "API", &known).into_iter().map(|at| Api::ALL[at]).collect();
         }
         options
+    }
+}
+
+fn read_steering(reader: &mut Reader<'_>, data: &Data, settings: &mut Settings, tools: &[Tool]) {
+    settings.reasoning = reader.text_at(data, "reasoning").map(str::to_owned).or(settings.reasoning.take());
+    if let Some(choice) = data.get("tool_choice") {
+        // Any other name may be that of a tool that is added at run time.
+        let known =
+            ["auto", "none", "required"].into_iter().chain(tools.iter().map(|tool| tool.name.as_str()));
+        let name = reader.text(choice, "tool_choice").unwrap_or_default();
+        if let Some(near) = prompt_core::names::closest_within(name, known, 1).filter(|near| *near != name) {
+            reader.raise(choice.span, format!("unknown tool `{name}`"), Help::near(name, near));
+        }
+        settings.tool_choice = Some(name.to_owned());
+    }
+    if let Some(seed) = data.get("seed") {
+        settings.seed = seed.text().and_then(|text| text.parse().ok());
+        if settings.seed.is_none() {
+            reader.raise(seed.span, "`seed` must be a whole number", "write it like `7`");
+        }
+    }
+    if let Some(mode) = data.get("schema").filter(|mode| reader.text(mode, "schema").is_some()) {
+        let found = chosen(reader, mode, "schema mode", &SchemaMode::NAMED.map(|(name, _)| name));
+        settings.schema = found.first().map_or(settings.schema, |at| SchemaMode::NAMED[*at].1);
+    }
+    for entry in reader.map_at(data, "extra") {
+        let names = Api::ALL.iter().map(|api| api.as_str());
+        match entry.key.parse() {
+            Ok(api) => settings
+                .extra
+                .extend(reader.map(&entry.value, &entry.key).map(|_| (api, entry.value.typed().to_json()))),
+            Err(_) => reader.raise(
+                entry.key_span,
+                format!("unknown API `{}`", entry.key),
+                Help::hint(&entry.key, names),
+            ),
+        }
     }
 }
 

@@ -34,7 +34,11 @@ pub struct Catalog {
     model: Option<String>,
     extra: Extra,
     functions: &'static [Callable],
+    setups: Option<Setups>,
 }
+
+/// Gives what the files say about the requests of the prompt at an index. Its type is in a later crate.
+type Setups = fn(usize) -> Box<dyn std::any::Any>;
 
 impl Catalog {
     /// `entries` must be sorted by id.
@@ -45,7 +49,26 @@ impl Catalog {
         entries: &'static [&'static Entry],
         fallback: Option<&'static Entry>,
     ) -> Self {
-        Self { set, entries, fallback, edition: None, model: None, extra: Extra::Refuse, functions: &[] }
+        Self {
+            set,
+            entries,
+            fallback,
+            edition: None,
+            model: None,
+            extra: Extra::Refuse,
+            functions: &[],
+            setups: None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn with_setups(self, setups: Setups) -> Self {
+        Self { setups: Some(setups), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn setup(&self, entry: &Entry) -> Option<Box<dyn std::any::Any>> {
+        self.setups.map(|setup| setup(entry.index))
     }
 
     #[doc(hidden)]
@@ -165,7 +188,8 @@ impl Catalog {
         })
     }
 
-    fn entry(&self, id: &str) -> Result<&'static Entry, Error> {
+    #[doc(hidden)]
+    pub fn entry(&self, id: &str) -> Result<&'static Entry, Error> {
         let index = self
             .index(id)
             .or_else(|_| position(ErrorKind::UnknownPrompt, id, &self.ids().collect::<Vec<_>>()))?;

@@ -8,7 +8,7 @@ use super::lazy::{Lazy, Position, Redeem, Task, Tree};
 use super::scope::Scope;
 use crate::names::is_same_in_any_case;
 use crate::program::own::{Access, Function, OwnOp, VariantPattern, View, Want};
-use crate::program::shape::Shape;
+use crate::program::shape::{Layout, Shape};
 use crate::value::Object;
 use crate::value::operation::{Op, range};
 use crate::value::scalar::{AsScalar as _, Scalar};
@@ -41,8 +41,24 @@ impl Scope<'_> {
         if access.site.shape.is_known() {
             match access.op {
                 OwnOp::Serialize => value = Cow::Owned(access.site.shape.as_serde(&value)),
-                OwnOp::Unwrap | OwnOp::Scalar(_) | OwnOp::Truth | OwnOp::Length => {}
-                _ => value = Cow::Owned(access.site.shape.as_rust(&value)),
+                // A struct is true, even one that serde writes as `{}`.
+                OwnOp::Truth
+                    if matches!(*value, Value::Map(_))
+                        && access.site.shape.definition().is_some_and(|ty| {
+                            ty.layout == Layout::Usual
+                                && ty.fields.iter().all(|field| field.name != "0")
+                                && !ty.is_enum
+                        }) =>
+                {
+                    return owned(true);
+                }
+                OwnOp::Field(_) | OwnOp::Is(_) | OwnOp::Payload(..) | OwnOp::Covers(..) => {
+                    value = Cow::Owned(access.site.shape.as_rust(&value))
+                }
+                OwnOp::Items(_) | OwnOp::Index if access.site.shape.definition().is_none() => {
+                    value = Cow::Owned(access.site.shape.as_rust(&value))
+                }
+                _ => {}
             }
         }
         let [first, second] =
@@ -210,7 +226,8 @@ fn fault(value: &Value<'_>, op: &OwnOp) -> Option<String> {
         OwnOp::Field(name) => is_map || name == "0" || (is_list && name.parse::<usize>().is_ok()),
         OwnOp::Method(name) => {
             let is_about_length = matches!(name.as_str(), "len" | "is_empty");
-            named(value, name).is_some() || (is_about_length && (is_map || is_list || is_text))
+            value.get(&format!("{name}()")).or(named(value, name)).is_some()
+                || (is_about_length && (is_map || is_list || is_text))
         }
         OwnOp::Scalar(want) => converted(value, *want).is_some(),
         OwnOp::Items(_) => is_list || (is_map && !has_unsorted_numbers(value)),
@@ -228,6 +245,9 @@ fn fault(value: &Value<'_>, op: &OwnOp) -> Option<String> {
 fn of_json<'e>(value: Evaluated<'e>, op: &OwnOp, first: Scalar<'_>, second: Scalar<'_>) -> Evaluated<'e> {
     let is_text = value.as_str().is_some();
     match op {
+        OwnOp::Method(name) if value.get(&format!("{name}()")).is_some() => {
+            part(value, |value| value.get(&format!("{name}()")))
+        }
         OwnOp::Method(name) if name == "len" && named(&value, name).is_none() => {
             owned(value.as_str().map_or_else(|| length(&value), str::len))
         }

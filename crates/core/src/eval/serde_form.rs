@@ -35,6 +35,12 @@ impl Shape {
                 }
                 None => json,
             },
+            // Serde writes a newtype as its content, which may itself be a list.
+            Some(ty)
+                if ty.layout == Layout::Usual && matches!(&ty.fields[..], [only] if only.name == "0") =>
+            {
+                Value::List(vec![json])
+            }
             Some(ty) => renamed(&ty.fields, json),
             None => json,
         }
@@ -131,7 +137,19 @@ fn member_for<'m>(members: &'m [Member], key: &str) -> Option<&'m Member> {
 fn renamed(fields: &[Member], json: Json) -> Json {
     let Value::Map(entries) = json else { return json };
     let name = |key: &str| member_for(fields, key).map_or(key, |field| &field.name).to_owned();
-    Value::map(entries.into_iter().map(|(key, value)| (name(&key), value)))
+    let mut entries: Vec<(String, Json)> =
+        entries.into_iter().map(|(key, value)| (name(&key), value)).collect();
+    for field in fields.iter().filter(|field| field.is_skipped_if_empty) {
+        let empty = match &field.shape {
+            _ if entries.iter().any(|(name, _)| *name == field.name) => continue,
+            Shape::List(_) | Shape::Set(_) => Value::List(Vec::new()),
+            Shape::Map(..) => Value::Map(Vec::new()),
+            Shape::Scalar(_) => "".into(),
+            _ => continue,
+        };
+        entries.push((field.name.clone(), empty));
+    }
+    Value::map(entries)
 }
 
 fn written_fields(fields: &[Member], json: Json, depth: usize) -> Json {

@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Api {
-    /// OpenAI's Chat Completions, which many other servers also speak.
+    /// OpenAI's Chat Completions.
     OpenAi,
     /// OpenAI's Responses.
     OpenAiResponses,
@@ -15,11 +15,14 @@ pub enum Api {
     Anthropic,
     /// Gemini's `generateContent`.
     Gemini,
+    /// Chat Completions as other servers take it, such as vLLM, Ollama, llama.cpp, DeepSeek, Groq and OpenRouter.
+    OpenAiCompatible,
 }
 
 impl Api {
     /// Every API.
-    pub const ALL: &[Self] = &[Self::OpenAi, Self::OpenAiResponses, Self::Anthropic, Self::Gemini];
+    pub const ALL: &[Self] =
+        &[Self::OpenAi, Self::OpenAiResponses, Self::Anthropic, Self::Gemini, Self::OpenAiCompatible];
 
     /// The name as `apis` and `--api` spell it.
     pub fn as_str(self) -> &'static str {
@@ -28,6 +31,7 @@ impl Api {
             Self::OpenAiResponses => "openai-responses",
             Self::Anthropic => "anthropic",
             Self::Gemini => "gemini",
+            Self::OpenAiCompatible => "openai-compatible",
         }
     }
 }

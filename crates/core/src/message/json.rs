@@ -106,3 +106,7 @@ impl TryFrom<Stored> for Message {
 pub(super) fn json_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     Json::deserialize(deserializer).map(|json| json.as_str().map_or_else(|| json.to_string(), str::to_owned))
 }
+
+pub(super) fn is_zero(count: &usize) -> bool {
+    *count == 0
+}

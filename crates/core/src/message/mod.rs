@@ -4,8 +4,6 @@ mod api;
 #[cfg(feature = "json")]
 mod json;
 mod media;
-#[cfg(feature = "json")]
-pub mod wire;
 
 use std::fmt;
 
@@ -147,7 +145,7 @@ pub struct ToolResult {
     pub is_error: bool,
 }
 
-/// A block, item or part of a response that goes back unchanged, ahead of its message's text.
+/// A block, item or part of a response that goes back unchanged, at its place in its message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[non_exhaustive]
@@ -157,6 +155,15 @@ pub struct Echo {
     /// A JSON object. For `Api::OpenAi`, its keys are added to the message.
     #[cfg_attr(feature = "json", serde(deserialize_with = "json::json_text"))]
     pub json: String,
+    /// How many bytes of the message's text stand before it.
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "json::is_zero"))]
+    pub offset: usize,
+    /// How many bytes of that text it holds itself.
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "json::is_zero"))]
+    pub length: usize,
+    /// How many of the message's calls stand before it.
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "json::is_zero"))]
+    pub calls_before: usize,
 }
 
 impl Message {
@@ -214,8 +221,21 @@ impl Message {
     /// This message with one more JSON object for `api` to get back.
     #[must_use]
     pub fn with_echo(mut self, api: Api, json: impl Into<String>) -> Self {
-        self.echoes.push(Echo { api, json: json.into() });
+        self.echoes.push(Echo { api, json: json.into(), offset: 0, length: 0, calls_before: 0 });
         self
+    }
+
+    /// Adds an echo after all that the message has so far. `text` is what it holds of the reply.
+    #[doc(hidden)]
+    pub fn echo(&mut self, api: Api, json: String, text: &str) {
+        self.echoes.push(Echo {
+            api,
+            json,
+            offset: self.content.len(),
+            length: text.len(),
+            calls_before: self.tool_calls.len(),
+        });
+        self.content += text;
     }
 }
 

@@ -11,15 +11,14 @@ use crate::Value;
 impl Value<'static> {
     #[doc(hidden)]
     pub fn from_json(text: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(text).map(|Ordered(value)| value)
+        serde_json::from_str(text)
     }
 }
 
-struct Ordered(Value<'static>);
-
-impl<'de> Deserialize<'de> for Ordered {
+/// It keeps the order of an object's keys.
+impl<'de> Deserialize<'de> for Value<'static> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyValue).map(Self)
+        deserializer.deserialize_any(AnyValue)
     }
 }
 
@@ -47,16 +46,14 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose())
-            .map(|item| item.map(|Ordered(value)| value))
-            .collect()
+        std::iter::from_fn(|| items.next_element::<Value<'static>>().transpose()).collect()
     }
 
     /// A repeated key keeps its first place and takes its last value, as in `serde_json`.
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut entries: Vec<(Cow<'static, str>, Value<'static>)> = Vec::new();
         let mut positions: HashMap<String, usize> = HashMap::new();
-        while let Some((key, Ordered(value))) = map.next_entry::<String, Ordered>()? {
+        while let Some((key, value)) = map.next_entry::<String, Value<'static>>()? {
             let at = *positions.entry(key.clone()).or_insert(entries.len());
             match entries.get_mut(at) {
                 Some((_, earlier)) => *earlier = value,

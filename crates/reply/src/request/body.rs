@@ -1,119 +1,154 @@
-//! A request in each API's own words.
+//! A request, made ready for an API's encoder.
 
-use prompt_core::message::wire::{self, Entries};
-use prompt_core::{Api, Message, Role, Value, names, object};
-use prompt_schema::{Json, Settings, Subset};
+use std::borrow::Cow;
 
-use super::refusals;
-use crate::setup::{Setup, Tool};
+use prompt_core::{Api, Message, Role, Value, names};
+use prompt_provider::{SchemaMode, body, is_tool_name};
+use prompt_schema::Schema;
 
-pub(super) fn write(
-    api: Api,
-    id: &str,
-    messages: &[Message],
-    setup: &Setup,
-    marks_cache: bool,
-) -> Result<String, String> {
-    let settings = &setup.settings;
-    settings.check(api)?;
-    refusals::check(api, settings, messages)?;
-    let reply = setup
-        .schema
-        .as_ref()
-        .map(|compiled| compiled.schema.subset(api).map_err(|cause| format!("in the reply, {cause}")))
-        .transpose()?;
-    if api == Api::Anthropic
-        && reply.is_some()
-        && messages.last().is_some_and(|last| last.role == Role::Assistant && !last.content.trim().is_empty())
-    {
-        return Err("a reply's schema cannot follow an `assistant` message; end with a `user` one".to_owned());
+use super::{Request, RequestError};
+use crate::compiled::Compiled;
+use crate::parser::{Stop, json_parser};
+use crate::setup::Tool;
+
+impl<T, P, C> Request<T, P, C> {
+    /// The JSON text to post to `api`, or why that would refuse it.
+    pub fn body(&self, api: Api) -> Result<String, RequestError> {
+        self.write(api).map_err(|cause| RequestError { api, cause })
     }
-    let mut tools: Vec<&Tool> = Vec::new();
-    for name in &settings.tools {
-        let known = setup.tools.iter().map(|tool| &*tool.name);
-        let tool = setup
-            .tools
+
+    /// A hash of all but the values and the history: the prompt's fingerprint, the settings, the tools and the schema.
+    pub fn fingerprint(&self) -> String {
+        let settings = &self.setup.settings;
+        let tool = |tool: &&Tool| {
+            Value::from([
+                tool.name.to_string().into(),
+                tool.description.to_string().into(),
+                tool.schema.json.clone(),
+            ])
+        };
+        let extra = settings.extra.iter().map(|(api, json)| Value::from([api.as_str(), json.as_str()]));
+        let parts: [Value<'_>; 14] = [
+            self.text_fingerprint.as_str().into(),
+            settings.model.as_deref().into(),
+            settings.max_tokens.into(),
+            settings.temperature.into(),
+            settings.top_p.into(),
+            settings.stop.iter().collect(),
+            settings.reasoning.as_deref().into(),
+            settings.tool_choice.as_deref().into(),
+            settings.seed.into(),
+            SchemaMode::NAMED.iter().find(|(_, mode)| *mode == settings.schema).map(|(name, _)| *name).into(),
+            extra.collect(),
+            self.marks_openai_cache.into(),
+            self.offered().unwrap_or_default().iter().map(tool).collect(),
+            self.setup.schema.as_ref().map(|compiled| compiled.json.clone()).into(),
+        ];
+        hmac_sha256::Hash::hash(Value::from(parts).to_json().as_bytes())[..8]
             .iter()
-            .find(|tool| tool.name == *name)
-            .ok_or_else(|| format!("there is no tool `{name}`; {}", names::hint(name, known)))?;
-        tools.extend(tools.iter().all(|other| other.name != *name).then_some(tool));
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
-    let subset = |tool: &&Tool| {
-        tool.schema.schema.subset(api).map_err(|cause| format!("in the tool `{}`, {cause}", tool.name))
-    };
-    let parameters: Vec<Subset> = tools.iter().map(subset).collect::<Result<_, _>>()?;
-    prompt_schema::check_together(api, reply.as_ref(), &parameters.iter().collect::<Vec<&Subset>>())?;
 
-    let mut body: Entries = vec![("model", settings.model.clone().filter(|_| api != Api::Gemini).into())];
-    body.extend(wire::turns(api, messages, marks_cache));
-    let declared: Json =
-        tools.into_iter().zip(parameters).map(|(tool, subset)| declaration(api, tool, subset.json)).collect();
-    if !settings.tools.is_empty() {
-        body.push((
-            "tools",
-            if api == Api::Gemini {
-                Value::from([object! { "functionDeclarations": declared }])
-            } else {
-                declared
-            },
+    /// The schema that the server is asked to enforce.
+    pub(super) fn sent_schema(&self) -> Option<&Compiled> {
+        self.setup.schema.as_deref().filter(|_| self.setup.settings.schema == SchemaMode::Strict)
+    }
+
+    fn offered(&self) -> Result<Vec<&Tool>, String> {
+        let mut offered: Vec<&Tool> = Vec::new();
+        for name in &self.setup.settings.tools {
+            let mut named = self.setup.tools.iter().filter(|tool| tool.name == *name);
+            let known = self.setup.tools.iter().map(|tool| &*tool.name);
+            let tool = named
+                .next()
+                .ok_or_else(|| format!("there is no tool `{name}`; {}", names::hint(name, known)))?;
+            if named.next().is_some() {
+                return Err(format!("two tools are called `{name}`; rename one of them"));
+            }
+            offered.extend(offered.iter().all(|other| other.name != *name).then_some(tool));
+        }
+        Ok(offered)
+    }
+
+    fn write(&self, api: Api) -> Result<String, String> {
+        if let Some(at) = self.empty_history {
+            let number = at + 1;
+            return Err(format!(
+                "message {number} of the whole request comes from the history, and has no content; give it some, or remove it"
+            ));
+        }
+        let mut messages = with_valid_arguments(&self.messages);
+        let reply = self
+            .sent_schema()
+            .map(|compiled| compiled.subset(api))
+            .transpose()
+            .map_err(|cause| format!("in the reply, {cause}"))?;
+        if let Some((compiled, sent)) = self.sent_schema().zip(reply).filter(|(_, sent)| sent.is_reshaped) {
+            replace_format(&mut messages, &compiled.schema.format(), &Schema::read(&sent.json).format());
+        }
+        let tools = self.offered()?.into_iter().map(|tool| declared(tool, api)).collect::<Result<_, _>>()?;
+        let request = body::Request {
+            id: &self.id,
+            messages,
+            settings: &self.setup.settings,
+            reply,
+            tools,
+            marks_cache: self.marks_openai_cache,
+        };
+        body::write(api, request)
+    }
+}
+
+fn declared(tool: &Tool, api: Api) -> Result<body::Tool<'_>, String> {
+    let Tool { name, description, schema, .. } = tool;
+    if !is_tool_name(name) {
+        return Err(format!("{name:?} cannot name a tool; use up to 64 ASCII letters, digits, `_` and `-`"));
+    }
+    if let Some(prompt) = tool.prompt.as_ref().filter(|_| description.is_empty()) {
+        return Err(format!(
+            "the prompt `{prompt}` describes the tool `{name}`, and needs its values; offer the tool with `Request::tool`"
         ));
     }
-    let mut options = sampling(api, settings);
-    options.extend(reply.into_iter().flat_map(|subset| output(api, id, subset.json)));
-    options.retain(|(_, value)| *value != Value::None);
-    if api == Api::Gemini && !options.is_empty() {
-        options = vec![("generationConfig", Value::map(options))];
+    // Someone else's schema is sent as it is. Strict mode would close its objects, and so change its meaning.
+    let strict = schema.subset(api).ok().filter(|_| !tool.is_from_run_time);
+    if strict.is_none() && schema.json.get("type").and_then(Value::as_str) != Some("object") {
+        return Err(format!("the schema of the tool `{name}` must have `\"type\": \"object\"`"));
     }
-    Ok(Value::map(body.into_iter().filter(|(_, value)| *value != Value::None).chain(options)).to_json())
+    Ok(body::Tool { name, description, schema: &schema.json, strict })
 }
 
-fn sampling(api: Api, settings: &Settings) -> Entries {
-    let [max_tokens, top_p, stop] = match api {
-        Api::Anthropic => ["max_tokens", "top_p", "stop_sequences"],
-        Api::Gemini => ["maxOutputTokens", "topP", "stopSequences"],
-        Api::OpenAiResponses => ["max_output_tokens", "top_p", "stop"],
-        _ => ["max_completion_tokens", "top_p", "stop"],
-    };
-    let texts = Some(settings.stop.clone()).filter(|texts| !texts.is_empty());
-    vec![
-        (max_tokens, settings.max_tokens.into()),
-        ("temperature", settings.temperature.into()),
-        (top_p, settings.top_p.into()),
-        (stop, texts.into()),
-    ]
-}
-
-fn declaration(api: Api, tool: &Tool, schema: Json) -> Json {
-    let (name, description) = (&*tool.name, &*tool.description);
-    match api {
-        Api::Anthropic => {
-            object! { "name": name, "description": description, "input_schema": schema, "strict": true }
-        }
-        Api::Gemini => object! { "name": name, "description": description, "parametersJsonSchema": schema },
-        Api::OpenAiResponses => {
-            object! { "type": "function", "name": name, "description": description, "parameters": schema, "strict": true }
-        }
-        _ => {
-            object! { "type": "function", "function": object! { "name": name, "description": description, "parameters": schema, "strict": true } }
+/// Repairs the arguments of earlier calls, where they are not JSON and have one reading.
+fn with_valid_arguments(messages: &[Message]) -> Cow<'_, [Message]> {
+    let mut mended = Cow::Borrowed(messages);
+    for (at, message) in messages.iter().enumerate() {
+        for (number, call) in
+            message.tool_calls.iter().enumerate().filter(|(_, call)| !body::is_object(&call.arguments))
+        {
+            let any_object = Compiled::new(&Value::map([("type", "object")]));
+            if let Ok(json) = json_parser(any_object).parse(&call.arguments, Stop::Unknown) {
+                mended.to_mut()[at].tool_calls[number].arguments =
+                    Value::from_json(&json).map_or(json, |json| json.to_json());
+            }
         }
     }
+    mended
 }
 
-fn output(api: Api, id: &str, schema: Json) -> Entries {
-    let name: String =
-        id.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).take(64).collect();
-    match api {
-        Api::Anthropic => {
-            vec![("output_config", object! { "format": object! { "type": "json_schema", "schema": schema } })]
+/// Makes `REPLY_FORMAT` describe the schema that is sent, where that has another form than the type.
+fn replace_format(messages: &mut Cow<'_, [Message]>, format: &str, sent: &str) {
+    for at in 0..messages.len() {
+        let starts: Vec<usize> = messages[at].content.match_indices(format).map(|(start, _)| start).collect();
+        if starts.is_empty() || messages[at].role == Role::Assistant {
+            continue;
         }
-        Api::Gemini => vec![("responseMimeType", "application/json".into()), ("responseJsonSchema", schema)],
-        Api::OpenAiResponses => vec![(
-            "text",
-            object! { "format": object! { "type": "json_schema", "name": name, "schema": schema, "strict": true } },
-        )],
-        _ => vec![(
-            "response_format",
-            object! { "type": "json_schema", "json_schema": object! { "name": name, "schema": schema, "strict": true } },
-        )],
+        let message = &mut messages.to_mut()[at];
+        message.content = message.content.replace(format, sent);
+        for offset in
+            message.cache_points.iter_mut().chain(message.media.iter_mut().map(|each| &mut each.offset))
+        {
+            let before = starts.iter().filter(|start| **start + format.len() <= *offset).count();
+            *offset = *offset + before * sent.len() - before * format.len();
+        }
     }
 }

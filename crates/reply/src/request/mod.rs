@@ -1,17 +1,24 @@
 //! All that a model is sent.
 
+mod answer;
 mod body;
-mod refusals;
+mod catalog;
+mod tools;
 
 use std::borrow::Borrow;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use prompt_core::output::chat::Conversation;
 use prompt_core::{Api, Message};
 
+pub use self::answer::{Answer, Called, Reading};
+pub use self::catalog::{CatalogExt, JsonRequest};
+pub use self::tools::{AnyCall, RuntimeTool, ToolPrompt};
+use crate::compiled::Compiled;
 use crate::setup::{Setup, texts};
-use crate::{Calls, Error, NoTools, Parser};
+use crate::{Calls, NoTools, Parser, SchemaMode};
 
 /// A prompt's messages, with its settings, tools and reply schema, and the conversation so far.
 ///
@@ -37,8 +44,25 @@ pub struct Request<T = String, P = String, C = NoTools> {
     empty_history: Option<usize>,
     setup: Setup,
     marks_openai_cache: bool,
-    parser: fn() -> Parser<T, P>,
+    parser: Maker<T, P>,
     calls: PhantomData<fn() -> C>,
+    text_fingerprint: String,
+    /// Whether the set's tools have no Rust types here.
+    is_untyped: bool,
+}
+
+/// What makes a parser for each reply.
+enum Maker<T, P> {
+    Typed(fn() -> Parser<T, P>),
+    FromSchema(fn(Option<Arc<Compiled>>) -> Parser<T, P>),
+}
+
+impl<T, P> Copy for Maker<T, P> {}
+
+impl<T, P> Clone for Maker<T, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 /// A request that its API would refuse.
@@ -50,7 +74,7 @@ pub struct RequestError {
 
 impl Request {
     #[doc(hidden)]
-    pub fn new(id: &str, conversation: Conversation, setup: Setup) -> Self {
+    pub fn new(id: &str, fingerprint: &str, conversation: Conversation, setup: Setup) -> Self {
         let history = conversation.history.unwrap_or_else(|| conversation.usual_history());
         let messages = conversation.messages;
         Self {
@@ -60,9 +84,20 @@ impl Request {
             empty_history: None,
             setup,
             marks_openai_cache: false,
-            parser: Parser::text,
+            parser: Maker::Typed(Parser::text),
             calls: PhantomData,
+            text_fingerprint: fingerprint.to_owned(),
+            is_untyped: false,
         }
+    }
+
+    /// The same request, for a caller that has the schemas but no Rust types for them.
+    #[doc(hidden)]
+    pub fn untyped<T, P>(
+        self,
+        parser: fn(Option<Arc<Compiled>>) -> Parser<T, P>,
+    ) -> Request<T, P, AnyCall<NoTools>> {
+        Self { is_untyped: true, ..self }.retyped(Maker::FromSchema(parser))
     }
 }
 
@@ -97,6 +132,36 @@ impl<T, P, C> Request<T, P, C> {
         self
     }
 
+    /// Sets how hard the model thinks, in the API's own word, such as `low` or `high`.
+    pub fn reasoning(mut self, effort: impl Into<String>) -> Self {
+        self.setup.settings.reasoning = Some(effort.into());
+        self
+    }
+
+    /// Sets whether the model calls a tool: `auto`, `none`, `required`, or a tool's name.
+    pub fn tool_choice(mut self, choice: impl Into<String>) -> Self {
+        self.setup.settings.tool_choice = Some(choice.into());
+        self
+    }
+
+    /// Sets the seed for sampling.
+    pub fn seed(mut self, seed: i64) -> Self {
+        self.setup.settings.seed = Some(seed);
+        self
+    }
+
+    /// Sets how the reply's type is asked for.
+    pub fn schema(mut self, mode: SchemaMode) -> Self {
+        self.setup.settings.schema = mode;
+        self
+    }
+
+    /// Merges the object `json` into the body for `api`, at every depth. A null removes its key.
+    pub fn extra(mut self, api: Api, json: serde_json::Value) -> Self {
+        self.setup.settings.extra.push((api, json.to_string()));
+        self
+    }
+
     /// Sets which of the set's tools are on offer, by name.
     pub fn tools(mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.setup.settings.tools = texts(names);
@@ -128,7 +193,7 @@ impl<T, P, C> Request<T, P, C> {
     /// With [`Parser::text`], no schema is sent.
     pub fn reply<U, Q>(mut self, parser: fn() -> Parser<U, Q>) -> Request<U, Q, C> {
         self.setup.schema = parser().schema();
-        self.retyped(parser)
+        self.retyped(Maker::Typed(parser))
     }
 
     /// The same request, with its tool calls read as `D`.
@@ -137,15 +202,16 @@ impl<T, P, C> Request<T, P, C> {
         self.retyped(parser)
     }
 
-    fn retyped<U, Q, D>(self, parser: fn() -> Parser<U, Q>) -> Request<U, Q, D> {
-        let Self { id, messages, history, empty_history, setup, marks_openai_cache, .. } = self;
+    fn retyped<U, Q, D>(self, parser: Maker<U, Q>) -> Request<U, Q, D> {
         Request {
-            id,
-            messages,
-            history,
-            empty_history,
-            setup,
-            marks_openai_cache,
+            id: self.id,
+            messages: self.messages,
+            history: self.history,
+            empty_history: self.empty_history,
+            setup: self.setup,
+            marks_openai_cache: self.marks_openai_cache,
+            text_fingerprint: self.text_fingerprint,
+            is_untyped: self.is_untyped,
             parser,
             calls: PhantomData,
         }
@@ -153,7 +219,25 @@ impl<T, P, C> Request<T, P, C> {
 
     /// A parser for one reply to this request.
     pub fn parser(&self) -> Parser<T, P> {
-        (self.parser)()
+        match self.parser {
+            Maker::Typed(make) => make(),
+            Maker::FromSchema(make) => make(self.setup.schema.clone()),
+        }
+    }
+
+    /// The id of its prompt.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    #[doc(hidden)]
+    pub fn settings(&self) -> &prompt_provider::Settings {
+        &self.setup.settings
+    }
+
+    #[doc(hidden)]
+    pub fn has_reply_type(&self) -> bool {
+        self.setup.schema.is_some()
     }
 
     /// The messages, with the history in place.
@@ -165,38 +249,17 @@ impl<T, P, C> Request<T, P, C> {
     pub fn model_name(&self) -> Option<&str> {
         self.setup.settings.model.as_deref()
     }
-
-    /// Reads a call, which must be of a tool that this request offers.
-    pub fn parse_call(&self, name: &str, arguments: &str) -> Result<C, Error>
-    where
-        C: Calls,
-    {
-        let offered: Vec<&str> = self.setup.settings.tools.iter().map(String::as_str).collect();
-        if offered.contains(&name) {
-            C::parse(name, arguments)
-        } else {
-            Err(crate::parser::unknown_tool(name, &offered))
-        }
-    }
-
-    /// The JSON text to post to `api`, or why that would refuse it.
-    pub fn body(&self, api: Api) -> Result<String, RequestError> {
-        if let Some(at) = self.empty_history {
-            let cause = format!(
-                "message {} of the whole request comes from the history, and has no content; give it some, or remove it",
-                at + 1
-            );
-            return Err(RequestError { api, cause });
-        }
-        let marks_cache = api == Api::Anthropic || self.marks_openai_cache;
-        body::write(api, &self.id, &self.messages, &self.setup, marks_cache)
-            .map_err(|cause| RequestError { api, cause })
-    }
 }
 
 impl<T, P, C> Clone for Request<T, P, C> {
     fn clone(&self) -> Self {
-        Self { id: self.id.clone(), messages: self.messages.clone(), setup: self.setup.clone(), ..*self }
+        Self {
+            id: self.id.clone(),
+            messages: self.messages.clone(),
+            setup: self.setup.clone(),
+            text_fingerprint: self.text_fingerprint.clone(),
+            ..*self
+        }
     }
 }
 

@@ -4,7 +4,8 @@ mod items;
 mod names;
 mod partial;
 
-use prompt_schema::{ROOT, Schema, Settings};
+use prompt_provider::{SchemaMode, Settings};
+use prompt_schema::{ROOT, Schema};
 
 use self::names::{Modules, Types};
 use super::Generator;
@@ -48,10 +49,44 @@ fn optional(code: Option<String>) -> String {
 impl Generator<'_> {
     /// The method of `Prompt` that gives what the files say about a request.
     pub(super) fn setup(&self, out: &mut String, index: usize, prompt: &Prompt) {
-        if prompt.reply.is_none() && self.set.tools.is_empty() && prompt.settings == Settings::default() {
-            return;
+        if let Some(setup) = self.setup_of(index, prompt) {
+            out.short_block("fn __setup(&self) -> __p::reply::Setup", setup);
         }
-        let Settings { model, max_tokens, temperature, top_p, stop, tools } = &prompt.settings;
+    }
+
+    /// The call that gives the catalog every prompt's setup.
+    pub(super) fn setups(&self, out: &mut String) {
+        out.line(".with_setups(|index| __p::Box::<__p::reply::Setup>::new(match index {");
+        for (index, prompt) in self.prompts.iter().enumerate() {
+            self.setup_of(index, prompt)
+                .into_iter()
+                .for_each(|setup| out.line(format_args!("{index} => {setup},")));
+        }
+        out.line("_ => __p::reply::Setup::new(__p::None, __p::Vec::new()) }))");
+    }
+
+    /// Whether an edition of `prompt` has a request with types of its own.
+    pub(super) fn has_typed_view(&self, prompt: &Prompt) -> bool {
+        self.features.reply && (prompt.reply.is_some() || !self.set.tools.is_empty())
+    }
+
+    fn setup_of(&self, index: usize, prompt: &Prompt) -> Option<String> {
+        if !self.has_typed_view(prompt) && prompt.settings == Settings::default() {
+            return None;
+        }
+        let Settings {
+            model,
+            max_tokens,
+            temperature,
+            top_p,
+            stop,
+            tools,
+            reasoning,
+            tool_choice,
+            seed,
+            schema: mode,
+            extra,
+        } = &prompt.settings;
         let schema = optional(
             prompt.reply.as_ref().map(|ty| schema(&self.reply_type(ty), &format!("__REPLY_{index}"))),
         );
@@ -63,13 +98,23 @@ impl Generator<'_> {
             float(temperature),
             float(top_p),
         ];
-        out.short_block(
-            "fn __setup(&self) -> __p::reply::Setup",
-            format_args!(
-                "__p::reply::Setup::new({schema}, {all_tools}).sampling({}).lists(&{stop:?}, &{tools:?})",
-                commas(sampling.map(optional))
-            ),
+        let mut setup = format!(
+            "__p::reply::Setup::new({schema}, {all_tools}).sampling({}).lists(&{stop:?}, &{tools:?})",
+            commas(sampling.map(optional))
         );
+        let steering = [reasoning, tool_choice]
+            .map(|text| text.as_ref().map(|text| format!("{text:?}")))
+            .into_iter()
+            .chain([seed.map(|seed| seed.to_string())]);
+        if steering.clone().any(|given| given.is_some()) || *mode != SchemaMode::Strict || !extra.is_empty() {
+            let extra =
+                commas(extra.iter().map(|(api, json)| format!("(__p::reply::Api::{api:?}, {json:?})")));
+            setup += &format!(
+                ".steering({}, __p::reply::SchemaMode::{mode:?}, &[{extra}])",
+                commas(steering.map(optional))
+            );
+        }
+        Some(setup)
     }
 
     pub(in crate::codegen) fn replies(&self, out: &mut String) {
@@ -93,7 +138,28 @@ impl Generator<'_> {
                     },
                 )
             });
-            out.block(format_args!("impl {}", self.target(prompt)), |out| self.reply_methods(out, named));
+            let target = self.target(prompt);
+            let request =
+                out.block(format_args!("impl {target}"), |out| self.reply_methods(out, prompt, named));
+            if self.features.reload || self.has_typed_view(prompt) {
+                let signature = format!("fn __typed(&self, request: __p::reply::Request) -> {request}");
+                let typed = if prompt.reply.is_some() { ".reply(Self::parser)" } else { "" };
+                out.implement(
+                    &format!("Typed<{request}>"),
+                    &target,
+                    &signature,
+                    format_args!("request{typed}.calls()"),
+                );
+            }
+            if self.set.tools.iter().any(|tool| tool.prompt.as_ref() == Some(&prompt.program.id)) {
+                let code = format!("({:?}, self.render())", prompt.program.id);
+                out.implement(
+                    "reply::ToolPrompt",
+                    &target,
+                    "fn __describe(&self) -> (&'static str, __p::String)",
+                    code,
+                );
+            }
         }
         if !self.set.tools.is_empty() {
             self.tools(out, &mut modules);
@@ -108,7 +174,8 @@ impl Generator<'_> {
         }
     }
 
-    fn reply_methods(&self, out: &mut String, named: Option<Named>) {
+    /// Writes the methods, and returns the type of the request.
+    fn reply_methods(&self, out: &mut String, prompt: &Prompt, named: Option<Named>) -> String {
         let calls = if self.set.tools.is_empty() { "__p::reply::NoTools" } else { "tools::Call" };
         let (types, typed) = match &named {
             Some(named) => (format!("{}, {}", named.value, named.partial), ".reply(Self::parser)"),
@@ -119,12 +186,16 @@ impl Generator<'_> {
         } else {
             ""
         };
+        let request = format!("__p::reply::Request<{types}, {calls}>");
+        if self.has_typed_view(prompt) {
+            self.views(out, &format!(", Self, {request}"));
+        }
         out.line(doc(None, "All that a model is sent for this prompt."));
         out.short_block(
-            format_args!("{allow} pub fn request(&self) -> __p::reply::Request<{types}, {calls}>"),
+            format_args!("{allow} pub fn request(&self) -> {request}"),
             format_args!("__p::Prompt::request(self){typed}.calls()"),
         );
-        let Some(Named { value, parser, .. }) = named else { return };
+        let Some(Named { value, parser, .. }) = named else { return request };
         out.line(doc(None, "A parser for one streamed reply."));
         out.short_block(
             format_args!("{allow} #[must_use] pub fn parser() -> __p::reply::Parser<{types}>"),
@@ -138,6 +209,7 @@ impl Generator<'_> {
             format_args!("{allow} pub fn parse(text: &str) -> __p::Result<{value}, __p::reply::Error>"),
             "Self::parser().parse(text, __p::reply::Stop::Unknown)",
         );
+        request
     }
 
     fn tools(&self, out: &mut String, modules: &mut Modules) {
@@ -147,12 +219,14 @@ impl Generator<'_> {
         for (index, tool) in tools.iter().enumerate() {
             let (name, holder) = (variant_name(&tool.name), format!("__TOOL_{index}"));
             declared.push(format!(
-                "__p::reply::Tool::new({:?}, {:?}, {})",
+                "__p::reply::Tool::new({:?}, {:?}, {}){}",
                 tool.name,
                 tool.description,
-                schema(&self.reply_type(&tool.params), &holder)
+                schema(&self.reply_type(&tool.params), &holder),
+                tool.prompt.as_ref().map(|id| format!(".described_by({id:?})")).unwrap_or_default(),
             ));
             let about = format!("The arguments of {}.", code(&tool.name));
+            let about_call = format!("A call of {}.", code(&tool.name));
             let type_name = if name == "Call" { "CallArguments" } else { &name };
             let Named { value, parser, .. } = define(
                 out,
@@ -167,7 +241,7 @@ impl Generator<'_> {
             };
             variants.line(format_args!(
                 "{} {rename} {name}({}),",
-                doc(Some(&tool.description), ""),
+                doc(Some(tool.description.as_str()).filter(|_| tool.prompt.is_none()), &about_call),
                 value.strip_prefix("tools::").unwrap_or(&value)
             ));
             arms.line(format_args!(

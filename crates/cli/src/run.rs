@@ -1,0 +1,109 @@
+//! `promptc run`.
+
+use std::io::Write as _;
+
+use prompt_core::{Value, object};
+use prompt_runtime::client::{Answer, Caller, Error, Response, Usage};
+use prompt_runtime::reply::{AnyCall, NoTools};
+
+use crate::arguments::{Provider, Run, RunFormat};
+use crate::output::{self, Failure, Outcome};
+
+pub type Said = Response<Answer<String, AnyCall<NoTools>>>;
+
+impl Provider {
+    /// `None` if no API is named.
+    pub fn caller(&self) -> Option<Caller> {
+        let caller = self.url.iter().fold(Caller::new(self.api?), Caller::url);
+        Some(self.api_model.iter().fold(caller, Caller::model))
+    }
+}
+
+pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
+    let caller = arguments.provider.caller().ok_or("name the API with --api, or in PROMPTC_API")?;
+    let mut request = crate::reply::from_arguments(&arguments.conversation, flags)?;
+    let (before, is_typed) = (request.messages().len(), request.has_reply_type());
+
+    // Text goes out as it comes. A typed reply is printed once it is whole and has been checked.
+    let (prints_early, mut shown) = (arguments.stream && !is_typed && arguments.format == RunFormat::Text, 0);
+    let show = |partial: &serde_json::Value| {
+        let text = partial.as_str().filter(|_| prints_early).unwrap_or_default();
+        // A closed pipe is reported by the last line that is printed.
+        let _ = output::print(text.get(shown..).unwrap_or(text)).map(|()| std::io::stdout().flush());
+        shown = text.len();
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        if arguments.stream {
+            caller.stream(&mut request, show).await
+        } else {
+            caller.ask(&mut request).await
+        }
+    });
+
+    match (outcome, arguments.format) {
+        (Ok(said), RunFormat::Json) => {
+            let messages = Value::from_json(&serde_json::to_string(&request.messages()[before..])?)?;
+            let rest =
+                [("usage", usage(said.usage)), ("requests", said.requests.into()), ("messages", messages)];
+            output::print(
+                &(Value::map([answer(&said, is_typed)].into_iter().chain(rest)).to_indented_json(2) + "\n"),
+            )
+        }
+        (Ok(said), RunFormat::Text) => {
+            output::print(&match &said.value {
+                Answer::Reply(_) if prints_early => "\n".to_owned(),
+                _ => printed(&said) + "\n",
+            })?;
+            output::log(&summary(&said));
+            Ok(())
+        }
+        (Err(error), RunFormat::Json) => {
+            output::print(&(failure(&error).to_indented_json(2) + "\n")).and(Err(Failure::Reported))
+        }
+        (Err(error), RunFormat::Text) => Err(error.into()),
+    }
+}
+
+/// The reply or the calls, for a person to read.
+pub fn printed(said: &Said) -> String {
+    if let Answer::Reply(text) = &said.value {
+        text.clone()
+    } else {
+        answer(said, false).1.to_indented_json(2)
+    }
+}
+
+pub fn summary(said: &Said) -> String {
+    let Usage { input_tokens, cached_tokens, output_tokens, .. } = said.usage;
+    format!(
+        "{input_tokens} tokens in ({cached_tokens} cached), {output_tokens} out, in {}",
+        output::counted(said.requests as usize, "request")
+    )
+}
+
+/// The key `reply` or `calls`, with its value.
+fn answer(said: &Said, is_typed: bool) -> (&'static str, Value<'static>) {
+    match &said.value {
+        Answer::Reply(text) => {
+            ("reply", Value::from_json(text).ok().filter(|_| is_typed).unwrap_or_else(|| text.clone().into()))
+        }
+        Answer::Calls(calls) => {
+            let calls = calls.iter().map(|called| match &called.tool {
+                AnyCall::Runtime { name, arguments } => {
+                    object! { "id": &*called.call.id, "name": &**name, "arguments": arguments }
+                }
+                AnyCall::Typed(never) => match *never {},
+            });
+            ("calls", calls.collect())
+        }
+    }
+}
+
+fn usage(usage: Usage) -> Value<'static> {
+    object! { "input_tokens": usage.input_tokens, "cached_tokens": usage.cached_tokens, "output_tokens": usage.output_tokens }
+}
+
+fn failure(error: &Error) -> Value<'static> {
+    object! { "error": object! { "kind": error.kind().as_str(), "message": error.message() } }
+}

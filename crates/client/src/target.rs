@@ -1,0 +1,116 @@
+//! Where a request goes, and which key goes with it.
+
+use prompt_provider::Endpoint;
+use reqwest::Url;
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+
+use crate::{Caller, Error, ErrorKind};
+
+pub(crate) struct Target {
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub endpoint: Endpoint,
+    secrets: Vec<String>,
+}
+
+fn refused(message: &str) -> Error {
+    Error::new(ErrorKind::BadRequest, message)
+}
+
+impl Target {
+    pub fn new(caller: &Caller, model: Option<&str>, is_streamed: bool) -> Result<Self, Error> {
+        Self::in_environment(caller, model, is_streamed, |name| std::env::var(name).ok())
+    }
+
+    fn in_environment(
+        caller: &Caller,
+        model: Option<&str>,
+        is_streamed: bool,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, Error> {
+        let model = model.ok_or_else(|| {
+            refused("no model is named; set `model` under `[request]`, on the request or on the caller")
+        })?;
+        let endpoint = prompt_provider::wire(caller.api).endpoint(model, is_streamed);
+        let scripted = caller.script.as_ref().map(|_| "http://script.invalid");
+        let base = scripted.or(caller.url.as_deref()).or(endpoint.home.map(|home| home.url));
+        let base = base.ok_or_else(|| {
+            refused("this API has no URL of its own; give one, such as `http://127.0.0.1:8080/v1`")
+        })?;
+        let mut url = Url::parse(base).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.as_mut().ok_or_else(|| refused("the URL must start with `http://` or `https://`"))?;
+        url.path_segments_mut().iter_mut().for_each(|path| _ = path.pop_if_empty().extend(&endpoint.path));
+        if let Some((name, value)) = endpoint.query {
+            url.query_pairs_mut().append_pair(name, value);
+        }
+
+        let home =
+            endpoint.home.filter(|home| Url::parse(home.url).is_ok_and(|home| home.origin() == url.origin()));
+        let set = |name: &str| variable(name).filter(|key| !key.trim().is_empty());
+        let key = caller.key.clone().or_else(|| set("PROMPTC_API_KEY")).or_else(|| set(home?.key_variable));
+        let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        let with_key = key.iter().map(|key| match endpoint.key_header {
+            Some(name) => (name.to_owned(), key.clone()),
+            None => (AUTHORIZATION.to_string(), format!("Bearer {key}")),
+        });
+        let fixed =
+            [(CONTENT_TYPE.as_str(), "application/json")].into_iter().chain(endpoint.headers.iter().copied());
+        let mut headers = HeaderMap::new();
+        for (name, value) in fixed
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .chain(with_key)
+            .chain(caller.headers.clone())
+        {
+            let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
+                return Err(refused("the key or a header has a character that HTTP does not allow"));
+            };
+            value.set_sensitive(true);
+            headers.insert(name, value);
+        }
+        let secrets = key.into_iter().chain(caller.headers.iter().map(|(_, value)| value.clone())).collect();
+        Ok(Self { url: url.clone(), headers, endpoint, secrets })
+    }
+
+    pub fn secrets(&self) -> &[String] {
+        &self.secrets
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use prompt_core::Api;
+
+    use super::*;
+
+    #[test]
+    fn a_providers_key_goes_only_to_its_own_url() {
+        let key = |url: Option<&str>| {
+            let caller = Caller { url: url.map(str::to_owned), ..Caller::new(Api::Anthropic) };
+            let usual = |name: &str| (name == "ANTHROPIC_API_KEY").then(|| "usual".to_owned());
+            Target::in_environment(&caller, Some("m"), false, usual)
+                .unwrap()
+                .headers
+                .contains_key("x-api-key")
+        };
+        assert!(key(None) && key(Some("https://api.anthropic.com/v1/")));
+        assert!(
+            !key(Some("http://api.anthropic.com/v1"))
+                && !key(Some("https://api.anthropic.com.example.com/v1"))
+        );
+    }
+
+    #[test]
+    fn a_models_name_stays_one_segment_of_the_path() {
+        let caller = Caller::new(Api::Gemini).url("http://127.0.0.1:1/v1?version=2");
+        let target = Target::in_environment(&caller, Some("../a?b"), true, |_| None).unwrap();
+        assert_eq!(
+            target.url.as_str(),
+            "http://127.0.0.1:1/v1/models/..%2Fa%3Fb:streamGenerateContent?version=2&alt=sse"
+        );
+    }
+}

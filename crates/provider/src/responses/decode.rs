@@ -1,0 +1,100 @@
+use prompt_core::{Api, ToolCall, Value};
+
+use crate::response::{Completion, Decode, Error, ErrorKind, Finish, Json, Lenient as _, Usage, parse};
+
+/// The final event holds the whole response, so the others serve only to show the text early.
+#[derive(Default)]
+pub(super) struct Decoder {
+    /// The indexes of the messages that are commentary.
+    commentary: Vec<u64>,
+    /// The finished items, for a server whose final event leaves them out.
+    items: Vec<Json>,
+    response: Json,
+}
+
+impl Decode for Decoder {
+    fn whole(mut self: Box<Self>, body: &str) -> Result<Completion, Error> {
+        self.response = parse(body)?;
+        self.finish()
+    }
+
+    fn event(&mut self, data: &str, text: &mut String) -> Result<bool, Error> {
+        let event = parse(data)?;
+        match event.text("type") {
+            "error" => return Err(Error::reported(None, &event)),
+            "response.output_item.added" if event.at("item").text("phase") == "commentary" => {
+                self.commentary.push(event.count("output_index"))
+            }
+            "response.output_item.done" => self.items.push(event.at("item").clone()),
+            "response.output_text.delta" if !self.commentary.contains(&event.count("output_index")) => {
+                *text += event.text("delta")
+            }
+            "response.completed" | "response.incomplete" | "response.failed" => {
+                self.response = event.at("response").clone();
+                return Ok(true);
+            }
+            _ => {}
+        }
+        Ok(false)
+    }
+
+    fn finish(self: Box<Self>) -> Result<Completion, Error> {
+        let (response, mut completion) = (&self.response, Completion::empty());
+        completion.finish = match (response.text("status"), response.at("incomplete_details").text("reason"))
+        {
+            _ if *response.at("error") != Value::None => {
+                return Err(Error::reported(None, response.at("error")));
+            }
+            ("completed", _) => Finish::Done,
+            ("incomplete", "content_filter") => {
+                return Err(Error::stopped(ErrorKind::Filtered, "content_filter"));
+            }
+            ("incomplete", _) => Finish::CutOff,
+            ("", _) => return Err(Error::unreadable()),
+            (other, _) => return Err(Error::stopped(ErrorKind::Unavailable, other)),
+        };
+        let (items, message) = (
+            Some(response.list("output")).filter(|items| !items.is_empty()).unwrap_or(&self.items),
+            &mut completion.message,
+        );
+        let has_reasoning = items.iter().any(|item| item.text("type") == "reasoning");
+        for item in items {
+            let parts = item.list("content");
+            match item.text("type") {
+                "function_call" => message.tool_calls.push(ToolCall::new(
+                    item.text("call_id"),
+                    item.text("name"),
+                    item.text("arguments"),
+                )),
+                "message" => {
+                    if let Some(refusal) = parts.iter().find(|part| part.text("type") == "refusal") {
+                        return Err(Error::new(ErrorKind::Refused, refusal.text("refusal")));
+                    }
+                    let text: String = parts
+                        .iter()
+                        .filter(|_| item.text("phase") != "commentary")
+                        .map(|part| part.text("text"))
+                        .collect();
+                    // Reasoning must be followed by the very item that it led to.
+                    if has_reasoning || !item.text("phase").is_empty() {
+                        message.echo(Api::OpenAiResponses, item.to_json(), &text);
+                    } else {
+                        message.content += &text;
+                    }
+                }
+                _ => message.echo(Api::OpenAiResponses, item.to_json(), ""),
+            }
+        }
+        let usage = response.at("usage");
+        completion.usage = Usage {
+            input_tokens: usage.count("input_tokens"),
+            cached_tokens: usage.at("input_tokens_details").count("cached_tokens"),
+            output_tokens: usage.count("output_tokens"),
+        };
+        Ok(Completion {
+            id: response.text("id").to_owned(),
+            model: response.text("model").to_owned(),
+            ..completion
+        })
+    }
+}

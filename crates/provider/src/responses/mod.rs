@@ -1,0 +1,20 @@
+//! OpenAI's Responses.
+
+#[cfg(feature = "wire")]
+mod decode;
+#[cfg(feature = "wire")]
+mod encode;
+
+#[cfg(feature = "wire")]
+pub(crate) use self::encode::Responses;
+use crate::{Limits, openai};
+
+pub(crate) const LIMITS: Limits = Limits {
+    fewest_tokens: 16,
+    most_stops: 0,
+    has_seed: false,
+    most_tools: usize::MAX,
+    longest_call_id: 64,
+    takes_pdf_url: true,
+    ..openai::LIMITS
+};

@@ -1,0 +1,47 @@
+//! A request's settings, which mean the same for every API.
+
+use prompt_core::Api;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub model: Option<String>,
+    pub max_tokens: Option<u32>,
+    pub temperature: Option<f64>,
+    pub top_p: Option<f64>,
+    pub stop: Vec<String>,
+    /// The names of the tools on offer.
+    pub tools: Vec<String>,
+    pub reasoning: Option<String>,
+    /// `auto`, `none`, `required`, or a tool's name.
+    pub tool_choice: Option<String>,
+    pub seed: Option<i64>,
+    pub schema: SchemaMode,
+    /// JSON objects to merge into an API's body, in order.
+    pub extra: Vec<(Api, String)>,
+}
+
+/// How a request asks for its reply's type. The reply is checked against that type in every mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SchemaMode {
+    /// The schema is sent, for the server to enforce.
+    #[default]
+    Strict,
+    /// The request asks only for JSON.
+    Json,
+    /// The request asks for no format.
+    None,
+}
+
+impl SchemaMode {
+    #[doc(hidden)]
+    pub const NAMED: [(&str, Self); 3] =
+        [("strict", Self::Strict), ("json", Self::Json), ("none", Self::None)];
+}
+
+impl Settings {
+    /// The tool that `tool_choice` names, if it names one.
+    pub fn chosen_tool(&self) -> Option<&str> {
+        self.tool_choice.as_deref().filter(|choice| !["auto", "none", "required"].contains(choice))
+    }
+}

@@ -1,0 +1,115 @@
+//! From what a model sent back to a typed reply, or typed calls.
+
+use prompt_core::{Message, Role, ToolCall};
+use prompt_provider::response::{Completion, Error, ErrorKind, Finish};
+
+use super::Request;
+use crate::{Calls, Repair, Stop};
+
+/// What the model did.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer<T, C> {
+    /// It replied.
+    Reply(T),
+    /// It called tools. Push an output for each onto the request, and ask again.
+    Calls(Vec<Called<C>>),
+}
+
+/// One call of a tool.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Called<C> {
+    /// The tool, with its typed arguments.
+    pub tool: C,
+    /// The call as the model made it, for [`Message::tool_output`].
+    pub call: ToolCall,
+}
+
+/// What one response comes to.
+#[doc(hidden)]
+pub struct Reading<T, C> {
+    /// An error here is one that the model can mend.
+    pub answer: Result<Answer<T, C>, Error>,
+    pub repairs: Vec<Repair>,
+    /// What the model said, and after an error, what it is told.
+    pub messages: Vec<Message>,
+}
+
+impl<T, P, C: Calls> Request<T, P, C> {
+    /// Reads a response that your own HTTP client got, and adds the model's message to this request.
+    ///
+    /// After a bad reply it also adds the feedback, so you can send the request again.
+    pub fn accept(&mut self, completion: Completion) -> Result<Answer<T, C>, Error> {
+        let Reading { answer, messages, .. } = self.read(completion)?;
+        self.messages.extend(messages);
+        answer
+    }
+
+    #[doc(hidden)]
+    pub fn read(&self, Completion { message, finish, .. }: Completion) -> Result<Reading<T, C>, Error> {
+        let cut_off = || Error::new(ErrorKind::CutOff, "the reply was cut off; raise `max_tokens`");
+        if !message.tool_calls.is_empty() {
+            // The calls so far may be whole, but there is no telling how many were to follow.
+            return if finish == Finish::CutOff { Err(cut_off()) } else { Ok(self.read_calls(message)) };
+        }
+        let stop = match finish {
+            Finish::CutOff => Stop::CutOff,
+            // Most APIs report a stop text as the end of the reply, though it may fall inside the answer.
+            Finish::Done if self.setup.settings.stop.is_empty() => Stop::Finished,
+            _ => Stop::Unknown,
+        };
+        let outcome = self.parser().parse_with_repairs(&message.content, stop).and_then(|parsed| {
+            let fault =
+                match (parsed.has_prose && self.sent_schema().is_some(), message.content.trim().is_empty()) {
+                    // The server has not enforced the schema, and the prose may disown the value.
+                    (true, _) => "there is other text round the JSON",
+                    (_, true) => "the reply is empty",
+                    _ => return Ok(parsed),
+                };
+            Err(crate::Error::new(crate::ErrorKind::Invalid, fault))
+        });
+        Ok(match outcome {
+            Ok(parsed) => Reading {
+                answer: Ok(Answer::Reply(parsed.value)),
+                repairs: parsed.repairs,
+                messages: vec![message],
+            },
+            Err(_) if stop == Stop::CutOff => return Err(cut_off()),
+            Err(fault) => {
+                let feedback = if self.setup.schema.is_some() {
+                    fault.feedback()
+                } else {
+                    "Your last reply was empty. Answer again.".to_owned()
+                };
+                let said = Some(message).filter(|message| !message.is_empty());
+                let messages = said.into_iter().chain([Message::new(Role::User, feedback)]).collect();
+                Reading {
+                    answer: Err(Error::new(ErrorKind::BadReply, fault.to_string())),
+                    repairs: Vec::new(),
+                    messages,
+                }
+            }
+        })
+    }
+
+    fn read_calls(&self, message: Message) -> Reading<T, C> {
+        let calls = message.tool_calls.clone();
+        let tools: Vec<Result<C, crate::Error>> =
+            calls.iter().map(|call| self.parse_call(&call.name, &call.arguments)).collect();
+        let mut messages = vec![message];
+        if tools.iter().any(Result::is_err) {
+            for (call, tool) in calls.iter().zip(&tools) {
+                let problems = |fault: &crate::Error| {
+                    fault.problems().iter().map(ToString::to_string).collect::<Vec<String>>().join("; ")
+                };
+                let cause = tool.as_ref().err().map_or("another call was wrong".to_owned(), problems);
+                messages.push(Message::tool_error(call, format!("Not run: {cause}. Call it again.")));
+            }
+        }
+        let called: Result<Vec<Called<C>>, crate::Error> =
+            tools.into_iter().zip(calls).map(|(tool, call)| Ok(Called { tool: tool?, call })).collect();
+        let answer =
+            called.map(Answer::Calls).map_err(|fault| Error::new(ErrorKind::BadReply, fault.to_string()));
+        Reading { answer, repairs: Vec::new(), messages }
+    }
+}

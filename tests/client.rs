@@ -1,0 +1,245 @@
+//! Calls, against scripts in memory, recorded streams and servers on loopback.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use prompt_runtime::client::{Answer, Caller, ErrorKind};
+use prompt_runtime::reply::response::{Completion, Decoder, Error};
+use prompt_runtime::reply::{AnyCall, CatalogExt as _, RuntimeTool};
+use prompt_runtime::{Api, Message, Role, ToolCall};
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt as _, AsyncReadExt as _, AsyncWriteExt as _, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+
+mod prompts {
+    prompt_runtime::prompts!("tests/fixtures/client");
+}
+
+const ASK: prompts::Ask<'static> = prompts::Ask { question: "What is the secret port number?" };
+
+fn said(text: &str) -> Message {
+    Message::new(Role::Assistant, text)
+}
+
+fn stream(api: Api) -> Vec<u8> {
+    std::fs::read(format!("tests/fixtures/streams/{api}.sse")).unwrap()
+}
+
+fn decoded<'b>(api: Api, chunks: impl IntoIterator<Item = &'b [u8]>) -> Result<(String, Completion), Error> {
+    let (mut decoder, mut shown) = (Decoder::new(api), String::new());
+    for chunk in chunks {
+        shown += decoder.push(chunk)?;
+    }
+    Ok((shown, decoder.finish()?))
+}
+
+#[test]
+fn no_division_of_a_stream_changes_it_and_no_cut_is_a_success() {
+    for &api in Api::ALL {
+        let bytes = stream(api);
+        let whole = decoded(api, [&bytes[..]]).unwrap();
+        let Completion { message, usage, .. } = &whole.1;
+        assert_eq!(
+            (&*whole.0, &*message.content, &*message.tool_calls[0].arguments),
+            ("Voilà.", "Voilà.", r#"{"path":"a"}"#)
+        );
+        assert_eq!((usage.input_tokens, usage.output_tokens), (9, 4));
+        let divided =
+            TestRunner::deterministic().run(&prop::collection::vec(0..bytes.len(), 0..40), |mut cuts| {
+                cuts.extend([0, bytes.len()]);
+                cuts.sort_unstable();
+                assert_eq!(
+                    decoded(api, cuts.windows(2).map(|pair| &bytes[pair[0]..pair[1]])).unwrap(),
+                    whole
+                );
+                Ok(())
+            });
+        divided.unwrap();
+        for end in 0..bytes.len() {
+            assert_eq!(
+                decoded(api, [&bytes[..end]]).unwrap_err().kind(),
+                ErrorKind::BrokenStream,
+                "{api} {end}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_a_provider_wants_back_is_sent_once_and_in_its_order() {
+    for &api in Api::ALL {
+        let mut request = ASK.request();
+        let Answer::Calls(calls) = request.accept(decoded(api, [&stream(api)[..]]).unwrap().1).unwrap()
+        else {
+            panic!()
+        };
+        request.push(Message::tool_output(&calls[0].call, "8080"));
+        let body = request.body(api).unwrap();
+        assert_eq!([body.matches("kept").count(), body.matches("Voilà.").count()], [1, 1], "{body}");
+        assert_eq!(body.find("kept") < body.find("Voilà."), api == Api::OpenAiResponses, "{body}");
+        assert_eq!(body.contains("Looking."), api == Api::OpenAiResponses);
+    }
+}
+
+#[tokio::test]
+async fn a_bad_reply_is_asked_for_again_and_an_edition_keeps_its_types() {
+    let script = [
+        said("Say this:\n{\"answer\": \"1\"}"),
+        said("{}"),
+        said("<think>Hm.</think>```json\n{\"answer\": \"8080\"}\n```"),
+    ];
+    let mut request = ASK.edition(prompts::Edition::Brief).request();
+    let response = Caller::new(Api::OpenAi).script(script.clone()).ask(&mut request).await.unwrap();
+    assert_eq!(
+        (response.value, response.requests),
+        (Answer::Reply(prompts::replies::Ask { answer: "8080".into() }), 3)
+    );
+    assert_eq!(request.messages().len(), 6);
+    assert_ne!(request.fingerprint(), ASK.request().fingerprint());
+    assert_ne!(ASK.request().seed(1).fingerprint(), ASK.request().fingerprint());
+
+    let mut request = prompts::overrides("none").request(&ASK);
+    let error = Caller::new(Api::OpenAi).script(script).retries(1).ask(&mut request).await.unwrap_err();
+    assert_eq!((error.kind(), request.messages().len()), (ErrorKind::BadReply, 1));
+}
+
+#[tokio::test]
+async fn tools_come_from_prompts_and_from_run_time() {
+    let search = RuntimeTool::new(
+        "search",
+        "Searches.",
+        &json!({"type": "object", "properties": {"q": {"type": "integer"}}}),
+    );
+    let mut request =
+        ASK.request().tool(prompts::ToolsList { folder: "src" }).runtime_tools([search.clone()]);
+    let body: Value = request.body(Api::Anthropic).unwrap().parse().unwrap();
+    assert_eq!(body["tools"][1]["description"], "Lists the files in src.");
+    assert_eq!((&body["tools"][2]["strict"], &body["metadata"]["user_id"]), (&Value::Null, &json!("u")));
+
+    let call = |arguments: &str| said("").with_tool_call(ToolCall::new("c", "search", arguments));
+    let caller =
+        Caller::new(Api::Anthropic).script([call(r#"{"q": "x"}"#), call(r#"{"q": 1, "more": true}"#)]);
+    let Answer::Calls(calls) = caller.ask(&mut request).await.unwrap().value else { panic!() };
+    assert_eq!(
+        calls[0].tool,
+        AnyCall::Runtime { name: "search".into(), arguments: json!({"q": 1, "more": true}) }
+    );
+
+    assert!(
+        ASK.request().tools(["list"]).body(Api::OpenAi).unwrap_err().to_string().contains("Request::tool")
+    );
+    assert!(request.runtime_tools([search]).body(Api::OpenAi).unwrap_err().to_string().contains("two tools"));
+}
+
+#[tokio::test]
+async fn the_catalog_makes_the_same_request() {
+    let request = prompts::catalog().request("ask", [("question", ASK.question)]).unwrap();
+    assert_eq!(
+        (request.body(Api::Gemini), request.fingerprint()),
+        (ASK.request().body(Api::Gemini), ASK.request().fingerprint())
+    );
+    let caller = Caller::new(Api::Gemini).script([said("{answer: '1'}")]);
+    assert_eq!(caller.reply(request).await.unwrap().value, json!({"answer": "1"}));
+}
+
+/// Reads one request, and gives its first message's text.
+async fn question(socket: &mut BufReader<TcpStream>) -> String {
+    let (mut line, mut length) = (String::new(), 0);
+    while socket.read_line(&mut line).await.unwrap() > "\r\n".len() {
+        length = line.strip_prefix("content-length: ").map_or(length, |count| count.trim().parse().unwrap());
+        line.clear();
+    }
+    let mut body = vec![0; length];
+    socket.read_exact(&mut body).await.unwrap();
+    serde_json::from_slice::<Value>(&body).unwrap()["messages"][0]["content"].as_str().unwrap().to_owned()
+}
+
+async fn listen() -> (TcpListener, Caller) {
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let caller =
+        Caller::new(Api::OpenAi).url(format!("http://{}/v1", socket.local_addr().unwrap())).key("our-key");
+    (socket.listen(2048).unwrap(), caller)
+}
+
+/// `answer` gives the status with any headers, and the body.
+async fn serve(answer: impl Fn(String) -> (&'static str, Value) + Send + Sync + 'static) -> Caller {
+    let ((listener, caller), answer) = (listen().await, Arc::new(answer));
+    tokio::spawn(async move {
+        while let Ok((socket, _)) = listener.accept().await {
+            let answer = answer.clone();
+            tokio::spawn(async move {
+                let mut socket = BufReader::new(socket);
+                let (status, body) = answer(question(&mut socket).await);
+                socket
+                    .write_all(format!("HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}").as_bytes())
+                    .await
+                    .unwrap();
+            });
+        }
+    });
+    caller
+}
+
+#[tokio::test]
+async fn a_thousand_calls_at_once_lose_no_reply_and_mix_none_up() {
+    // Each call holds two sockets in this one process.
+    let _ = rlimit::increase_nofile_limit(4096);
+    let posts = Arc::new(AtomicU64::new(0));
+    let counted = posts.clone();
+    let caller = serve(move |question| {
+        match counted.fetch_add(1, Ordering::Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32 {
+            random if random % 5 == 0 => ("503 No\r\nretry-after-ms: 5", json!({})),
+            _ => (
+                "200 OK",
+                json!({"choices": [{"message": {"content": json!({"answer": question}).to_string()}, "finish_reason": "stop"}]}),
+            ),
+        }
+    });
+    let (caller, mut calls) = (caller.await.http_retries(12), tokio::task::JoinSet::new());
+    for number in 0..1000 {
+        let (caller, request) = (caller.clone(), prompts::Ask { question: &number.to_string() }.request());
+        calls.spawn(async move {
+            assert_eq!(caller.reply(request).await.unwrap().value.answer, number.to_string())
+        });
+    }
+    assert_eq!(calls.join_all().await.len(), 1000);
+    assert!(posts.load(Ordering::Relaxed) > 1150);
+}
+
+#[tokio::test]
+async fn dropping_a_call_closes_its_connection_and_leaves_the_request() {
+    let ((listener, caller), mut request) = (listen().await, ASK.request());
+    let arrived = async {
+        let mut socket = BufReader::new(listener.accept().await.unwrap().0);
+        question(&mut socket).await;
+        socket
+    };
+    let mut socket = tokio::select! {
+        socket = arrived => socket,
+        ended = caller.ask(&mut request) => panic!("{ended:?}"),
+    };
+    assert_eq!((socket.read(&mut [0]).await.unwrap(), request.messages().len()), (0, 1));
+    let error = caller.timeout(Duration::from_millis(20)).reply(request).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Timeout);
+}
+
+#[tokio::test]
+async fn an_error_has_its_kind_and_neither_the_prompt_nor_the_key() {
+    for (status, code, kind) in [
+        ("400 No", "context_length_exceeded", ErrorKind::ContextTooLong),
+        ("429 No\r\nretry-after: 100", "insufficient_quota", ErrorKind::RateLimited),
+        ("429 No\r\nretry-after: 9999", "", ErrorKind::RateLimited),
+        ("307 No\r\nlocation: /elsewhere", "", ErrorKind::BadRequest),
+    ] {
+        let caller = serve(move |question| {
+            (status, json!({"error": {"code": code, "message": format!("Bad: {question} with our-key")}}))
+        });
+        let error = caller.await.reply(ASK.request()).await.unwrap_err();
+        let told = format!("{error} {error:?}");
+        assert!(error.kind() == kind && !told.contains("secret") && !told.contains("our-key"), "{told}");
+    }
+}
