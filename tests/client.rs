@@ -243,3 +243,35 @@ async fn an_error_has_its_kind_and_neither_the_prompt_nor_the_key() {
         assert!(error.kind() == kind && !told.contains("secret") && !told.contains("our-key"), "{told}");
     }
 }
+
+#[test]
+fn a_server_s_slips_lose_no_call_and_give_no_half_reply() {
+    let call = |arguments: Value| json!({"choices": [{"delta": {"tool_calls": [{"function": {"name": "f", "arguments": arguments}}]}}]});
+    let end = json!({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]});
+    for arguments in [json!({"a": 1}), json!(r#"{"a": 1}"#)] {
+        let call = call(arguments);
+        let events = format!("data: {call}\n\ndata: {call}\n\ndata: {end}\n\ndata: [DONE]\n\n");
+        let (_, completion) = decoded(Api::OpenAiCompatible, [events.as_bytes()]).unwrap();
+        assert_eq!(completion.message.tool_calls.len(), 2);
+    }
+    for choice in [
+        json!({"message": {"content": "half"}, "error": {"message": "Lost."}}),
+        json!({"message": {"content": "Let me look."}, "finish_reason": "tool_calls"}),
+    ] {
+        assert!(
+            Completion::from_json(Api::OpenAiCompatible, &json!({"choices": [choice]}).to_string()).is_err()
+        );
+    }
+    let echo = json!({"detail": [{"msg": "Field required", "input": "secret"}]}).to_string();
+    assert_eq!(Error::from_status(422, &echo).message(), "Field required");
+}
+
+#[test]
+fn a_call_that_tool_choice_rules_out_is_a_bad_reply() {
+    for (choice, is_allowed) in [("none", false), ("other", false), ("search", true), ("required", true)] {
+        let search = RuntimeTool::new("search", "Searches.", &json!({"type": "object"}));
+        let mut request = ASK.request().runtime_tools([search]).tool_choice(choice);
+        let message = said("").with_tool_call(ToolCall::new("c", "search", "{}"));
+        assert_eq!(request.accept(message.into()).is_ok(), is_allowed, "{choice}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use prompt_core::Message;
+use prompt_core::{Message, Value};
 
 use crate::Error;
 
@@ -12,7 +12,10 @@ const QUOTE: usize = 16;
 
 pub(crate) fn redacted(error: Error, secrets: &[String], messages: &[Message]) -> Error {
     let mut message = error.message().to_owned();
-    for secret in secrets.iter().filter(|secret| secret.len() > 3) {
+    // Our own account of a bad reply names the schema's values, which the prompt has too.
+    let texts = if error.kind() == crate::ErrorKind::BadReply { Vec::new() } else { quotable(messages) };
+    let short_texts = texts.iter().filter(|text| text.len() < QUOTE);
+    for secret in secrets.iter().chain(short_texts).filter(|secret| secret.len() > 3) {
         message = message.replace(secret, "…");
     }
     let message: String = message
@@ -21,17 +24,12 @@ pub(crate) fn redacted(error: Error, secrets: &[String], messages: &[Message]) -
         .map(|c| if c.is_control() && c != '\n' { ' ' } else { c })
         .collect();
 
-    // Our own account of a bad reply names the schema's values, which the prompt has too.
     let mut starts: HashMap<&[u8], Vec<usize>> = HashMap::new();
-    if !matches!(error.kind(), crate::ErrorKind::BadReply) {
-        message
-            .as_bytes()
-            .windows(QUOTE)
-            .enumerate()
-            .for_each(|(at, part)| starts.entry(part).or_default().push(at));
+    for (at, part) in message.as_bytes().windows(QUOTE).enumerate() {
+        starts.entry(part).or_default().push(at);
     }
     let mut is_quoted = vec![false; message.len()];
-    for part in messages.iter().flat_map(|message| message.content.as_bytes().windows(QUOTE)) {
+    for part in texts.iter().flat_map(|text| text.as_bytes().windows(QUOTE)) {
         starts.remove(part).into_iter().flatten().for_each(|at| is_quoted[at..at + QUOTE].fill(true));
     }
     let mut kept = String::new();
@@ -43,4 +41,44 @@ pub(crate) fn redacted(error: Error, secrets: &[String], messages: &[Message]) -
         }
     }
     error.with_message(kept)
+}
+
+/// The conversation's texts and arguments as a server may quote them: plain, in JSON, and in JSON kept to ASCII.
+fn quotable(messages: &[Message]) -> Vec<String> {
+    let mut texts = Vec::new();
+    for message in messages {
+        for text in message.tool_calls.iter().map(|call| &call.arguments).chain([&message.content]) {
+            let quoted = Value::from(text.as_str()).to_json();
+            let json = &quoted[1..quoted.len() - 1];
+            let ascii = json.encode_utf16().map(|unit| match u8::try_from(unit) {
+                Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+                _ => format!("\\u{unit:04x}"),
+            });
+            texts.extend([text.clone(), json.to_owned(), ascii.collect()]);
+        }
+    }
+    texts.dedup();
+    texts
+}
+
+#[cfg(test)]
+mod tests {
+    use prompt_core::{Role, ToolCall};
+
+    use super::*;
+
+    #[test]
+    fn a_quotation_is_taken_out_however_it_is_spelt() {
+        let call = ToolCall::new("c", "open", r#"{"pin": "4455-4455"}"#);
+        for (text, quotation) in [
+            ("pw is hunter2", "pw is hunter2"),
+            ("name: Ann\npin: 4455", r"name: Ann\npin: 4455"),
+            ("秘密です", r"\u79d8\u5bc6\u3067\u3059"),
+            ("", r#"{\"pin\": \"4455-4455\"}"#),
+        ] {
+            let error = Error::new(crate::ErrorKind::BadRequest, format!("Bad input <{quotation}>"));
+            let message = Message::new(Role::Assistant, text).with_tool_call(call.clone());
+            assert_eq!(redacted(error, &[], &[message]).message(), "Bad input <…>");
+        }
+    }
 }

@@ -29,6 +29,7 @@ struct Choice<'c> {
     #[serde(borrow)]
     message: Option<Delta<'c>>,
     finish_reason: Option<String>,
+    error: Option<Json>,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +88,9 @@ impl Decoder {
         else {
             return Ok(false);
         };
+        if let Some(error) = choice.error {
+            return Err(Error::reported(None, &error));
+        }
         self.reason = choice.finish_reason.filter(|reason| !reason.is_empty()).or(self.reason.take());
         let is_whole = choice.delta.is_none();
         let Some(delta) = choice.delta.or(choice.message) else { return Ok(false) };
@@ -106,7 +110,13 @@ impl Decoder {
         // Some servers give every call the same index, or none. A new id then starts a new call.
         let index = part.get("index").map(|_| part.count("index"));
         let known = self.indexes.iter().rposition(|own| *own == index);
+        // With no id either, a name after whole arguments starts one.
+        let is_named = id.is_empty() && !part.at("function").text("name").is_empty();
+        let is_ended =
+            |call: &ToolCall| call.arguments.ends_with('}') && Value::from_json(&call.arguments).is_ok();
+        let has_arguments = !matches!(part.at("function").at("arguments").as_str(), Some(""));
         let at = known
+            .filter(|at| !(is_named && (has_arguments || index.is_none()) && is_ended(&calls[*at])))
             .filter(|at| !is_whole && (id.is_empty() || calls[*at].id.is_empty() || calls[*at].id == id))
             .unwrap_or_else(|| {
                 self.indexes.push(index);
@@ -151,7 +161,13 @@ impl Decode for Decoder {
             return Err(Error::new(ErrorKind::Refused, refusal));
         }
         completion.finish = match reason.as_deref() {
-            Some("stop" | "tool_calls" | "function_call" | "eos") => Finish::Done,
+            Some("tool_calls" | "function_call") if completion.message.tool_calls.is_empty() => {
+                return Err(Error::new(
+                    ErrorKind::BadReply,
+                    "the model stopped to call a tool, but no call came",
+                ));
+            }
+            Some("stop" | "tool_calls" | "function_call" | "eos" | "eos_token" | "end_turn") => Finish::Done,
             Some("length" | "model_length") => Finish::CutOff,
             Some("content_filter") => return Err(Error::stopped(ErrorKind::Filtered, "content_filter")),
             Some(other) => return Err(Error::stopped(ErrorKind::Unavailable, other)),

@@ -73,7 +73,13 @@ impl Error {
         let json = Value::from_json(body).unwrap_or_default();
         let json = json.as_list().and_then(<[_]>::first).unwrap_or(&json);
         let error = Self::reported(Some(status), json.get("error").unwrap_or(json));
-        if error.message.is_empty() { Self { message: body.trim().to_owned(), ..error } } else { error }
+        // The rest of a JSON body is left out, since validators such as FastAPI's put the request there.
+        let detail = json.list("detail").first().map_or(json.text("detail"), |first| first.text("msg"));
+        let plain = if matches!(json, Value::None) { body.trim() } else { "" };
+        let reasons = [error.message.as_str(), detail, plain];
+        let message =
+            reasons.into_iter().find(|reason| !reason.is_empty()).unwrap_or("the server gave no reason");
+        Self { message: message.to_owned(), ..error }
     }
 
     /// `error` is the provider's own account. With no `status`, it came inside a successful response.
@@ -83,9 +89,14 @@ impl Error {
         let is_named = |known: &[&str]| names.iter().any(|name| known.contains(name));
         // Anthropic, Gemini and vLLM have no code for this, so only their words tell.
         let is_too_long = is_named(&["context_length_exceeded", "exceed_context_size_error"])
-            || ["prompt is too long", "exceeds the maximum number of tokens", "maximum context length"]
-                .iter()
-                .any(|words| message.contains(words));
+            || [
+                "prompt is too long",
+                "exceeds the maximum number of tokens",
+                "maximum context length",
+                "exceed context limit",
+            ]
+            .iter()
+            .any(|words| message.contains(words));
         let is_quota_spent = is_named(&["insufficient_quota", "billing_error"]);
         let kind = match status.or(u16::try_from(error.count("code")).ok().filter(|code| *code >= 400)) {
             _ if is_too_long => ErrorKind::ContextTooLong,

@@ -92,10 +92,19 @@ impl<T, P, C: Calls> Request<T, P, C> {
         })
     }
 
+    /// Some servers ignore `tool_choice`, and a tool that it rules out must not run.
+    fn read_call(&self, call: &ToolCall) -> Result<C, crate::Error> {
+        match self.setup.settings.tool_choice.as_deref() {
+            Some(choice) if !["auto", "required", &call.name].contains(&choice) => {
+                Err(crate::Error::new(crate::ErrorKind::Invalid, format!("`tool_choice` is `{choice}`")))
+            }
+            _ => self.parse_call(&call.name, &call.arguments),
+        }
+    }
+
     fn read_calls(&self, message: Message) -> Reading<T, C> {
         let calls = message.tool_calls.clone();
-        let tools: Vec<Result<C, crate::Error>> =
-            calls.iter().map(|call| self.parse_call(&call.name, &call.arguments)).collect();
+        let tools: Vec<Result<C, crate::Error>> = calls.iter().map(|call| self.read_call(call)).collect();
         let mut messages = vec![message];
         if tools.iter().any(Result::is_err) {
             for (call, tool) in calls.iter().zip(&tools) {
