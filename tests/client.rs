@@ -275,3 +275,12 @@ fn a_call_that_tool_choice_rules_out_is_a_bad_reply() {
         assert_eq!(request.accept(message.into()).is_ok(), is_allowed, "{choice}");
     }
 }
+
+#[test]
+fn text_is_escaped_as_serde_json_escapes_it() {
+    let compare = |text: String| {
+        prop_assert_eq!(prompt_runtime::Value::from(&text).to_json(), json!(text).to_string());
+        Ok(())
+    };
+    TestRunner::deterministic().run(&r#"[\x00-\x24\[-\]a\x7fé¢😀]{0,40}"#, compare).unwrap();
+}

@@ -196,6 +196,34 @@ pub(super) fn needs_json_escape(byte: u8) -> bool {
     matches!(byte, b'"' | b'\\' | ..b' ')
 }
 
+/// Appends `text` as a JSON string. Most of a request's body is written here.
+pub(crate) fn push_json_string(out: &mut String, mut text: &str) {
+    out.push('"');
+    while let Some(at) = find_json_escape(text.as_bytes()) {
+        out.push_str(&text[..at]);
+        push_json_escape(out, text.as_bytes()[at]);
+        text = &text[at + 1..];
+    }
+    out.push_str(text);
+    out.push('"');
+}
+
+/// Tests eight bytes at once. Subtracting `limit` from each byte of a word sets the top bit of those that
+/// were below it, and an equal byte is one that is below 1 after an exclusive or. A borrow can mark later
+/// bytes wrongly, but never an earlier one, so the first mark is right.
+fn find_json_escape(bytes: &[u8]) -> Option<usize> {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word & each(0x80);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (number, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
+        let marks = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
+        if marks != 0 {
+            return Some(number * 8 + marks.trailing_zeros() as usize / 8);
+        }
+    }
+    rest.iter().position(|byte| needs_json_escape(*byte)).map(|at| words.len() * 8 + at)
+}
+
 fn push_json_escape(out: &mut String, byte: u8) {
     out.push('\\');
     match byte {

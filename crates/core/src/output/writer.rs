@@ -211,6 +211,9 @@ impl Writer {
     }
 
     fn print_json(&mut self, value: Scalar<'_>) {
+        if let Scalar::Text(text) = value {
+            return crate::filters::push_json_string(&mut self.buffer, text);
+        }
         let start = self.position();
         if !value.is_defined() || value.float().is_some_and(|number| !number.is_finite()) {
             return self.push("null");

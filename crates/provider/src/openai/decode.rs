@@ -29,7 +29,7 @@ struct Choice<'c> {
     #[serde(borrow)]
     message: Option<Delta<'c>>,
     finish_reason: Option<String>,
-    error: Option<Json>,
+    error: Option<Box<Json>>,
 }
 
 #[derive(Deserialize)]
