@@ -125,7 +125,10 @@ async fn read(
             while !decoder.has_ended()
                 && let Ok(Some(chunk)) = response.chunk().await
             {
-                Some(decoder.push(chunk)?).filter(|text| !text.is_empty()).map(&mut on_text);
+                let text = decoder.push(chunk)?;
+                if !text.is_empty() {
+                    on_text(text);
+                }
             }
             Ok(decoder.finish()?)
         }

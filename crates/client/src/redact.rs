@@ -50,11 +50,14 @@ fn quotable(messages: &[Message]) -> Vec<String> {
         for text in message.tool_calls.iter().map(|call| &call.arguments).chain([&message.content]) {
             let quoted = Value::from(text.as_str()).to_json();
             let json = &quoted[1..quoted.len() - 1];
-            let ascii = json.encode_utf16().map(|unit| match u8::try_from(unit) {
-                Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
-                _ => format!("\\u{unit:04x}"),
-            });
-            texts.extend([text.clone(), json.to_owned(), ascii.collect()]);
+            let mut ascii = String::new();
+            for unit in json.encode_utf16() {
+                match u8::try_from(unit) {
+                    Ok(byte) if byte.is_ascii() => ascii.push(byte.into()),
+                    _ => ascii += &format!("\\u{unit:04x}"),
+                }
+            }
+            texts.extend([text.clone(), json.to_owned(), ascii]);
         }
     }
     texts.dedup();

@@ -219,7 +219,7 @@ impl Writer {
             return self.push("null");
         }
         self.print(value);
-        if matches!(value, Scalar::Text(_) | Scalar::Path(_) | Scalar::Shown(_)) {
+        if matches!(value, Scalar::Path(_) | Scalar::Shown(_)) {
             self.filter(start, &[table::QUOTE.with(&[])]);
         }
     }
