@@ -25,6 +25,8 @@ pub mod output;
 #[doc(hidden)]
 pub mod program;
 #[doc(hidden)]
+pub mod tokens;
+#[doc(hidden)]
 pub mod value;
 
 pub use catalog::{Catalog, Info, NO_VALUES, Variable};

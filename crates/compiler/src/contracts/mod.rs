@@ -8,11 +8,11 @@ mod printed;
 mod sections;
 mod size;
 mod stats;
-mod tokenizer;
 
 use std::ops::Range;
 
 use prompt_core::program::{Node, Program};
+pub use prompt_core::tokens::Tokenizer;
 
 use self::cases::Case;
 use self::paths::{Scanner, Search};
@@ -20,7 +20,7 @@ use self::pattern::Pattern;
 use self::phrase::Phrase;
 use self::sections::Sections;
 pub use self::stats::Size;
-pub use self::tokenizer::Tokenizer;
+
 use crate::diagnostics::Code;
 use crate::formats::{Data, Reader};
 use crate::source::Span;

@@ -1,11 +1,19 @@
-//! Token counts.
+//! Token counts. The check of a budget at build time and the fitting of a request share these rules.
+
+/// What an API adds round each message, tool and call. OpenAI states 3 or 4, and the others are close.
+pub const OVERHEAD: usize = 4;
+
+/// The size of a tool's declaration, with its schema as JSON.
+pub fn tool_size(name: &str, description: &str, schema: &str, count: impl Fn(&str) -> usize) -> usize {
+    OVERHEAD + count(name) + count(description) + count(schema)
+}
 
 /// Counts tokens in one encoding.
 pub struct Tokenizer(fn(&str) -> usize);
 
 impl Tokenizer {
     /// The default comes first.
-    pub(crate) const ENCODINGS: [&str; 4] = ["o200k_base", "cl100k_base", "p50k_base", "r50k_base"];
+    pub const ENCODINGS: [&str; 4] = ["o200k_base", "cl100k_base", "p50k_base", "r50k_base"];
 
     /// `None` for an unknown encoding, and for all without the `tokens` feature.
     pub fn new(encoding: &str) -> Option<Self> {
