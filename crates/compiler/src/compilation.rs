@@ -137,6 +137,8 @@ pub struct Prompt {
     pub traced: Option<Traced>,
     /// Whether it has errors.
     pub broken: bool,
+    /// Where its file starts, and where its `max_input_tokens` is set.
+    pub(crate) budget: Option<[crate::source::Span; 2]>,
     /// Whether a name that it needs is taken, so that no code can be generated for it.
     pub(crate) collides: bool,
     /// Where each variable is declared or first used, if examples were asked for.

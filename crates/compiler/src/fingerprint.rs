@@ -126,6 +126,9 @@ impl<'p> Printer<'p, '_> {
                     self.locals.insert(*slot, self.stored_type(value));
                     self.tag(format_args!("{{% set local{} = {} %}}", slot + 1, self.expr(value)));
                 }
+                Node::Priority(level, body) => {
+                    self.block("priority", &format!(" {}", self.expr(level)), body)
+                }
                 Node::Cache => self.tag(format_args!("{{% cache %}}")),
                 Node::Probe(_) => {}
                 Node::History => self.tag(format_args!("{{% history %}}")),

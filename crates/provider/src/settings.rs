@@ -6,6 +6,9 @@ use prompt_core::Api;
 pub struct Settings {
     pub model: Option<String>,
     pub max_tokens: Option<u32>,
+    pub max_input_tokens: Option<u32>,
+    /// The set's tokenizer, unless it is the default one.
+    pub tokenizer: Option<String>,
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
     pub stop: Vec<String>,

@@ -130,7 +130,7 @@ impl Checker<'_> {
                     }
                     _ => self.nodes(body, paths),
                 },
-                Node::If { .. } | Node::For(_) => {
+                Node::If { .. } | Node::For(_) | Node::Priority { .. } => {
                     let bodies = node.children().into_iter();
                     distinct(bodies.flat_map(|body| self.nodes(body, paths.clone())))
                 }
@@ -150,7 +150,7 @@ impl Checker<'_> {
                     }
                     paths
                 }
-                Node::Cache(_) | Node::History(_) | Node::Media(_) | Node::Exhaustive { .. } => paths,
+                Node::Cache(_) | Node::History { .. } | Node::Media(_) | Node::Exhaustive { .. } => paths,
             };
         }
         paths

@@ -92,7 +92,7 @@ impl Checker<'_, '_> {
         match node {
             Node::Text(span) => text(self.context.sources.text(*span)),
             Node::Print(expr) => self.print(expr),
-            Node::If { .. } => node
+            Node::If { .. } | Node::Priority { .. } => node
                 .children()
                 .into_iter()
                 .map(|body| self.nodes(body))
@@ -115,7 +115,7 @@ impl Checker<'_, '_> {
                 self.nodes(body);
                 Ends::both(false, None)
             }
-            Node::Cache(_) | Node::History(_) | Node::Media(_) | Node::Exhaustive { .. } => Ends::EMPTY,
+            Node::Cache(_) | Node::History { .. } | Node::Media(_) | Node::Exhaustive { .. } => Ends::EMPTY,
             Node::Set { local, value } => {
                 let ends = self.value(value);
                 self.locals.entry(*local).and_modify(|earlier| *earlier = earlier.or(ends)).or_insert(ends);

@@ -30,6 +30,7 @@ struct Within {
     suffix: bool,
     filter: bool,
     repeat: bool,
+    priority: bool,
 }
 
 struct Checker<'c, 'x> {
@@ -78,7 +79,11 @@ impl Checker<'_, '_> {
                     self.nodes(body, Within { message: true, ..within });
                 }
                 Node::Cache(span) => self.cache_point(*span, within),
-                Node::History(span) => self.history(*span, within),
+                Node::History { span, .. } => self.history(*span, within),
+                Node::Priority { span, body, .. } => {
+                    self.priority(*span, within);
+                    self.nodes(body, Within { priority: true, ..within });
+                }
                 Node::Media(media) if within.filter || within.suffix => {
                     self.context.raise(
                         Code::Syntax,
@@ -108,8 +113,31 @@ impl Checker<'_, '_> {
         }
     }
 
+    fn priority(&mut self, span: Span, within: Within) {
+        if within.priority {
+            let help = "end the outer block first, and give each block its own priority";
+            self.context.raise(Code::Syntax, span, "`priority` blocks cannot be nested", help);
+        } else if within.filter || within.suffix {
+            let message = "`priority` cannot stand inside a filter or the suffix";
+            self.context.raise(
+                Code::Syntax,
+                span,
+                message,
+                "put the filter inside the block, or move the block into the prompt",
+            );
+        }
+    }
+
     fn history(&mut self, span: Span, within: Within) {
-        if !within.needs_message || within.message || within.repeat || within.filter {
+        if within.priority {
+            let message = "`history` cannot stand inside a `priority` block";
+            self.context.raise(
+                Code::Syntax,
+                span,
+                message,
+                "write `{% history priority=1 %}` in place of the block",
+            );
+        } else if !within.needs_message || within.message || within.repeat || within.filter {
             let help = "put it between two `{% message %}` blocks, outside any loop; without it, the history goes before the last `user` message";
             self.context.raise(Code::Syntax, span, "`history` can stand only between messages", help);
         } else if std::mem::replace(&mut self.has_history, true) {

@@ -105,6 +105,14 @@ impl Function<'_> {
                 function.line("chat.suffix(&mut out, start);");
             }),
             Node::Let(slot, value) => self.keep(*slot, value),
+            Node::Priority(level, body) => {
+                self.scope(|function| {
+                    let level = function.operand(level).scalar();
+                    function.line(format_args!("chat.open_block(out.position(), {level});"));
+                });
+                write(self, body);
+                self.line("chat.close_block(out.position());");
+            }
             Node::Cache => self.line("chat.cache(out.position());"),
             Node::Probe(_) => {}
             Node::History => self.line("chat.history();"),

@@ -200,7 +200,7 @@ impl Function<'_> {
                     });
                     self.line(";");
                 }
-                Node::Filter(_, body) | Node::Trim(body) => self.size(body, size),
+                Node::Filter(_, body) | Node::Trim(body) | Node::Priority(_, body) => self.size(body, size),
                 Node::Message(_, body) | Node::Suffix(body) => {
                     size.fixed += SEPARATOR.len();
                     self.size(body, size);

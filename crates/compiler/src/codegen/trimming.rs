@@ -38,7 +38,7 @@ impl Trimming<'_> {
     pub fn is_visible(&self, node: &Node) -> bool {
         match node {
             Node::Text(from, to) => !self.0[*from..*to].trim_start().is_empty(),
-            Node::If(..) | Node::For(..) | Node::Trim(_) => {
+            Node::If(..) | Node::For(..) | Node::Trim(_) | Node::Priority(..) => {
                 node.children().into_iter().all(|body| body.iter().any(|node| self.is_visible(node)))
             }
             Node::Print(_)

@@ -98,6 +98,7 @@ impl<'p> Conditions<'_, 'p> {
                 | Node::Trim(_)
                 | Node::Message(..)
                 | Node::Suffix(_)
+                | Node::Priority(..)
                 | Node::Cache
                 | Node::History
                 | Node::Media(_)

@@ -12,6 +12,7 @@ mod stats;
 use std::ops::Range;
 
 use prompt_core::program::{Node, Program};
+use prompt_core::tokens::OVERHEAD;
 pub use prompt_core::tokens::Tokenizer;
 
 use self::cases::Case;
@@ -19,6 +20,7 @@ use self::paths::{Scanner, Search};
 use self::pattern::Pattern;
 use self::phrase::Phrase;
 use self::sections::Sections;
+use self::size::Path;
 pub use self::stats::Size;
 
 use crate::diagnostics::Code;
@@ -47,6 +49,11 @@ enum Clause {
     MinChars(usize),
     MaxChars(usize),
     MaxTokens(usize),
+    /// `max_input_tokens`, and how much of it the tools and the schema take.
+    Budget {
+        most: usize,
+        taken: usize,
+    },
 }
 
 /// One variant of a prompt.
@@ -121,6 +128,11 @@ impl Contract {
         Self(clauses)
     }
 
+    /// That what a request cannot drop fits in `most` tokens, of which its tools and schema have `taken` some.
+    pub fn budget(most: usize, taken: usize, span: Span) -> Self {
+        Self(vec![(Clause::Budget { most, taken }, span)])
+    }
+
     pub fn check(&self, subject: &Subject<'_>) -> Vec<Breach> {
         let check = |(clause, span): &(Clause, Span)| {
             // Treating conditions as independent is quick, and a clause that is met even so is met.
@@ -162,7 +174,7 @@ impl Clause {
                 Some(Breach::new(
                     *span,
                     format!("lacks the section `{name}`{after}{paths}"),
-                    "give it a line of its own, outside code fences, in the contract's order",
+                    "give it a line of its own, outside code fences and `priority` blocks, in the contract's order",
                 ))
             }
             Self::Phrase(text, required) => {
@@ -177,19 +189,33 @@ impl Clause {
                 case,
             ),
             Self::MaxChars(most) => {
-                too_long(chars(&size::path(subject, case, true, &chars)), *most, "characters")
+                too_long(chars(&size::path(subject, case, Path::Longest, &chars)), *most, "characters")
             }
             Self::MaxTokens(most) => {
                 let tokenizer = Tokenizer::new(subject.tokenizer)?;
                 let tokens = |text: &str| tokenizer.count(text);
                 too_long(
-                    tokens(&size::path(subject, case, true, &tokens)),
+                    tokens(&size::path(subject, case, Path::Longest, &tokens)),
                     *most,
                     &format!("tokens ({})", subject.tokenizer),
                 )
             }
+            Self::Budget { most, taken } => {
+                let tokenizer = Tokenizer::new(subject.tokenizer)?;
+                let tokens = |text: &str| -> usize {
+                    let messages = text.split(size::MESSAGE).filter(|message| !message.trim().is_empty());
+                    messages.map(|message| OVERHEAD + tokenizer.count(message)).sum()
+                };
+                let text = tokens(&size::path(subject, case, Path::Undroppable, &tokens));
+                let message = format!(
+                    "needs {} tokens that cannot be dropped ({text} of fixed text, {taken} of tools and schema), but `max_input_tokens` is {most}",
+                    text + taken
+                );
+                let help = "shorten the text, put some in a `{% priority %}` block, offer fewer tools, or raise the limit";
+                (text + taken > *most).then(|| Breach::new(span, message, help))
+            }
             Self::MinChars(least) => {
-                let size = chars(&size::path(subject, case, false, &chars));
+                let size = chars(&size::path(subject, case, Path::Shortest, &chars));
                 (size < *least).then(|| {
                     Breach::new(
                         span,
@@ -214,7 +240,10 @@ fn search<S: Scanner + Search>(
     let broken = ends.iter().filter(|end| scanner.found(end) != required).count();
     let paths = if broken < ends.len() { " on some paths" } else { "" };
     let (verb, help) = if required {
-        ("lacks", "add it, with the same line breaks, outside any condition, loop or `limit`")
+        (
+            "lacks",
+            "add it, with the same line breaks, outside any condition, loop, `limit` or `priority` block",
+        )
     } else {
         ("holds the forbidden", "remove it from the prompt, its partials or the suffix")
     };

@@ -160,6 +160,8 @@ impl<'w, S: Scanner> Walk<'w, S> {
                 ends
             }
             Node::Trim(body) => self.nodes(body, states)?,
+            // The block may be kept or dropped.
+            Node::Priority(_, body) => self.nodes(body, states.clone())?.into_iter().chain(states).collect(),
             Node::Message(_, body) | Node::Suffix(body) => {
                 let (later, first): (States<S>, States<S>) =
                     states.into_iter().partition(|(_, started)| *started);

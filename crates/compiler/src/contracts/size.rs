@@ -3,25 +3,38 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use prompt_core::filters::Effect;
 use prompt_core::output::chat::SEPARATOR;
-use prompt_core::program::{Expr, Node};
+use prompt_core::program::{Expr, FilterCall, Node};
 
 use super::Subject;
 use super::cases::Case;
 use super::paths::VALUE;
 use super::printed::{self, Printed, Slots};
 
-/// The template's own text along the path that `measure` finds longest, or shortest.
+/// Which path through a template to measure.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Path {
+    Longest,
+    Shortest,
+    /// The longest, with every `priority` block dropped. Each message starts with [`MESSAGE`].
+    Undroppable,
+}
+
+/// A noncharacter, which no prompt has a use for.
+pub(super) const MESSAGE: &str = "\u{FDD1}";
+
+/// The template's own text along `path`, as `measure` finds it.
 pub(super) fn path(
     subject: &Subject<'_>,
     case: &Case<'_>,
-    longest: bool,
+    path: Path,
     measure: &dyn Fn(&str) -> usize,
 ) -> String {
     let text = Extreme {
         text: &subject.program.text,
         case,
-        longest,
+        path,
         measure,
         slots: Slots::of(subject.nodes),
         locals: RefCell::default(),
@@ -34,7 +47,7 @@ pub(super) fn path(
 struct Extreme<'e> {
     text: &'e str,
     case: &'e Case<'e>,
-    longest: bool,
+    path: Path,
     measure: &'e dyn Fn(&str) -> usize,
     slots: Slots<'e>,
     /// The text of each slot that has been printed.
@@ -48,7 +61,7 @@ impl<'e> Extreme<'e> {
             return only.clone();
         }
         let measured = choices.into_iter().map(|text| ((self.measure)(&text.replace(VALUE, "")), text));
-        let picked = if self.longest {
+        let picked = if self.path != Path::Shortest {
             measured.max_by_key(|(size, _)| *size)
         } else {
             measured.min_by_key(|(size, _)| *size)
@@ -73,15 +86,26 @@ impl<'e> Extreme<'e> {
                     .filter(|(_, has_items)| self.case.decides(list) != Some(!has_items));
                 self.pick(open.map(|(body, _)| self.nodes(body)))
             }
-            Node::Filter(filters, body) => {
-                let mut text = self.nodes(body);
-                printed::apply(filters.iter(), &mut text);
-                text
+            Node::Filter(filters, body) => self.filtered(filters, self.nodes(body)),
+            Node::Priority(_, body) if self.path == Path::Longest => self.nodes(body),
+            Node::Priority(..) => String::new(),
+            Node::Message(_, body) if self.path == Path::Undroppable => {
+                format!("{MESSAGE}{}", self.nodes(body))
             }
             Node::Trim(body) => self.nodes(body).trim().to_owned(),
             Node::Message(_, body) | Node::Suffix(body) => format!("{SEPARATOR}{}", self.nodes(body)),
             Node::Cache | Node::History | Node::Media(_) | Node::Probe(_) | Node::Let(..) => String::new(),
         }
+    }
+
+    fn filtered(&self, filters: &[FilterCall], mut text: String) -> String {
+        let may_cut_all =
+            |call: &FilterCall| call.filter.row.effect == Effect::Truncates && call.constant().is_none();
+        if self.path != Path::Longest && filters.iter().any(may_cut_all) {
+            return String::new();
+        }
+        printed::apply(filters.iter(), &mut text);
+        text
     }
 
     fn print(&self, expr: &'e Expr) -> String {
@@ -90,11 +114,7 @@ impl<'e> Extreme<'e> {
             Printed::Literal(text) => text.into_owned(),
             Printed::OneOf(choices) => self.pick(choices.into_iter().map(|choice| self.print(choice))),
             Printed::Nodes(nodes) => self.nodes(nodes),
-            Printed::Filtered(input, filters) => {
-                let mut text = self.print(input);
-                printed::apply(filters.iter(), &mut text);
-                text
-            }
+            Printed::Filtered(input, filters) => self.filtered(filters, self.print(input)),
             Printed::Local(slot, value) => {
                 let known = self.locals.borrow().get(&slot).cloned();
                 let text = known.unwrap_or_else(|| self.print(value));

@@ -3,7 +3,7 @@
 use prompt_core::program::{Body, Program};
 
 use super::cases::{self, Case};
-use super::size::path;
+use super::size::{Path, path};
 use super::{Subject, Tokenizer};
 use prompt_core::markdown::Fence;
 
@@ -31,7 +31,7 @@ impl Size {
             .filter(|cases| cases.len() > 1)
             .unwrap_or_else(|| vec![Case::default()]);
         let longest = |measure: &dyn Fn(&str) -> usize| {
-            let texts = cases.iter().map(|case| path(&subject, case, true, measure));
+            let texts = cases.iter().map(|case| path(&subject, case, Path::Longest, measure));
             texts.max_by_key(|text| measure(text)).unwrap_or_default()
         };
         let (text, prefix) = (longest(&|text| text.chars().count()), program.static_prefix(body));

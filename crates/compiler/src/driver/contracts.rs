@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use prompt_core::program::Program;
+use prompt_core::tokens::{Tokenizer, tool_size};
+use prompt_provider::SchemaMode;
 
 use super::prompt::{Builder, Edition};
-use crate::compilation::Composed;
+use crate::compilation::{Compilation, Composed};
 use crate::contracts::{Contract, Subject};
-use crate::diagnostics::Problem;
+use crate::diagnostics::{Problem, Report};
 use crate::discover::plan::{Kind, Plan};
 use crate::lower::Pieces;
+use crate::reply::ReplyType;
 use crate::source::Span;
 
 /// Where `range` of the program's text was written.
@@ -65,5 +68,35 @@ impl Builder<'_, '_> {
                 self.loader.report.add(problem.see(breach.clause, "the contract says so here"));
             }
         }
+    }
+}
+
+/// Checks each prompt's `max_input_tokens`. This comes last, since another prompt may describe a tool.
+pub(super) fn check_budgets(report: &mut Report, set: &Compilation, encoding: &str) {
+    let Some(tokenizer) = Tokenizer::new(encoding) else { return };
+    let count = |text: &str| tokenizer.count(text);
+    // The schema of the user's own type is known only at run time.
+    let schema =
+        |ty: &ReplyType| if let ReplyType::Schema { json, .. } = ty { json.to_json() } else { String::new() };
+    for prompt in &set.prompts {
+        let (program, settings) = (&prompt.program, &prompt.settings);
+        let Some((most, [file, setting])) = settings.max_input_tokens.zip(prompt.budget) else { continue };
+        let offered = set.tools.iter().filter(|tool| settings.tools.contains(&tool.name));
+        let tools: usize =
+            offered.map(|tool| tool_size(&tool.name, &tool.description, &schema(&tool.params), count)).sum();
+        let reply = prompt.reply.as_ref().filter(|_| settings.schema == SchemaMode::Strict);
+        let contract =
+            Contract::budget(most as usize, tools + reply.map_or(0, |ty| count(&schema(ty))), setting);
+        report.prompt = Some(program.id.clone());
+        for (body, variant) in program.bodies.iter().zip(&prompt.variants) {
+            for breach in contract.check(&Subject { program, nodes: &body.nodes, tokenizer: encoding }) {
+                let message = format!("`{}` {}", variant.label(&program.id), breach.message);
+                report.add(
+                    Problem::new(breach.code, file, message, breach.help)
+                        .see(setting, "the limit is set here"),
+                );
+            }
+        }
+        report.prompt = None;
     }
 }

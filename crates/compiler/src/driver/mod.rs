@@ -87,6 +87,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
             set.unread_marks = untrusted::check_marks(&mut loader, &config, &set);
         }
     }
+    contracts::check_budgets(&mut loader.report, &set, &config.tokenizer);
     if set.prompts.is_empty()
         && set.library == Default::default()
         && set.transitions.is_empty()

@@ -225,6 +225,9 @@ impl<'b, 's> Builder<'b, 's> {
             variants,
             reply,
             settings: request.settings,
+            budget: request
+                .budget
+                .map(|setting| [plan.file.map_or(plan.span, |file| file.at(0..0)), setting]),
             examples: Vec::new(),
             outline,
             traced,

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use prompt_core::program::{Node, Program};
+use prompt_core::tokens::Tokenizer;
 use prompt_core::{Api, Role};
 use prompt_provider::SchemaMode;
 
@@ -71,7 +72,9 @@ impl Builder<'_, '_> {
             }
         }
         let config = self.config;
-        let request = config.request.under(&mut self.reader(), front, &config.tools);
+        let mut request = config.request.under(&mut self.reader(), front, &config.tools);
+        request.settings.tokenizer =
+            (config.tokenizer != Tokenizer::ENCODINGS[0]).then(|| config.tokenizer.clone());
 
         let span = written
             .map(|(_, data)| data.span)
@@ -86,7 +89,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn check_apis(&mut self, plan: &Plan, call: &Call, program: &Program) {
-        let RequestOptions { settings, apis, span } = &call.request;
+        let RequestOptions { settings, apis, span, .. } = &call.request;
         if apis.is_empty() || self.built_in.is_some() {
             return;
         }

@@ -7,6 +7,8 @@ use prompt_core::value::operation::Op;
 use prompt_core::value::scalar::Comparison;
 
 use super::{Inference, Loop, Pair, Relation, Shapes};
+use prompt_core::filters::ParamKind;
+
 use crate::builtins::Operation;
 use crate::resolve::{self, Call, Expr, ExprKind, LoopKind, Node};
 use crate::source::Span;
@@ -32,7 +34,14 @@ impl Inference<'_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
-                Node::Text(_) | Node::Cache(_) | Node::History(_) => {}
+                Node::Text(_) | Node::Cache(_) => {}
+                Node::History { priority, .. } => {
+                    priority.iter().for_each(|level| self.number(level, INTEGER))
+                }
+                Node::Priority { level, body, .. } => {
+                    self.number(level, INTEGER);
+                    self.nodes(body);
+                }
                 Node::Print(expr) | Node::Media(expr) => _ = self.expr(expr, Use::Valued),
                 Node::Set { local, value } => {
                     let shapes = self.expr(value, Use::Any);
@@ -54,9 +63,7 @@ impl Inference<'_> {
                 }
                 Node::For(each) => self.each(each),
                 Node::Filter { calls, body } => {
-                    for call in calls {
-                        self.all(&call.arguments, Use::Valued);
-                    }
+                    calls.iter().for_each(|call| self.arguments(call));
                     self.nodes(body);
                 }
                 Node::Message { body, .. } | Node::Included { body, .. } => self.nodes(body),
@@ -255,8 +262,17 @@ impl Inference<'_> {
             Operation::Apply(Op::Round) => self.number(input, Type::F64),
             Operation::Text(_) | Operation::Apply(_) => _ = self.expr(input, Use::Valued),
         }
-        self.all(&call.arguments, Use::Valued);
+        self.arguments(call);
         Vec::new()
+    }
+
+    fn arguments(&mut self, call: &Call) {
+        for (at, argument) in call.arguments.iter().enumerate() {
+            match call.builtin.signature.params.get(at).map(|param| param.kind) {
+                Some(ParamKind::Length { .. }) => self.number(argument, Type::Int(IntType::USIZE)),
+                _ => _ = self.expr(argument, Use::Valued),
+            }
+        }
     }
 
     fn default(&mut self, input: &Expr, fallback: &Expr, how: Use) -> Shapes {

@@ -97,10 +97,12 @@ impl Lowerer<'_> {
         let mut arguments = Vec::new();
         for (param, written) in call.builtin.signature.params.iter().zip(&call.arguments) {
             let argument = self.expr(written)?;
-            let argument = if matches!(param.kind, ParamKind::Printable) {
-                self.single(argument, Want::Printable, written.span)
-            } else {
-                argument
+            let argument = match param.kind {
+                ParamKind::Printable => self.single(argument, Want::Printable, written.span),
+                ParamKind::Length { .. } if argument.expr.constant().is_none() => {
+                    self.number(argument, written.span)?
+                }
+                _ => argument,
             };
             let constant = argument.expr.constant();
             let text = constant.and_then(Value::as_str);
@@ -116,6 +118,13 @@ impl Lowerer<'_> {
                 ParamKind::OneOf(words) => text
                     .is_none_or(|text| !words.contains(&text))
                     .then(|| format!("must be one of {}, in quotes", names::listed(words.iter().copied()))),
+                ParamKind::Length { least } => match constant {
+                    Some(Value::Int(count)) => {
+                        (*count < least as i128).then(|| format!("must be at least {least}"))
+                    }
+                    None if matches!(argument.ty, Type::Int(_)) || argument.expr.own_op().is_some() => None,
+                    _ => Some("must be a whole number".to_owned()),
+                },
                 ParamKind::Count { least, most } => match constant {
                     Some(Value::Int(count)) if *count < least as i128 => {
                         Some(format!("must be at least {least}"))

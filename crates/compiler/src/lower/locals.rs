@@ -178,7 +178,8 @@ impl Lowerer<'_> {
             self.read_volatile(span);
         }
         if nodes.iter().any(|node| node.contains(&Node::is_mark)) {
-            let message = "text that is kept as a value cannot hold a message or a cache point";
+            let message =
+                "text that is kept as a value cannot hold a message, a cache point or a `priority` block";
             return Err(self.fail(Problem::new(
                 Code::Syntax,
                 span,

@@ -189,7 +189,13 @@ impl<'l> Lowerer<'l> {
                     self.prefix.cache_point();
                     out.push(Node::Cache);
                 }
-                resolve::Node::History(_) => out.push(Node::History),
+                resolve::Node::History { priority: None, .. } => out.push(Node::History),
+                resolve::Node::History { priority: Some(level), .. } => {
+                    out.push(Node::Priority(self.priority(level), vec![Node::History]))
+                }
+                resolve::Node::Priority { level, body, .. } => {
+                    out.push(Node::Priority(self.priority(level), self.nodes(body)))
+                }
                 resolve::Node::Media(media) => out.extend(self.media(media)),
                 resolve::Node::Included { tag, indent, body } => {
                     self.chain.push(*tag);

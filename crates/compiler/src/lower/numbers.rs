@@ -47,6 +47,12 @@ impl Lowerer<'_> {
         Ok(value)
     }
 
+    /// The number of a `priority`. After an error it is 0, so that the block is still checked.
+    pub(super) fn priority(&mut self, level: &resolve::Expr) -> Expr {
+        let value = self.expr(level).and_then(|value| self.number(value, level.span));
+        value.map_or(Expr::Const(0.into()), |value| value.expr)
+    }
+
     /// A built-in that is `op`.
     pub(super) fn apply(
         &mut self,

@@ -88,6 +88,7 @@ pub(super) fn without_text(nodes: Vec<Node>) -> Vec<Node> {
         Node::For(list, body, otherwise) => {
             Some(Node::For(list, without_text(body), without_text(otherwise)))
         }
+        Node::Priority(level, body) => Some(Node::Priority(level, without_text(body))),
         Node::Message(..) | Node::Cache | Node::History | Node::Media(_) | Node::Probe(_) | Node::Let(..) => {
             Some(node)
         }

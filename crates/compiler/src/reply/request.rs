@@ -8,8 +8,9 @@ use crate::diagnostics::Help;
 use crate::formats::{Data, Reader};
 use crate::source::Span;
 
-pub(crate) const KEYS: [&str; 12] = [
+pub(crate) const KEYS: [&str; 13] = [
     "model",
+    "max_input_tokens",
     "max_tokens",
     "temperature",
     "top_p",
@@ -30,6 +31,8 @@ pub(crate) struct RequestOptions {
     pub apis: Vec<Api>,
     /// The last table that was read.
     pub span: Option<Span>,
+    /// Where `max_input_tokens` is set.
+    pub budget: Option<Span>,
 }
 
 impl RequestOptions {
@@ -45,11 +48,16 @@ impl RequestOptions {
         reader.only_keys(data, &KEYS, "setting");
         options.span = Some(entry.key_span);
         settings.model = reader.text_at(data, "model").map(str::to_owned).or(settings.model.take());
-        if let Some((count, span)) = reader.count_at(data, "max_tokens") {
-            settings.max_tokens = u32::try_from(count)
-                .map_err(|_| reader.raise(span, "`max_tokens` is too large", "write it like `4000`"))
-                .ok();
+        for (key, setting) in
+            [("max_tokens", &mut settings.max_tokens), ("max_input_tokens", &mut settings.max_input_tokens)]
+        {
+            if let Some((count, span)) = reader.count_at(data, key) {
+                *setting = u32::try_from(count)
+                    .map_err(|_| reader.raise(span, format!("`{key}` is too large"), "write it like `4000`"))
+                    .ok();
+            }
         }
+        options.budget = data.get("max_input_tokens").map(|budget| budget.span).or(options.budget);
         settings.temperature = number(reader, data, "temperature").or(settings.temperature);
         settings.top_p = number(reader, data, "top_p").or(settings.top_p);
         if let Some(stop) = data.get("stop") {

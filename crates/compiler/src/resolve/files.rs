@@ -131,7 +131,10 @@ impl Resolver<'_, '_> {
                 Node::Print(expr) => (false, Some(expr.span)),
                 Node::For(each) => (false, Some(each.list.span)),
                 Node::Filter { body, .. } => (false, self.silence(body)),
-                Node::Message { span, .. } | Node::Cache(span) | Node::History(span) => (false, Some(*span)),
+                Node::Message { span, .. }
+                | Node::Cache(span)
+                | Node::History { span, .. }
+                | Node::Priority { span, .. } => (false, Some(*span)),
                 Node::Media(media) => (false, Some(media.span)),
             };
             dropped = dropped.or(output);

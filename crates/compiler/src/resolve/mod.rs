@@ -214,7 +214,18 @@ impl<'r, 's> Resolver<'r, 's> {
         match node {
             syntax::Node::Text(span) => out.push(Node::Text(*span)),
             syntax::Node::Cache(span) => out.push(Node::Cache(*span)),
-            syntax::Node::History(span) => out.push(Node::History(*span)),
+            syntax::Node::History { span, priority } => out.push(Node::History {
+                span: *span,
+                priority: priority.as_ref().map(|level| self.expr(level)),
+            }),
+            syntax::Node::Priority { span, level, body } => {
+                let level = self.expr(level);
+                out.push(Node::Priority {
+                    span: *span,
+                    level,
+                    body: self.nested(|resolver| resolver.block(body)),
+                });
+            }
             syntax::Node::Media(media) => out.push(self.media(media)),
             syntax::Node::Print(expr) => self.print(expr, out),
             syntax::Node::Brace(span) => out.push(self.brace(*span)),

@@ -34,7 +34,16 @@ pub(crate) enum Node {
         body: Vec<Node>,
     },
     Cache(Span),
-    History(Span),
+    History {
+        span: Span,
+        priority: Option<Expr>,
+    },
+    /// A block that a request may drop to fit its budget.
+    Priority {
+        span: Span,
+        level: Expr,
+        body: Vec<Node>,
+    },
     Media(Expr),
     /// Gives a local its value. Each has a number, which no other in the prompt's file has.
     Set {
@@ -200,13 +209,15 @@ impl Node {
                 branches.iter().map(|branch| &branch.body[..]).chain([&otherwise[..]]).collect()
             }
             Self::For(each) => vec![&each.body, &each.otherwise],
+            // The second path is the one on which the block is dropped.
+            Self::Priority { body, .. } => vec![body, &[]],
             Self::Filter { body, .. } | Self::Message { body, .. } | Self::Included { body, .. } => {
                 vec![body]
             }
             Self::Text(_)
             | Self::Print(_)
             | Self::Cache(_)
-            | Self::History(_)
+            | Self::History { .. }
             | Self::Media(_)
             | Self::Set { .. }
             | Self::Exhaustive { .. } => Vec::new(),

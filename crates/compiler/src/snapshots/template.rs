@@ -61,7 +61,8 @@ impl Printer<'_> {
             }
             Node::Message { role, body, .. } => self.block(&format!("message {role}"), body),
             Node::Cache(_) => "cache\n".to_owned(),
-            Node::History(_) => "history\n".to_owned(),
+            Node::History { priority, .. } => format!("history{}\n", self.optional(" ", priority.as_ref())),
+            Node::Priority { level, body, .. } => self.block(&format!("priority {}", self.expr(level)), body),
             Node::Media(media) => format!("media {}\n", self.expr(media)),
             Node::Include(tag) => format!(
                 "{} {:?}{}\n",

@@ -7,12 +7,12 @@ use super::expression::{disjunction, expression, filter};
 use super::operand::{argument, operand};
 use super::pattern::pattern;
 use super::tokens::{Cursor, Kind, Parsed, error, unsupported};
-use super::{Alias, Branch, Imported, Include, Loop, Macro, Node, Param, Wanted, With, advice};
+use super::{Alias, Branch, Expr, Imported, Include, Loop, Macro, Node, Param, Wanted, With, advice};
 use crate::diagnostics::Help;
 use crate::source::Span;
 
-pub(crate) const BLOCKS: [&str; 10] =
-    ["if", "for", "filter", "message", "match", "set", "with", "macro", "block", "raw"];
+pub(crate) const BLOCKS: [&str; 11] =
+    ["if", "for", "filter", "message", "match", "set", "with", "macro", "block", "raw", "priority"];
 pub(crate) const OTHER_TAGS: [&str; 11] =
     ["elif", "else", "when", "include", "extends", "import", "from", "call", "cache", "history", "media"];
 /// Those of other engines, whose closing tags need no error of their own.
@@ -79,7 +79,8 @@ pub(super) fn statement(cursor: &mut Cursor<'_, '_>, span: Span) -> Parsed<Tag> 
             Tag::Leaf(Node::Import { file, names: Imported::Names(names) })
         }
         "cache" => Tag::Leaf(Node::Cache(span)),
-        "history" => Tag::Leaf(Node::History(span)),
+        "history" => Tag::Leaf(Node::History { span, priority: history_priority(cursor)? }),
+        "priority" => Tag::Open(Opener::Priority(expression(cursor)?), "priority"),
         "media" => Tag::Leaf(Node::Media(expression(cursor)?)),
         "raw" => Tag::Raw,
         "endcall" => Tag::EndCall,
@@ -166,6 +167,14 @@ fn with(cursor: &mut Cursor<'_, '_>) -> Parsed<Box<With>> {
     };
     let values = if cursor.peek().kind == Kind::End { Vec::new() } else { cursor.separated(",", value)? };
     Ok(Box::new(With { context: None, values, body: Vec::new(), otherwise: Vec::new() }))
+}
+
+fn history_priority(cursor: &mut Cursor<'_, '_>) -> Parsed<Option<Expr>> {
+    if !cursor.eat("priority") {
+        return Ok(None);
+    }
+    cursor.expect("=")?;
+    expression(cursor).map(Some)
 }
 
 fn role(cursor: &mut Cursor<'_, '_>) -> Parsed<Role> {

@@ -36,7 +36,15 @@ pub(crate) enum Node {
         body: Vec<Node>,
     },
     Cache(Span),
-    History(Span),
+    History {
+        span: Span,
+        priority: Option<Expr>,
+    },
+    Priority {
+        span: Span,
+        level: Expr,
+        body: Vec<Node>,
+    },
     Media(Expr),
     Include(Include),
     Match {
@@ -270,13 +278,14 @@ impl Node {
             Self::Capture { body, .. }
             | Self::Filter { body, .. }
             | Self::Message { body, .. }
+            | Self::Priority { body, .. }
             | Self::Error { body, .. } => vec![body],
             Self::Text(_)
             | Self::Print(_)
             | Self::Brace(_)
             | Self::Actions { .. }
             | Self::Cache(_)
-            | Self::History(_)
+            | Self::History { .. }
             | Self::Media(_)
             | Self::Include(_)
             | Self::Set { .. }

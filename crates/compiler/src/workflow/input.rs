@@ -70,7 +70,8 @@ fn parts(loader: &mut Loader<'_>, text: &str, within: Span, references: &mut Vec
             | Node::Filter { .. }
             | Node::Message { .. }
             | Node::Cache(_)
-            | Node::History(_)
+            | Node::History { .. }
+            | Node::Priority { .. }
             | Node::Media(_)
             | Node::Include(_)
             | Node::Match { .. }

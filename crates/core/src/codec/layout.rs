@@ -92,7 +92,7 @@ enums! {
     Node {
         "Text" Text(a, b), "Print" Print(a), "If" If(a, b), "For" For(a, b, c), "Filter" Filter(a, b),
         "Trim" Trim(a), "Message" Message(a, b), "Suffix" Suffix(a), "Cache" Cache, "Let" Let(a, b),
-        "History" History, "Media" Media(a), "Probe" Probe(a)
+        "History" History, "Media" Media(a), "Probe" Probe(a), "Priority" Priority(a, b)
     }
     Expr {
         "Const" Const(a), "Variable" Variable(a), "Item" Item(a), "Loop" Loop(a, b), "Field" Field(a, b, c),

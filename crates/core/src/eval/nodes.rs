@@ -62,6 +62,11 @@ impl Machine<'_> {
                     self.region(body, scope);
                     self.chat.suffix(self.out, start);
                 }
+                Node::Priority(level, body) => {
+                    self.chat.open_block(start, scope.value(level).scalar());
+                    self.nodes(body, scope, edges);
+                    self.chat.close_block(self.out.position());
+                }
                 Node::Cache => self.chat.cache(start),
                 Node::Probe(probe) => {
                     scope.run.reached.borrow_mut().insert(*probe);

@@ -50,6 +50,10 @@ pub enum ParamKind {
         least: usize,
         most: usize,
     },
+    /// A whole number, which may be known only at run time. A literal one must be at least `least`.
+    Length {
+        least: usize,
+    },
     Flag,
     OneOf(&'static [&'static str]),
 }

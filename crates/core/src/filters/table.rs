@@ -212,8 +212,7 @@ ESCAPE_TAGS = Row {
 }
 
 const fn limit(apply: fn(&mut String, usize, &super::Arguments<'_>)) -> Row {
-    const LENGTH: ParamKind =
-        ParamKind::Count { least: super::truncate::TRUNCATED.len() + 1, most: u32::MAX as usize };
+    const LENGTH: ParamKind = ParamKind::Length { least: super::truncate::TRUNCATED.len() + 1 };
     Row {
         signature: Signature {
             names: &["limit"],

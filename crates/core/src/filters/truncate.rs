@@ -8,7 +8,11 @@ pub(super) fn truncate(out: &mut String, start: usize, most: usize, keep: Option
     if text.len() <= most || text.chars().nth(most).is_none() {
         return;
     }
-    let allowed = most.saturating_sub(TRUNCATED.len());
+    // Only a length from a variable can be this short. The mark is cut too, so that the length holds.
+    if most <= TRUNCATED.len() {
+        return out.replace_range(start.., &TRUNCATED[..most]);
+    }
+    let allowed = most - TRUNCATED.len();
     let (head, tail) = match keep {
         Some("end") => (0, last_lines(text, allowed)),
         Some("ends") => (first_lines(text, allowed / 2), last_lines(text, allowed - allowed / 2)),

@@ -20,7 +20,24 @@ pub struct Marks {
     media: Vec<(usize, Attachment)>,
     history: Option<usize>,
     probes: Vec<Probed>,
+    history_priority: f64,
+    /// Their ranges are in the whole text and the whole list of media.
+    parts: Vec<Part>,
+    /// The `priority` block that has begun and not ended. Blocks do not nest.
+    open: Option<Part>,
     pub(crate) reached: BTreeSet<usize>,
+}
+
+/// What one `priority` block wrote in one message.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// The block's number. Later blocks have higher numbers.
+    pub block: usize,
+    pub priority: f64,
+    pub message: usize,
+    pub text: Range<usize>,
+    /// Positions in the message's list of media.
+    pub media: Range<usize>,
 }
 
 /// Where in the messages a `Node::Probe` stood.
@@ -37,6 +54,9 @@ pub struct Conversation {
     pub messages: Vec<Message>,
     /// How many of them stand before `{% history %}`.
     pub history: Option<usize>,
+    pub history_priority: f64,
+    /// What may be dropped, in order.
+    pub parts: Vec<Part>,
     /// The probes that have a place, in order.
     pub probes: Vec<Probed>,
     /// Those too that were inside a filter or a value.
@@ -55,7 +75,7 @@ impl Marks {
     pub fn split(mut self, text: String, role: Option<Role>) -> Conversation {
         self.messages.extend(role.map(|role| (role, 0..text.len())));
         let mut messages = self.cut(text);
-        for point in self.cache_points {
+        for &point in &self.cache_points {
             // A point between messages, or at the start of one, ends the message before it.
             if let Some(index) =
                 self.messages.iter().rposition(|(_, range)| range.start < point.min(range.end))
@@ -65,6 +85,18 @@ impl Marks {
                 messages[index].cache_points.dedup();
             }
         }
+        let in_message = |part: Part| {
+            let (_, range) = self.messages.get(part.message)?;
+            let text = |offset: usize| offset.clamp(range.start, range.end) - range.start;
+            let all = self.media_of(part.message);
+            let media = |at: usize| at.clamp(all.start, all.end) - all.start;
+            Some(Part {
+                text: text(part.text.start)..text(part.text.end),
+                media: media(part.media.start)..media(part.media.end),
+                ..part
+            })
+        };
+        let parts = self.parts.iter().cloned().filter_map(in_message).collect();
         for (index, Attachment { offset, media }) in self.media {
             if let Some((_, range)) = self.messages.get(index) {
                 messages[index]
@@ -79,9 +111,16 @@ impl Marks {
         Conversation {
             messages,
             history: self.history,
+            history_priority: self.history_priority,
+            parts,
             probes: self.probes.into_iter().filter_map(within).collect(),
             reached: self.reached,
         }
+    }
+
+    fn media_of(&self, message: usize) -> Range<usize> {
+        let before = |message: usize| self.media.partition_point(|(index, _)| *index < message);
+        before(message)..before(message + 1)
     }
 
     /// A first message that is most of `text` keeps its buffer, and the others are copied.
@@ -101,7 +140,12 @@ impl Marks {
     /// The positions inside messages, which move with the text.
     fn points(&mut self) -> impl Iterator<Item = &mut usize> {
         let media = self.media.iter_mut().map(|(_, each)| &mut each.offset);
-        self.cache_points.iter_mut().chain(media).chain(self.probes.iter_mut().map(|each| &mut each.offset))
+        let parts = self.parts.iter_mut().flat_map(|part| [&mut part.text.start, &mut part.text.end]);
+        self.cache_points
+            .iter_mut()
+            .chain(media)
+            .chain(parts)
+            .chain(self.probes.iter_mut().map(|each| &mut each.offset))
     }
 }
 
@@ -199,6 +243,38 @@ impl<'m> Chat<'m> {
     pub fn history(&mut self) {
         if let Some(marks) = &mut self.marks {
             marks.history = Some(self.count);
+            marks.history_priority = marks.open.as_ref().map_or(0.0, |block| block.priority);
+        }
+    }
+
+    pub fn open_block(&mut self, position: usize, priority: Scalar<'_>) {
+        if let Some(marks) = &mut self.marks {
+            // A priority that is not a number is the lowest. Adding zero makes -0 and 0 the same.
+            let priority =
+                priority.float().filter(|number| !number.is_nan()).unwrap_or(f64::NEG_INFINITY) + 0.0;
+            let (block, media) = (marks.parts.len(), marks.media.len());
+            marks.open = Some(Part {
+                block,
+                priority,
+                message: self.count,
+                text: position..position,
+                media: media..media,
+            });
+        }
+    }
+
+    /// A block lies within one message or round whole messages. It has a part in each of them.
+    pub fn close_block(&mut self, position: usize) {
+        let Some(marks) = &mut self.marks else { return };
+        let Some(open) = marks.open.take() else { return };
+        let whole =
+            Part { text: open.text.start..position, media: open.media.start..marks.media.len(), ..open };
+        if whole.message < self.count {
+            for message in whole.message..self.count {
+                marks.parts.push(Part { message, text: marks.messages[message].1.clone(), ..whole.clone() });
+            }
+        } else if !whole.text.is_empty() || !whole.media.is_empty() {
+            marks.parts.push(whole);
         }
     }
 

@@ -116,6 +116,7 @@ impl Program {
             | Node::Filter(..)
             | Node::Suffix(_)
             | Node::History
+            | Node::Priority(..)
             | Node::Media(_) => false,
         })
     }

@@ -24,6 +24,8 @@ pub enum Node {
     Cache,
     /// Where a request puts the conversation so far.
     History,
+    /// Nodes that a request may drop to fit its budget, lowest priority first. Round `History`, it gives that its priority.
+    Priority(Expr, Vec<Node>),
     /// An image or a document, as its text.
     Media(Expr),
     /// Notes that the evaluator came here. Only a program that is made for tracing has any.
@@ -110,7 +112,15 @@ pub enum LoopValue {
 impl Node {
     /// Whether it marks a place in the conversation, and so cannot be a part of a value.
     pub fn is_mark(&self) -> bool {
-        matches!(self, Self::Message(..) | Self::Suffix(_) | Self::Cache | Self::History | Self::Media(_))
+        matches!(
+            self,
+            Self::Message(..)
+                | Self::Suffix(_)
+                | Self::Cache
+                | Self::History
+                | Self::Media(_)
+                | Self::Priority(..)
+        )
     }
 
     /// The lists of nodes directly inside this one.
@@ -127,7 +137,11 @@ impl Node {
                 branches.iter().map(|(_, body)| body.as_slice()).chain([otherwise.as_slice()]).collect()
             }
             Self::For(_, body, otherwise) => vec![body, otherwise],
-            Self::Filter(_, body) | Self::Trim(body) | Self::Message(_, body) | Self::Suffix(body) => {
+            Self::Filter(_, body)
+            | Self::Trim(body)
+            | Self::Message(_, body)
+            | Self::Suffix(body)
+            | Self::Priority(_, body) => {
                 vec![body]
             }
         }
@@ -136,7 +150,11 @@ impl Node {
     /// The expressions directly inside this node.
     pub fn operands(&self) -> Vec<&Expr> {
         match self {
-            Self::Print(expr) | Self::For(expr, ..) | Self::Let(_, expr) | Self::Media(expr) => vec![expr],
+            Self::Print(expr)
+            | Self::For(expr, ..)
+            | Self::Let(_, expr)
+            | Self::Media(expr)
+            | Self::Priority(expr, _) => vec![expr],
             Self::If(branches, _) => branches.iter().map(|(test, _)| test).collect(),
             Self::Filter(calls, _) => calls.iter().flat_map(|call| &call.arguments).collect(),
             Self::Text(..)

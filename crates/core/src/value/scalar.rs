@@ -121,7 +121,11 @@ impl<'a> Scalar<'a> {
     /// This number as a count, or 0 if it is none.
     #[inline]
     pub fn count(self) -> usize {
-        if let Self::Int(number) = self { usize::try_from(number).unwrap_or(0) } else { 0 }
+        match self {
+            Self::Int(number) => usize::try_from(number.max(0)).unwrap_or(usize::MAX),
+            // A field of the user's own type may be any kind of number.
+            other => other.float().map_or(0, |number| number as usize),
+        }
     }
 
     #[inline]

@@ -77,6 +77,8 @@ impl Generator<'_> {
         let Settings {
             model,
             max_tokens,
+            max_input_tokens,
+            tokenizer,
             temperature,
             top_p,
             stop,
@@ -113,6 +115,13 @@ impl Generator<'_> {
                 ".steering({}, __p::reply::SchemaMode::{mode:?}, &[{extra}])",
                 commas(steering.map(optional))
             );
+        }
+        if max_input_tokens.is_some() || tokenizer.is_some() {
+            let budget = [
+                max_input_tokens.map(|count| count.to_string()),
+                tokenizer.as_ref().map(|name| format!("{name:?}")),
+            ];
+            setup += &format!(".budget({})", commas(budget.map(optional)));
         }
         Some(setup)
     }
