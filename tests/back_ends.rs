@@ -36,6 +36,7 @@ fn body() -> impl Strategy<Value = String> {
         "{{ o | default(s) }}",
         "{{ s | trim | xml }}",
         "{{ s | limit(12) | json }}",
+        "{{ s | limit(n) }}{% filter limit(j.size) %}{{ s }}t{% endfilter %}",
         "{{ s | indent(2) | lower }}",
         "\n{{ s | fence }}\n",
         "{{ rows | json }}",
@@ -113,8 +114,8 @@ fn body() -> impl Strategy<Value = String> {
 }
 
 fn template() -> impl Strategy<Value = String> {
-    let chat = (body(), body(), body(), select(vec!["", "{% history %}"]), select(vec!["", "{% media image %} {{ s }}"])).prop_map(|(a, b, c, history, media)| {
-        format!("{{% message 'system' %}}{a}{{% cache %}}{b}{{% endmessage %}}\n{history}{{% for q in rows %}}{{% message 'user' %}}{c}{media}{{% endmessage %}}{{% endfor %}}")
+    let chat = (body(), body(), body(), select(vec!["", "{% history %}", "{% history priority=n %}"]), select(vec!["", "{% media image %} {{ s }}"])).prop_map(|(a, b, c, history, media)| {
+        format!("{{% message 'system' %}}{a}{{% cache %}}{{% priority f %}}{b}{{% endpriority %}}{{% endmessage %}}\n{history}{{% for q in rows %}}{{% priority q.n %}}{{% message 'user' %}}{c}{media}{{% endmessage %}}{{% endpriority %}}{{% endfor %}}")
     });
     (prop_oneof![4 => body(), 1 => chat], any::<bool>())
         .prop_map(|(body, suffix)| format!("---\n{VARIABLES}\nsuffix: {suffix}\n---\n{body}"))
@@ -157,6 +158,10 @@ fn compare(prompt: &dyn Prompt) {
     let conversation = program.conversation(Default::default(), &arguments).unwrap();
     let evaluated = Request::new(id, "", conversation, prompt.__setup()).history([Message::new(prompt_runtime::Role::User, "before")]);
     assert_eq!(request.messages(), evaluated.messages(), "{id} {values:?}");
+    let bytes = prompt_runtime::reply::Counter::new(str::len).media_tokens(1);
+    let most = request.clone().counter(&bytes).input_tokens().unwrap() as u32 * 3 / 4;
+    let fit = |request: Request| request.counter(&bytes).max_input_tokens(most).fit();
+    assert_eq!(fit(request), fit(evaluated), "{id} {values:?}");
     assert!(text.starts_with(&prompt.info().static_prefix()), "{id} {values:?}");
     let mut appended = " ".to_owned();
     prompt.render_into(&mut appended);

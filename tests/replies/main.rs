@@ -1,5 +1,6 @@
 //! Typed replies and whole requests, through generated code.
 
+mod budget;
 mod properties;
 mod requests;
 mod types;

@@ -29,7 +29,7 @@ use prompt_reply::__private::Reading;
 use prompt_reply::response::Completion;
 pub use prompt_reply::response::{Error, ErrorKind, Usage};
 pub use prompt_reply::{Answer, Called};
-use prompt_reply::{Calls, Repair, Request};
+use prompt_reply::{Calls, Dropped, Repair, Request, RequestError};
 use tracing::Instrument as _;
 
 use self::target::Target;
@@ -66,6 +66,8 @@ pub struct Response<V> {
     pub usage: Usage,
     /// How often the model answered: once, and once more for each bad reply.
     pub requests: u32,
+    /// What the last request left out to keep to `max_input_tokens`.
+    pub dropped: Dropped,
 }
 
 impl Caller {
@@ -131,9 +133,9 @@ impl Caller {
 
     /// Sends `request`, and gives its reply. If the model calls a tool instead, that is an error.
     pub async fn reply<T, P, C: Calls>(&self, mut request: Request<T, P, C>) -> Result<Response<T>, Error> {
-        let Response { value, repairs, model, id, usage, requests } = self.ask(&mut request).await?;
+        let Response { value, repairs, model, id, usage, requests, dropped } = self.ask(&mut request).await?;
         match value {
-            Answer::Reply(value) => Ok(Response { value, repairs, model, id, usage, requests }),
+            Answer::Reply(value) => Ok(Response { value, repairs, model, id, usage, requests, dropped }),
             Answer::Calls(_) => Err(Error::new(
                 ErrorKind::BadReply,
                 "the model called a tool; use `ask` for a request that offers tools",
@@ -143,6 +145,7 @@ impl Caller {
 
     /// Sends `request`, and adds to it what the model said, with any feedback that it was given.
     ///
+    /// What is left out to fit `max_input_tokens` stays in `request`, and the response lists it.
     /// After an error, or if the future is dropped, `request` is as it was.
     pub async fn ask<T, P, C: Calls>(
         &self,
@@ -176,7 +179,7 @@ impl Caller {
         span::end(&span, &outcome);
         let response =
             outcome.map_err(|error| redact::redacted(error, target.secrets(), request.messages()))?;
-        added.into_iter().for_each(|message| request.push(message));
+        request.record(added);
         Ok(response)
     }
 
@@ -190,9 +193,8 @@ impl Caller {
     ) -> Result<Response<Answer<T, C>>, Error> {
         let (mut usage, mut requests) = (Usage::default(), 0);
         loop {
-            let body = request
-                .body(self.api)
-                .map_err(|cause| Error::new(ErrorKind::BadRequest, cause.to_string()))?;
+            let (fitted, dropped) = request.fitted().map_err(refused)?;
+            let body = fitted.body(self.api).map_err(refused)?;
             let mut parser = request.parser();
             let on_text = show.as_mut().map(|show| {
                 |text: &str| {
@@ -207,9 +209,9 @@ impl Caller {
             let Reading { answer, repairs, messages } = request.read(completion)?;
             added.extend_from_slice(&messages);
             match answer {
-                Ok(value) => return Ok(Response { value, repairs, model, id, usage, requests }),
+                Ok(value) => return Ok(Response { value, repairs, model, id, usage, requests, dropped }),
                 Err(error) if requests > self.retries => return Err(error),
-                Err(_) => messages.into_iter().for_each(|message| request.to_mut().push(message)),
+                Err(_) => request.to_mut().record(messages),
             }
         }
     }
@@ -227,6 +229,13 @@ impl Caller {
         on_text.into_iter().for_each(|mut on_text| on_text(&message.content));
         Ok(message.into())
     }
+}
+
+fn refused(cause: RequestError) -> Error {
+    Error::new(
+        if cause.is_too_long() { ErrorKind::ContextTooLong } else { ErrorKind::BadRequest },
+        cause.to_string(),
+    )
 }
 
 /// Leaves out the key, the headers and the URL, any of which may be a secret.

@@ -18,6 +18,7 @@ pub struct Compiled {
     pub(crate) json: Json,
     /// For each of `Api::ALL`, once it has been asked for.
     subsets: Vec<OnceLock<Result<Subset, String>>>,
+    longest: OnceLock<String>,
 }
 
 /// Gives a schema, which is read when it is first needed.
@@ -69,7 +70,16 @@ impl Compiled {
             keys,
             schema,
             json: json.clone(),
+            longest: OnceLock::new(),
             subsets: Api::ALL.iter().map(|_| OnceLock::new()).collect(),
+        })
+    }
+
+    /// The longest JSON that any API is sent for this schema, so that one count holds for them all.
+    pub(crate) fn longest_json(&self) -> &str {
+        self.longest.get_or_init(|| {
+            let sent = Api::ALL.iter().filter_map(|api| Some(&self.subset(*api).ok()?.json));
+            sent.chain([&self.json]).map(Value::to_json).max_by_key(String::len).unwrap_or_default()
         })
     }
 

@@ -32,7 +32,8 @@ pub use parser::{Calls, NoTools, Parsed, Parser, Stop};
 pub use prompt_core::Api;
 pub use prompt_provider::SchemaMode;
 pub use request::{
-    Answer, AnyCall, Called, CatalogExt, JsonRequest, Request, RequestError, RuntimeTool, ToolPrompt,
+    Answer, AnyCall, Called, CatalogExt, Counter, Dropped, JsonRequest, Request, RequestError, RuntimeTool,
+    ToolPrompt,
 };
 
 /// What a model sent back, for a program that has its own HTTP client. See [`Request::accept`].

@@ -71,6 +71,13 @@ impl Setup {
     }
 
     #[must_use]
+    pub fn budget(mut self, max_input_tokens: Option<u32>, tokenizer: Option<&str>) -> Self {
+        self.settings =
+            Settings { max_input_tokens, tokenizer: tokenizer.map(str::to_owned), ..self.settings };
+        self
+    }
+
+    #[must_use]
     pub fn lists(mut self, stop: &[&str], tools: &[&str]) -> Self {
         self.settings = Settings { stop: texts(stop), tools: texts(tools), ..self.settings };
         self

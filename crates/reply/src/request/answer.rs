@@ -41,7 +41,7 @@ impl<T, P, C: Calls> Request<T, P, C> {
     /// After a bad reply it also adds the feedback, so you can send the request again.
     pub fn accept(&mut self, completion: Completion) -> Result<Answer<T, C>, Error> {
         let Reading { answer, messages, .. } = self.read(completion)?;
-        self.messages.extend(messages);
+        self.record(messages);
         answer
     }
 

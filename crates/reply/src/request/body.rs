@@ -6,15 +6,18 @@ use prompt_core::{Api, Message, Role, Value, names};
 use prompt_provider::{SchemaMode, body, is_tool_name};
 use prompt_schema::Schema;
 
-use super::{Request, RequestError};
+use super::{Origin, Request, RequestError};
 use crate::compiled::Compiled;
 use crate::parser::{Stop, json_parser};
 use crate::setup::Tool;
 
 impl<T, P, C> Request<T, P, C> {
     /// The JSON text to post to `api`, or why that would refuse it.
+    ///
+    /// Under `max_input_tokens`, the body holds what [`fit`](Self::fit) would keep. Call that first to learn what goes.
     pub fn body(&self, api: Api) -> Result<String, RequestError> {
-        self.write(api).map_err(|cause| RequestError { api, cause })
+        let (fitted, _) = self.fitted()?;
+        fitted.write(api).map_err(|cause| RequestError { api: Some(api), is_too_long: false, cause })
     }
 
     /// A hash of all but the values and the history: the prompt's fingerprint, the settings, the tools and the schema.
@@ -44,7 +47,9 @@ impl<T, P, C> Request<T, P, C> {
             self.offered().unwrap_or_default().iter().map(tool).collect(),
             self.setup.schema.as_ref().map(|compiled| compiled.json.clone()).into(),
         ];
-        hmac_sha256::Hash::hash(Value::from(parts).to_json().as_bytes())[..8]
+        let budget = settings.max_input_tokens.map(Value::from);
+        hmac_sha256::Hash::hash(parts.into_iter().chain(budget).collect::<Value<'_>>().to_json().as_bytes())
+            [..8]
             .iter()
             .map(|byte| format!("{byte:02x}"))
             .collect()
@@ -55,7 +60,7 @@ impl<T, P, C> Request<T, P, C> {
         self.setup.schema.as_deref().filter(|_| self.setup.settings.schema == SchemaMode::Strict)
     }
 
-    fn offered(&self) -> Result<Vec<&Tool>, String> {
+    pub(super) fn offered(&self) -> Result<Vec<&Tool>, String> {
         let mut offered: Vec<&Tool> = Vec::new();
         for name in &self.setup.settings.tools {
             let mut named = self.setup.tools.iter().filter(|tool| tool.name == *name);
@@ -72,7 +77,10 @@ impl<T, P, C> Request<T, P, C> {
     }
 
     fn write(&self, api: Api) -> Result<String, String> {
-        if let Some(at) = self.empty_history {
+        // Only the prompt's own messages may be left out for being empty.
+        let is_empty_history =
+            |at: &usize| matches!(self.origins[*at], Origin::History) && self.messages[*at].is_empty();
+        if let Some(at) = (0..self.history).find(is_empty_history) {
             let number = at + 1;
             return Err(format!(
                 "message {number} of the whole request comes from the history, and has no content; give it some, or remove it"

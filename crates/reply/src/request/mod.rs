@@ -1,20 +1,26 @@
 //! All that a model is sent.
 
 mod answer;
+mod blocks;
 mod body;
 mod catalog;
+mod counter;
+mod fit;
 mod tools;
+mod turns;
 
 use std::borrow::Borrow;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use prompt_core::output::chat::Conversation;
+use prompt_core::output::chat::{Conversation, Part};
 use prompt_core::{Api, Message};
 
 pub use self::answer::{Answer, Called, Reading};
 pub use self::catalog::{CatalogExt, JsonRequest};
+pub use self::counter::Counter;
+pub use self::fit::Dropped;
 pub use self::tools::{AnyCall, RuntimeTool, ToolPrompt};
 use crate::compiled::Compiled;
 use crate::setup::{Setup, texts};
@@ -40,8 +46,10 @@ pub struct Request<T = String, P = String, C = NoTools> {
     messages: Vec<Message>,
     /// Where in `messages` more history goes.
     history: usize,
-    /// The position of the first message of the history that is empty. Only the prompt's own may be left out.
-    empty_history: Option<usize>,
+    /// One for each of `messages`.
+    origins: Vec<Origin>,
+    history_priority: f64,
+    counter: Option<Counter>,
     setup: Setup,
     marks_openai_cache: bool,
     parser: Maker<T, P>,
@@ -49,6 +57,17 @@ pub struct Request<T = String, P = String, C = NoTools> {
     text_fingerprint: String,
     /// Whether the set's tools have no Rust types here.
     is_untyped: bool,
+}
+
+/// How a message came to be in a request.
+#[derive(Clone)]
+enum Origin {
+    /// The prompt wrote it. These parts of it may be dropped.
+    Prompt(Vec<Part>),
+    History,
+    Pushed,
+    /// It is the model's own, or our answer to a bad reply. So it does not begin a turn.
+    Exchange,
 }
 
 /// What makes a parser for each reply.
@@ -65,10 +84,12 @@ impl<T, P> Clone for Maker<T, P> {
     }
 }
 
-/// A request that its API would refuse.
+/// A request that its API would refuse, or that cannot be fitted to its `max_input_tokens`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RequestError {
-    api: Api,
+    /// The API that would refuse it. A request that cannot be fitted has none.
+    api: Option<Api>,
+    is_too_long: bool,
     cause: String,
 }
 
@@ -77,11 +98,17 @@ impl Request {
     pub fn new(id: &str, fingerprint: &str, conversation: Conversation, setup: Setup) -> Self {
         let history = conversation.history.unwrap_or_else(|| conversation.usual_history());
         let messages = conversation.messages;
+        let mut parts = conversation.parts.into_iter().peekable();
+        let origin = |at: usize| {
+            Origin::Prompt(std::iter::from_fn(|| parts.next_if(|part| part.message == at)).collect())
+        };
         Self {
             id: id.to_owned(),
+            origins: (0..messages.len()).map(origin).collect(),
             messages,
             history,
-            empty_history: None,
+            history_priority: conversation.history_priority,
+            counter: None,
             setup,
             marks_openai_cache: false,
             parser: Maker::Typed(Parser::text),
@@ -111,6 +138,18 @@ impl<T, P, C> Request<T, P, C> {
     /// Sets the most tokens that the reply may have.
     pub fn max_tokens(mut self, count: u32) -> Self {
         self.setup.settings.max_tokens = Some(count);
+        self
+    }
+
+    /// Sets the most tokens that are sent. [`fit`](Self::fit) says what is dropped to keep to it.
+    pub fn max_input_tokens(mut self, count: u32) -> Self {
+        self.setup.settings.max_input_tokens = Some(count);
+        self
+    }
+
+    /// Sets how tokens are counted, in place of the set's tokenizer.
+    pub fn counter(mut self, counter: &Counter) -> Self {
+        self.counter = Some(counter.clone());
         self
     }
 
@@ -179,14 +218,21 @@ impl<T, P, C> Request<T, P, C> {
         let (at, before) = (self.history, self.messages.len());
         self.messages.splice(at..at, messages.into_iter().map(|message| message.borrow().clone()));
         self.history += self.messages.len() - before;
-        self.empty_history =
-            self.empty_history.or((at..self.history).find(|at| self.messages[*at].is_empty()));
+        self.origins.splice(at..at, std::iter::repeat_n(Origin::History, self.history - at));
         self
     }
 
     /// Adds a message after all the others, such as the model's reply or a tool's output.
     pub fn push(&mut self, message: Message) {
         self.messages.push(message);
+        self.origins.push(Origin::Pushed);
+    }
+
+    /// Adds what the model said, with any feedback that it was given.
+    #[doc(hidden)]
+    pub fn record(&mut self, messages: Vec<Message>) {
+        self.messages.extend(messages);
+        self.origins.resize(self.messages.len(), Origin::Exchange);
     }
 
     /// The same request, for the reply that `parser` reads, as in `.reply(prompts::Review::parser)`.
@@ -207,7 +253,9 @@ impl<T, P, C> Request<T, P, C> {
             id: self.id,
             messages: self.messages,
             history: self.history,
-            empty_history: self.empty_history,
+            origins: self.origins,
+            history_priority: self.history_priority,
+            counter: self.counter,
             setup: self.setup,
             marks_openai_cache: self.marks_openai_cache,
             text_fingerprint: self.text_fingerprint,
@@ -256,6 +304,8 @@ impl<T, P, C> Clone for Request<T, P, C> {
         Self {
             id: self.id.clone(),
             messages: self.messages.clone(),
+            origins: self.origins.clone(),
+            counter: self.counter.clone(),
             setup: self.setup.clone(),
             text_fingerprint: self.text_fingerprint.clone(),
             ..*self
@@ -273,9 +323,19 @@ impl<T, P, C> fmt::Debug for Request<T, P, C> {
     }
 }
 
+impl RequestError {
+    /// Whether what cannot be dropped is larger than `max_input_tokens`.
+    pub fn is_too_long(&self) -> bool {
+        self.is_too_long
+    }
+}
+
 impl fmt::Display for RequestError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` would refuse this request: {}", self.api, self.cause)
+        match self.api {
+            Some(api) => write!(f, "`{api}` would refuse this request: {}", self.cause),
+            None => f.write_str(&self.cause),
+        }
     }
 }
 

@@ -1,0 +1,129 @@
+//! The `priority` blocks of a request, and its size as they are dropped.
+
+use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
+
+use prompt_core::Message;
+use prompt_core::output::chat::Part;
+
+use super::{Counter, Origin};
+
+pub(super) struct Blocks<'r> {
+    messages: &'r [Message],
+    counter: &'r Counter,
+    /// The parts of all blocks, in the prompt's order. Each has its message's position as it is now.
+    parts: Vec<Part>,
+    /// The first part of each block, in the order in which blocks are dropped.
+    order: Vec<Part>,
+    /// Each block's position in `order`.
+    ranks: HashMap<usize, usize>,
+}
+
+impl<'r> Blocks<'r> {
+    pub fn of(messages: &'r [Message], origins: &[Origin], counter: &'r Counter) -> Self {
+        let mut parts: Vec<Part> = Vec::new();
+        for (message, origin) in origins.iter().enumerate() {
+            if let Origin::Prompt(own) = origin {
+                parts.extend(own.iter().map(|part| Part { message, ..part.clone() }));
+            }
+        }
+        let mut order = parts.clone();
+        order.dedup_by_key(|part| part.block);
+        order.sort_by(|a, b| a.priority.total_cmp(&b.priority).then(b.block.cmp(&a.block)));
+        let ranks = order.iter().enumerate().map(|(rank, part)| (part.block, rank)).collect();
+        Self { messages, counter, parts, order, ranks }
+    }
+
+    pub fn count(&self) -> usize {
+        self.order.len()
+    }
+
+    /// How many blocks go before a history that has this `priority`, and ends before the message at `end`.
+    pub fn count_before(&self, priority: f64, end: usize) -> usize {
+        self.order.partition_point(|block| {
+            block.priority < priority || (block.priority == priority && block.message >= end)
+        })
+    }
+
+    /// The parts of the first `count` blocks to be dropped, in the prompt's order.
+    pub fn parts(&self, count: usize) -> Vec<Part> {
+        self.parts.iter().filter(|part| self.ranks[&part.block] < count).cloned().collect()
+    }
+
+    /// The position and size of each message that has blocks, once `count` blocks are dropped.
+    pub fn sizes_without(&self, count: usize) -> impl Iterator<Item = (usize, usize)> {
+        self.parts.chunk_by(|a, b| a.message == b.message).map(move |parts| {
+            let gone: Vec<Part> =
+                parts.iter().filter(|part| self.ranks[&part.block] < count).cloned().collect();
+            let mut message = self.messages[parts[0].message].clone();
+            cut(&mut message, &mut Vec::new(), &gone);
+            (parts[0].message, self.counter.message(&message))
+        })
+    }
+
+    pub fn size_without(&self, count: usize) -> usize {
+        self.sizes_without(count).map(|(_, size)| size).sum()
+    }
+
+    /// The lowest of `counts` at which the size `fits`, if the highest does.
+    ///
+    /// Tokens can span a block's ends, so the sizes of blocks do not add up. A binary search counts the text
+    /// that would really be sent, and gives only a count that it has seen to fit.
+    pub fn fewest_to_drop(
+        &self,
+        counts: RangeInclusive<usize>,
+        fits: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let (mut low, mut high) = counts.into_inner();
+        if !fits(self.size_without(high)) {
+            return None;
+        }
+        while low < high {
+            let middle = low.midpoint(high);
+            if fits(self.size_without(middle)) { high = middle } else { low = middle + 1 }
+        }
+        Some(high)
+    }
+}
+
+/// Removes the parts in `gone` from `message`, and from its list of `parts`. What follows them moves up.
+pub(super) fn cut(message: &mut Message, parts: &mut Vec<Part>, gone: &[Part]) {
+    let text = Gaps::new(gone.iter().map(|part| part.text.clone()));
+    let media = Gaps::new(gone.iter().map(|part| part.media.clone()));
+    let starts = [0].into_iter().chain(gone.iter().map(|part| part.text.end));
+    let ends = gone.iter().map(|part| part.text.start).chain([message.content.len()]);
+    message.content = starts.zip(ends).map(|(start, end)| &message.content[start..end]).collect();
+
+    let mut positions = 0..;
+    message.media.retain(|_| positions.next().is_some_and(|at| media.moved(at) != media.moved(at + 1)));
+    for offset in message.cache_points.iter_mut().chain(message.media.iter_mut().map(|each| &mut each.offset))
+    {
+        *offset = text.moved(*offset);
+    }
+    message.cache_points.dedup();
+    parts.retain(|part| gone.binary_search_by_key(&part.block, |part| part.block).is_err());
+    for part in parts {
+        part.text = text.moved(part.text.start)..text.moved(part.text.end);
+        part.media = media.moved(part.media.start)..media.moved(part.media.end);
+    }
+}
+
+/// Ranges that are removed, in order. Each has the total length of those before it.
+struct Gaps(Vec<(Range<usize>, usize)>);
+
+impl Gaps {
+    fn new(ranges: impl Iterator<Item = Range<usize>>) -> Self {
+        let mut total = 0;
+        let with_total = |range: Range<usize>| {
+            total += range.len();
+            (range.clone(), total - range.len())
+        };
+        Self(ranges.map(with_total).collect())
+    }
+
+    /// Where `position` is once the ranges are gone.
+    fn moved(&self, position: usize) -> usize {
+        let last = self.0[..self.0.partition_point(|(range, _)| range.start < position)].last();
+        position - last.map_or(0, |(range, before)| before + position.min(range.end) - range.start)
+    }
+}

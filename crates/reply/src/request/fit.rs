@@ -1,0 +1,227 @@
+//! Drops history and `priority` blocks until a request is within `max_input_tokens`.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use prompt_core::Message;
+use prompt_core::output::chat::Part;
+use prompt_core::tokens::{Tokenizer, tool_size};
+
+use super::blocks::Blocks;
+use super::{Counter, Origin, Request, RequestError, turns};
+
+/// What was removed from a request to make it fit.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// The messages that were removed from the conversation, oldest first.
+    pub history: Vec<Message>,
+    /// The text of each `priority` block that was removed, in the prompt's order.
+    pub blocks: Vec<String>,
+    /// Where those blocks were: a message's position, and a range of its text.
+    #[doc(hidden)]
+    pub places: Vec<(usize, Range<usize>)>,
+}
+
+impl Dropped {
+    /// Whether the request already fitted.
+    pub fn is_empty(&self) -> bool {
+        self.history.is_empty() && self.blocks.is_empty()
+    }
+}
+
+impl fmt::Display for Dropped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counted =
+            |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        write!(
+            f,
+            "{} of history and {}",
+            counted(self.history.len(), "message"),
+            counted(self.blocks.len(), "priority block")
+        )
+    }
+}
+
+/// What to remove.
+struct Cuts {
+    parts: Vec<Part>,
+    stretches: Vec<Range<usize>>,
+}
+
+impl<T, P, C> Request<T, P, C> {
+    /// The size of the request as it stands: its messages with their overhead, its tools and its schema.
+    pub fn input_tokens(&self) -> Result<usize, RequestError> {
+        let counter = self.chosen_counter()?;
+        let messages: usize = self.messages.iter().map(|message| counter.message(message)).sum();
+        Ok(messages + self.tools_size(&counter) + self.schema_size(&counter))
+    }
+
+    /// Removes history and `priority` blocks until the request is within `max_input_tokens`, and returns them.
+    ///
+    /// The lowest priority goes first. History loses its oldest turns, and about a third of the budget at
+    /// a time, so that the provider's cache lasts. If what must stay is too large, nothing is removed.
+    ///
+    /// ```
+    /// # mod prompts { prompt_runtime::prompts!("../../prompt-runtime/prompts"); }
+    /// use prompt_runtime::{Message, Role, reply::Counter};
+    ///
+    /// let history = [Message::new(Role::User, "log ".repeat(5000)), Message::new(Role::Assistant, "Noted.")];
+    /// let words = Counter::new(|text| text.split_whitespace().count());
+    /// let mut request = prompts::Review { diff: "+fn main() {}" }.request().history(&history).counter(&words).max_input_tokens(1000);
+    /// assert_eq!(request.fit()?.history, history);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn fit(&mut self) -> Result<Dropped, RequestError> {
+        Ok(self.cuts()?.map(|cuts| self.remove(&cuts)).unwrap_or_default())
+    }
+
+    /// As `fit`, on a copy if anything has to go.
+    #[doc(hidden)]
+    pub fn fitted(&self) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
+        let Some(cuts) = self.cuts()? else { return Ok((Cow::Borrowed(self), Dropped::default())) };
+        let mut copy = self.clone();
+        let dropped = copy.remove(&cuts);
+        Ok((Cow::Owned(copy), dropped))
+    }
+
+    fn chosen_counter(&self) -> Result<Counter, RequestError> {
+        let name = self.setup.settings.tokenizer.as_deref().unwrap_or(Tokenizer::ENCODINGS[0]);
+        self.counter.clone().or_else(|| Counter::tokenizer(name)).ok_or_else(|| RequestError {
+            api: None,
+            is_too_long: false,
+            cause: "there is nothing to count tokens with; turn on the `tokens` feature of `prompt-runtime`, or give the request a `counter`".to_owned(),
+        })
+    }
+
+    fn tools_size(&self, counter: &Counter) -> usize {
+        let offered = self.offered().unwrap_or_default().into_iter();
+        offered
+            .map(|tool| {
+                tool_size(&tool.name, &tool.description, tool.schema.longest_json(), |text| {
+                    counter.text(text)
+                })
+            })
+            .sum()
+    }
+
+    fn schema_size(&self, counter: &Counter) -> usize {
+        self.sent_schema().map_or(0, |schema| counter.text(schema.longest_json()))
+    }
+
+    /// `None` if the request fits already.
+    fn cuts(&self) -> Result<Option<Cuts>, RequestError> {
+        let Some(most) = self.setup.settings.max_input_tokens.map(|most| most as usize) else {
+            return Ok(None);
+        };
+        let counter = self.chosen_counter()?;
+        let mut sizes: Vec<usize> = self.messages.iter().map(|message| counter.message(message)).collect();
+        let total = sizes.iter().sum::<usize>() + self.tools_size(&counter) + self.schema_size(&counter);
+        if total <= most {
+            return Ok(None);
+        }
+
+        let blocks = Blocks::of(&self.messages, &self.origins, &counter);
+        let early = blocks.count_before(self.history_priority, self.history);
+        let others = total - blocks.size_without(0);
+        let mut stretches = turns::droppable(&self.messages, &self.origins);
+        let droppable = |stretch: &Range<usize>| {
+            stretch.clone().filter(|at| turns::is_droppable(&self.messages[*at], &self.origins[*at]))
+        };
+        let stretch_sizes: Vec<usize> =
+            stretches.iter().map(|stretch| droppable(stretch).map(|at| sizes[at]).sum()).collect();
+        let history: usize = stretch_sizes.iter().sum();
+
+        if let Some(count) = blocks.fewest_to_drop(0..=early, |size| others + size <= most) {
+            return Ok(Some(Cuts { parts: blocks.parts(count), stretches: Vec::new() }));
+        }
+        if let Some(room) = most.checked_sub(others - history + blocks.size_without(early)) {
+            stretches.truncate(stretches_to_drop(&stretch_sizes, room, most));
+            return Ok(Some(Cuts { parts: blocks.parts(early), stretches }));
+        }
+        if let Some(count) =
+            blocks.fewest_to_drop(early..=blocks.count(), |size| others - history + size <= most)
+        {
+            return Ok(Some(Cuts { parts: blocks.parts(count), stretches }));
+        }
+        stretches.iter().flat_map(droppable).for_each(|at| sizes[at] = 0);
+        blocks.sizes_without(blocks.count()).for_each(|(at, size)| sizes[at] = size);
+        Err(self.too_long(&sizes, &counter, most))
+    }
+
+    /// `sizes` has what must stay of each message.
+    fn too_long(&self, sizes: &[usize], counter: &Counter, most: usize) -> RequestError {
+        let named = |(at, size): (usize, &usize)| {
+            (*size, format!("message {} (`{}`)", at + 1, self.messages[at].role))
+        };
+        let mut parts: Vec<(usize, String)> = sizes.iter().enumerate().map(named).collect();
+        parts.extend([
+            (self.tools_size(counter), "the tools".to_owned()),
+            (self.schema_size(counter), "the reply's schema".to_owned()),
+        ]);
+        let total: usize = parts.iter().map(|(size, _)| size).sum();
+        parts.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
+        let largest: Vec<String> = parts
+            .iter()
+            .take(3)
+            .filter(|(size, _)| *size > 0)
+            .map(|(size, name)| format!("{size} in {name}"))
+            .collect();
+        let cause = format!(
+            "`{}` needs {total} tokens that cannot be dropped, but `max_input_tokens` is {most}: {}; shorten that text, put it in a `{{% priority %}}` block, or raise the limit",
+            self.id,
+            largest.join(", ")
+        );
+        RequestError { api: None, is_too_long: true, cause }
+    }
+
+    fn remove(&mut self, cuts: &Cuts) -> Dropped {
+        let mut dropped = Dropped::default();
+        for block in cuts.parts.chunk_by(|a, b| a.block == b.block) {
+            let texts: Vec<&str> =
+                block.iter().map(|part| &self.messages[part.message].content[part.text.clone()]).collect();
+            dropped.blocks.push(texts.join("\n\n"));
+            dropped.places.extend(block.iter().map(|part| (part.message, part.text.clone())));
+        }
+        for gone in cuts.parts.chunk_by(|a, b| a.message == b.message) {
+            if let Origin::Prompt(parts) = &mut self.origins[gone[0].message] {
+                super::blocks::cut(&mut self.messages[gone[0].message], parts, gone);
+            }
+        }
+
+        let mut goes = vec![false; self.messages.len()];
+        for at in cuts.stretches.iter().cloned().flatten() {
+            goes[at] = turns::is_droppable(&self.messages[at], &self.origins[at]);
+        }
+        self.history -= goes[..self.history].iter().filter(|goes| **goes).count();
+        let (mut for_messages, mut for_origins) = (goes.iter(), goes.iter());
+        dropped.history.reserve(goes.len());
+        dropped.history.extend(self.messages.extract_if(.., |_| for_messages.next() == Some(&true)));
+        self.origins.retain(|_| for_origins.next() == Some(&false));
+        dropped
+    }
+}
+
+/// How many of the oldest stretches to drop, so that the rest fit in `room`.
+///
+/// Dropping as little as possible would change the start of every request, and the provider's cache would never
+/// be hit. So the excess is rounded up to a whole number of steps. As the conversation grows, the cut then stays
+/// where it is until one more step has been added, and nothing has to be remembered between requests.
+fn stretches_to_drop(sizes: &[usize], room: usize, budget: usize) -> usize {
+    let mut step = budget / 3;
+    // Halving keeps the step the same from turn to turn, though the room changes a little.
+    while step > room / 2 {
+        step /= 2;
+    }
+    let excess = sizes.iter().sum::<usize>().saturating_sub(room);
+    let wanted = excess.next_multiple_of(step.max(1));
+    let mut dropped = 0;
+    let is_needed = |size: &&usize| {
+        // Once the rest fits, a large stretch is not given up just to complete a step.
+        let goes = dropped < excess || (dropped < wanted && **size <= step);
+        dropped += **size;
+        goes
+    };
+    sizes.iter().take_while(is_needed).count()
+}

@@ -1,0 +1,54 @@
+//! Which messages of a conversation may be dropped, and which of them go together.
+
+use std::ops::Range;
+
+use prompt_core::{Message, Role};
+
+use super::Origin;
+
+/// Whether this message can go at all. The prompt's own messages and all `system` messages stay.
+pub(super) fn is_droppable(message: &Message, origin: &Origin) -> bool {
+    message.role != Role::System && !matches!(origin, Origin::Prompt(_))
+}
+
+/// The stretches of `messages` that may be dropped, oldest first.
+///
+/// A turn begins at a message from the user, and a round begins at a message from the model. An earlier turn
+/// goes whole. The current turn keeps its first message, so it loses one round at a time, and so does a turn
+/// that the prompt itself began. The last round stays, and so does the last round that called tools.
+pub(super) fn droppable(messages: &[Message], origins: &[Origin]) -> Vec<Range<usize>> {
+    let starts = turn_starts(messages, origins);
+    let mut stretches = Vec::with_capacity(starts.len());
+    for (number, &start) in starts.iter().enumerate() {
+        let next = starts.get(number + 1).copied();
+        let end = next.unwrap_or(messages.len());
+        let is_the_prompts = (start..end)
+            .any(|at| messages[at].role == Role::User && matches!(origins[at], Origin::Prompt(_)));
+        if next.is_some() && !is_the_prompts {
+            stretches.push(start..end);
+            continue;
+        }
+        let rounds: Vec<usize> = (start..end).filter(|at| messages[*at].role == Role::Assistant).collect();
+        let last_calls = rounds.iter().rfind(|at| !messages[**at].tool_calls.is_empty());
+        let kept = next.or(last_calls.or(rounds.last()).copied()).unwrap_or(end);
+        let ends = rounds.iter().skip(1).copied().chain([end]);
+        stretches
+            .extend(rounds.iter().zip(ends).map(|(from, to)| *from..to).filter(|round| round.end <= kept));
+    }
+    stretches
+}
+
+fn turn_starts(messages: &[Message], origins: &[Origin]) -> Vec<usize> {
+    let last_round = messages.iter().rposition(|message| message.role == Role::Assistant);
+    let mut starts = vec![0];
+    for at in (1..messages.len()).filter(|at| messages[*at].role == Role::User) {
+        // A message right after a tool's output adds to the turn that is under way, if the model has still to
+        // read that output, or if the prompt puts this message after every history.
+        let is_mid_turn = messages[at - 1].role == Role::Tool
+            && (Some(at) > last_round || matches!(origins[at], Origin::Prompt(_)));
+        if !is_mid_turn && !matches!(origins[at], Origin::Exchange) {
+            starts.push(at);
+        }
+    }
+    starts
+}
