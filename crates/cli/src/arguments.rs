@@ -189,6 +189,9 @@ pub struct Conversation {
     /// More tools, as a JSON list of {"name", "description", "inputSchema"}
     #[arg(long, value_name = "FILE")]
     pub tools: Option<PathBuf>,
+    /// Drop history and priority blocks until the request has at most this many tokens
+    #[arg(long, value_name = "N")]
+    pub max_input_tokens: Option<u32>,
 }
 
 // Where a call goes. The key comes only from the environment, since others can see a command's arguments.

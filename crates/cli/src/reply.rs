@@ -8,7 +8,7 @@ use prompt_compiler::{Compilation, Inputs, Prompt, ReplyType};
 
 use prompt_core::{Message, Value};
 use prompt_runtime::reply::__private::{Compiled, Setup, Tool, json_parser, printed_parser};
-use prompt_runtime::reply::{AnyCall, NoTools, Request, RuntimeTool, Stop};
+use prompt_runtime::reply::{AnyCall, Dropped, NoTools, Request, RuntimeTool, Stop};
 
 use crate::arguments;
 use crate::output::{self, Outcome};
@@ -29,7 +29,24 @@ pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, S
     let Chosen { prompt, inputs } = render::choose(&set, filled, flags)?;
     let history: Vec<Message> = list(arguments.history.as_deref(), "messages")?;
     let tools: Vec<RuntimeTool> = list(arguments.tools.as_deref(), "tools")?;
-    Ok(request_of(&set.compiled, prompt, &inputs)?.history(history).with_runtime_tools(tools))
+    let request = request_of(&set.compiled, prompt, &inputs)?.history(history).with_runtime_tools(tools);
+    let mut request = arguments.max_input_tokens.into_iter().fold(request, Request::max_input_tokens);
+    log_dropped(&request.fit()?);
+    Ok(request)
+}
+
+fn log_dropped(dropped: &Dropped) {
+    if dropped.is_empty() {
+        return;
+    }
+    output::log(&format!("dropped {dropped}, to fit `max_input_tokens`:"));
+    let history = dropped.history.iter().map(|message| {
+        (message.role.as_str(), message.tool_calls.first().map_or(&message.content, |call| &call.name))
+    });
+    for (kind, text) in history.chain(dropped.blocks.iter().map(|text| ("block", text))) {
+        let start: String = text.chars().take(60).collect();
+        output::log(&format!("  {kind}: {start:?}{}", if start.len() < text.len() { "…" } else { "" }));
+    }
 }
 
 /// The request that the generated code would make of `inputs`.

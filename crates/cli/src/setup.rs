@@ -16,6 +16,7 @@ pub fn described(set: &Compilation, prompt: &Prompt) -> Option<String> {
     let mut entries: Vec<(&str, Value<'_>)> = vec![
         ("model", settings.model.as_ref().into()),
         ("max_tokens", settings.max_tokens.into()),
+        ("max_input_tokens", settings.max_input_tokens.into()),
         ("temperature", settings.temperature.into()),
         ("top_p", settings.top_p.into()),
         ("stop", settings.stop.iter().collect()),

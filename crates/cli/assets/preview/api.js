@@ -18,9 +18,9 @@
  *   variants: string[], examples: {name: string, values: Values, fits: boolean, reply: string | null}[], hasBrokenExamples: boolean,
  *   sample: Values, hasReply: boolean, canRun: boolean}} Prompt
  */
-/** @typedef {{kind: "text" | "value" | "mark", text: string, isCached?: boolean, source?: {place: string, line: string}}} Piece */
+/** @typedef {{kind: "text" | "value" | "mark", text: string, isCached?: boolean, isDropped?: boolean, source?: {place: string, line: string}}} Piece */
 /**
- * @typedef {{messages: {role: string, tokens: number, pieces: Piece[]}[], history: number | null, prefixTokens: number,
+ * @typedef {{messages: {role: string, tokens: number, pieces: Piece[]}[], history: number | null, budget: number | null, overflow: string | null, prefixTokens: number,
  *   hasCachePoint: boolean, tokenizer: string}} Rendering
  */
 /**

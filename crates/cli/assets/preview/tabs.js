@@ -26,8 +26,9 @@ function point(span) {
 }
 
 /** @param {Piece} piece */
-function pieceOf({ kind, text, isCached, source }) {
+function pieceOf({ kind, text, isCached, isDropped, source }) {
   const span = element("span", { className: kind === "text" && isCached ? "cached" : kind }, text);
+  span.classList.toggle("dropped", Boolean(isDropped));
   if (source) {
     Object.assign(span.dataset, source);
     span.onpointerenter = () => point(span);
@@ -61,7 +62,7 @@ const messages = {
   name: "Messages",
   keepsLastView: true,
   async view(context) {
-    const { messages, history, prefixTokens, hasCachePoint, tokenizer } = await ask("render", question(context));
+    const { messages, history, prefixTokens, hasCachePoint, tokenizer, budget, overflow } = await ask("render", question(context));
     const cards = messages.map(({ role, tokens, pieces }) => {
       const text = pieces.map((piece) => (piece.kind === "mark" ? "" : piece.text)).join("");
       const header = element("header", {}, element("h3", {}, role), element("small", {}, counted(tokens, "token"), " ", copyButton(text)));
@@ -71,6 +72,10 @@ const messages = {
     const total = messages.reduce((sum, message) => sum + message.tokens, 0);
     const prefix = `${counted(prefixTokens, "token")} ${hasCachePoint ? "up to the last cache point" : "of fixed prefix"}`;
     const keys = [element("span", { className: "key cached" }, prefix), element("span", { className: "key value" }, "values")];
+    if (messages.some(({ pieces }) => pieces.some((piece) => piece.isDropped))) {
+      keys.push(element("span", { className: "key dropped" }, `dropped to fit ${counted(budget ?? 0, "token")}`));
+    }
+    if (overflow) cards.unshift(element("p", { className: "failure", role: "alert" }, overflow));
     return [element("p", { className: "row faint", id: "totals" }, `${counted(total, "token")} (${tokenizer})`, keys), ...cards];
   },
 };

@@ -1,5 +1,7 @@
 //! One prompt with the form's values: its messages,  its bodies and its reply.
 
+use std::ops::Range;
+
 use prompt_compiler::{Inputs, Probe, ProbeKind, Prompt, Tokenizer, Values, join_path};
 use prompt_core::eval::bind::Extra;
 use prompt_core::output::chat::SEPARATOR;
@@ -57,6 +59,12 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
         .and_then(|traced| Some((given.conversation(&traced.program).ok()?, &traced.probes)));
     let traced = traced.filter(|(conversation, _)| conversation.messages == plain.messages);
     let tokenizer = Tokenizer::new(&good.set.compiled.tokenizer).ok_or("unknown tokenizer")?;
+    // A request that cannot be made here says why on its own tab.
+    let budgeted = prompt.settings.max_input_tokens.and_then(|_| request(watched, asked).ok());
+    let (dropped, overflow) = match budgeted.map(|mut request| request.fit()) {
+        Some(Err(cause)) => (Vec::new(), Some(cause.to_string())),
+        fitted => (fitted.and_then(Result::ok).unwrap_or_default().places, None),
+    };
     let fixed = prompt.program.static_prefix(&prompt.program.bodies[variant]);
     let (mut shown, mut prefix_tokens) = (Vec::new(), 0);
     for (index, (message, cached)) in
@@ -72,25 +80,40 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
         });
         let pieces: Vec<(usize, &Probe)> =
             probes.filter(|(_, probe)| matches!(probe.kind, ProbeKind::Text | ProbeKind::Value)).collect();
+        let dropped: Vec<Range<usize>> =
+            dropped.iter().filter(|(message, _)| *message == index).map(|(_, range)| range.clone()).collect();
         shown.push(object! {
             "role": message.role.as_str(),
             "tokens": tokenizer.count(&message.content),
-            "pieces": cut(&good, message, &pieces, cached),
+            "pieces": cut(&good, message, &pieces, cached, &dropped),
         });
     }
-    Ok(
-        object! { "messages": shown, "history": plain.history, "prefixTokens": prefix_tokens, "hasCachePoint": plain.messages.iter().any(|message| !message.cache_points.is_empty()), "tokenizer": &*good.set.compiled.tokenizer },
-    )
+    Ok(object! {
+    "messages": shown,
+    "history": plain.history,
+    "prefixTokens": prefix_tokens,
+    "hasCachePoint": plain.messages.iter().any(|message| !message.cache_points.is_empty()),
+    "tokenizer": &*good.set.compiled.tokenizer,
+    "budget": prompt.settings.max_input_tokens,
+    "overflow": overflow,
+    })
 }
 
 /// The message's text, cut wherever its source changes, and at each line of the template's own.
-fn cut(good: &Good<'_>, message: &prompt_core::Message, probes: &[(usize, &Probe)], cached: usize) -> Json {
+fn cut(
+    good: &Good<'_>,
+    message: &prompt_core::Message,
+    probes: &[(usize, &Probe)],
+    cached: usize,
+    dropped: &[Range<usize>],
+) -> Json {
     let content = &message.content;
     let marks = message.media.iter().map(|each| each.offset).chain(message.cache_points.iter().copied());
     let mut cuts: Vec<usize> = probes
         .iter()
         .map(|(offset, _)| *offset)
         .chain(marks)
+        .chain(dropped.iter().flat_map(|range| [range.start, range.end]))
         .chain([0, cached, content.len()])
         .filter(|at| content.is_char_boundary(*at))
         .collect();
@@ -112,10 +135,11 @@ fn cut(good: &Good<'_>, message: &prompt_core::Message, probes: &[(usize, &Probe
         let probe =
             probes[..probes.partition_point(|(offset, _)| *offset <= start)].last().map(|(_, probe)| *probe);
         let is_value = probe.is_some_and(|probe| probe.kind == ProbeKind::Value);
+        let is_dropped = dropped.iter().any(|range| range.contains(&start));
         let mut place = probe.and_then(|probe| Source::of(good, probe));
         for part in text.split_inclusive(|c| c == '\n' && !is_value) {
             let source = place.as_mut().map(|place| place.next(if is_value { "" } else { part }));
-            pieces.push(object! { "kind": if is_value { "value" } else { "text" }, "text": part, "isCached": start < cached, "source": source });
+            pieces.push(object! { "kind": if is_value { "value" } else { "text" }, "text": part, "isCached": start < cached, "isDropped": is_dropped, "source": source });
         }
     }
     pieces.into()

@@ -288,6 +288,13 @@ test("messages show their values, sources, tokens and prefix", async (t) => {
   await shows("review.md:16- {{ file.path }}", "#source");
 });
 
+test("what the budget drops is greyed out", async (t) => {
+  const block = (name) => `{% priority 1 %}${name}${" word".repeat(20)}{% endpriority %}`;
+  const { page } = await open(t, { "p.md": `---\nrequest: {max_input_tokens: 40}\n---\n${block("First")} ${block("Last")} Why?` });
+  await page.getByText("dropped to fit 40 tokens").waitFor();
+  assert.deepEqual(await page.locator("pre .dropped").allTextContents(), [`Last${" word".repeat(20)}`]);
+});
+
 test("it follows the disk, keeps what was typed, and keeps the last good text", async (t) => {
   const { page, server, write, shows, field } = await open(t);
   await field("title").fill("Typed");
