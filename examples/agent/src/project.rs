@@ -20,7 +20,8 @@ impl Project {
             .map_err(|cause| format!("cannot open `{}`: {cause}", folder.display()))
     }
 
-    pub fn run(&self, call: &Call) -> io::Result<String> {
+    /// The tool's output, in whole lines of about `most_bytes` together.
+    pub fn run(&self, call: &Call, most_bytes: usize) -> io::Result<String> {
         let mut lines: Vec<String> = match call {
             Call::ListFolder(list) => {
                 let names = self
@@ -40,8 +41,14 @@ impl Project {
                     .collect::<io::Result<_>>()?
             }
         };
-        if lines.len() > MOST_LINES {
-            lines.splice(MOST_LINES.., ["(there is more)".to_owned()]);
+        let mut bytes = 0;
+        let is_too_much = |line: &String| {
+            bytes += line.len() + 1;
+            bytes > most_bytes
+        };
+        let kept = lines.iter().position(is_too_much).unwrap_or(MOST_LINES).min(MOST_LINES);
+        if lines.len() > kept {
+            lines.splice(kept.., ["(there is more)".to_owned()]);
         }
         Ok(lines.join("\n"))
     }
