@@ -22,8 +22,9 @@ fn every_code_has_a_case() {
     let files = std::fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
     let recorded: String = files.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
     // A build reads no examples and no Rust source. Those codes have snapshots in promptc's tests and `places.rs`.
-    for code in
-        prompt_compiler::Code::ALL.iter().filter(|code| !matches!(code.as_str(), "example" | "unknown-field"))
+    for code in prompt_compiler::Code::ALL
+        .iter()
+        .filter(|code| !matches!(code.as_str(), "example" | "ignored-column" | "unknown-field"))
     {
         assert!(recorded.contains(&format!(": {}: ", code.as_str())), "{code:?}");
     }

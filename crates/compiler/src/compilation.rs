@@ -11,6 +11,7 @@ use crate::diagnostics::Code;
 use crate::diagnostics::Diagnostic;
 use crate::diagnostics::Level;
 use crate::discover::Transition;
+#[cfg(feature = "tools")]
 use crate::examples::Example;
 use crate::outline::{Outline, Site, Traced};
 use crate::reply::{ReplyType, Tool};
@@ -130,7 +131,11 @@ pub struct Prompt {
     /// The settings of its requests.
     pub settings: prompt_provider::Settings,
     /// Its examples, if those were asked for.
+    #[cfg(feature = "tools")]
     pub examples: Vec<Example>,
+    /// The rows of its CSV and JSON Lines files, if examples were asked for.
+    #[cfg(feature = "tools")]
+    pub rows: Vec<Example>,
     /// Where its names are, if that was asked for.
     pub outline: Outline,
     /// Its program with probes, if that was asked for and it has no errors.
@@ -142,9 +147,18 @@ pub struct Prompt {
     /// Whether a name that it needs is taken, so that no code can be generated for it.
     pub(crate) collides: bool,
     /// Where each variable is declared or first used, if examples were asked for.
+    #[cfg(feature = "tools")]
     pub(crate) variable_spans: Vec<(String, crate::source::Span)>,
     /// The files that it is made of.
     pub sources: Vec<String>,
+}
+
+#[cfg(feature = "tools")]
+impl Prompt {
+    /// The examples and rows that say what a good answer is.
+    pub fn cases(&self) -> impl Iterator<Item = &Example> {
+        self.examples.iter().chain(&self.rows).filter(|example| !example.checks.is_empty())
+    }
 }
 
 /// One edition of a prompt for one model.

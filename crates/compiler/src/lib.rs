@@ -69,7 +69,8 @@ mod lower;
 // What programs ask of the user's own types.
 mod usage;
 
-// Examples, and made-up values.
+// Examples, the cases of evals, and made-up values.
+#[cfg(feature = "tools")]
 mod examples;
 
 // How a tool renders a program.
@@ -98,7 +99,11 @@ pub use config::OPTIONS;
 pub use contracts::{Size, Tokenizer};
 pub use diagnostics::{Code, Diagnostic, Fix, Level};
 pub use discover::Transition;
-pub use examples::{EXAMPLES_FOLDER, Example, form_fields, is_example_name, sample};
+#[cfg(feature = "tools")]
+pub use examples::{
+    Checks, EXAMPLES_FOLDER, Example, Expect, ExpectedCall, JUDGED, RECORDINGS_FOLDER, form_fields,
+    is_example_name, rust_call, sample,
+};
 pub use inputs::{Inputs, Values};
 pub use loader::Cursor;
 pub use lower::ProbeKind;

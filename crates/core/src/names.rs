@@ -4,6 +4,8 @@
 pub const VARIABLE_PREFIX: &str = "uv-";
 /// The variable that standard input fills.
 pub const STDIN: &str = "input_text";
+/// The folder of an eval's recorded responses, below `_examples`.
+pub const RECORDINGS_FOLDER: &str = "_recordings";
 
 /// The words of a name, split at punctuation and at changes of case.
 pub fn words(name: &str) -> Vec<&str> {

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 
 use prompt_core::{ValueProblem, names};
+use prompt_schema::{Field, Kind, ROOT};
 
 use crate::compilation::{Compilation, Prompt, ReplyCheck};
 use crate::diagnostics::{Code, Help, Problem, Report};
-use crate::examples::{self, EXAMPLES_FOLDER, Written};
+use crate::examples::{self, EXAMPLES_FOLDER, JUDGED, RECORDINGS_FOLDER, Subject, Written};
 use crate::formats::Data;
 use crate::inputs::Inputs;
 use crate::loader::Loader;
 use crate::outline::Site;
+use crate::reply::ReplyType;
 use crate::source::{Span, paths};
 
 pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: ReplyCheck) {
@@ -21,16 +23,21 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
     let folder = paths::join(&set.root, EXAMPLES_FOLDER);
     let ids: Vec<String> = set.prompts.iter().map(|prompt| prompt.program.id.clone()).collect();
     let positions: HashMap<&str, usize> = ids.iter().map(String::as_str).zip(0..).collect();
-    for path in loader.walk(&folder, &|_| false) {
-        let is_yaml = ["yml", "yaml"].iter().any(|extension| paths::has_extension(&path, extension))
-            && !paths::split(&path).1.starts_with('.');
-        let Some((id, _)) =
-            paths::below(&folder, &path).filter(|_| is_yaml).and_then(|name| name.rsplit_once('.'))
+    let recordings = paths::join(&folder, RECORDINGS_FOLDER);
+    for path in loader.walk(&folder, &|inner| inner == recordings) {
+        let has =
+            |extensions: [&str; 2]| extensions.iter().any(|extension| paths::has_extension(&path, extension));
+        // Spreadsheets keep lock files beside what they have open.
+        let is_hidden = [".", "~$"].iter().any(|mark| paths::split(&path).1.starts_with(mark));
+        let (is_yaml, has_rows) = (has(["yml", "yaml"]), has(["csv", "jsonl"]));
+        let Some((id, _)) = paths::below(&folder, &path)
+            .filter(|_| (is_yaml || has_rows) && !is_hidden)
+            .and_then(|name| name.rsplit_once('.'))
         else {
             continue;
         };
         let Ok(Some(file)) = loader.read(&path) else { continue };
-        let Some(prompt) = positions.get(id).map(|at| &mut set.prompts[*at]) else {
+        let Some(&position) = positions.get(id) else {
             let help = loader.report.hint(id, ids.iter().map(String::as_str));
             loader.report.raise(
                 Code::Example,
@@ -40,19 +47,64 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
             );
             continue;
         };
-        for written in examples::read(loader, file, &prompt.program.variables) {
-            let given = written.entry.value.get("vars").map_or(&[][..], Data::entries);
-            prompt.outline.sites.extend(given.iter().map(|entry| {
-                let region =
-                    loader.sources.region(loader.sources.narrowed(entry.key_span, &entry.key, false));
-                Site { name: names::normalize(&entry.key), region, is_declaration: false }
-            }));
+        let (prompt, mut found, mut sites) = (&set.prompts[position], Vec::new(), Vec::new());
+        let offered = set.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name));
+        let subject = Subject::new(&prompt.program.variables, prompt.reply.as_ref(), offered);
+        let mut add = |report: &mut Report, written: Written| {
             if !prompt.broken && !written.is_malformed {
-                check(&mut loader.report, prompt, &written, check_reply);
+                check(report, prompt, &written, check_reply);
+                check_judge(report, set, &written);
             }
-            prompt.examples.push(written.example);
+            found.push(written.example);
+        };
+        if is_yaml {
+            for written in examples::read(loader, file, &subject) {
+                let given = written.entry.value.get("vars").map_or(&[][..], Data::entries);
+                sites.extend(given.iter().map(|entry| {
+                    let region =
+                        loader.sources.region(loader.sources.narrowed(entry.key_span, &entry.key, false));
+                    Site { name: names::normalize(&entry.key), region, is_declaration: false }
+                }));
+                add(&mut loader.report, written);
+            }
+        } else if !prompt.broken {
+            examples::read_rows(loader, file, &subject, &mut add);
         }
+        let prompt = &mut set.prompts[position];
+        prompt.outline.sites.extend(sites);
+        if is_yaml { &mut prompt.examples } else { &mut prompt.rows }.extend(found);
     }
+}
+
+/// A judge must take the case's values and the answer, and reply with `pass`.
+fn check_judge(report: &mut Report, set: &Compilation, Written { example, entry, .. }: &Written) {
+    let Some((id, data)) = example.checks.judge.as_ref().zip(entry.value.get("judge")) else { return };
+    let Some(judge) = set.prompts.iter().find(|prompt| prompt.program.id == *id) else {
+        let help = report.hint(id, set.prompts.iter().map(|prompt| prompt.program.id.as_str()));
+        return report.raise(
+            Code::Example,
+            data.span,
+            format!("there is no prompt `{id}` to judge this"),
+            help,
+        );
+    };
+    let Some(body) = judge.program.bodies.first() else { return };
+    let has_verdict = judge.reply.as_ref().and_then(ReplyType::shapes).is_some_and(|schema| {
+        let is_verdict = |field: &Field| {
+            &*field.key == "pass" && field.is_required && matches!(schema[field.shape].kind, Kind::Bool)
+        };
+        matches!(&schema[ROOT].kind, Kind::Struct(object) if object.fields.iter().any(is_verdict))
+    });
+    let (cause, help) = if !has_verdict {
+        ("its reply has no `pass`".to_owned(), "give it `reply: {reason: str, pass: bool}`")
+    } else if judge.program.variables.iter().all(|field| field.name != JUDGED) {
+        ("it never sees the answer".to_owned(), "put `{{ output }}` in it")
+    } else if let Err(cause) = Inputs::of_judge(body, example, "").text(&judge.program) {
+        (cause.to_string(), "a judge gets the case's variables, and the answer as the text `output`")
+    } else {
+        return;
+    };
+    report.raise(Code::Example, data.span, format!("`{id}` cannot judge this: {cause}"), help);
 }
 
 /// The last key or item along `path`, such as `items[2].title`, that `vars` has.

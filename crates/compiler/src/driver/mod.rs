@@ -1,6 +1,7 @@
 //! Compiles a whole set: its options, what it holds, and each prompt.
 
 mod contracts;
+#[cfg(feature = "tools")]
 mod examples;
 mod outline;
 mod overrides;
@@ -98,6 +99,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
             for other files, spell out their extension: `include = [\"*.txt\"]`";
         loader.report.raise(Code::MissingFile, span, "the set has no prompts or workflows", help);
     }
+    #[cfg(feature = "tools")]
     if let Some(check) = options.examples {
         examples::add(&mut loader, &mut set, check);
     }

@@ -228,11 +228,15 @@ impl<'b, 's> Builder<'b, 's> {
             budget: request
                 .budget
                 .map(|setting| [plan.file.map_or(plan.span, |file| file.at(0..0)), setting]),
+            #[cfg(feature = "tools")]
             examples: Vec::new(),
+            #[cfg(feature = "tools")]
+            rows: Vec::new(),
             outline,
             traced,
             broken,
             collides,
+            #[cfg(feature = "tools")]
             variable_spans: (variables.all.iter().filter(|_| self.options.examples.is_some()))
                 .map(|variable| (variable.declaration.name.clone(), variable.declaration.span))
                 .collect(),

@@ -1,12 +1,20 @@
-//! `_examples/<id>.yml`: named values for a prompt, and perhaps a reply.
+//! `_examples/<id>.yml`: named values for a prompt, and perhaps a reply, or what a good answer is.
 
+mod checks;
+mod csv;
+mod expect;
 mod form;
+mod rows;
 mod sample;
 
-pub use self::form::form_fields;
+pub(crate) use self::checks::Subject;
+pub use self::checks::{Checks, ExpectedCall, JUDGED};
+pub use self::expect::Expect;
+pub use self::form::{form_fields, rust_call};
+pub(crate) use self::rows::read as read_rows;
 
 use prompt_core::program::types::{Field, Type};
-use prompt_core::{Value, names};
+use prompt_core::{Message, Value, names};
 
 pub use self::sample::sample;
 use crate::diagnostics::Code;
@@ -16,6 +24,9 @@ use crate::source::Span;
 
 /// The folder of a set's examples and snapshots, below its root.
 pub const EXAMPLES_FOLDER: &str = "_examples";
+
+/// The folder of recorded responses, below the examples.
+pub use prompt_core::names::RECORDINGS_FOLDER;
 
 /// Named values for one prompt.
 #[derive(Clone, Debug)]
@@ -29,6 +40,10 @@ pub struct Example {
     pub values: Vec<(String, Value<'static>)>,
     /// A reply for the parser to read.
     pub reply: Option<String>,
+    /// The conversation before the prompt.
+    pub history: Vec<Message>,
+    /// What a good answer is.
+    pub checks: Checks,
 }
 
 /// An example, with where it is written.
@@ -46,7 +61,7 @@ pub fn is_example_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | ' '))
 }
 
-pub(crate) fn read(loader: &mut Loader<'_>, file: Span, variables: &[Field]) -> Vec<Written> {
+pub(crate) fn read(loader: &mut Loader<'_>, file: Span, subject: &Subject<'_>) -> Vec<Written> {
     let data = match yaml::parse(&loader.sources.whole(file), file, Code::Example, &mut 0) {
         Ok(data) => data,
         Err(problems) => {
@@ -62,23 +77,50 @@ pub(crate) fn read(loader: &mut Loader<'_>, file: Span, variables: &[Field]) -> 
         if !is_example_name(key) || !names.insert(key.to_lowercase()) {
             reader.raise(*key_span, format!("`{key}` cannot name an example"), "it names files too, so use letters, digits, spaces, `_` and `-`, and make it differ from the others in more than case");
         } else if value.is_null() || reader.map(value, key).is_some() {
-            let start = reader.report.checkpoint();
-            reader.only_keys(value, &["vars", "reply"], "key");
-            let values = reader
-                .map_at(value, "vars")
-                .iter()
-                .map(|given| (given.key.clone(), value_of_field(given, variables)))
-                .collect();
-            let reply = value
-                .get("reply")
-                .map(|reply| reply.text().map_or_else(|| reply.typed().to_json(), str::to_owned));
-            let example =
-                Example { name: key.clone(), file: loader.sources.path(file).to_owned(), values, reply };
-            let is_malformed = reader.report.error_since(start).is_some();
-            found.push(Written { example, entry: entry.clone(), is_malformed });
+            found.push(written(reader, entry.clone(), loader.sources.path(file), subject));
         }
     }
     found
+}
+
+/// Reads one example, or a row that has been laid out as one.
+fn written(reader: &mut Reader<'_>, entry: Entry, file: &str, subject: &Subject<'_>) -> Written {
+    let (start, data) = (reader.report.checkpoint(), &entry.value);
+    reader.only_keys(data, &["vars", "reply", "history", "expect", "expect_calls", "judge"], "key");
+    let values = reader
+        .map_at(data, "vars")
+        .iter()
+        .map(|given| (given.key.clone(), value_of_field(given, subject.variables)))
+        .collect();
+    let is_malformed = reader.report.error_since(start).is_some();
+    let example = Example {
+        name: entry.key.clone(),
+        file: file.to_owned(),
+        values,
+        reply: data
+            .get("reply")
+            .map(|reply| reply.text().map_or_else(|| reply.typed().to_json(), str::to_owned)),
+        history: data.get("history").map(|list| history(reader, list)).unwrap_or_default(),
+        checks: Checks::read(reader, data, subject),
+    };
+    Written { example, entry, is_malformed }
+}
+
+fn history(reader: &mut Reader<'_>, list: &Data) -> Vec<Message> {
+    let help = "write it like `[{role: user, content: Hello.}]`";
+    if !matches!(list.kind, Kind::List(_)) {
+        reader.raise(list.span, "`history` must be a list of messages", help);
+    }
+    let message = |data: &Data| {
+        let field = |Entry { key, value, .. }: &Entry| {
+            (key.clone(), if key == "content" { value.spelt() } else { value.typed() })
+        };
+        let json = Value::map(data.entries().iter().map(field)).to_json();
+        serde_json::from_str(&json)
+            .map_err(|cause| reader.raise(data.span, format!("this is not a message: {cause}"), help))
+            .ok()
+    };
+    list.items().iter().filter_map(message).collect()
 }
 
 fn value_of_field(entry: &Entry, fields: &[Field]) -> Value<'static> {

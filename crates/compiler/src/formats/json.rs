@@ -18,6 +18,21 @@ pub(crate) fn parse(text: &str, file: Span, code: Code, report: &mut Report) -> 
     data
 }
 
+/// Parses the part `span` of the file `text`, such as one of its lines.
+#[cfg(feature = "tools")]
+pub(crate) fn parse_within(text: &str, span: Span, code: Code, report: &mut Report) -> Checked<Data> {
+    let mut parser = Parser {
+        text: &text[..span.range().end],
+        at: span.range().start,
+        file: span,
+        code,
+        problems: Vec::new(),
+    };
+    let data = parser.document().map_err(|problem| report.fail(*problem));
+    parser.problems.into_iter().for_each(|problem| report.add(problem));
+    data
+}
+
 /// Whether `text` is a JSON number that an `f64` can come near.
 pub(super) fn is_number(text: &str) -> bool {
     spells_number(text) && text.parse().is_ok_and(f64::is_finite)

@@ -1,0 +1,328 @@
+//! `_examples/<id>.csv` and `.jsonl`. Each row is laid out as an example, and is then read as one.
+
+use std::collections::HashSet;
+
+use prompt_core::names;
+use prompt_core::program::types::{Field, Type};
+
+use super::csv::{self, Cell};
+use super::{Subject, Written};
+use crate::diagnostics::{Code, Report};
+use crate::formats::{Data, Entry, Kind, Reader, json};
+use crate::loader::Loader;
+use crate::source::{Span, paths};
+
+/// A file with more bad rows than this has one cause, which the first errors show.
+const MOST_BAD_ROWS: usize = 20;
+
+/// What a column, or a key in a line, stands for.
+#[derive(Clone, PartialEq)]
+enum Column<'s> {
+    Variable(&'s Field),
+    /// `expect`, with the path after it.
+    Expect(Vec<String>),
+    /// `expect_calls`, `judge` or `history`.
+    Key(&'static str),
+    Name,
+    Ignored,
+}
+
+impl<'s> Column<'s> {
+    fn named(written: &str, variables: &'s [Field]) -> Self {
+        let (head, path) =
+            written.trim().split_once('.').map_or((written.trim(), None), |(head, path)| (head, Some(path)));
+        let name = names::normalize(head);
+        let is_named =
+            |field: &&Field| path.is_none() && (field.name == name || field.name.eq_ignore_ascii_case(head));
+        match (variables.iter().find(is_named), name.to_lowercase().as_str(), path) {
+            (Some(field), ..) => Self::Variable(field),
+            (_, "expect", _) => {
+                Self::Expect(path.iter().flat_map(|path| path.split('.')).map(str::to_owned).collect())
+            }
+            (_, "case", None) => Self::Name,
+            (_, name, None) => ["expect_calls", "judge", "history"]
+                .into_iter()
+                .find(|key| *key == name)
+                .map_or(Self::Ignored, Self::Key),
+            _ => Self::Ignored,
+        }
+    }
+
+    fn is_check(&self) -> bool {
+        matches!(self, Self::Expect(_) | Self::Key("expect_calls" | "judge"))
+    }
+}
+
+/// One value of a row, with the place of its column's name.
+struct Given<'s> {
+    column: Column<'s>,
+    name_span: Span,
+    value: Data,
+}
+
+struct Rows<'r, 's> {
+    reader: Reader<'r>,
+    subject: &'r Subject<'s>,
+    path: &'r str,
+    /// Checks a row against its prompt.
+    check: &'r mut dyn FnMut(&mut Report, Written),
+    bad_rows: usize,
+    ignored: HashSet<String>,
+}
+
+/// Gives each row of `file` to `check`.
+pub(crate) fn read(
+    loader: &mut Loader<'_>,
+    file: Span,
+    subject: &Subject<'_>,
+    check: &mut dyn FnMut(&mut Report, Written),
+) {
+    let (text, path) = (loader.sources.whole(file), loader.sources.path(file));
+    let reader = Reader { report: &mut loader.report, code: Code::Example };
+    let mut rows = Rows { reader, subject, path, check, bad_rows: 0, ignored: HashSet::new() };
+    if paths::has_extension(path, "csv") { rows.csv(&text, file) } else { rows.json_lines(&text, file) }
+}
+
+impl<'s> Rows<'_, 's> {
+    fn column(&mut self, name: &str, span: Span) -> Column<'s> {
+        let column = Column::named(name, self.subject.variables);
+        if column == Column::Ignored && self.ignored.insert(name.to_owned()) {
+            let known =
+                self.subject.variables.iter().map(|field| field.name.as_str()).chain(["expect", "case"]);
+            let message = format!("`{name}` is neither a variable nor an expectation, so it is ignored");
+            self.reader.report.raise(Code::IgnoredColumn, span, message, names::hint(name, known));
+        }
+        column
+    }
+
+    fn json_lines(&mut self, text: &str, file: Span) {
+        let mut start = 0;
+        for (line, number) in text.split_inclusive('\n').zip(1..) {
+            let span = file.at(start..start + line.trim_end().len());
+            start += line.len();
+            if !line.trim().is_empty() {
+                self.row(number, span, |rows| {
+                    let mut data = json::parse_within(text, span, Code::Example, rows.reader.report).ok()?;
+                    rows.reader.map(&data, "each line")?;
+                    let Kind::Map(entries) = &mut data.kind else { return None };
+                    let given = |Entry { key, key_span, value }| Given {
+                        column: rows.column(&key, key_span),
+                        name_span: key_span,
+                        value,
+                    };
+                    Some(entries.drain(..).map(given).collect())
+                });
+            }
+        }
+    }
+
+    fn csv(&mut self, text: &str, file: Span) {
+        let table =
+            match csv::parse(text, file, |name| Column::named(name, self.subject.variables).is_check()) {
+                Ok(table) => table,
+                Err(problem) => return self.reader.report.add(*problem),
+            };
+        if let Some(title) = table.title {
+            self.reader.report.raise(
+                Code::IgnoredColumn,
+                title,
+                "this stands above the header, so it is ignored",
+                "remove it",
+            );
+        }
+        let header = &table.header.cells;
+        let Some(columns) = self.columns(header) else { return };
+        // Where the header has a space after each comma, so do the rows.
+        let is_padded = header.len() > 1 && header[1..].iter().all(|name| name.text.starts_with(' '));
+        for row in &table.rows {
+            self.row(row.line, row.cells[0].span, |rows| {
+                let is_unnamed =
+                    |at: &usize| header.get(*at).is_none_or(|name| *at > 0 && name.text.trim().is_empty());
+                if let Some(at) =
+                    (0..row.cells.len()).filter(is_unnamed).find(|at| !row.cells[*at].text.trim().is_empty())
+                {
+                    rows.reader.raise(
+                        row.cells[at].span,
+                        "this cell is under no column's name",
+                        "if the cell before it holds a comma, put that whole cell in quotes",
+                    );
+                    return None;
+                }
+                if row.cells.iter().map(|cell| &cell.text).eq(header.iter().map(|name| &name.text)) {
+                    rows.reader.raise(row.cells[0].span, "this row repeats the header", "remove it");
+                    return None;
+                }
+                let cells = columns.iter().zip(header).zip(&row.cells);
+                let given = cells.filter_map(|((column, name), cell)| {
+                    Some(Given {
+                        column: column.clone(),
+                        name_span: name.span,
+                        value: rows.cell(column, cell, is_padded)?,
+                    })
+                });
+                Some(given.collect())
+            });
+        }
+    }
+
+    /// `None` if the header is wrong, since every row would then be wrong too.
+    fn columns(&mut self, header: &[Cell]) -> Option<Vec<Column<'s>>> {
+        let (start, mut columns) = (self.reader.report.checkpoint(), Vec::new());
+        for name in header {
+            let column = if name.text.trim().is_empty() {
+                Column::Ignored
+            } else {
+                self.column(name.text.trim(), name.span)
+            };
+            if column != Column::Ignored && columns.contains(&column) {
+                self.reader.raise(
+                    name.span,
+                    format!("two columns are called `{}`", name.text.trim()),
+                    "remove or rename one of them",
+                );
+            }
+            columns.push(column);
+        }
+        let is_needed = |field: &&Field| !field.ty.is_optional() && field.default.is_none();
+        for field in self
+            .subject
+            .variables
+            .iter()
+            .filter(is_needed)
+            .filter(|field| !columns.contains(&Column::Variable(field)))
+        {
+            self.reader.raise(
+                header[0].span,
+                format!("there is no column for the variable `{}`", field.name),
+                "add one, or give the variable a default",
+            );
+        }
+        self.reader.report.error_since(start).is_none().then_some(columns)
+    }
+
+    /// A cell has no type of its own, so its column says how to read it. `None` leaves the value out.
+    fn cell(&mut self, column: &Column<'_>, cell: &Cell, is_padded: bool) -> Option<Data> {
+        let trimmed = cell.text.trim();
+        let text = |text: &str| Some(Data { span: cell.span, kind: Kind::Scalar(text.to_owned(), false) });
+        let is_text = match column {
+            Column::Ignored => return None,
+            Column::Variable(field) => {
+                let is_text =
+                    matches!(field.ty.required(), Type::Str | Type::Untrusted | Type::String | Type::Display);
+                match (trimmed.is_empty(), field.ty.is_optional() || field.default.is_some()) {
+                    (true, true) => return None,
+                    _ if is_text && !field.is_tested_text => {
+                        return text(if is_padded { trimmed } else { &cell.text });
+                    }
+                    _ => is_text,
+                }
+            }
+            _ if trimmed.is_empty() => return None,
+            Column::Name => return text(trimmed),
+            Column::Expect(path) => {
+                let is_matcher = trimmed
+                    .strip_prefix('{')
+                    .is_some_and(|rest| rest.trim_start_matches([' ', '"']).starts_with('$'));
+                !is_matcher && self.subject.is_text_at(path.iter().map(String::as_str))
+            }
+            Column::Key(_) => false,
+        };
+        if is_text || !trimmed.starts_with(['{', '[']) {
+            return Some(Data {
+                span: cell.span,
+                kind: Kind::Scalar(trimmed.to_owned(), !trimmed.is_empty()),
+            });
+        }
+        let Ok(mut data) = json::parse(trimmed, cell.span, Code::Example, &mut Report::default()) else {
+            self.reader.raise(
+                cell.span,
+                "this cell is not valid JSON",
+                "write a list or an object as JSON, with double quotes round its texts",
+            );
+            return None;
+        };
+        place_all(&mut data, cell.span);
+        Some(data)
+    }
+
+    /// Lays out what `read` gives as an example, and checks it.
+    fn row(&mut self, line: u64, span: Span, read: impl FnOnce(&mut Self) -> Option<Vec<Given<'s>>>) {
+        if self.bad_rows >= MOST_BAD_ROWS {
+            return;
+        }
+        let start = self.reader.report.checkpoint();
+        if let Some(all) = read(self).filter(|_| self.reader.report.error_since(start).is_none()) {
+            let mut entry = Entry {
+                key: format!("{}:{line}", paths::split(self.path).1),
+                key_span: span,
+                value: Data::empty_map(span),
+            };
+            if !all.iter().any(|given| given.column.is_check()) {
+                self.reader.raise(
+                    span,
+                    "this row does not say what to expect",
+                    "fill in its `expect`, or remove the row",
+                );
+            }
+            for Given { column, name_span, value } in all {
+                let path: Vec<&str> = match &column {
+                    Column::Variable(field) => vec!["vars", &field.name],
+                    Column::Expect(path) => {
+                        ["expect"].into_iter().chain(path.iter().map(String::as_str)).collect()
+                    }
+                    Column::Key(key) => vec![key],
+                    Column::Name => {
+                        entry.key = value.text().map_or(entry.key, str::to_owned);
+                        continue;
+                    }
+                    Column::Ignored => continue,
+                };
+                // A wrong value is the row's fault, and a wrong field is the header's.
+                let key_span = if path[0] == "vars" { value.span } else { name_span };
+                if path.len() > prompt_core::limits::NESTING
+                    || !insert(&mut entry.value, &path, key_span, value)
+                {
+                    self.reader.raise(
+                        span,
+                        format!("this row gives `{}` twice", path.join(".")),
+                        "keep one of the two",
+                    );
+                }
+            }
+            let written = super::written(&mut self.reader, entry, self.path, self.subject);
+            (self.check)(self.reader.report, written);
+        }
+        self.bad_rows += usize::from(self.reader.report.error_since(start).is_some());
+    }
+}
+
+/// Puts `value` at `path` in `map`. It gives `false` if something is there already.
+fn insert(map: &mut Data, path: &[&str], key_span: Span, value: Data) -> bool {
+    let (Kind::Map(entries), [key, rest @ ..]) = (&mut map.kind, path) else { return false };
+    match entries.iter_mut().find(|entry| entry.key == *key) {
+        Some(entry) => insert(&mut entry.value, rest, key_span, value),
+        None if rest.is_empty() => {
+            entries.push(Entry { key: (*key).to_owned(), key_span, value });
+            true
+        }
+        None => {
+            entries.push(Entry { key: (*key).to_owned(), key_span, value: Data::empty_map(value.span) });
+            insert(map, path, key_span, value)
+        }
+    }
+}
+
+/// A cell's quotes are doubled in the file, so nothing inside it has a place of its own.
+fn place_all(data: &mut Data, span: Span) {
+    data.span = span;
+    match &mut data.kind {
+        Kind::Scalar(..) => {}
+        Kind::List(items) => items.iter_mut().for_each(|item| place_all(item, span)),
+        Kind::Map(entries) => {
+            for entry in entries {
+                entry.key_span = span;
+                place_all(&mut entry.value, span);
+            }
+        }
+    }
+}
