@@ -20,8 +20,9 @@
 //! | `json` | serde values for [`Catalog`], and the `request` module |
 //! | `reply` | the generated `request()`, `parse()` and `parser()`, and the `reply` module |
 //! | `client` | the `client` module, which sends a request and gives the typed reply |
+//! | `eval` | the `eval` module, which scores cases against a model |
 //! | `schemars` | your own types as replies and as tools' arguments |
-//! | `tokens` | `max_tokens` in contracts |
+//! | `tokens` | OpenAI's tokenizers, for `max_tokens` in contracts and `max_input_tokens` in requests |
 //! | `reload` | the generated `overrides()`, and its `Overrides` handle |
 //! | `workflow` | the generated `workflows()`, and the `workflow` module |
 //! | `postgres` | `workflow::PostgresStore` |
@@ -60,6 +61,9 @@ pub use prompt_core::{
     Api, Attachment, Catalog, Displayable, Echo, Error, ErrorKind, Info, Media, Message, NO_VALUES, Role,
     ToolCall, ToolResult, Value, ValueProblem, Variable,
 };
+#[cfg(feature = "eval")]
+#[doc(inline)]
+pub use prompt_eval as eval;
 #[cfg(feature = "reply")]
 #[doc(inline)]
 pub use prompt_reply as reply;

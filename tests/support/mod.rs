@@ -13,7 +13,7 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 impl Consumer {
     /// `dependency` is the name under which it depends on `prompt-runtime`.
     pub fn new(name: &'static str, dependency: &str) -> Self {
-        Self::with_features(name, dependency, &["reload", "schemars", "tokens", "workflow"])
+        Self::with_features(name, dependency, &["reload", "eval", "schemars", "tokens", "workflow"])
     }
 
     pub fn with_features(name: &'static str, dependency: &str, features: &[&str]) -> Self {

@@ -70,6 +70,14 @@ pub struct Response<V> {
     pub dropped: Dropped,
 }
 
+/// All that decides what a model is asked.
+#[doc(hidden)]
+pub struct Post {
+    pub api: Api,
+    pub model: Option<String>,
+    pub body: String,
+}
+
 impl Caller {
     /// A caller for the provider's own URL.
     ///
@@ -168,10 +176,7 @@ impl Caller {
         request: &mut Request<T, P, C>,
         show: Option<impl FnMut(&P)>,
     ) -> Result<Response<Answer<T, C>>, Error> {
-        let sent = self
-            .model
-            .as_ref()
-            .map_or(Cow::Borrowed(&*request), |model| Cow::Owned(request.clone().model(model)));
+        let sent = self.with_model(request);
         let target = Target::new(self, sent.model_name(), show.is_some())?;
         let span = span::start(&target, &sent, show.is_some());
         let mut added = Vec::new();
@@ -181,6 +186,26 @@ impl Caller {
             outcome.map_err(|error| redact::redacted(error, target.secrets(), request.messages()))?;
         request.record(added);
         Ok(response)
+    }
+
+    fn with_model<'r, T, P, C>(&self, request: &'r Request<T, P, C>) -> Cow<'r, Request<T, P, C>> {
+        self.model.as_ref().map_or(Cow::Borrowed(request), |model| Cow::Owned(request.clone().model(model)))
+    }
+
+    /// What this caller would post for `request`. An eval looks that up before it calls.
+    #[doc(hidden)]
+    pub fn post<T, P, C>(&self, request: &Request<T, P, C>) -> Result<Post, Error> {
+        let sent = self.with_model(request);
+        let body = sent.body(self.api).map_err(refused)?;
+        Ok(Post { api: self.api, model: sent.model_name().map(str::to_owned), body })
+    }
+
+    /// Sends `post` once, and leaves its response unread. `messages` are those that no error may quote.
+    #[doc(hidden)]
+    pub async fn send(&self, post: &Post, messages: &[Message]) -> Result<Completion, Error> {
+        let target = Target::new(self, post.model.as_deref(), false)?;
+        let outcome = self.complete(&target, post.body.clone(), None::<fn(&str)>).await;
+        outcome.map_err(|error| redact::redacted(error, target.secrets(), messages))
     }
 
     /// Asks until the answer is good. `added` gets the messages that this adds to the conversation.

@@ -1,0 +1,188 @@
+//! Responses on disk, one to a file.
+//!
+//! A file is put in place by one rename. So a kill loses no finished recording, two runs at once need no lock,
+//! and two branches that record different requests merge with no conflict.
+
+use std::io::{self, Write as _};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use atomic_write_file::AtomicWriteFile;
+use prompt_client::{Error, ErrorKind, Post, Usage};
+use prompt_core::names::RECORDINGS_FOLDER;
+use prompt_core::{Api, Message};
+use prompt_reply::response::{Completion, Finish};
+use serde::{Deserialize, Serialize};
+
+/// Users commit recordings, so every later release must read each format that has been released.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug)]
+pub struct Recordings {
+    folder: PathBuf,
+}
+
+/// One response. It holds nothing of the request but the file's name, which is a hash.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recording {
+    format: u32,
+    /// The id of the prompt whose case this served.
+    pub prompt: String,
+    pub api: Api,
+    pub model: String,
+    /// Which time of asking this was, from 1.
+    pub repeat: u32,
+    /// `promptc` cannot see the cases in Rust, so it never prunes their recordings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_rust: bool,
+    milliseconds: u64,
+    input_tokens: u64,
+    cached_tokens: u64,
+    output_tokens: u64,
+    response: Response,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Response {
+    Finished(Message),
+    CutOff(Message),
+    /// The API did not say why the model stopped.
+    Stopped(Message),
+    /// The model refused, or its provider held the reply back. This says why.
+    Withheld(String),
+}
+
+impl Recording {
+    /// It gives the error back if the call got no answer, since that says nothing about the prompt.
+    pub(crate) fn new(
+        prompt: &str,
+        post: &Post,
+        repeat: u32,
+        from_rust: bool,
+        latency: Duration,
+        outcome: Result<Completion, Error>,
+    ) -> Result<Self, Error> {
+        use ErrorKind::{BadReply, CutOff, Filtered, Refused};
+        let Usage { input_tokens, cached_tokens, output_tokens, .. } =
+            outcome.as_ref().map(|completion| completion.usage).unwrap_or_default();
+        let response = match outcome {
+            Ok(Completion { message, finish: Finish::Done, .. }) => Response::Finished(message),
+            Ok(Completion { message, finish: Finish::CutOff, .. }) => Response::CutOff(message),
+            Ok(Completion { message, .. }) => Response::Stopped(message),
+            Err(error) if matches!(error.kind(), Refused | Filtered | CutOff | BadReply) => {
+                Response::Withheld(error.to_string())
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Self {
+            format: FORMAT,
+            prompt: prompt.to_owned(),
+            api: post.api,
+            model: post.model.clone().unwrap_or_default(),
+            repeat,
+            from_rust,
+            milliseconds: u64::try_from(latency.as_millis()).unwrap_or(u64::MAX),
+            input_tokens,
+            cached_tokens,
+            output_tokens,
+            response,
+        })
+    }
+
+    pub(crate) fn latency(&self) -> Duration {
+        Duration::from_millis(self.milliseconds)
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        let mut usage = Usage::default();
+        (usage.input_tokens, usage.cached_tokens, usage.output_tokens) =
+            (self.input_tokens, self.cached_tokens, self.output_tokens);
+        usage
+    }
+
+    /// The response, or why it was withheld.
+    pub(crate) fn completion(self) -> Result<Completion, String> {
+        let (message, finish) = match self.response {
+            Response::Finished(message) => (message, Finish::Done),
+            Response::CutOff(message) => (message, Finish::CutOff),
+            Response::Stopped(message) => (message, Finish::Unknown),
+            Response::Withheld(cause) => return Err(cause),
+        };
+        let mut completion = Completion::from(message);
+        completion.finish = finish;
+        Ok(completion)
+    }
+}
+
+impl Recordings {
+    pub fn below(examples: &Path) -> Self {
+        Self { folder: examples.join(RECORDINGS_FOLDER) }
+    }
+
+    /// An id may hold any character, and this name is valid on every system. Two ids may share it.
+    fn folder_of(&self, prompt: &str) -> PathBuf {
+        let plain =
+            |c: char| if c.is_ascii_alphanumeric() || c == '-' { c.to_ascii_lowercase() } else { '_' };
+        self.folder.join(prompt.chars().take(60).map(plain).collect::<String>())
+    }
+
+    pub(crate) fn path(&self, prompt: &str, post: &Post, repeat: u32) -> PathBuf {
+        let key = [post.api.as_str(), post.model.as_deref().unwrap_or_default(), &post.body].join("\0");
+        let hash: String =
+            hmac_sha256::Hash::hash(key.as_bytes())[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        self.folder_of(prompt).join(format!("{hash}-{repeat}.json"))
+    }
+
+    /// `None` if there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Recording>, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            format!(
+                "cannot read the recording `{}`: {cause}; restore it, or delete it to call again",
+                path.display()
+            )
+        };
+        let text = match std::fs::read_to_string(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            outcome => outcome.map_err(|cause| unreadable(&cause))?,
+        };
+        let text = text.trim_start_matches('\u{FEFF}');
+        match serde_json::from_str(text).map_err(|cause| unreadable(&cause))? {
+            Version { format: FORMAT } => {
+                serde_json::from_str(text).map(Some).map_err(|cause| unreadable(&cause))
+            }
+            Version { format } => Err(format!(
+                "the recording `{}` has format {format}, and this version reads format {FORMAT}; upgrade it",
+                path.display()
+            )),
+        }
+    }
+
+    pub(crate) fn write(path: &Path, recording: &Recording) -> io::Result<()> {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all((serde_json::to_string_pretty(recording)? + "\n").as_bytes())?;
+        file.commit()
+    }
+
+    /// The recordings that can be read, of one prompt or of all, in order of path.
+    pub fn list(&self, prompt: Option<&str>) -> impl Iterator<Item = (PathBuf, Recording)> {
+        let inside =
+            |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let folders: Vec<PathBuf> =
+            prompt.map_or_else(|| inside(self.folder.clone()).collect(), |id| vec![self.folder_of(id)]);
+        let mut paths: Vec<PathBuf> = folders
+            .into_iter()
+            .flat_map(inside)
+            .filter(|path| path.extension().is_some_and(|end| end == "json"))
+            .collect();
+        paths.sort();
+        let read =
+            paths.into_iter().filter_map(|path| Self::read(&path).ok()?.map(|recording| (path, recording)));
+        read.filter(move |(_, recording)| prompt.is_none_or(|id| recording.prompt == id))
+    }
+}

@@ -1,0 +1,95 @@
+//! Seeded simulations of the statistics. Run them with `--nocapture` to see the rates.
+
+use fastrand::Rng;
+
+use crate::statistics::{SIGNIFICANCE, cases_needed, interval, p_value};
+
+const RUNS: usize = 2000;
+const SIZES: [usize; 4] = [15, 50, 200, 1000];
+
+/// Cases differ in how hard they are. Each has its own chance to pass, and the mean of those is 0.7.
+fn chance(random: &mut Rng) -> f64 {
+    random.f64().powf(3.0 / 7.0)
+}
+
+fn passes(random: &mut Rng, chance: f64, repeats: usize) -> i64 {
+    (0..repeats).filter(|_| random.f64() < chance).count() as i64
+}
+
+fn rate(mut happens: impl FnMut(&mut Rng) -> bool) -> f64 {
+    let mut random = Rng::with_seed(7);
+    (0..RUNS).filter(|_| happens(&mut random)).count() as f64 / RUNS as f64
+}
+
+/// Three standard errors of a simulated rate near 5% or 95%.
+fn allowance() -> f64 {
+    3.0 * (0.05 * 0.95 / RUNS as f64).sqrt()
+}
+
+#[test]
+fn equal_prompts_are_rarely_called_different() {
+    for (cases, repeats) in SIZES.into_iter().flat_map(|cases| [(cases, 1), (cases, 3)]) {
+        let called = rate(|random| {
+            let difference = |_| {
+                let chance = chance(random);
+                passes(random, chance, repeats) - passes(random, chance, repeats)
+            };
+            p_value(&(0..cases).map(difference).collect::<Vec<i64>>()) < SIGNIFICANCE
+        });
+        println!("{cases} cases, {repeats} times each: called different in {called:.3}");
+        assert!(
+            called <= SIGNIFICANCE + allowance() && (cases < 200 || called > 0.02),
+            "{cases} {repeats} {called}"
+        );
+    }
+}
+
+#[test]
+fn the_interval_holds_the_true_score() {
+    for (cases, repeats) in SIZES.into_iter().flat_map(|cases| [(cases, 1), (cases, 3)]) {
+        let held = rate(|random| {
+            let case = |_| {
+                let chance = chance(random);
+                passes(random, chance, repeats)
+            };
+            let [low, high] =
+                interval((0..cases).map(case).sum::<i64>() as f64 / (cases * repeats) as f64, cases);
+            (low..=high).contains(&0.7)
+        });
+        println!("{cases} cases, {repeats} times each: held in {held:.3}");
+        // Wilson's interval takes each case as all or nothing. A mean of repeats varies less, so it is held more often.
+        assert!(
+            held >= 0.95 - allowance() && (repeats > 1 || held <= 0.95 + 2.0 * allowance()),
+            "{cases} {repeats} {held}"
+        );
+    }
+}
+
+#[test]
+fn the_advised_number_of_cases_finds_the_difference() {
+    let seen = [vec![1.0; 5], vec![-1.0; 2], vec![0.0; 33]].concat();
+    let cases = cases_needed(&seen);
+    let found = rate(|random| {
+        p_value(&(0..cases).map(|_| seen[random.usize(..seen.len())] as i64).collect::<Vec<i64>>())
+            < SIGNIFICANCE
+    });
+    assert!((0.7..0.9).contains(&found), "{cases} {found}");
+}
+
+#[test]
+fn the_test_agrees_with_trying_every_sign() {
+    let mut random = Rng::with_seed(7);
+    for _ in 0..200 {
+        let differences: Vec<i64> = (0..10).map(|_| random.i64(-3..=4)).collect();
+        let flipped = |signs: u32| {
+            differences
+                .iter()
+                .enumerate()
+                .map(|(at, each)| if signs >> at & 1 == 1 { -each } else { *each })
+                .sum::<i64>()
+                .abs()
+        };
+        let exact = (0..1024).filter(|signs| flipped(*signs) >= flipped(0)).count() as f64 / 1024.0;
+        assert!((p_value(&differences) - exact).abs() < 1e-9, "{differences:?}");
+    }
+}
