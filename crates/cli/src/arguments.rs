@@ -38,6 +38,8 @@ pub enum Command {
     Request(Request),
     /// Send one prompt to a model, and print its reply
     Run(Run),
+    /// Score the cases in _examples against a model, and compare with a baseline
+    Eval(crate::eval::Arguments),
     /// Read a model's reply on standard input, and print its value as JSON
     Parse {
         set: PathBuf,

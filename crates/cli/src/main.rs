@@ -2,7 +2,9 @@
 
 mod arguments;
 mod check;
+mod coverage;
 mod diff;
+mod eval;
 mod files;
 mod fix;
 mod generate;
@@ -51,6 +53,7 @@ fn run(cli: Cli, values: Vec<(String, String)>) -> Outcome {
         Command::Render(arguments) => render::prompt(&arguments, values),
         Command::Request(arguments) => reply::request(&arguments, values),
         Command::Run(arguments) => run::run(&arguments, values),
+        Command::Eval(arguments) => eval::run(&arguments),
         Command::Parse { set, id, stop } => reply::parse(&set, &id, stop),
         Command::Test { set, update } => snapshots::run(&set, update),
         Command::Preview { set, port, no_open, provider } => {

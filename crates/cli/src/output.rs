@@ -18,6 +18,17 @@ impl<E: std::fmt::Display> From<E> for Failure {
     }
 }
 
+impl Failure {
+    /// The cause, to be a part of a longer message.
+    pub fn message(self) -> String {
+        if let Self::Message(message) = self {
+            message
+        } else {
+            "there are errors, which are shown above".to_owned()
+        }
+    }
+}
+
 pub fn print(text: &str) -> Outcome {
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {

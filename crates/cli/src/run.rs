@@ -100,7 +100,7 @@ fn answer(said: &Said, is_typed: bool) -> (&'static str, Value<'static>) {
     }
 }
 
-fn usage(usage: Usage) -> Value<'static> {
+pub fn usage(usage: Usage) -> Value<'static> {
     object! { "input_tokens": usage.input_tokens, "cached_tokens": usage.cached_tokens, "output_tokens": usage.output_tokens }
 }
 

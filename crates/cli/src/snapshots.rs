@@ -1,17 +1,16 @@
 //! `promptc test`.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use prompt_compiler::{
-    Disk, EXAMPLES_FOLDER, Example, Files as _, Inputs, Probe, ProbeKind, Prompt, join_path, language,
-};
+use prompt_compiler::{Disk, EXAMPLES_FOLDER, Example, Files as _, Inputs, Prompt, join_path};
 use prompt_core::Message;
 use prompt_core::output::chat::Conversation;
 use prompt_runtime::reply::__private::json_parser;
 use prompt_runtime::reply::Stop;
 use similar::TextDiff;
 
+use crate::coverage::Coverage;
 use crate::output::{self, Failure, Outcome, counted};
 use crate::set::Set;
 
@@ -25,7 +24,7 @@ const REPLY_END: &str = ".reply.snap";
 struct Results<'s> {
     /// By path.
     snapshots: BTreeMap<String, String>,
-    reached: HashSet<&'s Probe>,
+    coverage: Coverage<'s>,
 }
 
 pub fn run(path: &Path, updates: bool) -> Outcome {
@@ -93,15 +92,7 @@ impl<'s> Results<'s> {
             });
             let name = format!("{stem}{}{TEXT_END}", marks.into_iter().flatten().collect::<String>());
             self.snapshots.insert(name, transcript(&inputs.conversation(program)?));
-            if let Some(traced) = &prompt.traced {
-                self.reached.extend(
-                    inputs
-                        .conversation(&traced.program)?
-                        .reached
-                        .into_iter()
-                        .map(|probe| &traced.probes[probe]),
-                );
-            }
+            self.coverage.add(prompt, &inputs)?;
         }
         if let Some((ty, reply)) = prompt.reply.as_ref().zip(example.reply.as_ref()) {
             self.snapshots.insert(
@@ -168,23 +159,7 @@ fn unreached(set: &Set, results: &Results<'_>) -> String {
     let (tested, untested): (Vec<&Prompt>, Vec<&Prompt>) =
         set.compiled.prompts.iter().partition(|prompt| !prompt.examples.is_empty());
     let probes = tested.iter().flat_map(|prompt| &prompt.traced).flat_map(|traced| &traced.probes);
-    let missed = probes.filter(|probe| {
-        matches!(probe.kind, ProbeKind::Branch | ProbeKind::Otherwise) && !results.reached.contains(probe)
-    });
-    let missed: BTreeSet<(&str, usize, ProbeKind)> =
-        missed.map(|Probe { region, kind, .. }| (&*region.file, region.range.start, *kind)).collect();
-    let branches = missed.into_iter().filter_map(|(file, start, kind)| {
-        let text = set.text(file)?;
-        let (line, part) = (
-            text.get(..start)?.matches('\n').count() + 1,
-            if kind == ProbeKind::Branch { "body" } else { "`else`" },
-        );
-        Some(format!(
-            "{}:{line}: no example reaches the {part} of `{}`\n",
-            join_path(&set.base, file),
-            text[language::tag_at(file, text, start)?].lines().next()?
-        ))
-    });
+    let branches = results.coverage.unreached(set, probes, "example").into_iter().map(|line| line + "\n");
     untested
         .iter()
         .map(|prompt| format!("`{}` has no example\n", prompt.program.id))

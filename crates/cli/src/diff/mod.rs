@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
-use prompt_compiler::{Compilation, Options, Prompt};
+use prompt_compiler::{Compilation, Disk, Options, Prompt};
 
 use prompt_core::program::types::Type;
 use similar::TextDiff;
@@ -18,7 +18,7 @@ use crate::set::Set;
 type Key = (String, String);
 
 pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
-    let (old, new) = (open(old)?, open(new)?);
+    let (old, new) = (open(old, &Options::default())?, open(new, &Options::default())?);
     let (mut before, mut after) = (texts(&old.compiled), texts(&new.compiled));
     // A prompt that comes or goes is shown by its text alone.
     let details = |set: &Compilation| {
@@ -68,16 +68,17 @@ pub fn run(old: &str, new: &str, exit_code: bool) -> Outcome {
     if exit_code && !summary.is_empty() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn open(side: &str) -> Outcome<Set> {
+/// A set on disk, or `REV:path` in git.
+pub fn open(side: &str, options: &Options) -> Outcome<Set> {
     match side.split_once(':').filter(|_| !Path::new(side).exists()) {
         Some((revision, path)) => {
             let tree = git::Tree::open(revision, path)?;
             Ok(Set {
-                compiled: prompt_compiler::compile(&tree, &Options::default()),
+                compiled: prompt_compiler::compile(&tree, options),
                 base: format!("{revision}:{}", tree.folder),
             })
         }
-        None => Set::open(Path::new(side)),
+        None => Ok(Set::compile(&Disk::open(Path::new(side))?, options)),
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod commands;
 mod durability;
+mod evals;
 mod examples;
 mod generated;
 mod http;
 #[cfg(target_os = "linux")]
 mod load;
+mod model;
 mod preview;
 #[cfg(target_os = "linux")]
 mod server;

@@ -1,0 +1,232 @@
+//! `promptc eval`.
+
+mod arguments;
+mod formats;
+pub mod recorded;
+pub mod side;
+
+use std::path::{Path, PathBuf};
+
+use indicatif::ProgressBar;
+use prompt_compiler::{Compilation, Disk, EXAMPLES_FOLDER, Prompt};
+use prompt_core::Api;
+use prompt_core::program::{Node, Variant};
+use prompt_runtime::client::Caller;
+use prompt_runtime::eval::__private::Session;
+use prompt_runtime::eval::{Comparison, Eval, Report, Verdict};
+
+pub use self::arguments::Arguments;
+use self::arguments::Format;
+use self::side::{Cases, Side};
+use crate::coverage::Coverage;
+use crate::output::{self, Failure, Outcome};
+use crate::set::Set;
+
+const MOST_REPEATS: u32 = 100;
+
+/// What to run for one prompt.
+struct Plan<'s> {
+    cases: Cases<'s>,
+    baseline: Option<Side<'s>>,
+}
+
+/// What that gave.
+struct Scored {
+    id: String,
+    report: Report,
+    against: Option<Against>,
+    unreached: Vec<String>,
+}
+
+struct Against {
+    baseline: Report,
+    comparison: Comparison,
+}
+
+pub fn examples_folder(disk: &Disk, set: &Compilation) -> PathBuf {
+    disk.folder().join(&set.root).join(EXAMPLES_FOLDER)
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let disk = Disk::open(&arguments.set)?;
+    let mut options = prompt_ide::options_with_examples(disk.folder());
+    options.traces = true;
+    let set = Set::compile(&disk, &options);
+    set.show(
+        set.compiled
+            .diagnostics
+            .iter()
+            .filter(|found| found.is_error || found.code == prompt_compiler::Code::IgnoredColumn),
+    )?;
+    let other = arguments
+        .against
+        .as_ref()
+        .map(|side| crate::diff::open(side, &prompt_ide::options_with_types(disk.folder())))
+        .transpose()?;
+
+    let examples = examples_folder(&disk, &set.compiled);
+    let (api, model) = api_and_model(arguments, &examples, &set.compiled)?;
+    let caller = arguments.provider.url.iter().fold(Caller::new(api), Caller::url);
+    let plans = chosen(&set, arguments.id.as_deref())?
+        .into_iter()
+        .map(|prompt| plan(arguments, &set, other.as_ref(), prompt, model.as_deref(), &caller));
+    let plans: Vec<Plan<'_>> = plans.collect::<Outcome<_>>()?;
+
+    let eval = Eval::new(caller, &examples)
+        .offline(arguments.offline)
+        .fresh(arguments.fresh)
+        .jobs(arguments.jobs.get())
+        .repeat(arguments.repeat);
+    let session = Session::new(eval, false);
+    let trials: usize =
+        plans.iter().map(|plan| plan.cases.all.len() * (1 + usize::from(plan.baseline.is_some()))).sum();
+    let bar = ProgressBar::new(trials as u64 * u64::from(arguments.repeat));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let scored = plans.iter().map(|plan| runtime.block_on(score(&set, plan, &session, &|| bar.inc(1))));
+    let scored: Vec<Scored> = scored.collect::<Outcome<_>>()?;
+    bar.finish_and_clear();
+
+    let printed = output::print(&match arguments.format {
+        Format::Text => formats::text(&scored),
+        Format::Json => formats::json(&scored),
+        Format::Junit => formats::junit(&scored),
+    });
+    if arguments.prune {
+        recorded::prune(&examples, &set.compiled, arguments.id.as_deref(), session.into_used())?;
+    }
+    // A reader that has gone away must not turn a failure into a success.
+    let shortfalls: Vec<String> = scored
+        .iter()
+        .filter_map(|each| Some(format!("`{}` {}", each.id, shortfall(each, arguments.min_score)?)))
+        .collect();
+    if shortfalls.is_empty() { printed } else { Err(Failure::Message(shortfalls.join("; "))) }
+}
+
+/// A replay needs no `--api` or `--api-model` where the recordings leave no choice.
+fn api_and_model(
+    arguments: &Arguments,
+    examples: &Path,
+    set: &Compilation,
+) -> Outcome<(Api, Option<String>)> {
+    let provider = &arguments.provider;
+    if let Some(api) = provider.api {
+        return Ok((api, provider.api_model.clone()));
+    }
+    match &recorded::models(examples, arguments.id.as_deref())[..] {
+        [first, rest @ ..] if arguments.offline && rest.iter().all(|other| other.api == first.api) => {
+            let has_no_model = set.prompts.iter().all(|prompt| prompt.settings.model.is_none());
+            Ok((
+                first.api,
+                provider.api_model.clone().or((has_no_model && rest.is_empty()).then(|| first.model.clone())),
+            ))
+        }
+        _ => Err("name the API with --api, or in PROMPTC_API".into()),
+    }
+}
+
+fn chosen<'s>(set: &'s Set, id: Option<&str>) -> Outcome<Vec<&'s Prompt>> {
+    let mut prompts = match id {
+        Some(id) => vec![crate::render::find(set, id)?],
+        None => set.compiled.prompts.iter().collect(),
+    };
+    prompts.retain(|prompt| prompt.cases().next().is_some());
+    if prompts.is_empty() {
+        let id = id.unwrap_or("<id>");
+        return Err(format!("there are no cases; give an example in {EXAMPLES_FOLDER}/{id}.yml an `expect`, or add {EXAMPLES_FOLDER}/{id}.csv").into());
+    }
+    Ok(prompts)
+}
+
+fn plan<'s>(
+    arguments: &'s Arguments,
+    set: &'s Set,
+    other: Option<&'s Set>,
+    prompt: &'s Prompt,
+    model: Option<&'s str>,
+    caller: &Caller,
+) -> Outcome<Plan<'s>> {
+    let id = &prompt.program.id;
+    let variant = |set: &Compilation, edition: Option<&String>| {
+        Variant::named(edition.map(String::as_str), arguments.model.as_deref(), &set.editions, &set.models)
+    };
+    let side = Side {
+        set: &set.compiled,
+        prompt,
+        variant: variant(&set.compiled, arguments.edition.as_ref())?,
+        model,
+    };
+    let cases = Cases::of(side, arguments.limit.map_or(usize::MAX, usize::from));
+    cases.rehearse(&side, caller).map_err(|cause| format!("cannot score `{id}`: {cause}"))?;
+    if other.is_none() && arguments.against_edition.is_none() && arguments.against_api_model.is_none() {
+        return Ok(Plan { cases, baseline: None });
+    }
+
+    let old = other.unwrap_or(set);
+    if arguments.id.is_none()
+        && !old.compiled.has_errors()
+        && old.compiled.prompts.iter().all(|prompt| prompt.program.id != *id)
+    {
+        output::log(&format!("`{id}` is not in the baseline, so it is only scored"));
+        return Ok(Plan { cases, baseline: None });
+    }
+    let baseline = Side {
+        set: &old.compiled,
+        prompt: crate::render::find(old, id)
+            .map_err(|cause| format!("in the baseline, {}", cause.message()))?,
+        variant: variant(&old.compiled, arguments.against_edition.as_ref().or(arguments.edition.as_ref()))?,
+        model: arguments.against_api_model.as_deref().or(model),
+    };
+    cases
+        .rehearse(&baseline, caller)
+        .map_err(|cause| format!("cannot score the baseline of `{id}`: {cause}"))?;
+    Ok(Plan { cases, baseline: Some(baseline) })
+}
+
+async fn score(
+    set: &Set,
+    Plan { cases, baseline }: &Plan<'_>,
+    session: &Session,
+    done: &dyn Fn(),
+) -> Outcome<Scored> {
+    let report = cases.score(&cases.owner, session, done).await;
+    let mut against = None;
+    if let Some(side) = baseline {
+        let baseline = cases.score(side, session, done).await;
+        against = Some(Against { comparison: report.compare(&baseline)?, baseline });
+    }
+    Ok(Scored {
+        id: cases.owner.prompt.program.id.clone(),
+        report,
+        against,
+        unreached: unreached(set, cases)?,
+    })
+}
+
+/// The branches of the variant that was scored which no case takes.
+fn unreached(set: &Set, Cases { owner, all }: &Cases<'_>) -> Outcome<Vec<String>> {
+    let Some(traced) = &owner.prompt.traced else { return Ok(Vec::new()) };
+    let mut coverage = Coverage::default();
+    all.iter().try_for_each(|case| coverage.add(owner.prompt, &owner.inputs(case)))?;
+    let (mut pending, mut probes): (Vec<&Node>, _) =
+        (traced.program.body(owner.variant).nodes.iter().collect(), Vec::new());
+    while let Some(node) = pending.pop() {
+        pending.extend(node.children().into_iter().flatten());
+        if let Node::Probe(at) = node {
+            probes.push(&traced.probes[*at]);
+        }
+    }
+    Ok(coverage.unreached(set, probes.into_iter(), "case"))
+}
+
+/// Why the command must fail for this prompt, if it must.
+fn shortfall(Scored { report, against, .. }: &Scored, least: Option<f64>) -> Option<String> {
+    let errors = report.errors() + against.as_ref().map_or(0, |against| against.baseline.errors());
+    match least.zip(report.score()) {
+        _ if errors > 0 => Some(format!("has {} with no answer", output::counted(errors, "case"))),
+        _ if against.as_ref().is_some_and(|against| against.comparison.verdict == Verdict::Worse) => {
+            Some("is worse than its baseline".to_owned())
+        }
+        Some((least, score)) if score < least => Some(format!("scores {score:.3}, which is under {least}")),
+        _ => None,
+    }
+}

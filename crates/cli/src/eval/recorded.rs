@@ -1,0 +1,82 @@
+//! What the recordings alone say. The preview shows it, and `--prune` keeps what it reads.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use prompt_compiler::{Compilation, Inputs, Prompt};
+use prompt_core::Api;
+use prompt_core::program::Variant;
+use prompt_runtime::client::Caller;
+use prompt_runtime::eval::__private::{Recordings, Session};
+use prompt_runtime::eval::{Eval, Report};
+
+use super::side::{Cases, Side};
+use crate::output::{self, Outcome, counted};
+
+/// One model on one API that has answered for a prompt.
+pub struct Recorded {
+    pub api: Api,
+    pub model: String,
+    /// The most times that any case was asked.
+    pub repeats: u32,
+}
+
+pub fn models(examples: &Path, id: Option<&str>) -> Vec<Recorded> {
+    let mut found: BTreeMap<(&str, String), Recorded> = BTreeMap::new();
+    for (_, recording) in Recordings::below(examples).list(id) {
+        let (api, model) = (recording.api, recording.model);
+        let known = found.entry((api.as_str(), model.clone())).or_insert(Recorded { api, model, repeats: 1 });
+        known.repeats = known.repeats.max(recording.repeat.min(super::MOST_REPEATS));
+    }
+    found.into_values().collect()
+}
+
+pub fn variants(prompt: &Prompt) -> impl Iterator<Item = Variant> {
+    prompt.program.bodies.iter().map(|body| Inputs::example(body, &Vec::new()).variant)
+}
+
+/// The report of `side` with no call made, and the recordings that it looked for.
+pub fn replay(
+    examples: &Path,
+    cases: &Cases<'_>,
+    side: &Side<'_>,
+    api: Api,
+    repeats: u32,
+) -> (Report, HashSet<PathBuf>) {
+    let session = Session::new(Eval::new(Caller::new(api), examples).offline(true).repeat(repeats), false);
+    // The preview is already inside tokio's runtime, and a replay waits for nothing that needs it.
+    (futures_executor::block_on(cases.score(side, &session, &|| ())), session.into_used())
+}
+
+/// Removes each recording that is not in `used`, and that no case would use in any variant on any recorded model.
+pub fn prune(examples: &Path, set: &Compilation, id: Option<&str>, mut used: HashSet<PathBuf>) -> Outcome {
+    for prompt in set.prompts.iter().filter(|prompt| id.is_none_or(|id| prompt.program.id == id)) {
+        let recorded = models(examples, Some(&prompt.program.id));
+        for (Recorded { api, model, repeats }, variant) in
+            recorded.iter().flat_map(|each| variants(prompt).map(move |variant| (each, variant)))
+        {
+            let side = Side { set, prompt, variant, model: Some(model) };
+            // One model may have judged another's answers.
+            for judge in recorded.iter().filter(|judge| judge.api == *api) {
+                let cases = Cases::of(Side { model: Some(&judge.model), ..side }, usize::MAX);
+                if judge.model == *model || cases.all.iter().any(|case| case.checks.judge.is_some()) {
+                    used.extend(replay(examples, &cases, &side, *api, *repeats).1);
+                }
+            }
+        }
+    }
+    let mut removed = 0;
+    for (path, _) in Recordings::below(examples)
+        .list(id)
+        .filter(|(path, recording)| !recording.from_rust && !used.contains(path))
+    {
+        match std::fs::remove_file(&path) {
+            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
+                return Err(format!("cannot remove `{}`: {cause}", path.display()).into());
+            }
+            _ => removed += 1,
+        }
+    }
+    output::log(&format!("removed {}", counted(removed, "unused recording")));
+    Ok(())
+}
