@@ -23,10 +23,14 @@
  * @typedef {{messages: {role: string, tokens: number, pieces: Piece[]}[], history: number | null, budget: number | null, overflow: string | null, prefixTokens: number,
  *   hasCachePoint: boolean, tokenizer: string}} Rendering
  */
+/** @typedef {{label: string, score: number, interval: [number, number], scored: number}} Scored */
+/** @typedef {{said: string, cause: string}} Answer */
+/** @typedef {{name: string, values: string, isFixed: boolean, old: Answer, new: Answer}} Changed */
 /**
  * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[], graph: Drawing,
  *   compare: {rows: {left: string | null, right: string | null, isSame: boolean}[], tokens: number[], standIns: string[]},
  *   body: {body: string, standIns: string[], lacksTurn: boolean}, parse: {value: string, repairs: string[]},
+ *   evals: {cases: number, rows: Scored[], compared: {new: string, old: string, verdict: string, changed: Changed[], hidden: number} | null},
  *   run: number, progress: {text: string, summary?: string, error?: string}}} Answers
  */
 

@@ -2,6 +2,7 @@
 
 import { ask, causeOf } from "./api.js";
 import { byId, counted, element, fill, select } from "./dom.js";
+import { evals } from "./evals.js";
 
 /** @import { Piece, Prompt, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
@@ -203,4 +204,4 @@ const run = {
   },
 };
 
-export const TABS = [messages, compare, request, reply, run];
+export const TABS = [messages, compare, request, reply, run, evals];

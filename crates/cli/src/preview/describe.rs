@@ -97,11 +97,7 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
             "reply": example.reply.as_deref(),
         }
     };
-    let variants = prompt.variants.iter().map(|variant| {
-        let parts: Vec<&str> =
-            [&variant.edition, &variant.model].into_iter().flatten().map(String::as_str).collect();
-        if parts.is_empty() { "default".to_owned() } else { parts.join(" · ") }
-    });
+    let variants = prompt.variants.iter().map(variant_name);
     let files = example_files(watched, id);
     Ok(object! {
         "id": id,
@@ -118,6 +114,12 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
                 "canRun": watched.runner.caller.is_some(),
     "hasReply": prompt.reply.is_some(),
     })
+}
+
+pub fn variant_name(variant: &Composed) -> String {
+    let parts: Vec<&str> =
+        [&variant.edition, &variant.model].into_iter().flatten().map(String::as_str).collect();
+    if parts.is_empty() { "default".to_owned() } else { parts.join(" · ") }
 }
 
 fn field(field: &Field) -> Json {

@@ -2,6 +2,7 @@
 
 mod compare;
 mod describe;
+mod evals;
 mod examples;
 mod form;
 mod graph;
@@ -74,6 +75,7 @@ fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<
         "parse" => rendering::parse(watched, asked),
         "run" => run::start(watched, asked),
         "progress" => run::progress(watched, asked),
+        "evals" => evals::results(watched, asked),
         "save" => examples::save(watched, asked),
         _ => Err(format!("there is no `{name}` to ask for").into()),
     }

@@ -608,3 +608,30 @@ test("Run sends the prompt only when asked, and shows the reply as text", async 
   await shows('"<b>Yes</b>"', "#said");
   assert.equal(posts, 1);
 });
+
+test("Evals plots the recorded scores, and shows each changed reply as text", async (t) => {
+  const model = createServer(async (request, response) => {
+    const isOld = (await Array.fromAsync(request)).join("").includes("Old");
+    response.writeHead(200, { "Content-Type": "application/json" });
+    response.end(JSON.stringify({ choices: [{ message: { content: isOld ? HTML : "yes" }, finish_reason: "stop" }] }));
+  }).listen(0, "127.0.0.1");
+  t.after(() => model.close());
+  await once(model, "listening");
+  const rows = Array.from({ length: 8 }, (_, at) => `${at},${at < 6 ? "yes" : "no"}\n`).join("");
+  const files = { "prompts.toml": 'editions = ["old"]', "p.md": "New {{ text }}", "p.old.md": "Old {{ text }}", "_examples/p.csv": `text,expect\n${rows}` };
+  const { page, folder, shows, tab, field } = await open(t, files);
+  await tab("Evals");
+  await shows("no recordings for its 8 cases");
+  const flags = ["--api", "openai", "--api-model", "m", "--url", `http://127.0.0.1:${model.address().port}/v1`];
+  await once(spawn(process.env.PROMPTC, ["eval", folder, "--against-edition", "old", ...flags]), "exit");
+  await tab("Messages");
+  await tab("Evals");
+  await shows("better: 6 fixed, 0 broken, p = 0.031", "#verdict");
+  const track = page.getByRole("img", { name: "default · m (openai): 0.75 (0.41 to 0.93)" });
+  const [whole, point] = [await track.boundingBox(), await track.locator(".point").boundingBox()];
+  assert.ok(Math.abs(point.x + point.width / 2 - whole.x - 0.75 * whole.width) < 2);
+  assert.ok((await page.locator("td.removed").first().textContent()).startsWith(HTML));
+  assert.equal(await page.locator("#view img, #view b").count(), 0);
+  await field("Baseline").selectOption("default · m (openai)");
+  await shows("unclear: 0 fixed", "#verdict");
+});

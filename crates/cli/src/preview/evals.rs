@@ -1,0 +1,109 @@
+//! A prompt's recorded results. Nothing here calls a model.
+
+use prompt_compiler::{Compilation, Prompt};
+use prompt_core::{Value, object};
+use prompt_runtime::eval::{CaseResult, Report};
+
+use super::text;
+use super::watch::Watched;
+use crate::diff::git::Head;
+use crate::eval::side::{Cases, Side};
+use crate::eval::{examples_folder, recorded};
+use crate::output::Outcome;
+
+type Json = Value<'static>;
+
+/// The page shows no more changed cases than this.
+const MOST_CHANGED: usize = 200;
+
+/// One wording on one model.
+struct Row {
+    label: String,
+    report: Report,
+}
+
+pub fn results(watched: &Watched, asked: &Json) -> Outcome<Json> {
+    let good = watched.good(text(asked, "id"))?;
+    let (set, prompt) = (&good.set.compiled, good.prompt);
+    let rows = rows(watched, set, prompt);
+    let row =
+        |key: &str, usual: usize| rows.iter().find(|row| row.label == text(asked, key)).or(rows.get(usual));
+    let pair = row("new", 0).zip(row("old", 1));
+    let compared = pair.map(|(new, old)| compared(prompt, new, old)).transpose()?;
+    let plotted = |Row { label, report }: &Row| {
+        object! { "label": &**label, "score": report.score(), "interval": report.interval().map(Value::from), "scored": report.cases.len() - report.errors() }
+    };
+    Ok(
+        object! { "cases": prompt.cases().count(), "rows": rows.iter().map(plotted).collect::<Json>(), "compared": compared },
+    )
+}
+
+/// Each variant, and the prompt at `HEAD`, on each model that has answered any of its cases.
+fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
+    let (id, examples) = (&prompt.program.id, examples_folder(&watched.disk, set));
+    let models = recorded::models(&examples, Some(id));
+    let head = Head::open(&watched.disk).ok().filter(|_| !models.is_empty());
+    let head = head
+        .map(|head| prompt_compiler::compile(&head, &prompt_ide::options_with_types(watched.disk.folder())));
+    let earlier = head
+        .iter()
+        .flat_map(|set| set.prompts.iter().map(move |old| (set, old)))
+        .find(|(_, old)| old.program.id == *id && !old.broken);
+
+    let mut rows: Vec<Row> = Vec::new();
+    for recorded in &models {
+        let own = Side { set, prompt, variant: Default::default(), model: Some(&recorded.model) };
+        let cases = Cases::of(own, usize::MAX);
+        let variants = recorded::variants(prompt)
+            .zip(&prompt.variants)
+            .map(|(variant, names)| (super::describe::variant_name(names), Side { variant, ..own }));
+        let first = rows.len();
+        for (name, side) in
+            variants.chain(earlier.map(|(set, prompt)| ("git HEAD".to_owned(), Side { set, prompt, ..own })))
+        {
+            // The most repeats that are recorded for as many cases as a single run is.
+            let replay = |repeats: u32| recorded::replay(&examples, &cases, &side, recorded.api, repeats).0;
+            let once = replay(1);
+            let report = (2..=recorded.repeats)
+                .rev()
+                .map(replay)
+                .find(|report| report.errors() == once.errors())
+                .unwrap_or(once);
+            let is_unedited = name == "git HEAD" && rows.get(first).is_some_and(|row| row.report == report);
+            if report.score().is_some() && !is_unedited {
+                rows.push(Row { label: format!("{name} · {} ({})", recorded.model, recorded.api), report });
+            }
+        }
+    }
+    rows
+}
+
+fn compared(prompt: &Prompt, new: &Row, old: &Row) -> Outcome<Json> {
+    // The test needs as many repeats on each side.
+    let repeats =
+        [new, old].iter().filter_map(|row| Some(row.report.cases.first()?.trials.len())).min().unwrap_or(1);
+    let [after, before] = [new, old].map(|row| {
+        let mut report = row.report.clone();
+        report.cases.iter_mut().for_each(|case| case.trials.truncate(repeats));
+        report
+    });
+    let comparison = after.compare(&before)?;
+    let answer = |case: &CaseResult| {
+        let (cause, said) =
+            case.failure().unwrap_or(("", case.trials.first().map_or("", |trial| &trial.said)));
+        object! { "said": said, "cause": cause }
+    };
+    let cases: Vec<&prompt_compiler::Example> = prompt.cases().collect();
+    let changed =
+        comparison.broken.iter().map(|at| (*at, false)).chain(comparison.fixed.iter().map(|at| (*at, true)));
+    let shown = |(at, is_fixed): (usize, bool)| {
+        object! { "name": &*cases[at].name, "values": Value::map(cases[at].values.clone()).to_json(), "isFixed": is_fixed, "old": answer(&before.cases[at]), "new": answer(&after.cases[at]) }
+    };
+    Ok(object! {
+        "new": &*new.label,
+        "old": &*old.label,
+        "verdict": comparison.to_string(),
+        "changed": changed.take(MOST_CHANGED).map(shown).collect::<Json>(),
+        "hidden": (comparison.fixed.len() + comparison.broken.len()).saturating_sub(MOST_CHANGED),
+    })
+}
