@@ -1,0 +1,53 @@
+//! The `eval` feature, on the committed recordings and on a scripted model.
+
+use prompt_runtime::client::Caller;
+use prompt_runtime::eval::{Case, Eval, Report};
+use prompt_runtime::{Api, Message, Role};
+
+mod prompts {
+    prompt_runtime::prompts!("prompts/commit-kind");
+}
+
+const EXAMPLES: &str = "prompts/commit-kind/_examples";
+
+async fn score(eval: &Eval, edition: prompts::Edition) -> Report {
+    let rows = include_str!("../prompts/commit-kind/_examples/kind.csv")
+        .lines()
+        .skip(1)
+        .filter(|row| !row.starts_with('"'));
+    let case = |(subject, kind): (&'static str, &'static str)| {
+        Case::new(subject, prompts::Kind { subject }.edition(edition).request(), move |reply| {
+            reply.kind.to_string() == kind
+        })
+    };
+    eval.run(rows.filter_map(|row| row.split_once(',')).map(case)).await
+}
+
+#[tokio::test]
+async fn what_promptc_recorded_is_replayed() {
+    let eval = Eval::new(Caller::new(Api::OpenAiCompatible), EXAMPLES).offline(true);
+    let (new, old) =
+        (score(&eval, prompts::Edition::Default).await, score(&eval, prompts::Edition::Terse).await);
+    let comparison = new.compare(&old).unwrap();
+    assert_eq!((new.cases.len(), new.errors(), old.errors()), (13, 0, 0));
+    assert_eq!(new.passed() + comparison.broken.len(), old.passed() + comparison.fixed.len());
+    assert!(
+        new.require(0.3).is_ok() && new.require(1.0).unwrap_err().to_string().contains("failed: "),
+        "{new}"
+    );
+}
+
+#[tokio::test]
+async fn a_run_records_once_and_can_be_spawned() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = vec![Message::new(Role::Assistant, r#"{"kind": "fix"}"#); 13];
+    let eval = Eval::new(Caller::new(Api::OpenAi).script(script), folder.path());
+    let missing = score(&eval.clone().offline(true), prompts::Edition::Default).await;
+    assert!(missing.score().is_none() && missing.require(0.0).is_err());
+    for _ in 0..2 {
+        let eval = eval.clone();
+        let report =
+            tokio::spawn(async move { score(&eval, prompts::Edition::Default).await }).await.unwrap();
+        assert_eq!((report.passed(), report.failed()), (4, 9));
+    }
+}
