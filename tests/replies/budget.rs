@@ -117,6 +117,17 @@ fn an_unfinished_turn_keeps_its_task_before_the_prompts_own_message() {
 }
 
 #[test]
+fn the_current_question_is_never_dropped() {
+    let block =
+        |priority: u8, size: usize| format!("{{% priority {priority} %}}{}{{% endpriority %}}", words(size));
+    let mut request = request_of(&format!("{}{}", block(1, 10), block(2, 30)));
+    assert_eq!(request.clone().max_input_tokens(40).fit().unwrap().blocks.len(), 1);
+    assert!(request.clone().max_input_tokens(20).fit().unwrap_err().is_too_long());
+    request = request_of("Reply in JSON.").history([Message::new(Role::User, words(30))]);
+    assert!(request.max_input_tokens(20).fit().unwrap_err().is_too_long());
+}
+
+#[test]
 fn the_build_counts_tools_and_every_path_but_no_block() {
     let prompt = |body: &str| format!("---\nrequest: {{max_input_tokens: 50}}\n---\n{body}");
     let (half, none) = (words(30), Vec::<&str>::new());

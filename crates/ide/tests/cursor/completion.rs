@@ -32,7 +32,7 @@ fn completion_knows_what_can_stand_at_the_cursor() {
         ("p.md", "---\nvariables: {a: u32, b: {c: ‸}}\n---\n", "str"),
         ("p.md", "---\nrequest:\n  apis: [gemini, ‸]\n---\n", "openai"),
         ("prompts.toml", "whitespace = \"‸", "lines keep trim"),
-        ("prompts.toml", "[request]\nm‸", "apis extra max_tokens"),
+        ("prompts.toml", "[request]\nm‸", "apis extra max_input_tokens max_tokens"),
         ("prompts.toml", "[‸", "bind"),
         ("_examples/q.yml", "plain:\n  vars:\n    ‸", "x"),
         ("workflows/w.yml", "steps:\n- id: a\n  call: t\n- id: b\n  deps: [‸]", "a"),

@@ -1,10 +1,10 @@
 //! The `priority` blocks of a request, and its size as they are dropped.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
-use prompt_core::Message;
 use prompt_core::output::chat::Part;
+use prompt_core::{Message, Role};
 
 use super::{Counter, Origin};
 
@@ -30,6 +30,10 @@ impl<'r> Blocks<'r> {
         let mut order = parts.clone();
         order.dedup_by_key(|part| part.block);
         order.sort_by(|a, b| a.priority.total_cmp(&b.priority).then(b.block.cmp(&a.block)));
+        if let Some(kept) = last_question(messages, origins, &parts, &order) {
+            order.retain(|part| part.block != kept);
+            parts.retain(|part| part.block != kept);
+        }
         let ranks = order.iter().enumerate().map(|(rank, part)| (part.block, rank)).collect();
         Self { messages, counter, parts, order, ranks }
     }
@@ -84,6 +88,36 @@ impl<'r> Blocks<'r> {
         }
         Some(high)
     }
+}
+
+/// The block that must stay because the user would otherwise say nothing in the current turn, if there is one.
+/// It is the one with something to say that would be dropped last.
+fn last_question(messages: &[Message], origins: &[Origin], parts: &[Part], order: &[Part]) -> Option<usize> {
+    let is_users = |at: &usize| {
+        messages[*at].role == Role::User
+            && !messages[*at].is_empty()
+            && !matches!(origins[*at], Origin::Exchange)
+    };
+    let end = (0..messages.len()).rfind(is_users)? + 1;
+    let start =
+        messages[..end].iter().rposition(|message| matches!(message.role, Role::Assistant | Role::Tool));
+    let mut speaking = HashSet::new();
+    for at in (start.unwrap_or(0)..end).filter(is_users) {
+        let own = &parts[parts.partition_point(|part| part.message < at)
+            ..parts.partition_point(|part| part.message <= at)];
+        let mut rest = messages[at].clone();
+        cut(&mut rest, &mut Vec::new(), own);
+        if !rest.is_empty() {
+            return None;
+        }
+        let speaks = |part: &&Part| {
+            !part.media.is_empty() || !messages[at].content[part.text.clone()].trim().is_empty()
+        };
+        speaking.extend(own.iter().filter(speaks).map(|part| part.block));
+    }
+    // After a tool's output, the model has that to answer.
+    let follows_output = start.is_some_and(|at| messages[at].role == Role::Tool);
+    order.iter().map(|part| part.block).rfind(|block| speaking.contains(block)).filter(|_| !follows_output)
 }
 
 /// Removes the parts in `gone` from `message`, and from its list of `parts`. What follows them moves up.

@@ -42,10 +42,13 @@ fn turn_starts(messages: &[Message], origins: &[Origin]) -> Vec<usize> {
     let last_round = messages.iter().rposition(|message| message.role == Role::Assistant);
     let mut starts = vec![0];
     for at in (1..messages.len()).filter(|at| messages[*at].role == Role::User) {
-        // A message right after a tool's output adds to the turn that is under way, if the model has still to
-        // read that output, or if the prompt puts this message after every history.
-        let is_mid_turn = messages[at - 1].role == Role::Tool
-            && (Some(at) > last_round || matches!(origins[at], Origin::Prompt(_)));
+        // The prompt's own message follows every history, so it adds to a turn that the model has not finished.
+        // So does any message after a tool's output that the model has still to read.
+        let is_mid_turn = match (messages[at - 1].role, &origins[at]) {
+            (Role::Tool | Role::User, Origin::Prompt(_)) => true,
+            (Role::Tool, _) => Some(at) > last_round,
+            _ => false,
+        };
         if !is_mid_turn && !matches!(origins[at], Origin::Exchange) {
             starts.push(at);
         }
