@@ -25,13 +25,12 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
     let positions: HashMap<&str, usize> = ids.iter().map(String::as_str).zip(0..).collect();
     let recordings = paths::join(&folder, RECORDINGS_FOLDER);
     for path in loader.walk(&folder, &|inner| inner == recordings) {
-        let has =
-            |extensions: [&str; 2]| extensions.iter().any(|extension| paths::has_extension(&path, extension));
+        let is_yaml = ["yml", "yaml"].iter().any(|extension| paths::has_extension(&path, extension));
         // Spreadsheets keep lock files beside what they have open.
         let is_hidden = [".", "~$"].iter().any(|mark| paths::split(&path).1.starts_with(mark));
-        let (is_yaml, has_rows) = (has(["yml", "yaml"]), has(["csv", "jsonl"]));
+
         let Some((id, _)) = paths::below(&folder, &path)
-            .filter(|_| (is_yaml || has_rows) && !is_hidden)
+            .filter(|_| (is_yaml || examples::has_rows(&path)) && !is_hidden)
             .and_then(|name| name.rsplit_once('.'))
         else {
             continue;

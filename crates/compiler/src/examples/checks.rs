@@ -4,7 +4,7 @@ use prompt_core::program::types::Field;
 use prompt_core::{Value, names, object};
 use prompt_schema::Schema;
 
-use super::expect::{Expect, ExpectReader};
+use super::expect::{Expect, ExpectReader, is_text_choice};
 use crate::formats::{Data, Kind, Reader};
 use crate::reply::{ReplyType, Tool};
 
@@ -53,20 +53,30 @@ impl<'s> Subject<'s> {
         }
     }
 
-    /// Whether the part of the reply at `path` is text, so that a cell which looks like JSON is still text.
-    pub(super) fn is_text_at<'p>(&self, mut path: impl Iterator<Item = &'p str>) -> bool {
+    /// `Some` if the part of the reply at `path` is text. A cell for it is then text too, whatever it looks like.
+    pub(super) fn text_at(&self, path: &[String]) -> Option<Text> {
         use prompt_schema::Kind;
         let kind = |id| &self.reply[self.reply.present(id)].kind;
-        let step = |id, key: &str| match kind(id) {
-            Kind::Struct(object) => {
-                object.fields.iter().find(|field| *field.key == *key).map(|field| field.shape)
-            }
-            Kind::Map(value) => Some(*value),
+        let step = |(id, _), key: &String| match kind(id) {
+            Kind::Struct(object) => object
+                .fields
+                .iter()
+                .find(|field| *field.key == **key)
+                .map(|field| (field.shape, field.is_required)),
+            Kind::Map(value) => Some((*value, false)),
             _ => None,
         };
-        path.try_fold(prompt_schema::ROOT, step)
-            .is_some_and(|id| matches!(kind(id), Kind::Text | Kind::Choice(_)))
+        let (id, is_required) = path.iter().try_fold((prompt_schema::ROOT, true), step)?;
+        let is_text = matches!(kind(id), Kind::Text) || is_text_choice(kind(id));
+        is_text.then(|| {
+            if is_required && self.reply.present(id) == id { Text::Required } else { Text::Optional }
+        })
     }
+}
+
+pub(super) enum Text {
+    Required,
+    Optional,
 }
 
 impl Checks {
@@ -84,6 +94,15 @@ impl Checks {
                 entry.key_span,
                 format!("`{}` is empty", entry.key),
                 "give it a value, or remove it; `expect_calls: []` means no calls",
+            );
+        }
+        if let Some(entry) =
+            given("expect").filter(|entry| entry.value.is_map() && entry.value.entries().is_empty())
+        {
+            reader.raise(
+                entry.key_span,
+                "`expect` names no field, so any reply would pass",
+                "name a field, or remove it",
             );
         }
         let checks = Self {

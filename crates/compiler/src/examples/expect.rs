@@ -255,11 +255,24 @@ impl ExpectReader<'_> {
                 );
             }
         };
-        Ok(Expect { test, written: String::new() })
+        let expect = Expect { test, written: String::new() };
+        match kind {
+            Kind::Choice(choices) if name != "$not" && !choices.iter().any(|choice| expect.holds(choice)) => {
+                fault(
+                    data,
+                    format!(
+                        "none of the values {} passes this `{name}`",
+                        Value::from(choices.clone()).to_json()
+                    ),
+                    "correct it",
+                )
+            }
+            _ => Ok(expect),
+        }
     }
 }
 
-fn is_text_choice(kind: &Kind) -> bool {
+pub(super) fn is_text_choice(kind: &Kind) -> bool {
     matches!(kind, Kind::Choice(choices) if choices.iter().all(|choice| choice.as_str().is_some()))
 }
 

@@ -11,7 +11,7 @@ pub(crate) use self::checks::Subject;
 pub use self::checks::{Checks, ExpectedCall, JUDGED};
 pub use self::expect::Expect;
 pub use self::form::{form_fields, rust_call};
-pub(crate) use self::rows::read as read_rows;
+pub(crate) use self::rows::{has_rows, read as read_rows};
 
 use prompt_core::program::types::{Field, Type};
 use prompt_core::{Message, Value, names};

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use prompt_core::names;
 use prompt_core::program::types::{Field, Type};
 
+use super::checks::Text;
 use super::csv::{self, Cell};
 use super::{Subject, Written};
 use crate::diagnostics::{Code, Report};
@@ -70,6 +71,15 @@ struct Rows<'r, 's> {
     ignored: HashSet<String>,
 }
 
+fn is_table(path: &str) -> bool {
+    ["csv", "tsv"].iter().any(|extension| paths::has_extension(path, extension))
+}
+
+/// Whether `path` is a file of rows.
+pub(crate) fn has_rows(path: &str) -> bool {
+    is_table(path) || ["jsonl", "ndjson"].iter().any(|extension| paths::has_extension(path, extension))
+}
+
 /// Gives each row of `file` to `check`.
 pub(crate) fn read(
     loader: &mut Loader<'_>,
@@ -80,7 +90,7 @@ pub(crate) fn read(
     let (text, path) = (loader.sources.whole(file), loader.sources.path(file));
     let reader = Reader { report: &mut loader.report, code: Code::Example };
     let mut rows = Rows { reader, subject, path, check, bad_rows: 0, ignored: HashSet::new() };
-    if paths::has_extension(path, "csv") { rows.csv(&text, file) } else { rows.json_lines(&text, file) }
+    if is_table(path) { rows.csv(&text, file) } else { rows.json_lines(&text, file) }
 }
 
 impl<'s> Rows<'_, 's> {
@@ -96,6 +106,13 @@ impl<'s> Rows<'_, 's> {
     }
 
     fn json_lines(&mut self, text: &str, file: Span) {
+        if text.trim_start().starts_with('[') {
+            return self.reader.raise(
+                file.at(0..0),
+                "this is a JSON list, and not JSON Lines",
+                "write one object on each line, with no list round them",
+            );
+        }
         let mut start = 0;
         for (line, number) in text.split_inclusive('\n').zip(1..) {
             let span = file.at(start..start + line.trim_end().len());
@@ -103,8 +120,14 @@ impl<'s> Rows<'_, 's> {
             if !line.trim().is_empty() {
                 self.row(number, span, |rows| {
                     let mut data = json::parse_within(text, span, Code::Example, rows.reader.report).ok()?;
-                    rows.reader.map(&data, "each line")?;
-                    let Kind::Map(entries) = &mut data.kind else { return None };
+                    let Kind::Map(entries) = &mut data.kind else {
+                        rows.reader.raise(
+                            span,
+                            "this line is not a JSON object",
+                            "write it like `{\"text\": \"Hi\", \"expect\": \"Hello\"}`",
+                        );
+                        return None;
+                    };
                     let given = |Entry { key, key_span, value }| Given {
                         column: rows.column(&key, key_span),
                         name_span: key_span,
@@ -145,6 +168,14 @@ impl<'s> Rows<'_, 's> {
                         row.cells[at].span,
                         "this cell is under no column's name",
                         "if the cell before it holds a comma, put that whole cell in quotes",
+                    );
+                    return None;
+                }
+                if let Some(cell) = row.cells.iter().find(|cell| is_padded && cell.text.starts_with(" \"")) {
+                    rows.reader.raise(
+                        cell.span,
+                        "after a space, these quotes would be a part of the text",
+                        "remove the space before them",
                     );
                     return None;
                 }
@@ -211,7 +242,9 @@ impl<'s> Rows<'_, 's> {
                     matches!(field.ty.required(), Type::Str | Type::Untrusted | Type::String | Type::Display);
                 match (trimmed.is_empty(), field.ty.is_optional() || field.default.is_some()) {
                     (true, true) => return None,
-                    _ if is_text && !field.is_tested_text => {
+                    // Where the template tests the text, these words make the test false.
+                    _ if field.is_tested_text && ["0", "false", "FALSE", "null"].contains(&trimmed) => true,
+                    _ if is_text => {
                         return text(if is_padded { trimmed } else { &cell.text });
                     }
                     _ => is_text,
@@ -223,7 +256,11 @@ impl<'s> Rows<'_, 's> {
                 let is_matcher = trimmed
                     .strip_prefix('{')
                     .is_some_and(|rest| rest.trim_start_matches([' ', '"']).starts_with('$'));
-                !is_matcher && self.subject.is_text_at(path.iter().map(String::as_str))
+                match self.subject.text_at(path).filter(|_| !is_matcher) {
+                    Some(Text::Optional) if trimmed == "null" => true,
+                    Some(_) => return text(trimmed),
+                    None => false,
+                }
             }
             Column::Key(_) => false,
         };
