@@ -76,6 +76,8 @@ pub struct Post {
     pub api: Api,
     pub model: Option<String>,
     pub body: String,
+    /// Whether anything was dropped to fit `max_input_tokens`.
+    pub is_trimmed: bool,
 }
 
 impl Caller {
@@ -196,16 +198,24 @@ impl Caller {
     #[doc(hidden)]
     pub fn post<T, P, C>(&self, request: &Request<T, P, C>) -> Result<Post, Error> {
         let sent = self.with_model(request);
-        let body = sent.body(self.api).map_err(refused)?;
-        Ok(Post { api: self.api, model: sent.model_name().map(str::to_owned), body })
+        let (fitted, dropped) = sent.fitted().map_err(refused)?;
+        let body = fitted.body(self.api).map_err(refused)?;
+        Ok(Post {
+            api: self.api,
+            model: sent.model_name().map(str::to_owned),
+            body,
+            is_trimmed: !dropped.is_empty(),
+        })
     }
 
-    /// Sends `post` once, and leaves its response unread. `messages` are those that no error may quote.
+    /// Sends `post` once, and gives a response that is safe to store. `messages` are those that no error may quote.
     #[doc(hidden)]
     pub async fn send(&self, post: &Post, messages: &[Message]) -> Result<Completion, Error> {
         let target = Target::new(self, post.model.as_deref(), false)?;
         let outcome = self.complete(&target, post.body.clone(), None::<fn(&str)>).await;
-        outcome.map_err(|error| redact::redacted(error, target.secrets(), messages))
+        let mut completion = outcome.map_err(|error| redact::redacted(error, target.secrets(), messages))?;
+        redact::remove_secrets(&mut completion.message, target.secrets());
+        Ok(completion)
     }
 
     /// Asks until the answer is good. `added` gets the messages that this adds to the conversation.

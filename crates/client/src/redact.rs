@@ -43,6 +43,19 @@ pub(crate) fn redacted(error: Error, secrets: &[String], messages: &[Message]) -
     error.with_message(kept)
 }
 
+/// Takes the key out of a message that will be stored, in case a server has echoed it.
+pub(crate) fn remove_secrets(message: &mut Message, secrets: &[String]) {
+    // A shorter value is a stand-in such as `none`, which a reply may well have as a word.
+    const SHORTEST_KEY: usize = 7;
+    // Echoes repeat the text, and matter only to a conversation that goes on.
+    message.echoes.clear();
+    for text in message.tool_calls.iter_mut().map(|call| &mut call.arguments).chain([&mut message.content]) {
+        for secret in secrets.iter().filter(|secret| secret.len() >= SHORTEST_KEY) {
+            *text = text.replace(secret, "…");
+        }
+    }
+}
+
 /// The conversation's texts and arguments as a server may quote them: plain, in JSON, and in JSON kept to ASCII.
 fn quotable(messages: &[Message]) -> Vec<String> {
     let mut texts = Vec::new();

@@ -42,6 +42,8 @@ pub struct Trial {
     pub usage: Usage,
     /// How long it took when it was recorded.
     pub latency: Duration,
+    /// Whether history or `priority` blocks were dropped from its request, to fit `max_input_tokens`.
+    pub is_trimmed: bool,
 }
 
 /// How a trial went.
@@ -94,6 +96,7 @@ impl Trial {
             said: String::new(),
             usage: Usage::default(),
             latency: Duration::ZERO,
+            is_trimmed: false,
         }
     }
 
@@ -149,6 +152,11 @@ impl Report {
     /// How many cases went unanswered at least once. They are in no score.
     pub fn errors(&self) -> usize {
         self.cases.iter().filter_map(CaseResult::error).count()
+    }
+
+    /// How many cases lost some of their request to `max_input_tokens`.
+    pub fn trimmed(&self) -> usize {
+        self.cases.iter().filter(|case| case.trials.iter().any(|trial| trial.is_trimmed)).count()
     }
 
     /// The mean of the cases' scores, from 0 to 1, or `None` if no case has one.
@@ -254,6 +262,9 @@ impl fmt::Display for Report {
                 "\n{input_tokens} tokens in ({cached_tokens} cached), {output_tokens} out; median latency {} ms",
                 latency.as_millis()
             )?;
+        }
+        if self.trimmed() > 0 {
+            write!(f, "\nin {} of the cases, text was dropped to fit `max_input_tokens`", self.trimmed())?;
         }
         for (case, (cause, said)) in
             self.cases.iter().filter_map(|case| Some((case, case.failure()?))).take(MOST_LISTED)

@@ -71,9 +71,14 @@ impl Session {
         request: &Request<T, P, C>,
         repeat: u32,
     ) -> Asked<T, C> {
-        let recording = match self.recording(owner, request, repeat).await {
+        let unanswered = |cause: String| Asked { trial: Trial::unanswered(cause), answer: None };
+        let post = match self.eval.caller.post(request) {
+            Ok(post) => post,
+            Err(error) => return unanswered(error.to_string()),
+        };
+        let recording = match self.recording(owner, &post, request.messages(), repeat).await {
             Ok(recording) => recording,
-            Err(cause) => return Asked { trial: Trial::unanswered(cause), answer: None },
+            Err(cause) => return unanswered(cause),
         };
         let (usage, latency, completion) = (recording.usage(), recording.latency(), recording.completion());
         let said = completion.as_ref().map(|completion| shown(&completion.message)).unwrap_or_default();
@@ -82,20 +87,27 @@ impl Session {
         });
         let outcome =
             answer.as_ref().map_or_else(|cause| Outcome::Failed(cause.clone()), |_| Outcome::Passed);
-        Asked { trial: Trial { outcome, said, usage, latency }, answer: answer.ok() }
+        Asked {
+            trial: Trial { outcome, said, usage, latency, is_trimmed: post.is_trimmed },
+            answer: answer.ok(),
+        }
     }
 
-    async fn recording<T, P, C>(
+    async fn recording(
         &self,
         owner: &str,
-        request: &Request<T, P, C>,
+        post: &Post,
+        messages: &[Message],
         repeat: u32,
     ) -> Result<Recording, String> {
-        let Eval { caller, recordings, is_offline, is_fresh, .. } = &self.eval;
-        let post = caller.post(request).map_err(|error| error.to_string())?;
-        let path = recordings.path(owner, &post, repeat);
+        let Eval { recordings, is_offline, is_fresh, .. } = &self.eval;
+        let path = recordings.path(owner, post, repeat);
         self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
-        if let Some(recording) = if *is_fresh && !is_offline { None } else { Recordings::read(&path)? } {
+        if let Some(mut recording) = if *is_fresh && !is_offline { None } else { Recordings::read(&path)? } {
+            // A test has come to rely on what `promptc` recorded. An offline run changes no file, so it cannot say so.
+            if self.from_rust && !is_offline && !std::mem::replace(&mut recording.from_rust, true) {
+                self.write(&path, &recording).await?;
+            }
             return Ok(recording);
         }
         if *is_offline {
@@ -108,7 +120,7 @@ impl Session {
             .entry(path.clone())
             .or_default()
             .clone();
-        call.get_or_init(|| self.call(owner, &post, request.messages(), repeat, &path)).await.clone()
+        call.get_or_init(|| self.call(owner, post, messages, repeat, &path)).await.clone()
     }
 
     async fn call(
@@ -122,23 +134,30 @@ impl Session {
         if let Some(cause) = self.fatal.get() {
             return Err(cause.clone());
         }
+        let from_rust =
+            self.from_rust || Recordings::read(path).is_ok_and(|old| old.is_some_and(|old| old.from_rust));
         let start = Instant::now();
         let outcome = self.eval.caller.send(post, messages).await;
-        let recording = Recording::new(owner, post, repeat, self.from_rust, start.elapsed(), outcome)
-            .map_err(|error| match error.kind() {
-                ErrorKind::Unauthorized => self.fatal.get_or_init(|| error.to_string()).clone(),
-                _ => error.to_string(),
+        let recording =
+            Recording::new(owner, post, repeat, from_rust, start.elapsed(), outcome).map_err(|error| {
+                match error.kind() {
+                    ErrorKind::Unauthorized => self.fatal.get_or_init(|| error.to_string()).clone(),
+                    _ => error.to_string(),
+                }
             })?;
-        // The write waits for the disk, and the other calls must not wait with it.
+        self.write(path, &recording).await.map(|()| recording)
+    }
+
+    /// The write waits for the disk, and the other calls must not wait with it.
+    async fn write(&self, path: &Path, recording: &Recording) -> Result<(), String> {
         let (file, copy) = (path.to_owned(), recording.clone());
         let written = tokio::task::spawn_blocking(move || Recordings::write(&file, &copy)).await;
-        match written.unwrap_or_else(|cause| Err(cause.into())) {
-            Ok(()) => Ok(recording),
-            Err(cause) => Err(self
-                .fatal
+        let failed = |cause| {
+            self.fatal
                 .get_or_init(|| format!("cannot write the recording `{}`: {cause}", path.display()))
-                .clone()),
-        }
+                .clone()
+        };
+        written.unwrap_or_else(|cause| Err(cause.into())).map_err(failed)
     }
 }
 

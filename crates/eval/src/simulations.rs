@@ -7,9 +7,9 @@ use crate::statistics::{SIGNIFICANCE, cases_needed, interval, p_value};
 const RUNS: usize = 2000;
 const SIZES: [usize; 4] = [15, 50, 200, 1000];
 
-/// Cases differ in how hard they are. Each has its own chance to pass, and the mean of those is 0.7.
-fn chance(random: &mut Rng) -> f64 {
-    random.f64().powf(3.0 / 7.0)
+/// Cases differ in how hard they are. Each has its own chance to pass, and the mean of those is `score`.
+fn chance(random: &mut Rng, score: f64) -> f64 {
+    random.f64().powf(1.0 / score - 1.0)
 }
 
 fn passes(random: &mut Rng, chance: f64, repeats: usize) -> i64 {
@@ -31,7 +31,7 @@ fn equal_prompts_are_rarely_called_different() {
     for (cases, repeats) in SIZES.into_iter().flat_map(|cases| [(cases, 1), (cases, 3)]) {
         let called = rate(|random| {
             let difference = |_| {
-                let chance = chance(random);
+                let chance = chance(random, 0.7);
                 passes(random, chance, repeats) - passes(random, chance, repeats)
             };
             p_value(&(0..cases).map(difference).collect::<Vec<i64>>()) < SIGNIFICANCE
@@ -48,13 +48,15 @@ fn equal_prompts_are_rarely_called_different() {
 fn the_interval_holds_the_true_score() {
     for (cases, repeats) in SIZES.into_iter().flat_map(|cases| [(cases, 1), (cases, 3)]) {
         let held = rate(|random| {
+            // With few cases, how often any interval holds a score swings with that score. So each run draws its own.
+            let score = 0.1 + 0.8 * random.f64();
             let case = |_| {
-                let chance = chance(random);
+                let chance = chance(random, score);
                 passes(random, chance, repeats)
             };
             let [low, high] =
                 interval((0..cases).map(case).sum::<i64>() as f64 / (cases * repeats) as f64, cases);
-            (low..=high).contains(&0.7)
+            (low..=high).contains(&score)
         });
         println!("{cases} cases, {repeats} times each: held in {held:.3}");
         // Wilson's interval takes each case as all or nothing. A mean of repeats varies less, so it is held more often.

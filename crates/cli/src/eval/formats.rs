@@ -82,6 +82,7 @@ pub fn json(all: &[Scored]) -> String {
             "score": report.score(),
             "interval": report.interval().map(Value::from),
             "against": against,
+            "trimmed": report.trimmed(),
             "usage": crate::run::usage(usage),
             "median_milliseconds": report.latency().map(|latency| latency.as_millis()),
             "failures": failures.collect::<Value<'_>>(),

@@ -38,6 +38,12 @@ struct Scored {
     unreached: Vec<String>,
 }
 
+impl Scored {
+    fn errors(&self) -> usize {
+        self.report.errors() + self.against.as_ref().map_or(0, |against| against.baseline.errors())
+    }
+}
+
 struct Against {
     baseline: Report,
     comparison: Comparison,
@@ -65,9 +71,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         .transpose()?;
 
     let examples = examples_folder(&disk, &set.compiled);
-    let (api, model) = api_and_model(arguments, &examples, &set.compiled)?;
+    let prompts = chosen(&set, arguments.id.as_deref())?;
+    let (api, model) = api_and_model(arguments, &examples, &prompts)?;
     let caller = arguments.provider.url.iter().fold(Caller::new(api), Caller::url);
-    let plans = chosen(&set, arguments.id.as_deref())?
+    let plans = prompts
         .into_iter()
         .map(|prompt| plan(arguments, &set, other.as_ref(), prompt, model.as_deref(), &caller));
     let plans: Vec<Plan<'_>> = plans.collect::<Outcome<_>>()?;
@@ -91,8 +98,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Format::Json => formats::json(&scored),
         Format::Junit => formats::junit(&scored),
     });
-    if arguments.prune {
-        recorded::prune(&examples, &set.compiled, arguments.id.as_deref(), session.into_used())?;
+    // After an outage, the old recordings may be the only ones that there are.
+    if arguments.prune && scored.iter().any(|each| each.errors() > 0) {
+        output::log("nothing is pruned, since some cases have no answer");
+    } else if arguments.prune {
+        let mut used = session.into_used();
+        for Plan { cases, baseline } in &plans {
+            let all = Cases::of(cases.owner, usize::MAX);
+            used.extend(
+                baseline
+                    .iter()
+                    .flat_map(|side| recorded::replay(&examples, &all, side, api, arguments.repeat).1),
+            );
+        }
+        recorded::prune(&examples, &set.compiled, arguments.id.as_deref(), used)?;
     }
     // A reader that has gone away must not turn a failure into a success.
     let shortfalls: Vec<String> = scored
@@ -106,7 +125,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn api_and_model(
     arguments: &Arguments,
     examples: &Path,
-    set: &Compilation,
+    prompts: &[&Prompt],
 ) -> Outcome<(Api, Option<String>)> {
     let provider = &arguments.provider;
     if let Some(api) = provider.api {
@@ -114,7 +133,7 @@ fn api_and_model(
     }
     match &recorded::models(examples, arguments.id.as_deref())[..] {
         [first, rest @ ..] if arguments.offline && rest.iter().all(|other| other.api == first.api) => {
-            let has_no_model = set.prompts.iter().all(|prompt| prompt.settings.model.is_none());
+            let has_no_model = prompts.iter().any(|prompt| prompt.settings.model.is_none());
             Ok((
                 first.api,
                 provider.api_model.clone().or((has_no_model && rest.is_empty()).then(|| first.model.clone())),
@@ -219,8 +238,8 @@ fn unreached(set: &Set, Cases { owner, all }: &Cases<'_>) -> Outcome<Vec<String>
 }
 
 /// Why the command must fail for this prompt, if it must.
-fn shortfall(Scored { report, against, .. }: &Scored, least: Option<f64>) -> Option<String> {
-    let errors = report.errors() + against.as_ref().map_or(0, |against| against.baseline.errors());
+fn shortfall(scored: &Scored, least: Option<f64>) -> Option<String> {
+    let (Scored { report, against, .. }, errors) = (scored, scored.errors());
     match least.zip(report.score()) {
         _ if errors > 0 => Some(format!("has {} with no answer", output::counted(errors, "case"))),
         _ if against.as_ref().is_some_and(|against| against.comparison.verdict == Verdict::Worse) => {

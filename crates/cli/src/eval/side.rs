@@ -133,7 +133,7 @@ impl<'s> Cases<'s> {
             Some(Answer::Reply(text)) if request.has_reply_type() => {
                 (case.checks.fault_in_reply(&json(&text)?), text)
             }
-            Some(Answer::Reply(text)) => (case.checks.fault_in_reply(&text.as_str().into()), text),
+            Some(Answer::Reply(text)) => (case.checks.fault_in_reply(&text.trim().into()), text),
             Some(Answer::Calls(calls)) => {
                 let calls: Vec<(&str, Value<'_>)> = calls.iter().map(|called| named(&called.tool)).collect();
                 let listed = calls

@@ -69,6 +69,8 @@ fn pruning_keeps_every_edition_model_and_repeat() {
     report(&dir, "--offline --prune --limit 1");
     assert_eq!((model.calls(), recordings(&dir).len()), (15, 15));
     fs::write(dir.path().join("p.old.md"), "Older {{ text }}").unwrap();
+    report(&dir, "--offline --prune --edition old");
+    assert_eq!(recordings(&dir).len(), 15);
     report(&dir, &format!("{} --prune --fresh", model.flags));
     assert_eq!((model.calls(), recordings(&dir).len()), (3, 9));
 }
@@ -96,6 +98,26 @@ fn a_bad_or_refused_reply_fails_and_is_not_asked_for_again() {
     let (text, xml) = (run(&dir, "eval . --offline").1, run(&dir, "eval . --offline --format junit").1);
     assert!(text.contains(r"said: <b>\u{1b}[2J</b>"), "{text}");
     assert!(xml.contains("failures=\"2\"") && xml.contains("&lt;b&gt;") && !xml.contains('\u{1b}'), "{xml}");
+}
+
+#[test]
+fn text_is_sent_as_written_a_drop_is_reported_and_an_echoed_key_is_not_kept() {
+    let prompt = "---\nrequest: {max_input_tokens: 20}\n---\n{% if note %}[{{ note }}]{% endif %}{% priority 1 %}{{ more }}{% endpriority %}";
+    let rows = format!("note,more,expect\n1.50,,null\n\" a \",{},null\nkey,,null", "word ".repeat(30));
+    let dir = folder(&[CONFIG, ("p.md", prompt), ("_examples/p.tsv", &rows.replace(',', "\t"))]);
+    let model = Model::start(|body| {
+        says(if body.contains("[1.50]") || body.contains("[ a ]") { "null\n" } else { "Bearer sk-made-up" })
+    });
+    let output = command(dir.path(), &format!("eval . {}", model.flags))
+        .env("PROMPTC_API_KEY", "sk-made-up")
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        ["2 passed", "in 1 of the cases", "said: Bearer …"].iter().all(|part| printed.contains(part)),
+        "{printed}"
+    );
+    assert!(recordings(&dir).iter().all(|path| !fs::read_to_string(path).unwrap().contains("sk-made-up")));
 }
 
 #[test]
@@ -229,6 +251,12 @@ fn a_bad_case_is_reported_at_its_line() {
         ("p.csv", "text,Text,expect.label\n"),
         ("p.csv", "txt,expect.label\na,cat\n"),
         ("p.csv", "text,label\na,cat\n"),
+        ("p.csv", "expect.label, text\ncat, \"a\"\n"),
+        ("p.jsonl", "[\n{}\n]"),
+        (
+            "p.yml",
+            "a: {vars: {text: a}, expect: {}}\nb: {vars: {text: a}, expect: {label: {$not: {$contains: cta}}}}",
+        ),
         (
             "p.jsonl",
             "{\"text\": \"a\", \"expect.label\": \"cat\"}\n{\"text\": \"b\",\n[]\n{\"expect.label\": \"cat\"}",
@@ -248,6 +276,13 @@ fn a_bad_case_is_reported_at_its_line() {
         reported += &format!("=== {text:?}\n{printed}{log}");
     }
     insta::assert_snapshot!(reported);
+}
+
+#[test]
+fn every_released_recording_opens() {
+    let set = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/recordings/format-1");
+    let output = command(set.as_ref(), "eval . --offline --api openai").output().unwrap();
+    insta::assert_snapshot!(String::from_utf8(output.stdout).unwrap());
 }
 
 #[test]
