@@ -12,6 +12,11 @@ fn squeezed(text: &str) -> String {
 #[test]
 fn the_samples_work() {
     let user = support::Consumer::new("docs", "prompt-runtime");
+    let manifest = fs::read_to_string(user.path("Cargo.toml")).unwrap();
+    user.write(
+        "Cargo.toml",
+        &format!("{manifest}tokio = {{ version = '1', features = ['macros', 'rt'] }}\n"),
+    );
     let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
     let (mut main, mut calls) = (String::new(), String::new());
     for page in pages.filter(|path| path.extension().unwrap() == "md") {
@@ -28,25 +33,39 @@ fn the_samples_work() {
                     squeezed(&fs::read_to_string(path).unwrap()).contains(&squeezed(code)),
                     "{name}: {code}"
                 ),
+                // The tutorial's own `main` is a frame for its statements, and this test has its own.
+                _ if info == "rust items" && code.contains("async fn main") => {
+                    main += &format!(
+                        "mod {name}_frame {{ {} }}",
+                        code.replace("prompts!(\"", &format!("prompts!(\"{name}/"))
+                    )
+                }
                 _ if info == "rust items" => main += code,
+                // A reader of the tutorial adds each step to the same function.
+                _ if info == "rust" && name == "tutorial" => samples += code,
                 _ if info == "rust" => samples += &format!("{{ {code} }}\n"),
                 _ => assert_eq!(info, "sh", "{name} has a sample that nothing checks"),
             }
         }
         if !samples.is_empty() {
+            let set = if user.path(&format!("{name}/prompts")).exists() {
+                "mod prompts { prompt_runtime::prompts!(\"prompts\"); }"
+            } else {
+                ""
+            };
             let module = format!(
-                "use crate::*; mod prompts {{ prompt_runtime::prompts!(\"prompts\"); }} pub fn run() -> Result<(), Box<dyn std::error::Error>> {{ {samples} Ok(()) }}"
+                "use crate::*; {set} pub async fn run() -> Result<(), Box<dyn std::error::Error>> {{ {samples} Ok(()) }}"
             );
             main += &format!(
                 "mod {name} {{ {} }}\n",
                 module.replace("prompts!(\"", &format!("prompts!(\"{name}/"))
             );
-            calls += &format!("{name}::run().unwrap(); println!(\"{name}\");");
+            calls += &format!("{name}::run().await.unwrap(); println!(\"{name}\");");
         }
     }
     user.write(
         "src/main.rs",
-        &format!("#![allow(dead_code, unused_imports)] {main} fn main() {{ {calls} }}"),
+        &format!("#![allow(dead_code, unused_imports)] {main} #[tokio::main(flavor = \"current_thread\")] async fn main() {{ {calls} }}"),
     );
     assert!(user.cargo("run").contains("readme"));
 }

@@ -50,6 +50,8 @@ impl Consumer {
     fn run(&self, command: &str) -> Output {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(command.split(' ')).arg("--quiet").current_dir(self.dir.path());
+        // With this set, the tutorial's program would call a model.
+        cargo.env_remove("PROMPTC_URL");
         cargo.env("CARGO_TARGET_DIR", self.target()).output().unwrap()
     }
 
