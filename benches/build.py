@@ -17,6 +17,8 @@ ROUNDS = 5
 NAMES = ["topic", "goal", "owner", "notes", "deadline"]
 RUNTIME = f'prompt-runtime = {{ path = "{ROOT}/prompt-runtime"'
 DEPENDENCIES = {"ours": RUNTIME + " }", "generated": RUNTIME + ", default-features = false }", "askama": 'askama = "0.16.1"'}
+# What a Rust agent has before it has a template engine.
+USUAL = 'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\ntokio = { version = "1", features = ["macros", "rt"] }'
 # Cargo builds a path dependency incrementally, which it never does for askama's crates, or for ours from git.
 AS_PUBLISHED = '[profile.dev.package."*"]\nincremental = false'
 
@@ -96,6 +98,19 @@ def cold_build(engine: str) -> float:
     return run(["cargo", "build", "--quiet", "--target-dir", "target/cold"], folder).cpu
 
 
+def usual_build(engine: str | None) -> float:
+    """A cold debug build of a crate with the usual dependencies, and one prompt if it has an `engine`."""
+    folder = crate(engine or "askama", 1 if engine else 0, name=f"usual-{engine}")
+    manifest = (folder / "Cargo.toml").read_text().replace("[dependencies]", f"[dependencies]\n{USUAL}")
+    if not engine:
+        manifest = manifest.replace(DEPENDENCIES["askama"], "")
+        (folder / "src/main.rs").write_text("fn main() {}\n")
+    (folder / "Cargo.toml").write_text(manifest)
+    run(["cargo", "fetch", "--quiet"], folder)
+    shutil.rmtree(folder / "target", ignore_errors=True)
+    return run(["cargo", "build", "--quiet"], folder).cpu
+
+
 def in_askama_builds(case: str, command: list[str]) -> None:
     """One run of a cargo command in an empty target folder, between askama builds that give its scale."""
     before = [cold_build("askama") for _ in range(2)]
@@ -115,9 +130,10 @@ def main(cases: list[str]) -> None:
         in_askama_builds("cargo install of promptc", ["install", "--path", "crates/cli", "--locked", "--force", "--root", str(WORK / "installed")])
     if {"cold", "generated"} & set(cases):
         engines = [engine for case, engine in [("cold", "ours"), ("generated", "generated")] if case in cases]
-        rounds = [{engine: cold_build(engine) for engine in ["askama", *engines]} for _ in range(ROUNDS)]
+        rounds = [{engine: usual_build(engine) for engine in [None, "askama", *engines]} for _ in range(ROUNDS)]
         for engine in engines:
-            show(f"cold debug build, {engine}", *(statistics.median(each[name] for each in rounds) for name in [engine, "askama"]))
+            added = (statistics.median(each[name] - each[None] for each in rounds) for name in [engine, "askama"])
+            show(f"added to a cold debug build, {engine}", *added)
     if {"check", "cli"} & set(cases):
         ours, askama = (cost.cpu for cost in after_edit([crate("ours", 1000, 1), crate("askama", 1000, 1)], ["check"]))
         show("cargo check after an edit, 1,000 prompts", ours, askama)
