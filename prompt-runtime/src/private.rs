@@ -132,6 +132,17 @@ pub fn fill<const N: usize>(buffer: String, text: &str, places: [usize; N], valu
     out.finish()
 }
 
+/// The same for a long text. Copying is then nearly all of the work, so the optimiser need not unroll each prompt.
+#[inline(never)]
+pub fn fill_long<const N: usize>(
+    buffer: String,
+    text: &str,
+    places: [usize; N],
+    values: [&str; N],
+) -> String {
+    fill(buffer, text, places, values)
+}
+
 #[inline]
 pub fn item<'l, T>(list: &'l [T], index: Scalar<'_>) -> Option<&'l T> {
     list.get(operation::position(index, list.len())?)

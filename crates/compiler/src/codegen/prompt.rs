@@ -14,6 +14,9 @@ use super::writer::{FMT, Writer as _};
 use crate::compilation::Prompt;
 use crate::naming;
 
+/// A flat prompt with more bytes of text than this is no quicker for being inlined.
+const LONGEST_INLINED: usize = 1024;
+
 impl Generator<'_> {
     pub(super) fn prompt(&self, out: &mut String, index: usize, prompt: &Prompt) {
         let program = &prompt.program;
@@ -63,6 +66,7 @@ impl Generator<'_> {
         out.implement("Display", &target, FMT, "__p::display(self, f)");
         out.block(format_args!("impl __p::Prompt for {target}"), |out| {
             out.short_block("fn __entry(&self) -> &'static __p::Entry", format_args!("&__PROMPT_{index}"));
+            #[cfg(feature = "reload")]
             if self.features.reload && has_own(&fields) {
                 Function::new(out, program, &fields).block(
                     "fn __values<'v>(&'v self, lazy: &__p::Lazy<'v>) -> __p::Value<'v>",
@@ -74,6 +78,7 @@ impl Generator<'_> {
                     reflection(&program.variables),
                 );
             }
+            #[cfg(feature = "reply")]
             if self.features.reply {
                 self.setup(out, index, prompt);
             }
@@ -83,6 +88,11 @@ impl Generator<'_> {
                 has_own(&fields) || self.set.has_functions,
             );
         });
+    }
+
+    /// Whether an edition of `prompt` has a request with types of its own.
+    pub(super) fn has_typed_view(&self, prompt: &Prompt) -> bool {
+        self.features.reply && (prompt.reply.is_some() || !self.set.tools.is_empty())
     }
 
     /// `parameter` is what the type of the views has after `Edition, Model`.
@@ -148,7 +158,8 @@ fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
         if branches.is_empty()
             && let Some(arguments) = function.flat(nodes)
         {
-            return function.line(format_args!("__p::fill(buffer, __PROMPT_{index}.text, {arguments})"));
+            let fill = if program.text.len() > LONGEST_INLINED { "fill_long" } else { "fill" };
+            return function.line(format_args!("__p::{fill}(buffer, __PROMPT_{index}.text, {arguments})"));
         }
         if has_own {
             function.import_probes();
