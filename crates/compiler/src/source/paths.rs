@@ -11,12 +11,20 @@ pub fn join(dir: &str, relative: &str) -> String {
             _ => parts.push(part),
         }
     }
-    let rooted = base.starts_with('/') || relative.starts_with(['/', '\\']);
-    format!("{}{}", if rooted { "/" } else { "" }, parts.join("/"))
+    let whole = if base.is_empty() { relative } else { base };
+    let root = match whole.as_bytes() {
+        // On Windows, two separators start a path on another machine.
+        [b'/' | b'\\', b'/' | b'\\', ..] if cfg!(windows) => "//",
+        [b'/' | b'\\', ..] => "/",
+        _ => "",
+    };
+    format!("{root}{}", parts.join("/"))
 }
 
 fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
+    // On Windows, `C:notes.md` leaves the set too, though it has no separator.
+    let has_drive = cfg!(windows) && matches!(path.as_bytes(), [_, b':', ..]);
+    has_drive || matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
 }
 
 /// The folder and the name of `path`.
