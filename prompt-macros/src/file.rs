@@ -41,7 +41,7 @@ fn create(home: &Path, path: &Path, code: &str) -> io::Result<()> {
     fs::create_dir_all(home)?;
     let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
     let mut earlier: Vec<(SystemTime, PathBuf)> = home.read_dir()?.flatten().filter_map(dated).collect();
-    earlier.sort();
+    earlier.sort_unstable();
     for (_, old) in earlier.iter().rev().skip(MOST_KEPT) {
         let _ = fs::remove_file(old);
     }

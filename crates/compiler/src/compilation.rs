@@ -13,6 +13,7 @@ use crate::diagnostics::Level;
 use crate::discover::Transition;
 #[cfg(feature = "tools")]
 use crate::examples::Example;
+#[cfg(feature = "tools")]
 use crate::outline::{Outline, Site, Traced};
 use crate::reply::{ReplyType, Tool};
 use crate::source::files::Memory;
@@ -98,6 +99,7 @@ pub struct Compilation {
     /// The types of `[structs]` and `[enums]`.
     pub shared_types: Vec<Type>,
     /// Where each declared struct names its fields, if outlines were asked for.
+    #[cfg(feature = "tools")]
     pub struct_fields: Vec<Vec<Site>>,
     /// For each workflow, the name of its parameter struct, unless that collides.
     pub(crate) parameter_structs: Vec<Option<String>>,
@@ -137,8 +139,10 @@ pub struct Prompt {
     #[cfg(feature = "tools")]
     pub rows: Vec<Example>,
     /// Where its names are, if that was asked for.
+    #[cfg(feature = "tools")]
     pub outline: Outline,
     /// Its program with probes, if that was asked for and it has no errors.
+    #[cfg(feature = "tools")]
     pub traced: Option<Traced>,
     /// Whether it has errors.
     pub broken: bool,
@@ -182,6 +186,7 @@ impl Compilation {
     }
 
     /// The folders that `prefix` may mean at the start of an include in `file`, in the order that they are tried.
+    #[cfg(feature = "tools")]
     pub fn include_folders(&self, file: &str, prefix: &str) -> Vec<String> {
         let is_allowed = |folder: &String| {
             let mut tops = self.include_paths.iter().chain([&self.root]);

@@ -50,6 +50,7 @@ impl Inputs {
 
     fn bound<'p>(&self, program: &'p Program) -> Result<Arguments<'p>, Error> {
         let given = Value::map(self.values.clone());
+        #[cfg(feature = "tools")]
         let given = program.owner.as_ref().map_or(given.clone(), |owner| owner.site.shape.as_rust(&given));
         let mut arguments =
             program.bind(if let Value::Map(values) = given { values } else { Vec::new() }, self.extra)?;

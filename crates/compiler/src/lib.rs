@@ -6,6 +6,10 @@
 //! `docs/architecture.md` describes the stages. Each module below imports only those above it, and a
 //! test keeps it so.
 
+// Every user builds this crate for the macro, so what only the tools or a feature need is behind a feature. Their
+// small helpers stay beside the code that they serve. rustc makes no machine code for those, and checks with `tools` find real dead code.
+#![cfg_attr(not(feature = "tools"), allow(dead_code, unused_imports, unused_variables, unused_mut))]
+
 // Files, paths, encodings and positions.
 mod source;
 
@@ -76,9 +80,11 @@ mod examples;
 // How a tool renders a program.
 mod inputs;
 // What an editor asks about a prompt.
+#[cfg(feature = "tools")]
 mod outline;
 
 // The words of the language.
+#[cfg(feature = "tools")]
 pub mod language;
 
 // Options and results.
@@ -93,26 +99,26 @@ mod driver;
 #[cfg(test)]
 mod snapshots;
 
-pub use builtins::{examples as builtin_examples, manual as builtin_manual};
 pub use compilation::{BuiltIn, Compilation, Composed, Options, Prompt, ReplyCheck};
-pub use config::OPTIONS;
-pub use contracts::{Size, Tokenizer};
 pub use diagnostics::{Code, Diagnostic, Fix, Level};
 pub use discover::Transition;
-#[cfg(feature = "tools")]
-pub use examples::{
-    Checks, EXAMPLES_FOLDER, Example, Expect, ExpectedCall, JUDGED, RECORDINGS_FOLDER, form_fields,
-    is_example_name, rust_call, sample,
-};
-pub use inputs::{Inputs, Values};
 pub use loader::Cursor;
-pub use lower::ProbeKind;
-pub use outline::{AtCursor, Link, Outline, Probe, Site, Traced, Typed};
 pub use reply::{ReplyType, Tool};
 pub use source::files::{DirEntry, Disk, Files, Memory};
 pub use source::paths::join as join_path;
 pub use source::{Place, Region};
-pub use syntax::{Class, Highlight};
+#[cfg(feature = "tools")]
+pub use {
+    builtins::{examples as builtin_examples, manual as builtin_manual},
+    config::OPTIONS,
+    contracts::{Size, Tokenizer},
+    examples::{Checks, EXAMPLES_FOLDER, Example, Expect, ExpectedCall, JUDGED, RECORDINGS_FOLDER},
+    examples::{form_fields, is_example_name, rust_call, sample},
+    inputs::{Inputs, Values},
+    lower::ProbeKind,
+    outline::{AtCursor, Link, Outline, Probe, Site, Traced, Typed},
+    syntax::{Class, Highlight},
+};
 
 /// The file that holds a set's options.
 pub const CONFIG_FILE: &str = "prompts.toml";

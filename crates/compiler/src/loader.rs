@@ -162,7 +162,7 @@ impl<'s> Loader<'s> {
             }
             Vec::new()
         });
-        entries.sort();
+        entries.sort_unstable();
         self.listings.entry(dir.to_owned()).or_insert(entries.into()).clone()
     }
 
@@ -209,7 +209,7 @@ impl<'s> Loader<'s> {
                 }
             }
         }
-        found.sort();
+        found.sort_unstable();
         found
     }
 }

@@ -21,12 +21,14 @@ mod places;
 mod print;
 mod prompt;
 mod reflect;
+#[cfg(feature = "reply")]
 mod reply;
 mod runs;
 mod set;
 mod size;
 mod structs;
 mod trimming;
+#[cfg(feature = "workflow")]
 mod workflow;
 mod writer;
 
@@ -78,9 +80,11 @@ pub fn generate_in_parts(set: &Compilation, features: Features, is_grouped: bool
         }
     }
     generator.set_items(&mut out);
+    #[cfg(feature = "workflow")]
     if features.workflow {
         generator.workflows(&mut out);
     }
+    #[cfg(feature = "reply")]
     if features.reply {
         generator.replies(&mut out);
     }

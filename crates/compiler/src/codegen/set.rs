@@ -46,6 +46,7 @@ impl Generator<'_> {
             out.line(format_args!("const _: () = {{ #[allow(dead_code)] fn untrusted<'a>(value: &'a {path}) {{ let _ = {check}; }} }};"));
         }
         self.catalog(out);
+        #[cfg(feature = "reload")]
         if self.features.reload {
             let files =
                 set.files.iter().filter_map(|(path, text)| Some(format!("({path:?}, {:?})", text.as_ref()?)));
@@ -62,7 +63,7 @@ impl Generator<'_> {
     fn catalog(&self, out: &mut String) {
         let count = self.prompts.len();
         let mut by_id: Vec<usize> = (0..count).collect();
-        by_id.sort_by_key(|index| &self.prompts[*index].program.id);
+        by_id.sort_unstable_by_key(|index| &self.prompts[*index].program.id);
         let mut fallback = "__p::None".to_owned();
         if let Some(prompt) = &self.set.fallback {
             prompt::entry(out, count, &prompt.program);
@@ -77,6 +78,7 @@ impl Generator<'_> {
             let entries = commas(by_id.into_iter().map(|index| format!("&__PROMPT_{index}")));
             out.line(format_args!("static ENTRIES: [&__p::Entry; {count}] = [{entries}];"));
             out.line(format_args!("__p::Catalog::new(&__SET, &ENTRIES, {fallback})"));
+            #[cfg(feature = "reply")]
             if self.features.reply {
                 self.setups(out);
             }

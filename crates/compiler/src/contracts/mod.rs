@@ -7,6 +7,7 @@ mod phrase;
 mod printed;
 mod sections;
 mod size;
+#[cfg(feature = "tools")]
 mod stats;
 
 use std::ops::Range;
@@ -21,6 +22,7 @@ use self::pattern::Pattern;
 use self::phrase::Phrase;
 use self::sections::Sections;
 use self::size::Path;
+#[cfg(feature = "tools")]
 pub use self::stats::Size;
 
 use crate::diagnostics::Code;

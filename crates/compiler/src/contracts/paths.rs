@@ -17,6 +17,8 @@ use super::printed::{self, Printed, Slots, Straight};
 /// Stands for a run-time value. It is a noncharacter, so no phrase holds it.
 pub(super) const VALUE: &str = "\u{FDD0}";
 const MOST_STATES: usize = 4096;
+/// The states that one walk may meet in all, which it keeps until it ends.
+const MOST_NUMBERED: usize = 1 << 17;
 /// Locals can double at each level, and under a filter each use must be followed anew.
 const MOST_LOCAL_READS: usize = 1 << 16;
 
@@ -36,7 +38,27 @@ pub(super) fn ends<S: Scanner>(
     scanner: &mut S,
     subject: &Subject<'_>,
     case: &Case<'_>,
-) -> Option<HashSet<S::State>> {
+) -> Option<Vec<S::State>> {
+    // The walk knows states only by number. Every user builds it, and so it is compiled once and not for each scanner.
+    let (mut states, mut numbers) = (vec![S::State::default()], HashMap::from([(S::State::default(), 0)]));
+    let mut feed = |from: usize, text: &str| {
+        let state = scanner.feed(&states[from], text);
+        if states.len() > MOST_NUMBERED {
+            return from;
+        }
+        *numbers.entry(state.clone()).or_insert_with(|| {
+            states.push(state);
+            states.len() - 1
+        })
+    };
+    let ends = numbered_ends(&mut feed, subject, case)?;
+    (states.len() <= MOST_NUMBERED).then(|| ends.into_iter().map(|end| states[end].clone()).collect())
+}
+
+/// Takes the number of a state and some text, and gives the number of the state after that text.
+type Feed<'f> = &'f mut dyn FnMut(usize, &str) -> usize;
+
+fn numbered_ends(scanner: Feed<'_>, subject: &Subject<'_>, case: &Case<'_>) -> Option<HashSet<usize>> {
     let mut walk = Walk {
         scanner,
         text: &subject.program.text,
@@ -79,8 +101,8 @@ fn shortest_match<S: Search>(scanner: &mut S, line: &str) -> Option<Range<usize>
 }
 
 /// With whether a message has been written.
-type State<S> = (<S as Scanner>::State, bool);
-type States<S> = HashSet<State<S>>;
+type State = (usize, bool);
+type States = HashSet<State>;
 
 /// One pass of a loop. A local's text may be printed under different filters.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -89,28 +111,28 @@ struct Pass {
     filters: Vec<&'static str>,
 }
 
-struct Walk<'w, S: Scanner> {
-    scanner: &'w mut S,
+struct Walk<'w> {
+    scanner: Feed<'w>,
     text: &'w str,
     case: &'w Case<'w>,
     /// The enclosing blocks' filters that change letters, outermost first.
     filters: Vec<FilterCall>,
     /// Where one pass of a loop's body leads from each state. Without this, nested loops would double the work.
-    iterations: HashMap<(Pass, State<S>), States<S>>,
+    iterations: HashMap<(Pass, State), States>,
     slots: Slots<'w>,
     /// Where printing each slot leads from each state, outside any filter.
-    locals: HashMap<(usize, State<S>), States<S>>,
+    locals: HashMap<(usize, State), States>,
     local_reads: usize,
 }
 
-impl<'w, S: Scanner> Walk<'w, S> {
-    fn feed(&mut self, states: &States<S>, text: &str) -> States<S> {
+impl<'w> Walk<'w> {
+    fn feed(&mut self, states: &States, text: &str) -> States {
         let mut text = text.to_owned();
         printed::apply(self.filters.iter().rev(), &mut text);
-        states.iter().map(|(state, started)| (self.scanner.feed(state, &text), *started)).collect()
+        states.iter().map(|(state, started)| ((self.scanner)(*state, &text), *started)).collect()
     }
 
-    fn nodes(&mut self, nodes: &'w [Node], mut states: States<S>) -> Option<States<S>> {
+    fn nodes(&mut self, nodes: &'w [Node], mut states: States) -> Option<States> {
         // Text and values that follow one another are fed as one, since each feed has a cost of its own.
         let mut straight = String::new();
         for node in nodes {
@@ -128,11 +150,11 @@ impl<'w, S: Scanner> Walk<'w, S> {
         Some(self.feed_any(states, &straight))
     }
 
-    fn feed_any(&mut self, states: States<S>, text: &str) -> States<S> {
+    fn feed_any(&mut self, states: States, text: &str) -> States {
         if text.is_empty() { states } else { self.feed(&states, text) }
     }
 
-    fn node(&mut self, node: &'w Node, states: States<S>) -> Option<States<S>> {
+    fn node(&mut self, node: &'w Node, states: States) -> Option<States> {
         Some(match node {
             Node::Text(from, to) => self.feed(&states, &self.text[*from..*to]),
             Node::Print(expr) => self.print(expr, states)?,
@@ -163,8 +185,7 @@ impl<'w, S: Scanner> Walk<'w, S> {
             // The block may be kept or dropped.
             Node::Priority(_, body) => self.nodes(body, states.clone())?.into_iter().chain(states).collect(),
             Node::Message(_, body) | Node::Suffix(body) => {
-                let (later, first): (States<S>, States<S>) =
-                    states.into_iter().partition(|(_, started)| *started);
+                let (later, first): (States, States) = states.into_iter().partition(|(_, started)| *started);
                 let mut states = self.feed(&later, SEPARATOR);
                 states.extend(first.into_iter().map(|(state, _)| (state, true)));
                 self.nodes(body, states)?
@@ -173,7 +194,7 @@ impl<'w, S: Scanner> Walk<'w, S> {
         })
     }
 
-    fn print(&mut self, expr: &'w Expr, states: States<S>) -> Option<States<S>> {
+    fn print(&mut self, expr: &'w Expr, states: States) -> Option<States> {
         let mut ends = HashSet::new();
         match self.slots.printed(expr, self.case) {
             Printed::Value => return Some(self.feed(&states, VALUE)),
@@ -201,7 +222,7 @@ impl<'w, S: Scanner> Walk<'w, S> {
         Some(ends)
     }
 
-    fn local(&mut self, slot: usize, value: &'w Expr, state: State<S>) -> Option<States<S>> {
+    fn local(&mut self, slot: usize, value: &'w Expr, state: State) -> Option<States> {
         let key = self.filters.is_empty().then(|| (slot, state.clone()));
         if let Some(known) = key.as_ref().and_then(|key| self.locals.get(key)) {
             return Some(known.clone());
@@ -220,9 +241,9 @@ impl<'w, S: Scanner> Walk<'w, S> {
         &mut self,
         filters: &[FilterCall],
         body: Option<&[Node]>,
-        states: States<S>,
-        walk: impl FnOnce(&mut Self, States<S>) -> Option<States<S>>,
-    ) -> Option<States<S>> {
+        states: States,
+        walk: impl FnOnce(&mut Self, States) -> Option<States>,
+    ) -> Option<States> {
         let outer = self.filters.len();
         self.filters.extend(
             filters.iter().rev().filter(|call| call.filter.row.effect == Effect::PerCharacter).cloned(),
@@ -242,9 +263,9 @@ impl<'w, S: Scanner> Walk<'w, S> {
     fn filtered_whole(
         &mut self,
         filters: &[FilterCall],
-        states: &States<S>,
+        states: &States,
         input: impl FnOnce(&mut Straight<'_, 'w>) -> Option<String>,
-    ) -> States<S> {
+    ) -> States {
         let is_known =
             |call: &FilterCall| call.constant().is_some() && call.filter.row.effect != Effect::Truncates;
         let Some(mut text) = filters
@@ -270,8 +291,8 @@ impl<'w, S: Scanner> Walk<'w, S> {
     }
 
     /// The states after one or more passes of `body`.
-    fn repeat(&mut self, node: &Node, body: &'w [Node], states: &States<S>) -> Option<States<S>> {
-        let (mut ends, mut pending): (States<S>, Vec<_>) = (HashSet::new(), states.iter().cloned().collect());
+    fn repeat(&mut self, node: &Node, body: &'w [Node], states: &States) -> Option<States> {
+        let (mut ends, mut pending): (States, Vec<_>) = (HashSet::new(), states.iter().cloned().collect());
         let pass = Pass { each: node, filters: self.filters.iter().map(|call| call.filter.id).collect() };
         while let Some(state) = pending.pop() {
             let key = (pass.clone(), state.clone());

@@ -130,7 +130,8 @@ impl Pattern {
             _ => 'é',
         };
         let mut steps: Vec<usize> = reached.into_iter().filter_map(take).collect();
-        steps.sort_unstable_by(|a, b| b.cmp(a));
+        steps.sort_unstable();
+        steps.reverse();
         steps.dedup();
         // In `a.{0,200}b`, only the latest `a` matters. Its step has the most passes left, and the highest number.
         let mut seen = HashSet::new();

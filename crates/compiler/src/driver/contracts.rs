@@ -72,6 +72,7 @@ impl Builder<'_, '_> {
 }
 
 /// Checks each prompt's `max_input_tokens`. This comes last, since another prompt may describe a tool.
+#[cfg(feature = "tokens")]
 pub(super) fn check_budgets(report: &mut Report, set: &Compilation, encoding: &str) {
     let Some(tokenizer) = Tokenizer::new(encoding) else { return };
     let count = |text: &str| tokenizer.count(text);

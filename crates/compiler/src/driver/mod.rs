@@ -3,7 +3,9 @@
 mod contracts;
 #[cfg(feature = "tools")]
 mod examples;
+#[cfg(feature = "tools")]
 mod outline;
+#[cfg(feature = "reload")]
 mod overrides;
 mod prompt;
 mod reply;
@@ -58,6 +60,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     let (found, workflows) = find(&mut loader, &config, options.only_file.as_deref());
     set.editions = match built_in {
         Some(built_in) => {
+            #[cfg(feature = "reload")]
             overrides::report_unmatched(&mut loader.report, built_in, &found.plans);
             built_in.editions.iter().map(|name| (*name).to_owned()).collect()
         }
@@ -88,6 +91,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
             set.unread_marks = untrusted::check_marks(&mut loader, &config, &set);
         }
     }
+    #[cfg(feature = "tokens")]
     contracts::check_budgets(&mut loader.report, &set, &config.tokenizer);
     if set.prompts.is_empty()
         && set.library == Default::default()
@@ -103,6 +107,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
     if let Some(check) = options.examples {
         examples::add(&mut loader, &mut set, check);
     }
+    #[cfg(feature = "tools")]
     if options.outlines {
         set.struct_fields = outline::struct_fields(&loader.sources, &config);
     }

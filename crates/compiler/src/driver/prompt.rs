@@ -6,8 +6,10 @@ use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
 use prompt_core::{Role, Value, limits, names};
 
+#[cfg(feature = "reload")]
+use super::overrides;
 use super::reply::Call;
-use super::{overrides, signature, untrusted};
+use super::{signature, untrusted};
 use crate::compilation::{BuiltIn, Composed, Options, Prompt};
 use crate::config::Config;
 use crate::diagnostics::{Code, Problem, Report, Reported};
@@ -185,6 +187,7 @@ impl<'b, 's> Builder<'b, 's> {
             self.check_contracts(plan, &program, &contracts, &editions, &variants, &pieces);
         }
         self.check_apis(plan, &call, &program);
+        #[cfg(feature = "reload")]
         if let Some(built) = built
             && is_sound
         {
@@ -210,9 +213,11 @@ impl<'b, 's> Builder<'b, 's> {
             variants.clear();
         }
         self.loader.report.prompt = None;
+        #[cfg(feature = "tools")]
         let traced = (self.options.traces && !broken)
             .then(|| self.traced(plan, &editions, &signature, &program, front))
             .flatten();
+        #[cfg(feature = "tools")]
         let outline = self.outline(plan, &documents, &mut variables, notes.types.unwrap_or_default());
         let file = self.loader.sources.path(plan.file.unwrap_or(plan.span)).to_owned();
         let mut sources = std::mem::take(&mut variables.sources);
@@ -232,7 +237,9 @@ impl<'b, 's> Builder<'b, 's> {
             examples: Vec::new(),
             #[cfg(feature = "tools")]
             rows: Vec::new(),
+            #[cfg(feature = "tools")]
             outline,
+            #[cfg(feature = "tools")]
             traced,
             broken,
             collides,

@@ -14,6 +14,7 @@ use crate::config::Config;
 use crate::diagnostics::Code;
 use crate::diagnostics::{Help, Problem, Report};
 use crate::discover::plan::{Kind, Plan};
+#[cfg(feature = "reload")]
 use crate::driver::overrides;
 use crate::expand::Document;
 use crate::infer;
@@ -77,6 +78,7 @@ pub(super) fn declared(
             );
         }
     }
+    #[cfg(feature = "reload")]
     if let Some(built) = built {
         variables.owner.clone_from(&built.owner);
         all = overrides::as_built(all, &built.variables, plan, config);
@@ -198,7 +200,7 @@ fn keep_untrusted(
     declarations: &mut [Declaration],
 ) {
     let mut partials: Vec<&Rc<Document>> = variables.partials.values().collect();
-    partials.sort_by_key(|partial| partial.body);
+    partials.sort_unstable_by_key(|partial| partial.body);
     for written in partials.into_iter().filter_map(|partial| partial.frontmatter.get("variables")) {
         if own::is_owner(written) {
             let theirs =

@@ -1,7 +1,7 @@
 //! Ways to write `untrusted` that would protect nothing. Each is an error.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use prompt_core::names;
 use prompt_core::program::own::Site;
@@ -96,8 +96,8 @@ pub(super) fn check_marks(loader: &mut Loader<'_>, config: &Config, set: &Compil
 }
 
 /// For each Rust type that a prompt takes, the fields, methods, variants and keys that are read from it at any depth.
-fn names_read(set: &Compilation) -> HashMap<String, BTreeSet<String>> {
-    let read: RefCell<HashMap<String, BTreeSet<String>>> = RefCell::default();
+fn names_read(set: &Compilation) -> HashMap<String, Vec<String>> {
+    let read: RefCell<HashMap<String, Vec<String>>> = RefCell::default();
     for program in set.prompts.iter().chain(&set.fallback).map(|prompt| &prompt.program) {
         let usage = Usage::of(program);
         for field in &program.variables {
@@ -115,5 +115,10 @@ fn names_read(set: &Compilation) -> HashMap<String, BTreeSet<String>> {
             });
         }
     }
-    read.into_inner()
+    let mut read = read.into_inner();
+    for names in read.values_mut() {
+        names.sort_unstable();
+        names.dedup();
+    }
+    read
 }

@@ -1,5 +1,6 @@
 //! YAML, JSON and TOML as one tree that keeps order, spelling and positions.
 
+#[cfg(feature = "tools")]
 pub(crate) mod editing;
 pub(crate) mod frontmatter;
 pub(crate) mod json;

@@ -56,7 +56,7 @@ impl Converter<'_> {
                 value: self.value(value, depth)?,
             });
         }
-        entries.sort_by_key(|entry| entry.key_span);
+        entries.sort_unstable_by_key(|entry| entry.key_span);
         Ok(Kind::Map(entries))
     }
 

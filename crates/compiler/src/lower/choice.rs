@@ -1,7 +1,5 @@
 //! Values that are one of several: `a if c else b`, `a or b` and `a and b`.
 
-use std::collections::BTreeSet;
-
 use prompt_core::Value;
 use prompt_core::program::Expr;
 use prompt_core::program::own::{OwnType, View, Want};
@@ -135,12 +133,12 @@ fn common_type(a: &Type, b: &Type, trust: Trust) -> Option<Type> {
                     path,
                     site: Default::default(),
                     is_untrusted: a.is_untrusted || b.is_untrusted,
-                    untrusted_fields: [&a.untrusted_fields[..], &b.untrusted_fields]
-                        .concat()
-                        .into_iter()
-                        .collect::<BTreeSet<String>>()
-                        .into_iter()
-                        .collect(),
+                    untrusted_fields: {
+                        let mut both = [&a.untrusted_fields[..], &b.untrusted_fields].concat();
+                        both.sort_unstable();
+                        both.dedup();
+                        both
+                    },
                 }
                 .into(),
             )

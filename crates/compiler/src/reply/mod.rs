@@ -1,6 +1,7 @@
 //! Reply types, tools and the settings of requests, from frontmatter and `prompts.toml` alike.
 
 mod declared;
+#[cfg(feature = "tools")]
 mod own;
 mod request;
 
@@ -90,8 +91,12 @@ impl TypeReader<'_, '_> {
         let ty = ty.filter(|_| self.loader.report.error_since(start).is_none())?;
         let found = own_path(&ty)
             .map(|path| {
-                own::schema(&ty)
-                    .map_or(ReplyType::Own(path), |json| ReplyType::Schema { json, is_declared: false })
+                // Only the tools read the user's source.
+                #[cfg(feature = "tools")]
+                if let Some(json) = own::schema(&ty) {
+                    return ReplyType::Schema { json, is_declared: false };
+                }
+                ReplyType::Own(path)
             })
             .or_else(|| Some(ReplyType::Schema { json: declared::schema(&ty)?, is_declared: true }));
         if found.is_none() {

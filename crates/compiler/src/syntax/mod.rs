@@ -8,6 +8,7 @@ mod advice;
 mod blocks;
 mod expression;
 mod handlebars;
+#[cfg(feature = "tools")]
 mod highlight;
 mod jinja;
 mod operand;
@@ -18,7 +19,9 @@ mod tree;
 mod typing;
 mod whitespace;
 
+#[cfg(feature = "tools")]
 pub use self::highlight::{Class, Highlight};
+#[cfg(feature = "tools")]
 pub(crate) use self::highlight::{highlights, tags};
 pub(crate) use self::jinja::{BLOCKS, OTHER_TAGS};
 pub(crate) use self::tokens::LITERAL_HELP;

@@ -264,6 +264,7 @@ impl<'s> Scanner<'s, '_> {
     fn statement(&mut self, at: usize) -> usize {
         let before = Marker::of(self.source.as_bytes().get(at + 2));
         let from = at + 2 + before.width();
+        #[cfg(feature = "tools")]
         self.note_cursor(at, from, true);
         let opens = jinja::block_name(first_word(&self.source[from..]));
         let (tokens, after, end) = match self.tokens(from, "%}") {
@@ -330,6 +331,7 @@ impl<'s> Scanner<'s, '_> {
             return from + 2;
         }
         if !rest.starts_with('!') {
+            #[cfg(feature = "tools")]
             self.note_cursor(at, from + usize::from(rest.starts_with('{')), false);
         }
         if rest.starts_with(['!', '>']) {

@@ -55,7 +55,7 @@ pub(super) fn order(
         step.deps.sort_unstable();
         step.deps.dedup();
     }
-    steps.sort_by_key(|(position, _)| *position);
+    steps.sort_unstable_by_key(|(position, _)| *position);
     steps.into_iter().map(|(_, step)| step).collect()
 }
 

@@ -6,6 +6,7 @@ pub mod lazy;
 mod nodes;
 mod own;
 mod scope;
+#[cfg(feature = "tools")]
 mod serde_form;
 
 use self::bind::Arguments;

@@ -38,9 +38,11 @@ impl Machine<'_> {
                     }
                 }
                 Node::Filter(filters, body) => {
+                    #[cfg(feature = "tools")]
                     let probes = self.chat.probes();
                     let inner = self.region(body, scope);
                     scope.with_calls(filters, |calls| {
+                        #[cfg(feature = "tools")]
                         self.chat.filter_probes(probes, start, &self.out.buffer[start..], calls);
                         inner.filter(self.out, calls, edges)
                     });
@@ -68,6 +70,9 @@ impl Machine<'_> {
                     self.chat.close_block(self.out.position());
                 }
                 Node::Cache => self.chat.cache(start),
+                #[cfg(not(feature = "tools"))]
+                Node::Probe(_) => {}
+                #[cfg(feature = "tools")]
                 Node::Probe(probe) => {
                     scope.run.reached.borrow_mut().insert(*probe);
                     self.chat.probe(start, *probe);

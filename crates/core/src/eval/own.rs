@@ -8,7 +8,9 @@ use super::lazy::{Lazy, Position, Redeem, Task, Tree};
 use super::scope::Scope;
 use crate::names::is_same_in_any_case;
 use crate::program::own::{Access, Function, OwnOp, VariantPattern, View, Want};
-use crate::program::shape::{Layout, Shape};
+#[cfg(feature = "tools")]
+use crate::program::shape::Layout;
+use crate::program::shape::Shape;
 use crate::value::Object;
 use crate::value::operation::{Op, range};
 use crate::value::scalar::{AsScalar as _, Scalar};
@@ -37,7 +39,10 @@ impl Scope<'_> {
         if let OwnOp::Call(function) = &access.op {
             return Cow::Owned(self.call(access, function, &operands));
         }
+        #[cfg_attr(not(feature = "tools"), expect(unused_mut))]
         let mut value = operands.remove(0);
+        // Only the tools read the user's source, and so know a shape.
+        #[cfg(feature = "tools")]
         if access.site.shape.is_known() {
             match access.op {
                 OwnOp::Serialize => value = Cow::Owned(access.site.shape.as_serde(&value)),

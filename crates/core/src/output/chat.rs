@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::filters::table::REVERSE_TEXT;
-use crate::filters::{Call, Effect};
+#[cfg(feature = "tools")]
+use crate::filters::{Call, Effect, table::REVERSE_TEXT};
 use crate::output::writer::Writer;
 use crate::value::scalar::Scalar;
 use crate::{Attachment, Media, Message, Role};
@@ -201,6 +201,7 @@ impl<'m> Chat<'m> {
     /// Moves the probes after the first `count` to where they will be once `filters` have run on `text`, which is at `start`.
     ///
     /// Most filters keep the order of the text, so a place goes to the end of what the text before it becomes.
+    #[cfg(feature = "tools")]
     pub fn filter_probes(&mut self, count: usize, start: usize, text: &str, filters: &[Call<'_>]) {
         const MOST_WORK: usize = 32 << 20;
         let Some(marks) = self.marks.as_mut().filter(|marks| marks.probes.len() > count) else { return };

@@ -65,11 +65,6 @@ impl Generator<'_> {
         out.line("_ => __p::reply::Setup::new(__p::None, __p::Vec::new()) }))");
     }
 
-    /// Whether an edition of `prompt` has a request with types of its own.
-    pub(super) fn has_typed_view(&self, prompt: &Prompt) -> bool {
-        self.features.reply && (prompt.reply.is_some() || !self.set.tools.is_empty())
-    }
-
     fn setup_of(&self, index: usize, prompt: &Prompt) -> Option<String> {
         if !self.has_typed_view(prompt) && prompt.settings == Settings::default() {
             return None;
