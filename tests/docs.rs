@@ -77,7 +77,7 @@ fn explain_has_the_same_text_as_the_manual() {
 
 #[test]
 fn the_list_of_built_ins_is_current() {
-    let head = "# Built-ins\n\nA filter or a test is also a Handlebars helper and a method. In the examples, `users` is a list of two\nstructs whose `name` is `ann` and `bo`, and `sizes` maps `a` to 1.\n\n";
+    let head = "# Built-ins\n\nA filter or a test is also a Handlebars helper and a method. In the examples, `users` is a list of two\nstructs whose `name` is `ann` and `bo`, and `sizes` maps `a` to 1. On [your own types](own-types.md), a method such as `.len()` is Rust's own.\n\n";
     let page = head.to_owned() + &prompt_compiler::builtin_manual();
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         fs::write("docs/built-ins.md", &page).unwrap();

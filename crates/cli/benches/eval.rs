@@ -1,4 +1,4 @@
-//! `promptc eval`: its rate against a model that takes 100 ms, and how a replay grows. It needs GNU time.
+//! `promptc eval`: its rate against a model that takes 100 ms, and how a replay grows. It needs GNU time. Run it with `--profile release`, which is what users install.
 
 #[path = "../tests/cli/model.rs"]
 mod model;

@@ -18,7 +18,7 @@ pub(super) static ROWS: &[Builtin] = &[
                 Param { names: &["value", "default_value"], kind: ParamKind::Value, default: None },
                 Param { names: &["boolean"], kind: ParamKind::Flag, default: Some(Constant::Flag(false)) },
             ],
-            doc: "Gives `value` for an absent input, and with `true` for any false one.",
+            doc: "Replaces a missing value. `default(x, true)` also replaces false values.",
             example: ["{{ 'a' | default('b') }}", "a"],
         },
     },

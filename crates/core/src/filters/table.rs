@@ -52,7 +52,7 @@ table! {
         signature: Signature {
             names: &["title"],
             params: &[],
-            doc: "Capitalizes each word. Whitespace and ASCII punctuation part words.",
+            doc: "Capitalizes each word. Whitespace and ASCII punctuation separate words.",
             example: ["{{ 'fix-IT now' | title }}", "Fix-It Now"],
         },
         escapes: false,
