@@ -132,15 +132,40 @@ pub fn fill<const N: usize>(buffer: String, text: &str, places: [usize; N], valu
     out.finish()
 }
 
-/// The same for a long text. Copying is then nearly all of the work, so the optimiser need not unroll each prompt.
-#[inline(never)]
+/// The same for a long text, where copying is nearly all of the work. Only the cutting is inlined, and that folds
+/// to constants. So the optimiser has little to do for each prompt.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn fill_long<const N: usize>(
     buffer: String,
     text: &str,
     places: [usize; N],
     values: [&str; N],
 ) -> String {
-    fill(buffer, text, places, values)
+    let (mut pieces, mut from) = ([""; N], 0);
+    for at in 0..N {
+        pieces[at] = &text[from..places[at]];
+        from = places[at];
+    }
+    interleave(buffer, text.len(), &pieces, &values, &text[from..])
+}
+
+/// Appends each of `pieces` with its value, and then `last`. Without the values, they have `size` bytes.
+#[inline(never)]
+fn interleave<const N: usize>(
+    buffer: String,
+    size: usize,
+    pieces: &[&str; N],
+    values: &[&str; N],
+    last: &str,
+) -> String {
+    let mut out = Writer::new(buffer);
+    out.reserve(size + sum(&values.map(str::len)));
+    for at in 0..N {
+        out.push(pieces[at]);
+        out.push(values[at]);
+    }
+    out.push(last);
+    out.finish()
 }
 
 #[inline]

@@ -36,3 +36,19 @@ fn render_into_needs_no_more_room_than_the_text() {
     let mut buffer = String::with_capacity(prompt.render().len());
     assert_eq!(measure(|| prompt.render_into(&mut buffer)).count_total, 0);
 }
+
+#[test]
+fn a_long_flat_prompt_is_whole_and_allocates_once() {
+    mod set {
+        prompt_runtime::prompts!("tests/fixtures/long");
+    }
+    let (prompt, mut text) = (set::Long { first: "é", second: "" }, String::new());
+    assert_eq!(allocation_counter::measure(|| text = prompt.render()).count_total, 1);
+    assert_eq!(
+        text,
+        include_str!("../fixtures/long/long.md")
+            .trim_end()
+            .replace("{{ first }}", "é")
+            .replace("{{ second }}", "")
+    );
+}

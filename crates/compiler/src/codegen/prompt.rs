@@ -14,7 +14,7 @@ use super::writer::{FMT, Writer as _};
 use crate::compilation::Prompt;
 use crate::naming;
 
-/// A flat prompt with more bytes of text than this is no quicker for being inlined.
+/// A flat prompt with more bytes of text than this gains too little from being inlined to be worth the build time.
 const LONGEST_INLINED: usize = 1024;
 
 impl Generator<'_> {
