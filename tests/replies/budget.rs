@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use prompt_compiler::{Inputs, Memory, compile};
 use prompt_runtime::reply::__private::Setup;
-use prompt_runtime::reply::{Counter, Request};
-use prompt_runtime::{Api, Message, Prompt as _, Role, ToolCall};
+use prompt_runtime::reply::{CatalogExt as _, Counter, Request};
+use prompt_runtime::{Api, Message, Prompt as _, Role, ToolCall, Value};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
@@ -72,6 +72,25 @@ fn blocks_go_by_priority_and_a_function_runs_once_for_each() {
     let mut request = request.max_input_tokens(38);
     assert_eq!(request.fit().unwrap().history, history);
     assert!(request.messages()[1].content.contains("best"));
+}
+
+#[test]
+fn the_catalog_and_an_override_are_fitted_too() {
+    let docs = [words(30), words(31)];
+    let prompt = set::Answer { docs: &docs.each_ref().map(String::as_str), question: "Why?", room: 99 };
+    let dropped = prompt.request().fit().unwrap();
+    let values = [("docs", Value::from(docs.clone())), ("question", "Why?".into()), ("room", 99.into())];
+    assert_eq!(
+        (dropped.blocks.len(), set::catalog().request("answer", values).unwrap().fit().unwrap()),
+        (1, dropped)
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    let text = "{% for doc in docs %}{% priority loop.index %}{{ doc }}{% endpriority %}{% endfor %}{{ question | limit(room) }}";
+    std::fs::write(folder.path().join("answer.md"), text).unwrap();
+    let handle = set::overrides(folder.path());
+    assert_eq!(handle.reload().changed, ["answer"]);
+    assert_eq!(handle.request(&prompt).fit().unwrap().blocks, docs[..1]);
 }
 
 #[test]
