@@ -245,6 +245,7 @@ impl Report {
 
 /// A model's text must not move a terminal's cursor, or pass for a line of the report.
 fn one_line(text: &str) -> String {
+    let text = text.lines().map(str::trim).collect::<Vec<&str>>().join(" ");
     let shown = text
         .chars()
         .take(LONGEST_QUOTE)
@@ -300,7 +301,11 @@ impl fmt::Display for Comparison {
         write!(f, "{}: {} fixed, {} broken, {p}", self.verdict, self.fixed.len(), self.broken.len())?;
         match self.cases_needed {
             Some(count) if self.p >= 1.0 && self.fixed.len() == self.broken.len() => {
-                write!(f, "; about {count} cases would show even a small difference")
+                write!(
+                    f,
+                    "; about {count} cases would show a difference of {} in the score",
+                    statistics::SMALL_DIFFERENCE
+                )
             }
             Some(count) => write!(f, "; about {count} cases would settle it"),
             None => Ok(()),

@@ -9,7 +9,7 @@ pub const SIGNIFICANCE: f64 = 0.05;
 /// The chance of finding a real difference, for which more cases are advised.
 const POWER: f64 = 0.8;
 /// Where two prompts score the same, the advice is for finding a difference of this size.
-const SMALL_DIFFERENCE: f64 = 0.05;
+pub const SMALL_DIFFERENCE: f64 = 0.05;
 
 fn quantile(probability: f64) -> f64 {
     Normal::standard().inverse_cdf(probability)

@@ -71,7 +71,9 @@ fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
                 .unwrap_or(once);
             let is_unedited = name == "git HEAD" && rows.get(first).is_some_and(|row| row.report == report);
             if report.score().is_some() && !is_unedited {
-                rows.push(Row { label: format!("{name} · {} ({})", recorded.model, recorded.api), report });
+                let has_one_api = models.iter().all(|other| other.api == recorded.api);
+                let api = if has_one_api { String::new() } else { format!(" ({})", recorded.api) };
+                rows.push(Row { label: format!("{name} · {}{api}", recorded.model), report });
             }
         }
     }

@@ -627,11 +627,11 @@ test("Evals plots the recorded scores, and shows each changed reply as text", as
   await tab("Messages");
   await tab("Evals");
   await shows("better: 6 fixed, 0 broken, p = 0.031", "#verdict");
-  const track = page.getByRole("img", { name: "default · m (openai): 0.75 (0.41 to 0.93)" });
+  const track = page.getByRole("img", { name: "default · m: 0.75 (0.41 to 0.93)" });
   const [whole, point] = [await track.boundingBox(), await track.locator(".point").boundingBox()];
   assert.ok(Math.abs(point.x + point.width / 2 - whole.x - 0.75 * whole.width) < 2);
   assert.ok((await page.locator("td.removed").first().textContent()).startsWith(HTML));
   assert.equal(await page.locator("#view img, #view b").count(), 0);
-  await field("Baseline").selectOption("default · m (openai)");
+  await field("Baseline").selectOption("default · m");
   await shows("unclear: 0 fixed", "#verdict");
 });
