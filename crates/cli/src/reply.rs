@@ -27,7 +27,11 @@ pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, S
     let filled = &arguments.prompt;
     let set = render::open(&filled.set, true)?;
     let Chosen { prompt, inputs } = render::choose(&set, filled, flags)?;
-    let history: Vec<Message> = list(arguments.history.as_deref(), "messages")?;
+    let example = prompt.examples.iter().find(|example| Some(&example.name) == filled.example.as_ref());
+    let history: Vec<Message> = match (&arguments.history, example) {
+        (None, Some(example)) => example.history.clone(),
+        (path, _) => list(path.as_deref(), "messages")?,
+    };
     let tools: Vec<RuntimeTool> = list(arguments.tools.as_deref(), "tools")?;
     let request = request_of(&set.compiled, prompt, &inputs)?.history(history).with_runtime_tools(tools);
     let mut request = arguments.max_input_tokens.into_iter().fold(request, Request::max_input_tokens);

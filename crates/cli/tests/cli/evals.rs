@@ -138,6 +138,7 @@ fn a_judge_sees_the_case_and_the_answer() {
     });
     let found = report(&dir, &format!("{} --api-model small", model.flags));
     assert_eq!([&found["passed"], &found["failed"], &found["errors"]], [1, 1, 1], "{found}");
+    assert!(run(&dir, "request . p --api openai --example good").1.contains("assistant"));
     assert_eq!(found["unreached"], json!(["p.md:1: no case reaches the body of `{% if loud %}`"]));
 }
 
