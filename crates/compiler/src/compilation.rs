@@ -33,13 +33,13 @@ pub struct Options {
     /// The caller brings it, since a macro can ask rustc and so spare every build the tables.
     pub to_nfc: Option<fn(&str) -> String>,
 
-    /// Gives each prompt its [`Outline`], for an editor.
+    /// Gives each prompt its outline, for an editor.
     pub outlines: bool,
     /// Makes each outline say what can be named there.
     pub cursor: Option<crate::loader::Cursor>,
     /// The source of the crate that holds the set. Fingerprints and generated code must not depend on it.
     pub rust: Option<Arc<dyn prompt_core::program::shape::RustTypes>>,
-    /// Gives each prompt its [`Traced`] program.
+    /// Gives each prompt its traced program.
     pub traces: bool,
     /// Reads and checks `_examples`, with this to say what is wrong with a reply.
     pub examples: Option<ReplyCheck>,

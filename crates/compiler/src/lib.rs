@@ -7,8 +7,11 @@
 //! test keeps it so.
 
 // Every user builds this crate for the macro, so what only the tools or a feature need is behind a feature. Their
-// small helpers stay beside the code that they serve. rustc makes no machine code for those, and checks with `tools` find real dead code.
-#![cfg_attr(not(feature = "tools"), allow(dead_code, unused_imports, unused_variables, unused_mut))]
+// small helpers stay beside the code that they serve. rustc makes no machine code for those, and checks with all features find real dead code.
+#![cfg_attr(
+    not(all(feature = "tools", feature = "tokens")),
+    allow(dead_code, unused_imports, unused_variables, unused_mut)
+)]
 
 // Files, paths, encodings and positions.
 mod source;

@@ -7,6 +7,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, 
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
 
@@ -611,7 +612,7 @@ test("Run sends the prompt only when asked, and shows the reply as text", async 
 
 test("Evals plots the recorded scores, and shows each changed reply as text", async (t) => {
   const model = createServer(async (request, response) => {
-    const isOld = (await Array.fromAsync(request)).join("").includes("Old");
+    const isOld = (await text(request)).includes("Old");
     response.writeHead(200, { "Content-Type": "application/json" });
     response.end(JSON.stringify({ choices: [{ message: { content: isOld ? HTML : "yes" }, finish_reason: "stop" }] }));
   }).listen(0, "127.0.0.1");
@@ -627,9 +628,13 @@ test("Evals plots the recorded scores, and shows each changed reply as text", as
   await tab("Messages");
   await tab("Evals");
   await shows("better: 6 fixed, 0 broken, p = 0.031", "#verdict");
-  const track = page.getByRole("img", { name: "default · m: 0.75 (0.41 to 0.93)" });
-  const [whole, point] = [await track.boundingBox(), await track.locator(".point").boundingBox()];
-  assert.ok(Math.abs(point.x + point.width / 2 - whole.x - 0.75 * whole.width) < 2);
+  await page.getByRole("img", { name: "default · m: 0.75 (0.41 to 0.93)" }).waitFor();
+  // One evaluation, since the page may draw the plot again at any time.
+  const share = await page.evaluate(() => {
+    const [whole, point] = [".track", ".point"].map((selector) => document.querySelector(selector).getBoundingClientRect());
+    return (point.x + point.width / 2 - whole.x) / whole.width;
+  });
+  assert.ok(Math.abs(share - 0.75) < 0.01, String(share));
   assert.ok((await page.locator("td.removed").first().textContent()).startsWith(HTML));
   assert.equal(await page.locator("#view img, #view b").count(), 0);
   await field("Baseline").selectOption("default · m");

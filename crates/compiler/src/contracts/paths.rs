@@ -223,7 +223,7 @@ impl<'w> Walk<'w> {
     }
 
     fn local(&mut self, slot: usize, value: &'w Expr, state: State) -> Option<States> {
-        let key = self.filters.is_empty().then(|| (slot, state.clone()));
+        let key = self.filters.is_empty().then_some((slot, state));
         if let Some(known) = key.as_ref().and_then(|key| self.locals.get(key)) {
             return Some(known.clone());
         }
@@ -295,12 +295,12 @@ impl<'w> Walk<'w> {
         let (mut ends, mut pending): (States, Vec<_>) = (HashSet::new(), states.iter().cloned().collect());
         let pass = Pass { each: node, filters: self.filters.iter().map(|call| call.filter.id).collect() };
         while let Some(state) = pending.pop() {
-            let key = (pass.clone(), state.clone());
+            let key = (pass.clone(), state);
             if !self.iterations.contains_key(&key) {
                 let next = self.nodes(body, HashSet::from([state]))?;
                 self.iterations.insert(key.clone(), next);
             }
-            pending.extend(self.iterations[&key].iter().filter(|next| ends.insert((*next).clone())).cloned());
+            pending.extend(self.iterations[&key].iter().filter(|next| ends.insert(**next)).copied());
             if ends.len() > MOST_STATES {
                 return None;
             }
