@@ -198,8 +198,7 @@ impl Caller {
     #[doc(hidden)]
     pub fn post<T, P, C>(&self, request: &Request<T, P, C>) -> Result<Post, Error> {
         let sent = self.with_model(request);
-        let (fitted, dropped) = sent.fitted().map_err(refused)?;
-        let body = fitted.body(self.api).map_err(refused)?;
+        let (body, dropped) = sent.fitted_body(self.api).map_err(refused)?;
         Ok(Post {
             api: self.api,
             model: sent.model_name().map(str::to_owned),
@@ -228,8 +227,7 @@ impl Caller {
     ) -> Result<Response<Answer<T, C>>, Error> {
         let (mut usage, mut requests) = (Usage::default(), 0);
         loop {
-            let (fitted, dropped) = request.fitted().map_err(refused)?;
-            let body = fitted.body(self.api).map_err(refused)?;
+            let (body, dropped) = request.fitted_body(self.api).map_err(refused)?;
             let mut parser = request.parser();
             let on_text = show.as_mut().map(|show| {
                 |text: &str| {

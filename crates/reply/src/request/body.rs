@@ -6,7 +6,7 @@ use prompt_core::{Api, Message, Role, Value, names};
 use prompt_provider::{SchemaMode, body, is_tool_name};
 use prompt_schema::Schema;
 
-use super::{Origin, Request, RequestError};
+use super::{Dropped, Origin, Request, RequestError};
 use crate::compiled::Compiled;
 use crate::parser::{Stop, json_parser};
 use crate::setup::Tool;
@@ -16,8 +16,16 @@ impl<T, P, C> Request<T, P, C> {
     ///
     /// Under `max_input_tokens`, the body holds what [`fit`](Self::fit) would keep. Call that first to learn what goes.
     pub fn body(&self, api: Api) -> Result<String, RequestError> {
-        let (fitted, _) = self.fitted()?;
-        fitted.write(api).map_err(|cause| RequestError { api: Some(api), is_too_long: false, cause })
+        Ok(self.fitted_body(api)?.0)
+    }
+
+    /// The same, with what was dropped to fit.
+    #[doc(hidden)]
+    pub fn fitted_body(&self, api: Api) -> Result<(String, Dropped), RequestError> {
+        let (fitted, dropped) = self.fitted()?;
+        let body =
+            fitted.write(api).map_err(|cause| RequestError { api: Some(api), is_too_long: false, cause })?;
+        Ok((body, dropped))
     }
 
     /// A hash of all but the values and the history: the prompt's fingerprint, the settings, the tools and the schema.

@@ -78,8 +78,7 @@ impl<T, P, C> Request<T, P, C> {
     }
 
     /// As `fit`, on a copy if anything has to go.
-    #[doc(hidden)]
-    pub fn fitted(&self) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
+    pub(super) fn fitted(&self) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
         let Some(cuts) = self.cuts()? else { return Ok((Cow::Borrowed(self), Dropped::default())) };
         let mut copy = self.clone();
         let dropped = copy.remove(&cuts);
