@@ -56,7 +56,7 @@ fn log_dropped(dropped: &Dropped) {
 /// The request that the generated code would make of `inputs`.
 pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Outcome<Printed> {
     let program = &prompt.program;
-    let offered = set.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name));
+    let offered = set.tools_of(prompt);
     let tools = offered
         .map(|tool| Ok(Tool::new(tool.name.clone(), description(set, tool, inputs)?, schema(&tool.params)?)));
     let setup = Setup::new(prompt.reply.as_ref().map(schema).transpose()?, tools.collect::<Outcome<_>>()?)

@@ -180,6 +180,11 @@ pub struct Composed {
 }
 
 impl Compilation {
+    /// The tools that the requests of `prompt` offer, in the set's order.
+    pub fn tools_of<'c>(&'c self, prompt: &'c Prompt) -> impl Iterator<Item = &'c Tool> {
+        self.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name))
+    }
+
     /// Whether anything stops the build.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)

@@ -45,7 +45,7 @@ impl Side<'_> {
 
     /// A score for some other text than the program's would mislead.
     fn require_exact(&self) -> Result<(), String> {
-        let offered = self.set.tools.iter().filter(|tool| self.prompt.settings.tools.contains(&tool.name));
+        let offered = self.set.tools_of(self.prompt);
         let describing = offered.filter_map(|tool| {
             self.set.prompts.iter().find(|prompt| Some(&prompt.program.id) == tool.prompt.as_ref())
         });

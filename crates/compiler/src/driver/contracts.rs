@@ -77,12 +77,11 @@ pub(super) fn check_budgets(report: &mut Report, set: &Compilation, encoding: &s
     let Some(tokenizer) = Tokenizer::new(encoding) else { return };
     let count = |text: &str| tokenizer.count(text);
     // The schema of the user's own type is known only at run time.
-    let schema =
-        |ty: &ReplyType| if let ReplyType::Schema { json, .. } = ty { json.to_json() } else { String::new() };
+    let schema = |ty: &ReplyType| ty.json().map(|json| json.to_json()).unwrap_or_default();
     for prompt in &set.prompts {
         let (program, settings) = (&prompt.program, &prompt.settings);
         let Some((most, [file, setting])) = settings.max_input_tokens.zip(prompt.budget) else { continue };
-        let offered = set.tools.iter().filter(|tool| settings.tools.contains(&tool.name));
+        let offered = set.tools_of(prompt);
         let tools: usize =
             offered.map(|tool| tool_size(&tool.name, &tool.description, &schema(&tool.params), count)).sum();
         let reply = prompt.reply.as_ref().filter(|_| settings.schema == SchemaMode::Strict);

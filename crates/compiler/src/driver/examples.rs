@@ -47,7 +47,7 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
             continue;
         };
         let (prompt, mut found, mut sites) = (&set.prompts[position], Vec::new(), Vec::new());
-        let offered = set.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name));
+        let offered = set.tools_of(prompt);
         let subject = Subject::new(&prompt.program.variables, prompt.reply.as_ref(), offered);
         let mut add = |report: &mut Report, written: Written| {
             if !prompt.broken && !written.is_malformed {
