@@ -5,6 +5,7 @@
 // The samples define types that they only partly use.
 #![allow(dead_code)]
 
+mod calling;
 mod documented;
 
 use std::fs;

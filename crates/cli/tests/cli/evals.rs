@@ -296,3 +296,19 @@ fn the_sample_set_replays_with_no_key() {
     assert!(output.status.success(), "{output:?}");
     insta::assert_snapshot!(String::from_utf8(output.stdout).unwrap());
 }
+
+#[test]
+fn released_recordings_are_found_on_every_api() {
+    let set = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/compat/709bff7/prompts");
+    for api in ["openai", "openai-responses", "anthropic", "gemini", "openai-compatible"] {
+        let flags = format!("eval . --offline --api {api} --against-edition brief --format json");
+        let output = command(set.as_ref(), &flags).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let printed: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let figures = |report: &Value| json!([report["id"], report["passed"], report["against"]["fixed"]]);
+        assert_eq!(
+            printed["prompts"].as_array().unwrap().iter().map(figures).collect::<Value>(),
+            json!([["answer", 1, 0], ["help", 2, 0], ["review", 3, 2]])
+        );
+    }
+}
