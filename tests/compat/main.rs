@@ -58,9 +58,13 @@ fn the_macro_gives_the_released_output() {
     assert_released_output(&rebuilt::output());
 }
 
-fn compile(files: &Json) -> prompt_compiler::Compilation {
+fn compile_unchecked(files: &Json) -> prompt_compiler::Compilation {
     let files = files.as_object().unwrap().iter().map(|(path, text)| (path, text.as_str().unwrap()));
-    let set = prompt_compiler::compile(&files.collect::<Memory>(), &Options::default());
+    prompt_compiler::compile(&files.collect::<Memory>(), &Options::default())
+}
+
+fn compile(files: &Json) -> prompt_compiler::Compilation {
+    let set = compile_unchecked(files);
     assert!(!set.has_errors(), "{:#?}", set.diagnostics);
     set
 }
@@ -72,6 +76,12 @@ fn cases(lines: &str) -> impl Iterator<Item = Json> {
 #[test]
 fn prompts_keep_their_fingerprints_types_and_text() {
     for case in cases(include_str!("fed1c6a/prompts.jsonl")) {
+        // The release let this block cut off the closing quote of an untrusted value.
+        if case["files"].to_string().contains("{% filter limit(4000) %}{{ u | tojson }}") {
+            let found = compile_unchecked(&case["files"]).diagnostics;
+            assert!(found.iter().any(|each| each.code.as_str() == "unescaped-untrusted"), "{case}");
+            continue;
+        }
         let set = compile(&case["files"]);
         let program = &set.prompts[0].program;
         let fingerprints = program.bodies.iter().map(|body| body.fingerprint.as_str());

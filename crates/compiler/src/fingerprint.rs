@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::fmt::Write as _;
 
 use prompt_core::Value;
-use prompt_core::filters::table::ESCAPE_TAGS;
+use prompt_core::filters::table::GUARDS;
 
 use prompt_core::program::own::{OwnOp, View};
 use prompt_core::program::types::{Field, Type};
@@ -194,7 +194,7 @@ impl<'p> Printer<'p, '_> {
                 operand(of),
                 self.stored_type(of).map(respelt_keys).unwrap_or_default()
             ),
-            Expr::Filter(of, filters) if filters.iter().all(|call| *call.filter == ESCAPE_TAGS) => {
+            Expr::Filter(of, filters) if filters.iter().all(|call| GUARDS.contains(&call.filter)) => {
                 self.expr(of)
             }
             Expr::Filter(of, filters) => format!("{} | {}", operand(of), self.filters(filters)),
@@ -294,10 +294,9 @@ impl<'p> Printer<'p, '_> {
                 call.arguments[..=last].iter().map(|argument| self.expr(argument)).collect();
             format!("{}({})", call.filter.name(), arguments.join(", "))
         };
-        // That one is a part of `json`, which follows from a variable's type and not from the template.
         calls
             .iter()
-            .filter(|call| *call.filter != ESCAPE_TAGS)
+            .filter(|call| !GUARDS.contains(&call.filter))
             .map(spell)
             .collect::<Vec<String>>()
             .join(" | ")

@@ -1,7 +1,7 @@
 //! Rules about where things stand in a resolved template, which hold whatever its types.
 
 pub(crate) mod caching;
-pub(crate) mod escaping;
+pub(crate) mod delimiters;
 mod fences;
 mod marker;
 mod messages;

@@ -65,7 +65,7 @@ impl Lowerer<'_> {
             Operation::Reverse if !value.ty.is_text() => return self.reverse(&value, span),
             Operation::Reverse => {
                 self.require_present(&value, span);
-                (filtered(*boxed, FilterCall::bare(&REVERSE_TEXT)), value.trust.filtered(false))
+                (filtered(*boxed, FilterCall::bare(&REVERSE_TEXT)), value.trust.changed())
             }
             Operation::Json if value.is_test_only => return self.printable(&value, span).map(|()| value),
             Operation::Json => {
@@ -73,7 +73,7 @@ impl Lowerer<'_> {
                 let is_trusted = value.trust == Trust::Trusted;
                 (
                     if is_trusted { json } else { filtered(json, FilterCall::bare(&ESCAPE_TAGS)) },
-                    value.trust.filtered(true),
+                    value.trust.after(&QUOTE),
                 )
             }
             Operation::Join => {
@@ -85,7 +85,7 @@ impl Lowerer<'_> {
                 self.printable(&value, span)?;
                 let trust = arguments.iter().map(|argument| argument.trust).fold(value.trust, Trust::max);
                 let arguments = arguments.into_iter().map(|argument| argument.expr).collect();
-                (filtered(*boxed, FilterCall { filter, arguments }), trust.filtered(filter.row.escapes))
+                (filtered(*boxed, FilterCall { filter, arguments }), trust.after(filter))
             }
         };
         self.spend(folding_cost(&expr), call.span)?;
@@ -251,7 +251,7 @@ fn json(value: Expr, indent: Expr) -> Expr {
     }
 }
 
-fn filtered(expr: Expr, call: FilterCall) -> Expr {
+pub(super) fn filtered(expr: Expr, call: FilterCall) -> Expr {
     if let Expr::Filter(input, mut calls) = expr {
         calls.push(call);
         Expr::Filter(input, calls)

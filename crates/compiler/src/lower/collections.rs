@@ -151,6 +151,6 @@ fn projected(whole: &Typed, each: Typed) -> Typed {
 /// A cut can undo an escape, as any filter can.
 fn part_of_text(text: &Typed, op: Op, mut operands: Vec<Expr>) -> Typed {
     operands.insert(0, text.expr.clone());
-    let trust = text.trust.filtered(false);
+    let trust = text.trust.changed();
     text.computed(Expr::Apply(op, operands), text_type(trust), trust)
 }

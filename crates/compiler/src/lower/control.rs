@@ -34,7 +34,9 @@ impl Lowerer<'_> {
         // One for each test, and then one for `else`.
         let mut outcomes: Vec<Outcome> = Vec::new();
         let all = branches.iter().map(|branch| (Some(&branch.test), &branch.body[..]));
+        let start = self.output.delimiters.clone();
         for (at, (test, body)) in all.chain([(None, otherwise)]).enumerate() {
+            let earlier_branches = std::mem::replace(&mut self.output.delimiters, start.clone());
             let before = self.prefix.position();
             let probe = match (form, test) {
                 (IfForm::Match(whens), _) if at < whens.len() => self.probe(whens[at], ProbeKind::Branch),
@@ -51,6 +53,7 @@ impl Lowerer<'_> {
             let shown = test.as_ref().map_or_else(|_| vec![EVERYTHING], |test| test.when_true.clone());
             let mut outcome = self.assuming(shown, |lowerer| lowerer.branch(body, merges));
             outcome.nodes.splice(0..0, probe);
+            self.output.join(earlier_branches.filter(|_| at > 0));
             let test = test.unwrap_or(Test::UNKNOWN);
             self.present.extend(test.when_false);
             let is_open = outcomes.len() == tests.len();
@@ -100,10 +103,13 @@ impl Lowerer<'_> {
                 test.as_ref().map_or_else(|_| vec![EVERYTHING], |test| test.when_true.clone())
             }),
         );
+        let start = self.output.delimiters.clone();
         let mut body = self.assuming(shown, |lowerer| lowerer.nodes(&each.body));
         body.splice(0..0, self.probe(each.list.span, ProbeKind::Branch));
         self.loops.pop();
+        let after_body = std::mem::replace(&mut self.output.delimiters, start);
         let mut otherwise = self.nodes(&each.otherwise);
+        self.output.join(after_body);
         if !each.otherwise.is_empty() {
             otherwise.splice(0..0, self.probe(each.list.span, ProbeKind::Otherwise));
         }

@@ -13,7 +13,7 @@ use prompt_core::value::scalar::{AsScalar as _, Scalar};
 use prompt_core::{Value, limits};
 
 use super::Lowerer;
-use super::typed::{Trust, Typed, text_type};
+use super::typed::{Typed, text_type};
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::resolve::{self, Merge};
 use crate::source::Span;
@@ -168,11 +168,16 @@ impl Lowerer<'_> {
 
     /// The text of `nodes`, as a value.
     pub(super) fn capture(&mut self, nodes: &[resolve::Node], span: Span) -> Checked<Typed> {
-        let (before, reads, prints) = (self.prefix.position(), self.volatile_reads, self.untrusted_prints);
-        let (outer, escaping) = (self.captured.replace(Trust::Trusted), self.in_escaping_block.take());
+        let (expr, trust) = self.kept(|lowerer| lowerer.block(nodes, span));
+        Ok(Typed { trust, ..Typed::new(expr?, text_type(trust)) })
+    }
+
+    /// The expression that gives the text of `nodes`.
+    pub(super) fn block(&mut self, nodes: &[resolve::Node], span: Span) -> Checked<Expr> {
+        let (before, reads) = (self.prefix.position(), self.volatile_reads);
+        let outer = std::mem::replace(&mut self.is_in_value, true);
         let nodes = self.nodes(nodes);
-        let trust = std::mem::replace(&mut self.captured, outer).unwrap_or(Trust::Trusted);
-        (self.in_escaping_block, self.untrusted_prints) = (escaping, prints);
+        self.is_in_value = outer;
         self.prefix.rewind(before);
         if self.volatile_reads > reads {
             self.read_volatile(span);
@@ -192,8 +197,7 @@ impl Lowerer<'_> {
             other => self.text.fixed(std::slice::from_ref(other)),
         };
         let text: Option<String> = nodes.iter().map(fixed).collect();
-        let expr = text.map_or(Expr::Block(nodes), |text| Expr::Const(text.into()));
-        Ok(Typed { trust, ..Typed::new(expr, text_type(trust)) })
+        Ok(text.map_or(Expr::Block(nodes), |text| Expr::Const(text.into())))
     }
 }
 

@@ -9,6 +9,7 @@ mod choice;
 mod collections;
 mod control;
 mod errors;
+mod escapes;
 mod expr;
 mod guards;
 mod locals;
@@ -20,21 +21,19 @@ mod text;
 mod trace;
 mod typed;
 
-use std::collections::HashSet;
-
 use prompt_core::Role;
 use prompt_core::program::types::Field;
 use prompt_core::program::{Expr, Node};
 
 use self::control::Pass;
+use self::escapes::Output;
 use self::locals::Locals;
 use self::text::append;
 pub(crate) use self::text::{Pieces, TextPool};
 pub(crate) use self::trace::Notes;
 pub use self::trace::ProbeKind;
-use self::typed::{Trust, Typed};
+use self::typed::Typed;
 use crate::checks::caching::Prefix;
-use crate::checks::escaping;
 use crate::diagnostics::{Report, Reported};
 use crate::resolve;
 use crate::source::{Sources, Span};
@@ -72,21 +71,15 @@ pub(crate) struct Lowerer<'l> {
     locals: Locals,
     /// The value that the latest method was called on.
     receiver: Typed,
-
-    /// While text is kept as a value, the least trusted of what it has printed.
-    captured: Option<Trust>,
+    output: Output,
+    /// Whether the nodes are those of an `Expr::Block`.
+    is_in_value: bool,
     /// How often a volatile value has been read.
     volatile_reads: usize,
     /// The include tags that lead here.
     chain: Vec<Span>,
     /// The optionals that the enclosing tests show to be present.
     present: Vec<Expr>,
-    /// Whether the outermost filter block ends by escaping its content.
-    in_escaping_block: Option<bool>,
-    /// How many placeholders so far have printed untrusted text, escaped or not.
-    untrusted_prints: usize,
-    /// The places of those placeholders, and of the last filter of each block that holds one.
-    untrusted: HashSet<Span>,
     prefix: Prefix,
     /// What filters on literals have taken so far, and the error once that passes the limit.
     folded_bytes: usize,
@@ -112,13 +105,11 @@ impl<'l> Lowerer<'l> {
             loops: Vec::new(),
             locals: Locals::default(),
             receiver: Typed::absent(),
-            captured: None,
+            output: Output::default(),
+            is_in_value: false,
             volatile_reads: 0,
             chain: Vec::new(),
             present: Vec::new(),
-            in_escaping_block: None,
-            untrusted_prints: 0,
-            untrusted: HashSet::new(),
             prefix: Prefix::default(),
             folded_bytes: 0,
             too_large: None,
@@ -135,7 +126,11 @@ impl<'l> Lowerer<'l> {
     ) -> Vec<Node> {
         self.model = model;
         self.locals = Locals::default();
+        let follows_delimiters = self.signature.fields.iter().any(|field| field.ty.has_untrusted())
+            || [body].into_iter().chain(suffix).any(escapes::has_delimiting_filter);
+        self.output = Output::new(follows_delimiters);
         let mut nodes = if has_messages { text::without_text(self.nodes(body)) } else { self.trimmed(body) };
+        self.output = Output::new(follows_delimiters);
         if let Some(suffix) = suffix.map(|suffix| self.trimmed(suffix)) {
             let is_user = |node: &Node| matches!(node, Node::Message(Role::User, _));
             match nodes.iter_mut().rev().find(|node| node.contains(&is_user)) {
@@ -145,10 +140,6 @@ impl<'l> Lowerer<'l> {
             }
         }
         std::mem::take(&mut self.prefix).finish(self.sources, self.report);
-        let untrusted = std::mem::take(&mut self.untrusted);
-        for written in [body].into_iter().chain(suffix) {
-            escaping::check(written, &untrusted, self.sources, self.report);
-        }
         nodes
     }
 
@@ -164,15 +155,17 @@ impl<'l> Lowerer<'l> {
     }
 
     fn extend(&mut self, nodes: &[resolve::Node], out: &mut Vec<Node>) {
-        for node in nodes {
+        for (at, node) in nodes.iter().enumerate() {
             self.probe_piece(node, out);
+            let precedes_quote = matches!(nodes.get(at + 1), Some(resolve::Node::Text(next)) if self.sources.text(*next).starts_with('"'));
             match node {
                 resolve::Node::Text(span) => {
                     self.prefix.text(span.range().len());
+                    self.output.read(self.sources.text(*span));
                     append(out, self.text.piece(*span, self.sources.text(*span)));
                 }
                 // A placeholder with an error is left out, so that the rest is still checked.
-                resolve::Node::Print(expr) => _ = self.print(expr, out),
+                resolve::Node::Print(expr) => _ = self.print(expr, precedes_quote, out),
                 resolve::Node::If { branches, otherwise, merges, form } => {
                     self.branches(branches, otherwise, merges, form, out)
                 }
@@ -181,8 +174,11 @@ impl<'l> Lowerer<'l> {
                     _ = self.exhaustive(*span, subject, patterns, *is_open, out)
                 }
                 resolve::Node::For(each) => self.each(each, out),
-                resolve::Node::Filter { calls, body } => out.push(self.filter_block(calls, body)),
+                resolve::Node::Filter { calls, body } => {
+                    out.push(self.filter_block(calls, body, precedes_quote))
+                }
                 resolve::Node::Message { role, body, .. } => {
+                    self.output = Output::new(self.output.delimiters.is_some());
                     out.push(Node::Message(*role, self.trimmed(body)))
                 }
                 resolve::Node::Cache(_) => {
@@ -194,7 +190,10 @@ impl<'l> Lowerer<'l> {
                     out.push(Node::Priority(self.priority(level), vec![Node::History]))
                 }
                 resolve::Node::Priority { level, body, .. } => {
-                    out.push(Node::Priority(self.priority(level), self.nodes(body)))
+                    // The block may be dropped.
+                    let without = self.output.delimiters.clone();
+                    out.push(Node::Priority(self.priority(level), self.nodes(body)));
+                    self.output.join(without);
                 }
                 resolve::Node::Media(media) => out.extend(self.media(media)),
                 resolve::Node::Included { tag, indent, body } => {

@@ -7,8 +7,11 @@ use prompt_core::filters::table::{
 use prompt_core::program::own::Want;
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, FilterCall, Node};
+use prompt_core::value::scalar::AsScalar as _;
 
 use super::Lowerer;
+use super::builtins::filtered;
+use super::escapes::{Printed, last_call};
 use super::text::append;
 use super::typed::{Trust, Typed};
 use crate::builtins::{self, Operation};
@@ -16,8 +19,22 @@ use crate::diagnostics::{Checked, Code, Problem};
 use crate::resolve::{self, Call};
 use crate::source::Span;
 
+const ESCAPE_LAST: &str = "move `fence`, `xml` or `json` to the end, since a later filter could undo it";
+
 impl Lowerer<'_> {
-    pub(super) fn print(&mut self, expr: &resolve::Expr, out: &mut Vec<Node>) -> Checked<()> {
+    /// `precedes_quote` says whether the template goes on with a double quote.
+    pub(super) fn print(
+        &mut self,
+        expr: &resolve::Expr,
+        precedes_quote: bool,
+        out: &mut Vec<Node>,
+    ) -> Checked<()> {
+        // Such text goes straight to the output, so each of its values is checked where it stands.
+        if let resolve::ExprKind::Block(nodes) = &expr.kind {
+            let text = self.block(nodes, expr.span)?;
+            self.write(text, out);
+            return Ok(());
+        }
         let value = self.expr(expr)?;
         if value.ty.is_media() {
             return self.mismatch(
@@ -29,17 +46,10 @@ impl Lowerer<'_> {
         }
         let value = self.single(value, Want::Printable, expr.span);
         self.printable(&value, expr.span)?;
-        let trust =
-            if self.in_escaping_block == Some(true) { value.trust.filtered(true) } else { value.trust };
-        if let Some(captured) = &mut self.captured {
-            *captured = trust.max(*captured);
-        } else if trust == Trust::Unescaped {
+        if value.trust == Trust::Unescaped && !self.output.is_kept {
             let written = self.sources.text(expr.span);
             let (message, help) = if has_filter_after_escape(&value.expr) {
-                (
-                    format!("`{written}` changes untrusted text after it is escaped"),
-                    "move `fence`, `xml` or `json` to the end, since a later filter could undo it",
-                )
+                (format!("`{written}` changes untrusted text after it is escaped"), ESCAPE_LAST)
             } else {
                 (
                     format!("`{written}` prints untrusted text unescaped"),
@@ -48,11 +58,15 @@ impl Lowerer<'_> {
             };
             self.fail_about(&value, Problem::new(Code::UnescapedUntrusted, expr.span, message, help));
         }
-        if value.trust != Trust::Trusted {
-            self.untrusted_prints += 1;
-            self.untrusted.insert(expr.span);
+        if let Some(fixed) = value.expr.constant() {
+            self.output.read(&fixed.scalar().printed());
+            self.write(value.expr, out);
+            return Ok(());
         }
-        self.write(value.expr, out);
+        let printed =
+            Printed { trust: value.trust, span: expr.span, last_filter: last_call(expr), precedes_quote };
+        let guards = self.place(&printed);
+        self.write(guards.into_iter().fold(value.expr, filtered), out);
         Ok(())
     }
 
@@ -111,20 +125,30 @@ impl Lowerer<'_> {
         self.mismatch(value, span, "printed", &help)
     }
 
-    pub(super) fn filter_block(&mut self, calls: &[Call], body: &[resolve::Node]) -> Node {
-        let mut filters: Vec<FilterCall> =
-            calls.iter().filter_map(|call| self.block_filter(call).ok()).collect();
-        let outer = self.in_escaping_block;
-        self.in_escaping_block.get_or_insert(filters.last().is_some_and(|last| last.filter.row.escapes));
-        let untrusted_before = self.untrusted_prints;
-        let body = self.nodes(body);
-        self.in_escaping_block = outer;
-        if self.untrusted_prints > untrusted_before {
-            self.untrusted.extend(calls.last().map(|call| call.span));
-            if filters.last().is_some_and(|last| *last.filter == QUOTE) {
-                filters.push(FilterCall::bare(&ESCAPE_TAGS));
-            }
+    pub(super) fn filter_block(
+        &mut self,
+        calls: &[Call],
+        body: &[resolve::Node],
+        precedes_quote: bool,
+    ) -> Node {
+        let written: Vec<(FilterCall, Span)> =
+            calls.iter().filter_map(|call| Some((self.block_filter(call).ok()?, call.span))).collect();
+        let Some(first_escape) = written.iter().position(|(call, _)| call.filter.row.escapes) else {
+            let body = self.filtered_body(&written, body);
+            return Node::Filter(written.into_iter().map(|(call, _)| call).collect(), body);
+        };
+        let (body, inner) = self.kept(|lowerer| lowerer.filtered_body(&written[..first_escape], body));
+        let (mut filters, spans): (Vec<FilterCall>, Vec<Span>) = written.into_iter().unzip();
+        let trust = filters[first_escape..].iter().fold(inner, |trust, call| trust.after(call.filter));
+        let span = spans[spans.len() - 1];
+        if trust == Trust::Unescaped && !self.output.is_kept {
+            let message = "this changes untrusted text after it is escaped";
+            self.fail(Problem::new(Code::UnescapedUntrusted, span, message, ESCAPE_LAST));
         }
+        if matches!(trust, Trust::Escaped(escapes) if escapes.json) {
+            filters.push(FilterCall::bare(&ESCAPE_TAGS));
+        }
+        filters.extend(self.place(&Printed { trust, span, last_filter: calls.last(), precedes_quote }));
         Node::Filter(filters, body)
     }
 

@@ -38,7 +38,7 @@ impl Lowerer<'_> {
 
     /// Text that is kept as a value has no place of its own in the output, and a probe would keep it from folding.
     pub(super) fn probe_piece(&mut self, node: &resolve::Node, out: &mut Vec<Node>) {
-        if self.notes.probes.is_none() || self.captured.is_some() {
+        if self.notes.probes.is_none() || self.is_in_value {
             return;
         }
         let piece = match node {

@@ -1,6 +1,8 @@
 //! An expression with all that checking knows of it.
 
 use prompt_core::Value;
+use prompt_core::filters::TextFilter;
+use prompt_core::filters::table::{FENCE, QUOTE, XML};
 use prompt_core::program::Expr;
 use prompt_core::program::types::{IntType, Type};
 
@@ -20,13 +22,22 @@ pub(super) struct Typed {
     pub is_test_only: bool,
 }
 
-/// Whether a value holds untrusted text. Where two values meet, the greater applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Whether a value holds untrusted text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Trust {
+    #[default]
     Trusted,
-    /// It can be printed as it is, but any other filter could undo that.
-    Escaped,
+    /// It can be printed where its escapes suit the delimiters, but another filter could undo them.
+    Escaped(Escapes),
     Unescaped,
+}
+
+/// The escapes that were the last filter of the untrusted parts of a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Escapes {
+    pub xml: bool,
+    pub json: bool,
+    pub fence: bool,
 }
 
 impl Trust {
@@ -40,13 +51,29 @@ impl Trust {
         if ty.contains(&is_untrusted) { Self::Unescaped } else { Self::Trusted }
     }
 
-    /// After a filter, which `escapes` or does not.
-    pub fn filtered(self, escapes: bool) -> Self {
-        match self {
-            Self::Trusted => Self::Trusted,
-            Self::Escaped | Self::Unescaped if escapes => Self::Escaped,
-            Self::Escaped | Self::Unescaped => Self::Unescaped,
+    /// The trust of a text that may hold both.
+    pub fn max(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Trusted, only) | (only, Self::Trusted) => only,
+            (Self::Escaped(a), Self::Escaped(b)) => Self::Escaped(Escapes {
+                xml: a.xml || b.xml,
+                json: a.json || b.json,
+                fence: a.fence || b.fence,
+            }),
+            _ => Self::Unescaped,
         }
+    }
+
+    /// After a change that may undo an escape.
+    pub fn changed(self) -> Self {
+        if self == Self::Trusted { self } else { Self::Unescaped }
+    }
+
+    pub fn after(self, filter: &TextFilter) -> Self {
+        if self == Self::Trusted || !filter.row.escapes {
+            return self.changed();
+        }
+        Self::Escaped(Escapes { xml: *filter == XML, json: *filter == QUOTE, fence: *filter == FENCE })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod compose;
 mod differential;
+mod escapes;
 mod files;
 mod language;
 mod limits;
@@ -34,6 +35,10 @@ fn found(set: &Compilation) -> Vec<String> {
 
 fn codes(files: &[(&str, &str)]) -> Vec<&'static str> {
     compile(files).diagnostics.iter().map(|d| d.code.as_str()).collect()
+}
+
+fn errors(files: &[(&str, &str)]) -> Vec<&'static str> {
+    compile(files).diagnostics.iter().filter(|each| each.is_error).map(|each| each.code.as_str()).collect()
 }
 
 fn messages(set: &Compilation, values: &Json) -> Vec<Message> {

@@ -3,7 +3,7 @@
 use prompt_core::program::Variant;
 use serde_json::json;
 
-use crate::{codes, compile, render, text};
+use crate::{codes, compile, errors, render, text};
 
 #[test]
 fn locals_differ_by_case_and_variables_do_not() {
@@ -67,10 +67,6 @@ fn a_number_keeps_its_spelling_where_text_is_wanted() {
     assert_eq!(Some(&program.read_argument("b", list.into())), values.get("b"));
 }
 
-fn errors(files: &[(&str, &str)]) -> Vec<&'static str> {
-    compile(files).diagnostics.iter().filter(|each| each.is_error).map(|each| each.code.as_str()).collect()
-}
-
 #[test]
 fn untrusted_in_the_wrong_place_or_spelling_is_an_error() {
     for front in [
@@ -113,42 +109,4 @@ fn untrusted_in_the_wrong_place_or_spelling_is_an_error() {
         );
         assert_eq!(errors(&[("p.md", &template)]), ["type-mismatch"]);
     }
-}
-
-#[test]
-fn an_untrusted_value_cannot_close_what_the_template_opened() {
-    let file = |body: &str| format!("---\nvariables: {{a: untrusted}}\n---\n{body}");
-    for body in [
-        "```\n{{ a | xml }}\n```",
-        "~~~html\n<p>\n{% if a %}{{ a | xml }}{% endif %}\n~~~",
-        "{% if a %}\n```a\n{% else %}\n```b\n{% endif %}\n{{ a | xml }}\n```",
-        "```\n{% filter xml %}{{ a }}{% endfilter %}\n```",
-        "{% set b = a | xml %}```\n{{ b }}\n```",
-        "{% macro m() %}{{ a | xml }}{% endmacro %}```\n{{ m() }}\n```",
-        "```\nText.\n{{ a | fence }}\n```",
-        "<p title='It's {{ a | xml }}'>",
-        "Log: ```\n{{ a | xml }}\n```",
-        "> ```\n> {{ a | xml }}\n> ```",
-        "'''\n{{ a | xml }}\n'''",
-        "<a>'{{ a | xml }}'</a>",
-        "<a t='1 {{ a | xml }}'>",
-        "<a t='one\ntwo {{ a | xml }}'>",
-        "Say '{{ a | json }}'.",
-        "Run `{{ a | xml }}`.",
-    ] {
-        assert_eq!(errors(&[("p.md", &file(body))]), ["unescaped-untrusted"], "{body}");
-    }
-    for body in [
-        "Log: ```\nx\n```\n{{ a | xml }}",
-        "Use ``` for code.\n{{ a | xml }}",
-        "```\nx\n```\n{{ a | xml }}",
-        "```json\n{{ a | json }}\n```",
-        "The users' 'own' `x`, in the '90s: {{ a | xml }}",
-    ] {
-        assert_eq!(codes(&[("p.md", &file(body))]), [""; 0], "{body}");
-    }
-    for body in ["{{ a | json }}", "{{ a | trim | json(2) }}", "{% filter json %}{{ a }}{% endfilter %}"] {
-        assert_eq!(text(&[("p.md", &file(body))], json!({"a": "</p>"})), r#""<\/p>""#, "{body}");
-    }
-    assert_eq!(text(&[("p.md", "{{ a | json }}")], json!({"a": "</p>"})), r#""</p>""#);
 }

@@ -144,7 +144,7 @@ table! {
         growth: Growth::Copying(|text, [prefix, ..]| prefix.size() * text.lines().count()),
         apply: text::indent_partial,
     };
-        /// What `fixed` does to a number that has been printed.
+    /// What `fixed` does to a number that has been printed.
     FIXED = Row {
         signature: Signature {
             names: &["fixed"],
@@ -157,7 +157,7 @@ table! {
         growth: Growth::Copying(|text, [decimals, ..]| text.len() + decimals.count() + 1),
         apply: text::fixed,
     };
-/// `reverse` on text.
+    /// `reverse` on text.
     REVERSE_TEXT = Row {
         signature: Signature {
             names: &["reverse"],
@@ -183,8 +183,47 @@ table! {
         growth: Growth::Copying(|text, [width, ..]| text.len() * (1 + width.count())),
         apply: text::json_lines,
     };
+    /// What `fence` adds for untrusted text inside tags. `names` has a space between names, or is empty for any tag.
+    ESCAPE_CLOSING_TAGS = Row {
+        signature: Signature {
+            names: &["fence"],
+            params: &[Param { names: &["names"], kind: ParamKind::Text, default: None }],
+            doc: "Writes `</name` as `<\\/name`.",
+            example: ["{{ 'a' | fence }}", "```\na\n```"],
+        },
+        escapes: true,
+        effect: Effect::KeepsWords,
+        growth: Growth::Copying(|text, _| text.len() / 2),
+        apply: text::escape_closing_tags,
+    };
+    /// What `xml` adds for untrusted text inside quotes, where a last backslash would escape the closing one.
+    ESCAPE_LAST_BACKSLASH = Row {
+        signature: Signature {
+            names: &["xml"],
+            params: &[],
+            doc: "Writes a backslash that ends the text as `&#92;`.",
+            example: ["{{ 'a' | xml }}", "a"],
+        },
+        escapes: true,
+        effect: Effect::KeepsWords,
+        growth: Growth::InPlace(|_, _| "&#92;".len()),
+        apply: text::escape_last_backslash,
+    };
+    /// What `json` adds for untrusted text where the template has written the quotes itself.
+    INSIDE_QUOTES = Row {
+        signature: Signature {
+            names: &["json"],
+            params: &[],
+            doc: "Makes JSON the content of a JSON string.",
+            example: ["{{ 'a' | json }}", "\"a\""],
+        },
+        escapes: true,
+        effect: Effect::KeepsWords,
+        growth: Growth::Copying(|text, _| 2 + 5 * text::count(text, text::needs_json_escape)),
+        apply: text::inside_quotes,
+    };
     /// What `json` adds for untrusted text, so that the text can close no tag.
-ESCAPE_TAGS = Row {
+    ESCAPE_TAGS = Row {
         signature: Signature {
             names: &["json"],
             params: &[],
@@ -210,6 +249,10 @@ ESCAPE_TAGS = Row {
         apply: text::quote,
     };
 }
+
+/// The filters that the compiler adds to an escape. They follow from a variable's type, and not from the template.
+pub static GUARDS: [&TextFilter; 4] =
+    [&ESCAPE_TAGS, &ESCAPE_CLOSING_TAGS, &ESCAPE_LAST_BACKSLASH, &INSIDE_QUOTES];
 
 const fn limit(apply: fn(&mut String, usize, &super::Arguments<'_>)) -> Row {
     const LENGTH: ParamKind = ParamKind::Length { least: super::truncate::TRUNCATED.len() + 1 };

@@ -114,6 +114,40 @@ pub(super) fn escape_tags(out: &mut String, start: usize, _: &Arguments<'_>) {
     rewrite(out, start, |rest| rest.starts_with(b"</"), |out, _| out.push_str("<\\"));
 }
 
+/// A model reads a tag in any case, and with spaces in it, so those spellings are escaped too.
+pub(super) fn escape_closing_tags(out: &mut String, start: usize, [names, ..]: &Arguments<'_>) {
+    let names = names.text().unwrap_or_default();
+    let closes = |rest: &[u8]| {
+        let Some(rest) = rest.strip_prefix(b"<").and_then(|rest| rest.trim_ascii_start().strip_prefix(b"/"))
+        else {
+            return false;
+        };
+        let rest = rest.trim_ascii_start();
+        names.split(' ').any(|name| {
+            let ends_name = name.is_empty() || !rest.get(name.len()).is_some_and(u8::is_ascii_alphanumeric);
+            ends_name
+                && rest.get(..name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name.as_bytes()))
+        })
+    };
+    rewrite(out, start, closes, |out, _| out.push_str("<\\"));
+}
+
+/// Whitespace after the backslash does not count, since a block may trim it.
+pub(super) fn escape_last_backslash(out: &mut String, start: usize, _: &Arguments<'_>) {
+    if let Some(before) = out[start..].trim_end().strip_suffix('\\') {
+        let at = start + before.len();
+        out.replace_range(at..=at, "&#92;");
+    }
+}
+
+pub(super) fn inside_quotes(out: &mut String, start: usize, arguments: &Arguments<'_>) {
+    if !out[start..].starts_with('"') {
+        quote(out, start, arguments);
+    }
+    out.pop();
+    out.drain(start..out.len().min(start + 1));
+}
+
 pub(super) fn quote(out: &mut String, start: usize, _: &Arguments<'_>) {
     rewrite(out, start, |rest| needs_json_escape(rest[0]), push_json_escape);
     out.insert(start, '"');
