@@ -45,8 +45,8 @@ pub(crate) fn redacted(error: Error, secrets: &[String], messages: &[Message]) -
 
 /// Takes the key out of a message that will be stored, in case a server has echoed it.
 pub(crate) fn remove_secrets(message: &mut Message, secrets: &[String]) {
-    // A shorter value is a stand-in such as `none`, which a reply may well have as a word.
-    const SHORTEST_KEY: usize = 7;
+    // A shorter value is a placeholder such as `anything`, which a reply may well have as a word.
+    const SHORTEST_KEY: usize = 16;
     // Echoes repeat the text, and matter only to a conversation that goes on.
     message.echoes.clear();
     for text in message.tool_calls.iter_mut().map(|call| &mut call.arguments).chain([&mut message.content]) {

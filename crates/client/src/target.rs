@@ -1,5 +1,7 @@
 //! Where a request goes, and which key goes with it.
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use percent_encoding::percent_decode_str;
 use prompt_provider::Endpoint;
 use reqwest::Url;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
@@ -67,7 +69,15 @@ impl Target {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
-        let secrets = key.into_iter().chain(caller.headers.iter().map(|(_, value)| value.clone())).collect();
+        // A server may quote a token without the scheme before it, as in `Bearer`.
+        let given = caller
+            .headers
+            .iter()
+            .flat_map(|(_, value)| [value, value.rsplit(' ').next().unwrap_or_default()]);
+        let mut secrets: Vec<String> =
+            key.into_iter().chain(given.map(str::to_owned)).chain(secrets_in(url)).collect();
+        // One secret may be a part of another.
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Ok(Self { url: url.clone(), headers, endpoint, secrets })
     }
 
@@ -79,6 +89,21 @@ impl Target {
         let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
         host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
     }
+}
+
+/// The user, the password and the query's values, in each spelling that a server is sent or may decode.
+fn secrets_in(url: &Url) -> Vec<String> {
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let (user, password) = (url.username(), url.password().unwrap_or_default());
+    let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
+    let written =
+        pairs.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value)).chain([user, password]);
+    let mut secrets: Vec<String> = written.flat_map(|text| [text.to_owned(), decoded(text)]).collect();
+    secrets.extend(url.query_pairs().map(|(_, value)| value.into_owned()));
+    if !(user.is_empty() && password.is_empty()) {
+        secrets.push(BASE64_STANDARD.encode(format!("{}:{}", decoded(user), decoded(password))));
+    }
+    secrets
 }
 
 #[cfg(test)]
@@ -102,6 +127,26 @@ mod tests {
             !key(Some("http://api.anthropic.com/v1"))
                 && !key(Some("https://api.anthropic.com.example.com/v1"))
         );
+    }
+
+    #[test]
+    fn no_secret_of_the_url_or_a_header_is_left_in_an_error() {
+        let url = "http://user1:pass%2Fword@127.0.0.1:1/v1?key=made%2Bup+key&bare-token";
+        let caller = Caller::new(Api::OpenAi).url(url).header("x-auth", "Token made-up-token");
+        let target = Target::in_environment(&caller, Some("m"), false, |_| None).unwrap();
+        for quoted in [
+            "user1",
+            "pass%2Fword",
+            "pass/word",
+            "dXNlcjE6cGFzcy93b3Jk",
+            "made%2Bup+key",
+            "made+up key",
+            "bare-token",
+            "made-up-token",
+        ] {
+            let error = Error::new(ErrorKind::BadRequest, format!("No <{quoted}>"));
+            assert_eq!(crate::redact::redacted(error, target.secrets(), &[]).message(), "No <…>");
+        }
     }
 
     #[test]

@@ -106,10 +106,14 @@ fn text_is_sent_as_written_a_drop_is_reported_and_an_echoed_key_is_not_kept() {
     let rows = format!("note,more,expect\n1.50,,null\n\" a \",{},null\nkey,,null", "word ".repeat(30));
     let dir = folder(&[CONFIG, ("p.md", prompt), ("_examples/p.tsv", &rows.replace(',', "\t"))]);
     let model = Model::start(|body| {
-        says(if body.contains("[1.50]") || body.contains("[ a ]") { "null\n" } else { "Bearer sk-made-up" })
+        says(if body.contains("[1.50]") || body.contains("[ a ]") {
+            "null\n"
+        } else {
+            "Bearer sk-made-up-0123456789"
+        })
     });
     let output = command(dir.path(), &format!("eval . {}", model.flags))
-        .env("PROMPTC_API_KEY", "sk-made-up")
+        .env("PROMPTC_API_KEY", "sk-made-up-0123456789")
         .output()
         .unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
@@ -117,7 +121,11 @@ fn text_is_sent_as_written_a_drop_is_reported_and_an_echoed_key_is_not_kept() {
         ["2 passed", "in 1 of the cases", "said: Bearer …"].iter().all(|part| printed.contains(part)),
         "{printed}"
     );
-    assert!(recordings(&dir).iter().all(|path| !fs::read_to_string(path).unwrap().contains("sk-made-up")));
+    assert!(
+        recordings(&dir)
+            .iter()
+            .all(|path| !fs::read_to_string(path).unwrap().contains("sk-made-up-0123456789"))
+    );
 }
 
 #[test]
