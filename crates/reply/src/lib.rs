@@ -22,6 +22,7 @@ mod parser;
 mod partial;
 mod position;
 mod prose;
+mod reasoning;
 mod request;
 mod scan;
 #[allow(missing_docs)]

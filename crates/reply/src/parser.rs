@@ -11,6 +11,7 @@ use crate::fit::Fitted;
 use crate::follow::Follower;
 use crate::partial::Partial;
 use crate::prose::peeled;
+use crate::reasoning::{Lead, reply_in};
 use crate::scan::Scanner;
 
 const MOST_BYTES: usize = 16 << 20;
@@ -77,6 +78,7 @@ pub struct Parser<T, P> {
     split: Vec<u8>,
     /// What no more of the reply can mend.
     refusal: Option<Error>,
+    lead: Lead,
     scanner: Scanner,
     follower: Follower<P>,
 }
@@ -103,6 +105,7 @@ impl<T, P: Partial + Default> Parser<T, P> {
             text: String::new(),
             split: Vec::new(),
             refusal: None,
+            lead: Lead::default(),
             scanner: Scanner::default(),
             follower: Follower::default(),
         }
@@ -132,7 +135,12 @@ impl<T, P> Parser<T, P> {
                 self.scanner.advance(&self.text, false);
                 follow(&mut self.follower, compiled, &self.scanner, &self.text);
             }
-            Reading::Plain { follow, .. } => follow(&mut self.follower.value, &self.text[before..]),
+            Reading::Plain { follow, .. } => {
+                let shown = self.lead.start(&self.text[..before]).map(|_| before);
+                if let Some(from) = shown.or_else(|| self.lead.start(&self.text)) {
+                    follow(&mut self.follower.value, &self.text[from..]);
+                }
+            }
         }
     }
 
@@ -193,7 +201,7 @@ impl<T, P> Parser<T, P> {
                 Err(Error::new(ErrorKind::Incomplete, "the reply stops before its end"))
             }
             Reading::Plain { build, .. } => {
-                Ok(Parsed { value: build(text), repairs: Vec::new(), has_prose: false })
+                Ok(Parsed { value: build(reply_in(text)), repairs: Vec::new(), has_prose: false })
             }
             Reading::Typed { compiled, build, .. } => {
                 // The final value can then take the memory of the partial one.
@@ -247,7 +255,7 @@ impl<T, P: fmt::Debug> fmt::Debug for Parser<T, P> {
 }
 
 impl Parser<String, String> {
-    /// The parser of a prompt that has no reply type. It gives the text, unless that was cut off.
+    /// The parser of a prompt that has no reply type. It gives the text after any reasoning, unless that was cut off.
     pub fn text() -> Self {
         Self::new(Reading::Plain { build: str::to_owned, follow: String::push_str })
     }
