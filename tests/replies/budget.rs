@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use prompt_compiler::{Inputs, Memory, compile};
 use prompt_runtime::reply::__private::Setup;
-use prompt_runtime::reply::{CatalogExt as _, Counter, Request};
+use prompt_runtime::reply::{CatalogExt as _, Counter, Request, SchemaMode};
 use prompt_runtime::{Api, Message, Prompt as _, Role, ToolCall, Value};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -265,4 +265,46 @@ fn random_requests_fit_and_stay_whole() {
     });
     outcome.unwrap();
     assert!(trimmed.get() > 60 && refused.get() > 5, "{trimmed:?} {refused:?}");
+}
+
+#[test]
+fn a_block_that_can_never_fit_goes_first_and_alone() {
+    let blocks = format!(
+        "{{% priority 9 %}}huge{}{{% endpriority %}}{{% priority 1 %}} small{{% endpriority %}}",
+        words(90)
+    );
+    let history = [Message::new(Role::User, "I am Ann."), Message::new(Role::Assistant, "Hello.")];
+    let mut request = request_of(&format!("{blocks} Why?")).history(&history).max_input_tokens(40);
+    let dropped = request.fit().unwrap();
+    assert_eq!((dropped.history.len(), dropped.blocks.len()), (0, 1));
+    assert_eq!(request.messages()[2].content, " small Why?");
+}
+
+#[test]
+fn asking_again_shortens_the_bad_reply_and_drops_nothing_else() {
+    let template = format!("{{% priority 1 %}}doc{}{{% endpriority %}} Why?", words(30));
+    for (budget, is_quoted, has_feedback) in [(120, true, true), (36, false, false)] {
+        let mut request = request_of(&template)
+            .reply(crate::prompts::Review::parser)
+            .schema(SchemaMode::None)
+            .max_input_tokens(budget);
+        for _ in 0..2 {
+            assert!(
+                request
+                    .accept(Message::new(Role::Assistant, format!("first{} last", words(300))).into())
+                    .is_err()
+            );
+        }
+        let dropped = request.fit().unwrap();
+        assert!(dropped.blocks.is_empty() && !dropped.shortened.is_empty());
+        assert!(request.input_tokens().unwrap() <= budget as usize);
+        let quoted = request.messages().iter().find(|message| message.role == Role::Assistant);
+        assert_eq!(
+            quoted.is_some_and(|said| ["first", "[truncated]", "last"]
+                .iter()
+                .all(|part| said.content.contains(part))),
+            is_quoted
+        );
+        assert_eq!(request.messages().len() == 3, has_feedback);
+    }
 }

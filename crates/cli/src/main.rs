@@ -37,7 +37,7 @@ fn main() -> ExitCode {
         Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Err(Failure::Reported) => ExitCode::FAILURE,
         Err(Failure::Message(message)) => {
-            output::log(&format!("error: {message}"));
+            output::log(&format!("error: {}", output::visible(&message)));
             ExitCode::FAILURE
         }
     }

@@ -37,6 +37,23 @@ pub fn print(text: &str) -> Outcome {
     }
 }
 
+/// Prints text that a model or a server wrote. A terminal shows its control characters, and does not obey them.
+pub fn print_foreign(text: &str) -> Outcome {
+    if io::stdout().is_terminal() { print(&visible(text)) } else { print(text) }
+}
+
+/// Writes each control character but a line break or a tab as JSON would, so that JSON stays valid.
+pub fn visible(text: &str) -> String {
+    let shown = |c: char| {
+        if c.is_control() && c != '\n' && c != '\t' {
+            format!("\\u{:04x}", u32::from(c))
+        } else {
+            c.to_string()
+        }
+    };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
 pub fn print_json(json: &serde_json::Value) -> Outcome {
     print(&format!("{json:#}\n"))
 }
@@ -70,4 +87,12 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
         format!("{}\n", cells.collect::<String>().trim_end())
     };
     rows.iter().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn control_characters_are_shown() {
+        assert_eq!(super::visible("a\u{1b}[2J\u{9b}\rb\r\n\té"), "a\\u001b[2J\\u009b\\u000db\n\té");
+    }
 }

@@ -18,7 +18,8 @@ use crate::render::{self, Chosen};
 pub type Printed = Request<String, serde_json::Value, AnyCall<NoTools>>;
 
 pub fn request(arguments: &arguments::Request, flags: Vec<(String, String)>) -> Outcome {
-    let request = from_arguments(&arguments.conversation, flags)?;
+    let mut request = from_arguments(&arguments.conversation, flags)?;
+    log_dropped(&request.fit()?);
     let body = arguments.api_model.iter().fold(request, Request::model).body(arguments.api)?;
     output::print(&(Value::from_json(&body)?.to_indented_json(2) + "\n"))
 }
@@ -34,20 +35,29 @@ pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, S
     };
     let tools: Vec<RuntimeTool> = list(arguments.tools.as_deref(), "tools")?;
     let request = request_of(&set.compiled, prompt, &inputs)?.history(history).with_runtime_tools(tools);
-    let mut request = arguments.max_input_tokens.into_iter().fold(request, Request::max_input_tokens);
-    log_dropped(&request.fit()?);
-    Ok(request)
+    Ok(arguments.max_input_tokens.into_iter().fold(request, Request::max_input_tokens))
 }
 
-fn log_dropped(dropped: &Dropped) {
+/// Each thing that was dropped, as its kind and its text. The kind is a message's role, `block` or `shortened`.
+pub fn dropped_texts(dropped: &Dropped) -> impl Iterator<Item = (&'static str, &str)> {
+    fn text(message: &Message) -> &str {
+        message
+            .tool_calls
+            .first()
+            .filter(|_| message.content.is_empty())
+            .map_or(&message.content, |call| &call.name)
+    }
+    let history = dropped.history.iter().map(|message| (message.role.as_str(), text(message)));
+    let blocks = dropped.blocks.iter().map(|block| ("block", block.as_str()));
+    history.chain(blocks).chain(dropped.shortened.iter().map(|message| ("shortened", text(message))))
+}
+
+pub fn log_dropped(dropped: &Dropped) {
     if dropped.is_empty() {
         return;
     }
     output::log(&format!("dropped {dropped}, to fit `max_input_tokens`:"));
-    let history = dropped.history.iter().map(|message| {
-        (message.role.as_str(), message.tool_calls.first().map_or(&message.content, |call| &call.name))
-    });
-    for (kind, text) in history.chain(dropped.blocks.iter().map(|text| ("block", text))) {
+    for (kind, text) in dropped_texts(dropped) {
         let start: String = text.chars().take(60).collect();
         output::log(&format!("  {kind}: {start:?}{}", if start.len() < text.len() { "…" } else { "" }));
     }
@@ -126,5 +136,5 @@ pub fn parse(set: &Path, id: &str, stop: Option<arguments::Stop>) -> Outcome {
         None => Stop::Unknown,
     })?;
     parsed.repairs.iter().for_each(|repair| output::log(&format!("repair: {repair}")));
-    output::print(&(parsed.value + "\n"))
+    output::print_foreign(&(parsed.value + "\n"))
 }

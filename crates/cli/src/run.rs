@@ -29,7 +29,7 @@ pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
     let show = |partial: &serde_json::Value| {
         let text = partial.as_str().filter(|_| prints_early).unwrap_or_default();
         // A closed pipe is reported by the last line that is printed.
-        let _ = output::print(text.get(shown..).unwrap_or(text)).map(|()| std::io::stdout().flush());
+        let _ = output::print_foreign(text.get(shown..).unwrap_or(text)).map(|()| std::io::stdout().flush());
         shown = text.len();
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -44,22 +44,37 @@ pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
     match (outcome, arguments.format) {
         (Ok(said), RunFormat::Json) => {
             let messages = Value::from_json(&serde_json::to_string(&request.messages()[before..])?)?;
-            let rest =
-                [("usage", usage(said.usage)), ("requests", said.requests.into()), ("messages", messages)];
-            output::print(
+            let rest = [
+                ("usage", usage(said.usage)),
+                ("requests", said.requests.into()),
+                ("repairs", said.repairs.iter().map(ToString::to_string).collect()),
+                (
+                    "dropped",
+                    crate::reply::dropped_texts(&said.dropped)
+                        .map(|(kind, text)| object! { "kind": kind, "text": text })
+                        .collect(),
+                ),
+                ("messages", messages),
+            ];
+            output::print_foreign(
                 &(Value::map([answer(&said, is_typed)].into_iter().chain(rest)).to_indented_json(2) + "\n"),
             )
         }
         (Ok(said), RunFormat::Text) => {
-            output::print(&match &said.value {
-                Answer::Reply(_) if prints_early => "\n".to_owned(),
+            output::print_foreign(&match &said.value {
+                // A reply that might have been reasoning is held back until its end.
+                Answer::Reply(text) if prints_early => format!("{}\n", text.get(shown..).unwrap_or_default()),
                 _ => printed(&said) + "\n",
             })?;
+            said.repairs
+                .iter()
+                .for_each(|repair| output::log(&format!("repair: {}", output::visible(&repair.to_string()))));
+            crate::reply::log_dropped(&said.dropped);
             output::log(&summary(&said));
             Ok(())
         }
         (Err(error), RunFormat::Json) => {
-            output::print(&(failure(&error).to_indented_json(2) + "\n")).and(Err(Failure::Reported))
+            output::print_foreign(&(failure(&error).to_indented_json(2) + "\n")).and(Err(Failure::Reported))
         }
         (Err(error), RunFormat::Text) => Err(error.into()),
     }

@@ -244,7 +244,7 @@ impl Caller {
             match answer {
                 Ok(value) => return Ok(Response { value, repairs, model, id, usage, requests, dropped }),
                 Err(error) if requests > self.retries => return Err(error),
-                Err(_) => request.to_mut().record(messages),
+                Err(_) => request.to_mut().correct(messages),
             }
         }
     }

@@ -4,7 +4,8 @@ use prompt_core::{Message, Role, ToolCall};
 use prompt_provider::response::{Completion, Error, ErrorKind, Finish};
 
 use super::Request;
-use crate::{Calls, Repair, Stop};
+use crate::reasoning::reply_in;
+use crate::{Calls, Repair, SchemaMode, Stop};
 
 /// What the model did.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +42,11 @@ impl<T, P, C: Calls> Request<T, P, C> {
     /// After a bad reply it also adds the feedback, so you can send the request again.
     pub fn accept(&mut self, completion: Completion) -> Result<Answer<T, C>, Error> {
         let Reading { answer, messages, .. } = self.read(completion)?;
-        self.record(messages);
+        if answer.is_ok() {
+            self.record(messages)
+        } else {
+            self.correct(messages)
+        }
         answer
     }
 
@@ -59,13 +64,14 @@ impl<T, P, C: Calls> Request<T, P, C> {
             _ => Stop::Unknown,
         };
         let outcome = self.parser().parse_with_repairs(&message.content, stop).and_then(|parsed| {
-            let fault =
-                match (parsed.has_prose && self.sent_schema().is_some(), message.content.trim().is_empty()) {
-                    // The server has not enforced the schema, and the prose may disown the value.
-                    (true, _) => "there is other text round the JSON",
-                    (_, true) => "the reply is empty",
-                    _ => return Ok(parsed),
-                };
+            // The server has not kept to JSON as it was asked, and the prose may disown the value.
+            let fault = if parsed.has_prose && self.setup.settings.schema != SchemaMode::None {
+                "there is other text round the JSON"
+            } else if self.setup.schema.is_none() && reply_in(&message.content).trim().is_empty() {
+                "the reply is empty"
+            } else {
+                return Ok(parsed);
+            };
             Err(crate::Error::new(crate::ErrorKind::Invalid, fault))
         });
         Ok(match outcome {

@@ -8,6 +8,9 @@ use prompt_core::{Message, Role};
 
 use super::{Counter, Origin};
 
+/// More tokens than a block can add beyond its own: a message's overhead, and tokens that span the block's ends.
+const ESTIMATE_MARGIN: usize = 8;
+
 pub(super) struct Blocks<'r> {
     messages: &'r [Message],
     counter: &'r Counter,
@@ -34,19 +37,47 @@ impl<'r> Blocks<'r> {
             order.retain(|part| part.block != kept);
             parts.retain(|part| part.block != kept);
         }
-        let ranks = order.iter().enumerate().map(|(rank, part)| (part.block, rank)).collect();
-        Self { messages, counter, parts, order, ranks }
+        Self { messages, counter, parts, ranks: ranks(&order), order }
     }
 
     pub fn count(&self) -> usize {
         self.order.len()
     }
 
+    /// Moves the blocks that would not fit in `room` even alone to the front of the order, and says how many there are.
+    pub fn put_oversized_first(&mut self, room: usize) -> usize {
+        let bare: HashMap<usize, usize> = self.sizes_without(self.count()).collect();
+        let least: usize = bare.values().sum();
+        let is_oversized = |own: &&[Part]| {
+            // Counting a whole message for each block would take quadratic time, so most are passed on an estimate.
+            let estimate = own
+                .iter()
+                .map(|part| self.counter.part(&self.messages[part.message], part) + ESTIMATE_MARGIN);
+            let added = |part: &Part| self.size_with_only(part).saturating_sub(bare[&part.message]);
+            least + estimate.sum::<usize>() > room && least + own.iter().map(added).sum::<usize>() > room
+        };
+        let blocks = self.parts.chunk_by(|a, b| a.block == b.block).filter(|_| least <= room);
+        let oversized: HashSet<usize> = blocks.filter(is_oversized).map(|own| own[0].block).collect();
+        self.order.sort_by_key(|part| !oversized.contains(&part.block));
+        self.ranks = ranks(&self.order);
+        oversized.len()
+    }
+
+    /// The size of the message that holds `kept`, without its other blocks.
+    fn size_with_only(&self, kept: &Part) -> usize {
+        let others =
+            self.parts.iter().filter(|part| part.message == kept.message && part.block != kept.block);
+        let mut message = self.messages[kept.message].clone();
+        cut(&mut message, &mut Vec::new(), &others.cloned().collect::<Vec<Part>>());
+        self.counter.message(&message)
+    }
+
     /// How many blocks go before a history that has this `priority`, and ends before the message at `end`.
-    pub fn count_before(&self, priority: f64, end: usize) -> usize {
-        self.order.partition_point(|block| {
-            block.priority < priority || (block.priority == priority && block.message >= end)
-        })
+    /// The first `oversized` always do.
+    pub fn count_before(&self, priority: f64, end: usize, oversized: usize) -> usize {
+        let is_before =
+            |block: &Part| block.priority < priority || (block.priority == priority && block.message >= end);
+        oversized + self.order[oversized..].partition_point(is_before)
     }
 
     /// The parts of the first `count` blocks to be dropped, in the prompt's order.
@@ -88,6 +119,10 @@ impl<'r> Blocks<'r> {
         }
         Some(high)
     }
+}
+
+fn ranks(order: &[Part]) -> HashMap<usize, usize> {
+    order.iter().enumerate().map(|(rank, part)| (part.block, rank)).collect()
 }
 
 /// The block that must stay because the user would otherwise say nothing in the current turn, if there is one.

@@ -4,6 +4,7 @@ use std::hash::BuildHasher as _;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use prompt_core::Message;
+use prompt_core::output::chat::Part;
 use prompt_core::tokens::{OVERHEAD, Tokenizer};
 
 /// A counter forgets all its counts when it holds this many, which take about 8 MB.
@@ -82,13 +83,20 @@ impl Counter {
         size
     }
 
+    /// The size of one `priority` block's part of `message`, by itself.
+    pub(super) fn part(&self, message: &Message, part: &Part) -> usize {
+        self.text(&message.content[part.text.clone()]) + self.media(part.media.len())
+    }
+
+    fn media(&self, count: usize) -> usize {
+        count * self.media_tokens.min(u32::MAX as usize)
+    }
+
     pub(super) fn message(&self, message: &Message) -> usize {
         if message.is_empty() {
             return 0;
         }
-        let mut size = OVERHEAD
-            + self.text(&message.content)
-            + message.media.len() * self.media_tokens.min(u32::MAX as usize);
+        let mut size = OVERHEAD + self.text(&message.content) + self.media(message.media.len());
         for call in &message.tool_calls {
             size += OVERHEAD + self.text(&call.id) + self.text(&call.name) + self.text(&call.arguments);
         }

@@ -9,7 +9,7 @@ use prompt_core::output::chat::Part;
 use prompt_core::tokens::{Tokenizer, tool_size};
 
 use super::blocks::Blocks;
-use super::{Counter, Origin, Request, RequestError, turns};
+use super::{Counter, Origin, Request, RequestError, corrections, turns};
 
 /// What was removed from a request to make it fit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub struct Dropped {
     pub history: Vec<Message>,
     /// The text of each `priority` block that was removed, in the prompt's order.
     pub blocks: Vec<String>,
+    /// Messages that were cut short or left out, as they were before. Each is a bad reply or the feedback on it.
+    pub shortened: Vec<Message>,
     /// Where those blocks were: a message's position, and a range of its text.
     #[doc(hidden)]
     pub places: Vec<(usize, Range<usize>)>,
@@ -27,7 +29,7 @@ pub struct Dropped {
 impl Dropped {
     /// Whether the request already fitted.
     pub fn is_empty(&self) -> bool {
-        self.history.is_empty() && self.blocks.is_empty()
+        self.history.is_empty() && self.blocks.is_empty() && self.shortened.is_empty()
     }
 }
 
@@ -40,11 +42,17 @@ impl fmt::Display for Dropped {
             "{} of history and {}",
             counted(self.history.len(), "message"),
             counted(self.blocks.len(), "priority block")
-        )
+        )?;
+        if self.shortened.is_empty() {
+            Ok(())
+        } else {
+            write!(f, ", and parts of {}", counted(self.shortened.len(), "message"))
+        }
     }
 }
 
 /// What to remove.
+#[derive(Default)]
 struct Cuts {
     parts: Vec<Part>,
     stretches: Vec<Range<usize>>,
@@ -74,14 +82,14 @@ impl<T, P, C> Request<T, P, C> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn fit(&mut self) -> Result<Dropped, RequestError> {
-        Ok(self.cuts()?.map(|cuts| self.remove(&cuts)).unwrap_or_default())
+        self.cuts()?.map_or(Ok(Dropped::default()), |cuts| self.apply(&cuts))
     }
 
     /// As `fit`, on a copy if anything has to go.
     pub(super) fn fitted(&self) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
         let Some(cuts) = self.cuts()? else { return Ok((Cow::Borrowed(self), Dropped::default())) };
         let mut copy = self.clone();
-        let dropped = copy.remove(&cuts);
+        let dropped = copy.apply(&cuts)?;
         Ok((Cow::Owned(copy), dropped))
     }
 
@@ -116,15 +124,21 @@ impl<T, P, C> Request<T, P, C> {
         };
         let counter = self.chosen_counter()?;
         let mut sizes: Vec<usize> = self.messages.iter().map(|message| counter.message(message)).collect();
-        let total = sizes.iter().sum::<usize>() + self.tools_size(&counter) + self.schema_size(&counter);
-        if total <= most {
+        let fixed = self.tools_size(&counter) + self.schema_size(&counter);
+        if sizes.iter().sum::<usize>() + fixed <= most {
             return Ok(None);
         }
+        let end = self.corrections_start();
+        sizes.truncate(end);
+        let total = sizes.iter().sum::<usize>() + fixed;
+        if total <= most {
+            return Ok(Some(Cuts::default()));
+        }
 
-        let blocks = Blocks::of(&self.messages, &self.origins, &counter);
-        let early = blocks.count_before(self.history_priority, self.history);
+        let (messages, origins) = (&self.messages[..end], &self.origins[..end]);
+        let mut blocks = Blocks::of(messages, origins, &counter);
         let others = total - blocks.size_without(0);
-        let mut stretches = turns::droppable(&self.messages, &self.origins);
+        let mut stretches = turns::droppable(messages, origins);
         let droppable = |stretch: &Range<usize>| {
             stretch.clone().filter(|at| turns::is_droppable(&self.messages[*at], &self.origins[*at]))
         };
@@ -132,7 +146,9 @@ impl<T, P, C> Request<T, P, C> {
             stretches.iter().map(|stretch| droppable(stretch).map(|at| sizes[at]).sum()).collect();
         let history: usize = stretch_sizes.iter().sum();
 
-        if let Some(count) = blocks.fewest_to_drop(0..=early, |size| others + size <= most) {
+        let oversized = blocks.put_oversized_first(most.saturating_sub(others - history));
+        let early = blocks.count_before(self.history_priority, self.history, oversized);
+        if let Some(count) = blocks.fewest_to_drop(oversized..=early, |size| others + size <= most) {
             return Ok(Some(Cuts { parts: blocks.parts(count), stretches: Vec::new() }));
         }
         if let Some(room) = most.checked_sub(others - history + blocks.size_without(early)) {
@@ -173,6 +189,24 @@ impl<T, P, C> Request<T, P, C> {
             largest.join(", ")
         );
         RequestError { api: None, is_too_long: true, cause }
+    }
+
+    fn apply(&mut self, cuts: &Cuts) -> Result<Dropped, RequestError> {
+        let mut dropped = self.remove(cuts);
+        let (start, most) =
+            (self.corrections_start(), self.setup.settings.max_input_tokens.unwrap_or(u32::MAX) as usize);
+        if start < self.messages.len() && self.input_tokens()? > most {
+            let whole = self.messages.split_off(start);
+            self.origins.truncate(start);
+            let short = corrections::shortened(
+                &whole,
+                most.saturating_sub(self.input_tokens()?),
+                &self.chosen_counter()?,
+            );
+            dropped.shortened.extend(whole.into_iter().filter(|message| !short.contains(message)));
+            self.correct(short);
+        }
+        Ok(dropped)
     }
 
     fn remove(&mut self, cuts: &Cuts) -> Dropped {

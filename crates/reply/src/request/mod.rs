@@ -4,6 +4,7 @@ mod answer;
 mod blocks;
 mod body;
 mod catalog;
+mod corrections;
 mod counter;
 mod fit;
 mod tools;
@@ -68,6 +69,8 @@ enum Origin {
     Pushed,
     /// It is the model's own, or our answer to a bad reply. So it does not begin a turn.
     Exchange,
+    /// The same, for a bad reply that the model has still to mend. Such messages are only ever at the end.
+    Correction,
 }
 
 /// What makes a parser for each reply.
@@ -224,6 +227,7 @@ impl<T, P, C> Request<T, P, C> {
 
     /// Adds a message after all the others, such as the model's reply or a tool's output.
     pub fn push(&mut self, message: Message) {
+        self.settle_corrections();
         self.messages.push(message);
         self.origins.push(Origin::Pushed);
     }
@@ -231,6 +235,7 @@ impl<T, P, C> Request<T, P, C> {
     /// Adds what the model said, with any feedback that it was given.
     #[doc(hidden)]
     pub fn record(&mut self, messages: Vec<Message>) {
+        self.settle_corrections();
         self.messages.extend(messages);
         self.origins.resize(self.messages.len(), Origin::Exchange);
     }

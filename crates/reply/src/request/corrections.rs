@@ -1,0 +1,75 @@
+//! A bad reply and our feedback on it, in the room that the first request left.
+//!
+//! The model must be asked again with all that it had before. So these messages never displace any other.
+
+use prompt_core::filters::table::LIMIT;
+use prompt_core::value::scalar::Scalar;
+use prompt_core::{Message, Role};
+
+use super::{Counter, Origin, Request};
+
+impl<T, P, C> Request<T, P, C> {
+    /// Adds a bad reply, and the feedback that asks for a better one.
+    #[doc(hidden)]
+    pub fn correct(&mut self, messages: Vec<Message>) {
+        self.messages.extend(messages);
+        self.origins.resize(self.messages.len(), Origin::Correction);
+    }
+
+    /// The position of the first message that is a correction.
+    pub(super) fn corrections_start(&self) -> usize {
+        self.origins.iter().rposition(|origin| !matches!(origin, Origin::Correction)).map_or(0, |at| at + 1)
+    }
+
+    /// Once the conversation has gone on, corrections are history like any other.
+    pub(super) fn settle_corrections(&mut self) {
+        let start = self.corrections_start();
+        self.origins[start..].fill(Origin::Exchange);
+    }
+}
+
+/// The last bad reply in `corrections` and its feedback, shortened to `room` tokens. It is empty if nothing would fit.
+pub(super) fn shortened(corrections: &[Message], room: usize, counter: &Counter) -> Vec<Message> {
+    let last =
+        &corrections[corrections.iter().rposition(|message| message.role == Role::Assistant).unwrap_or(0)..];
+    let cut_to = |length: usize| -> Vec<Message> {
+        let shorten = |message: &Message| {
+            let mut short = message.clone();
+            if message.role == Role::Assistant {
+                short.echoes.clear();
+                keep_ends(&mut short.content, length);
+                let long_calls = short.tool_calls.iter_mut().filter(|call| call.arguments.len() > length);
+                long_calls.for_each(|call| call.arguments = "{}".to_owned());
+            }
+            short
+        };
+        last.iter().map(shorten).filter(|message| !message.is_empty()).collect()
+    };
+    let size = |messages: &[Message]| messages.iter().map(|message| counter.message(message)).sum::<usize>();
+    if size(last) <= room {
+        return last.to_vec();
+    }
+    let texts = last
+        .iter()
+        .flat_map(|message| message.tool_calls.iter().map(|call| &call.arguments).chain([&message.content]));
+    let longest = texts.map(String::len).max().unwrap_or(0);
+    greatest(longest, |length| size(&cut_to(length)) <= room).map(cut_to).unwrap_or_default()
+}
+
+/// Cuts the middle out of `text`, so that it has at most `length` characters with the mark.
+fn keep_ends(text: &mut String, length: usize) {
+    LIMIT.with(&[Scalar::Int(length as i128), Scalar::Text("ends")]).apply(text, 0);
+}
+
+/// A number up to `most` that `fits`, and that a binary search finds to be the greatest.
+fn greatest(most: usize, fits: impl Fn(usize) -> bool) -> Option<usize> {
+    let (mut low, mut high) = (0, most);
+    if !fits(low) {
+        return None;
+    }
+    while low < high {
+        let middle = high - (high - low) / 2;
+        if fits(middle) { low = middle } else { high = middle - 1 }
+    }
+    Some(low)
+}
