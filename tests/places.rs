@@ -178,7 +178,7 @@ fn the_tools_render_what_rust_renders() {
     let (set, mut main, mut expected) = (with_types(&user), String::new(), Vec::new());
     assert_eq!(set.diagnostics, []);
     for (number, prompt) in set.prompts.iter().enumerate() {
-        let (program, values) = (&prompt.program, prompt_compiler::sample(&prompt.program));
+        let (program, values) = (&prompt.program, prompt_compiler::sample(&prompt.program).unwrap());
         expected.push(Inputs::example(&program.bodies[0], &values).text(program).unwrap());
         main += &format!(
             "print!(\"{{}}\\0\", set::P{number:02} {{ t: &serde_json::from_str({:?}).unwrap() }});\n",

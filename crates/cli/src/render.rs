@@ -76,7 +76,7 @@ pub fn choose<'s>(set: &'s Set, filled: &Filled, flags: Vec<(String, String)>) -
         complete(&mut values, example.values.clone());
     }
     if filled.sample {
-        complete(&mut values, prompt_compiler::sample(program));
+        complete(&mut values, prompt_compiler::sample(program)?);
     }
     let inputs = Inputs {
         variant,

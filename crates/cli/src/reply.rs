@@ -91,7 +91,7 @@ fn description(set: &Compilation, tool: &prompt_compiler::Tool, inputs: &Inputs)
     let values = examples
         .first()
         .map(|example| example.values.clone())
-        .or_else(|| inputs.has_stand_ins.then(|| prompt_compiler::sample(program)));
+        .or_else(|| inputs.has_stand_ins.then(|| prompt_compiler::sample(program).ok()).flatten());
     let values = values.ok_or_else(|| {
         format!("`{id}` describes the tool `{}`, and needs values; give it an example", tool.name)
     })?;

@@ -132,6 +132,8 @@ pub struct Prompt {
     pub reply: Option<ReplyType>,
     /// The settings of its requests.
     pub settings: prompt_provider::Settings,
+    /// Whether its own file names a `model`, and does not just take that of the set.
+    pub has_own_model: bool,
     /// Its examples, if those were asked for.
     #[cfg(feature = "tools")]
     pub examples: Vec<Example>,
@@ -183,6 +185,14 @@ impl Compilation {
     /// The tools that the requests of `prompt` offer, in the set's order.
     pub fn tools_of<'c>(&'c self, prompt: &'c Prompt) -> impl Iterator<Item = &'c Tool> {
         self.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name))
+    }
+
+    /// The first of `cases` whose checks do not fit the reply or the tools of `prompt`, with the cause.
+    #[cfg(feature = "tools")]
+    pub fn misfit<'e>(&self, prompt: &Prompt, cases: &[&'e Example]) -> Option<(&'e Example, String)> {
+        let subject =
+            crate::examples::Subject::new(&prompt.program, prompt.reply.as_ref(), self.tools_of(prompt));
+        cases.iter().find_map(|case| Some((*case, subject.misfit(&case.checks)?)))
     }
 
     /// Whether anything stops the build.

@@ -116,7 +116,7 @@ pub use {
     config::OPTIONS,
     contracts::{Size, Tokenizer},
     examples::{Checks, EXAMPLES_FOLDER, Example, Expect, ExpectedCall, JUDGED, RECORDINGS_FOLDER},
-    examples::{form_fields, is_example_name, rust_call, sample},
+    examples::{form_fields, inexact_because, is_example_name, sample},
     inputs::{Inputs, Values},
     lower::ProbeKind,
     outline::{AtCursor, Link, Outline, Probe, Site, Traced, Typed},

@@ -24,17 +24,18 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
     let ids: Vec<String> = set.prompts.iter().map(|prompt| prompt.program.id.clone()).collect();
     let positions: HashMap<&str, usize> = ids.iter().map(String::as_str).zip(0..).collect();
     let recordings = paths::join(&folder, RECORDINGS_FOLDER);
+    let mut barren: Vec<(usize, String)> = Vec::new();
     for path in loader.walk(&folder, &|inner| inner == recordings) {
         let is_yaml = ["yml", "yaml"].iter().any(|extension| paths::has_extension(&path, extension));
         // Spreadsheets keep lock files beside what they have open.
         let is_hidden = [".", "~$"].iter().any(|mark| paths::split(&path).1.starts_with(mark));
-
-        let Some((id, _)) = paths::below(&folder, &path)
-            .filter(|_| (is_yaml || examples::has_rows(&path)) && !is_hidden)
-            .and_then(|name| name.rsplit_once('.'))
-        else {
+        let Some(name) = paths::below(&folder, &path).filter(|_| !is_hidden) else { continue };
+        let id = name.rsplit_once('.').map_or(name, |(id, _)| id);
+        if !is_yaml && !examples::has_rows(&path) {
+            barren.extend(named_after(name, &positions).map(|position| (position, path.clone())));
             continue;
-        };
+        }
+        let start = loader.report.checkpoint();
         let Ok(Some(file)) = loader.read(&path) else { continue };
         let Some(&position) = positions.get(id) else {
             let help = loader.report.hint(id, ids.iter().map(String::as_str));
@@ -48,11 +49,11 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
         };
         let (prompt, mut found, mut sites) = (&set.prompts[position], Vec::new(), Vec::new());
         let offered = set.tools_of(prompt);
-        let subject = Subject::new(&prompt.program.variables, prompt.reply.as_ref(), offered);
+        let subject = Subject::new(&prompt.program, prompt.reply.as_ref(), offered);
         let mut add = |report: &mut Report, written: Written| {
             if !prompt.broken && !written.is_malformed {
                 check(report, prompt, &written, check_reply);
-                check_judge(report, set, &written);
+                check_judge(report, set, prompt, &written);
             }
             found.push(written.example);
         };
@@ -69,14 +70,48 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
         } else if !prompt.broken {
             examples::read_rows(loader, file, &subject, &mut add);
         }
+        if found.is_empty() && !prompt.broken && loader.report.error_since(start).is_none() {
+            let message = format!("this file has no example or case for `{id}`");
+            loader.report.raise(Code::Example, file.at(0..0), message, "add one, or remove the file");
+        }
         let prompt = &mut set.prompts[position];
         prompt.outline.sites.extend(sites);
         if is_yaml { &mut prompt.examples } else { &mut prompt.rows }.extend(found);
     }
+    for (position, path) in barren {
+        let Prompt { program, examples, rows, .. } = &set.prompts[position];
+        // A file such as `p.csv.bak` does no harm beside the file that it is a copy of.
+        let is_copy = !paths::below(&folder, &path).is_some_and(|name| {
+            name.rsplit_once('.').map_or(name, |(id, _)| id).eq_ignore_ascii_case(&program.id)
+        });
+        if !is_copy || (examples.is_empty() && rows.is_empty()) {
+            let message = format!("this file is named after `{}`, but its cases cannot be read", program.id);
+            let span = loader.span_of_path(&path);
+            loader.report.raise(
+                Code::Example,
+                span,
+                message,
+                "save it as `.csv`, `.jsonl`, `.json` or `.yml`, or move it out of this folder",
+            );
+        }
+    }
+}
+
+/// The prompt whose id is the file's `name`, in any case and without its extensions. Snapshots are named after examples.
+fn named_after(name: &str, positions: &HashMap<&str, usize>) -> Option<usize> {
+    let ends = name.rmatch_indices('.').map(|(at, _)| at).chain([name.len()]);
+    let mut stems = ends.map(|end| &name[..end]).filter(|_| !paths::has_extension(name, "snap"));
+    stems
+        .find_map(|stem| positions.get(stem).or_else(|| positions.get(stem.to_lowercase().as_str())).copied())
 }
 
 /// A judge must take the case's values and the answer, and reply with `pass`.
-fn check_judge(report: &mut Report, set: &Compilation, Written { example, entry, .. }: &Written) {
+fn check_judge(
+    report: &mut Report,
+    set: &Compilation,
+    prompt: &Prompt,
+    Written { example, entry, .. }: &Written,
+) {
     let Some((id, data)) = example.checks.judge.as_ref().zip(entry.value.get("judge")) else { return };
     let Some(judge) = set.prompts.iter().find(|prompt| prompt.program.id == *id) else {
         let help = report.hint(id, set.prompts.iter().map(|prompt| prompt.program.id.as_str()));
@@ -100,6 +135,11 @@ fn check_judge(report: &mut Report, set: &Compilation, Written { example, entry,
         ("it never sees the answer".to_owned(), "put `{{ output }}` in it")
     } else if let Err(cause) = Inputs::of_judge(body, example, "").text(&judge.program) {
         (cause.to_string(), "a judge gets the case's variables, and the answer as the text `output`")
+    } else if let Some(name) =
+        examples::unescaped_in_judge(&judge.program, body, example, &prompt.program.variables)
+    {
+        let help = "declare it as `untrusted` in the judge, and escape it with `xml`, `json` or `fence`";
+        (format!("`{name}` can close the tags or the fence round it"), help)
     } else {
         return;
     };

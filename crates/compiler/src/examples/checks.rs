@@ -1,12 +1,19 @@
 //! What a case says about a good answer: `expect`, `expect_calls` and `judge`.
 
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use prompt_core::program::Program;
 use prompt_core::program::types::Field;
 use prompt_core::{Value, names, object};
-use prompt_schema::Schema;
+use prompt_schema::{Id, Schema};
 
-use super::expect::{Expect, ExpectReader, is_text_choice};
+use super::expect::{Expect, ExpectReader, Read, fault, is_text_choice};
 use crate::formats::{Data, Kind, Reader};
 use crate::reply::{ReplyType, Tool};
+
+const CALL_FORM: &str = "write it like `[{name: read_file, arguments: {path: a.rs}}]`";
 
 /// The variable in which a judge gets the answer.
 pub const JUDGED: &str = "output";
@@ -21,6 +28,9 @@ pub struct Checks {
     pub calls: Option<Vec<ExpectedCall>>,
     /// The id of the prompt that judges the answer.
     pub judge: Option<String>,
+    /// `expect` and `expect_calls` as they were written, so that they can be held to a baseline's types too.
+    written_reply: Option<Data>,
+    written_calls: Vec<Data>,
 }
 
 /// One item of `expect_calls`.
@@ -36,21 +46,78 @@ pub(crate) struct Subject<'s> {
     reply: Schema,
     /// The tools on offer, with their arguments.
     tools: Vec<(&'s str, Schema)>,
+    pub(super) printed_types: HashSet<String>,
+    patterns: RefCell<HashMap<String, Arc<regex::Regex>>>,
 }
 
 impl<'s> Subject<'s> {
     pub fn new(
-        variables: &'s [Field],
+        program: &'s Program,
         reply: Option<&ReplyType>,
         tools: impl Iterator<Item = &'s Tool>,
     ) -> Self {
         // Nothing is known of the user's own type here, so any value may be expected of it.
         let shapes = |ty: &ReplyType| ty.shapes().unwrap_or_else(|| Schema::read(&Value::Bool(true)));
         Self {
-            variables,
+            variables: &program.variables,
+            printed_types: super::exact::printed_types(program),
+            patterns: RefCell::default(),
             reply: reply.map_or_else(|| Schema::read(&object! { "type": "string" }), shapes),
             tools: tools.map(|tool| (tool.name.as_str(), shapes(&tool.params))).collect(),
         }
+    }
+
+    fn expectation(&self, schema: &Schema, data: &Data) -> Read<Expect> {
+        ExpectReader { schema, patterns: &self.patterns }.root(data)
+    }
+
+    fn call(&self, data: &Data) -> Read<ExpectedCall> {
+        let Some(name) = data.get("name").and_then(Data::text) else {
+            return fault(data, "this call has no `name`".to_owned(), CALL_FORM);
+        };
+        let Some((_, schema)) = self.tools.iter().find(|(tool, _)| *tool == name) else {
+            let help = if self.tools.is_empty() {
+                "list it under `tools` in the prompt's `request`".to_owned()
+            } else {
+                names::hint(name, self.tools.iter().map(|(tool, _)| *tool))
+            };
+            return fault(data, format!("the prompt offers no tool `{name}`"), help);
+        };
+        let arguments =
+            data.get("arguments").map_or(Ok(Expect::anything()), |given| self.expectation(schema, given))?;
+        Ok(ExpectedCall { name: name.to_owned(), arguments })
+    }
+
+    /// Why no answer to this prompt could be held to `checks`, which were written for another version of it.
+    pub fn misfit(&self, checks: &Checks) -> Option<String> {
+        let reply = checks.written_reply.as_ref().and_then(|data| self.expectation(&self.reply, data).err());
+        let problem = reply.or_else(|| checks.written_calls.iter().find_map(|data| self.call(data).err()))?;
+        let fields = checks.written_reply.iter().flat_map(Data::entries).map(|entry| entry.key.as_str());
+        Some(match self.reply[prompt_schema::ROOT].kind {
+            prompt_schema::Kind::Text if fields.clone().any(|key| !key.starts_with('$')) => {
+                format!("the reply is text, and has no field {}", names::listed(fields))
+            }
+            _ => problem.message,
+        })
+    }
+
+    /// The keys of `written` as the reply's type spells them, and whether they name one of its fields.
+    pub(super) fn path_in_reply<'w>(&self, written: impl Iterator<Item = &'w str>) -> (Vec<String>, bool) {
+        let (mut shape, mut path): (Option<Id>, Vec<String>) = (Some(prompt_schema::ROOT), Vec::new());
+        for key in written {
+            let fields = match shape.map(|id| &self.reply[self.reply.present(id)].kind) {
+                Some(prompt_schema::Kind::Struct(object)) => &object.fields[..],
+                _ => &[],
+            };
+            let is_alike = |field: &&prompt_schema::Field| {
+                names::is_same_in_any_case(&field.key, &key.replace(' ', "_"))
+            };
+            let field =
+                fields.iter().find(|field| *field.key == *key).or_else(|| fields.iter().find(is_alike));
+            path.push(field.map_or(key, |field| &field.key).to_owned());
+            shape = field.map(|field| field.shape);
+        }
+        (path, shape.is_some())
     }
 
     /// `Some` if the part of the reply at `path` is text. A cell for it is then text too, whatever it looks like.
@@ -85,6 +152,14 @@ impl Checks {
         self.reply.is_none() && self.calls.is_none() && self.judge.is_none()
     }
 
+    /// A text that two cases share only if they check the same.
+    pub fn identity(&self) -> String {
+        let mut calls: Option<Vec<String>> =
+            self.calls.as_ref().map(|all| all.iter().map(|call| format!("{call:?}")).collect());
+        calls.iter_mut().for_each(|calls| calls.sort());
+        format!("{:?} {calls:?} {:?}", self.reply, self.judge)
+    }
+
     pub(super) fn read(reader: &mut Reader<'_>, example: &Data, subject: &Subject<'_>) -> Self {
         let given = |key: &str| example.entries().iter().find(|entry| entry.key == key);
         for entry in
@@ -105,11 +180,21 @@ impl Checks {
                 "name a field, or remove it",
             );
         }
-        let checks = Self {
-            reply: given("expect").and_then(|entry| ExpectReader(&subject.reply).root(reader, &entry.value)),
-            calls: example.get("expect_calls").map(|list| calls(reader, list, subject)),
-            judge: reader.text_at(example, "judge").map(str::to_owned),
-        };
+        let list = example.get("expect_calls");
+        if let Some(list) = list.filter(|list| !matches!(list.kind, Kind::List(_))) {
+            reader.raise(list.span, "`expect_calls` must be a list", CALL_FORM);
+        }
+        let written_calls = list.map_or(&[][..], Data::items).to_vec();
+        written_calls.iter().for_each(|data| reader.only_keys(data, &["name", "arguments"], "key"));
+        let written_reply = given("expect").map(|entry| entry.value.clone());
+        let reply = written_reply.as_ref().map(|data| subject.expectation(&subject.reply, data));
+        let reply = reply.and_then(|read| read.map_err(|problem| reader.report.add(*problem)).ok());
+        let calls = written_calls
+            .iter()
+            .filter_map(|data| subject.call(data).map_err(|problem| reader.report.add(*problem)).ok());
+        let calls = Some(calls.collect()).filter(|_| list.is_some());
+        let judge = reader.text_at(example, "judge").map(str::to_owned);
+        let checks = Self { reply, calls, judge, written_reply, written_calls };
         if let Some(entry) =
             given("expect").filter(|_| checks.calls.as_ref().is_some_and(|calls| !calls.is_empty()))
         {
@@ -172,33 +257,4 @@ fn assign(wanted: usize, fits: &[Vec<bool>], owners: &mut [Option<usize>], tried
         }
     }
     false
-}
-
-fn calls(reader: &mut Reader<'_>, list: &Data, subject: &Subject<'_>) -> Vec<ExpectedCall> {
-    let form = "write it like `[{name: read_file, arguments: {path: a.rs}}]`";
-    if !matches!(list.kind, Kind::List(_)) {
-        reader.raise(list.span, "`expect_calls` must be a list", form);
-    }
-    let call = |data: &Data| {
-        reader.only_keys(data, &["name", "arguments"], "key");
-        let Some(name) = data.get("name").and_then(Data::text) else {
-            reader.raise(data.span, "this call has no `name`", form);
-            return None;
-        };
-        let Some((_, schema)) = subject.tools.iter().find(|(tool, _)| *tool == name) else {
-            let offered = subject.tools.iter().map(|(tool, _)| *tool);
-            let help = if subject.tools.is_empty() {
-                "list it under `tools` in the prompt's `request`".to_owned()
-            } else {
-                names::hint(name, offered)
-            };
-            reader.raise(data.span, format!("the prompt offers no tool `{name}`"), help);
-            return None;
-        };
-        let arguments = data
-            .get("arguments")
-            .map_or(Some(Expect::anything()), |given| ExpectReader(schema).root(reader, given))?;
-        Some(ExpectedCall { name: name.to_owned(), arguments })
-    };
-    list.items().iter().filter_map(call).collect()
 }

@@ -36,13 +36,17 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord>
     reader.into_records().map_while(Result::ok)
 }
 
-/// The header is the first row that has a cell for which `is_check` holds.
-pub(super) fn parse(text: &str, file: Span, is_check: impl Fn(&str) -> bool) -> Result<Table, Box<Problem>> {
+/// The header is the first row for whose cells `is_header` holds.
+pub(super) fn parse(
+    text: &str,
+    file: Span,
+    is_header: impl Fn(&[&str]) -> bool,
+) -> Result<Table, Box<Problem>> {
     let header_under = |delimiter: u8| {
         let (at, header) = records(text, delimiter)
             .take(MOST_TITLES)
             .enumerate()
-            .find(|(_, record)| record.iter().any(&is_check))?;
+            .find(|(_, record)| is_header(&record.iter().collect::<Vec<&str>>()))?;
         Some((at, std::cmp::Reverse(header.len()), delimiter))
     };
     let Some((titles, _, delimiter)) = DELIMITERS.into_iter().filter_map(header_under).min() else {
@@ -50,7 +54,7 @@ pub(super) fn parse(text: &str, file: Span, is_check: impl Fn(&str) -> bool) -> 
         return Err(Box::new(Problem::new(
             Code::Example,
             file.at(0..0),
-            "this file has no `expect` column",
+            "this file has no `expect` column, and none that is named after a field of the reply",
             help,
         )));
     };
@@ -59,12 +63,33 @@ pub(super) fn parse(text: &str, file: Span, is_check: impl Fn(&str) -> bool) -> 
         .collect::<Result<Vec<Row>, _>>()?;
     let mut below = rows.split_off(titles);
     let header = below.remove(0);
+    let mut cells = below.iter().flat_map(|row| &row.cells);
+    if let Some(cell) = cells.find(|cell| {
+        delimiter != b',' && delimiter != b';' && may_be_rows(cell, text, delimiter, header.cells.len())
+    }) {
+        return Err(Box::new(Problem::new(
+            Code::Example,
+            cell.span.at(cell.span.range().start..cell.span.range().start + 1),
+            "this file can be read in two ways: this quote may be text, or may make one cell of the rows after it",
+            "if it is text, put its cell in quotes and write it twice; otherwise save the file as CSV or JSON Lines",
+        )));
+    }
     below.retain(|row| row.cells.iter().any(|cell| !cell.text.trim().is_empty()));
     let title = rows
         .iter()
         .flat_map(|row| &row.cells)
         .find(|cell| !cell.text.trim().is_empty() && !cell.text.starts_with("sep="));
     Ok(Table { title: title.map(|cell| cell.span), header, rows: below })
+}
+
+/// Whether `cell` has several lines, of which the first would be a whole row if quotes were text.
+/// They are text in most files that have tabs, though a spreadsheet quotes such files as it does CSV.
+fn may_be_rows(cell: &Cell, text: &str, delimiter: u8, width: usize) -> bool {
+    let is_whole_row = |at: usize| {
+        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        text[start..].lines().next().unwrap_or_default().split(char::from(delimiter)).count() >= width
+    };
+    cell.text.contains('\n') && width > 1 && is_whole_row(cell.span.range().start)
 }
 
 /// Finds each cell in `text`. The `csv` crate reads on past a stray or unclosed quote, and so would lose

@@ -1,19 +1,24 @@
 //! An expected value: how it is read against a type, and how a real value is compared with it.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use prompt_core::value::scalar::{AsScalar as _, Comparison};
 use prompt_core::{Value, names};
 use prompt_schema::{Id, Kind, ROOT, Schema};
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization as _;
 
+use super::values::{unquoted, whole_number};
 use crate::diagnostics::{Code, Problem};
-use crate::formats::{self, Data, Entry, Reader};
+use crate::formats::{self, Data, Entry};
 
 const MATCHERS: [&str; 5] = ["$contains", "$matches", "$min", "$max", "$not"];
 
 /// What a value must be.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Expect {
     test: Test,
     /// As it was written, in JSON.
@@ -28,13 +33,30 @@ enum Test {
     Items(Vec<Expect>),
     /// In a text, this text. In a list, an item that meets this.
     Contains(Option<String>, Option<Box<Expect>>),
-    Matches(Regex),
+    Matches(Arc<Regex>),
     /// A number that is not on this side of the bound.
     Never(Ordering, Value<'static>),
     Not(Box<Expect>),
     All(Vec<Expect>),
     /// One reading for each arm of a union.
     Any(Vec<Expect>),
+}
+
+/// It leaves out the spelling, so that two expectations with one meaning look alike.
+impl std::fmt::Debug for Expect {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.test.fmt(f)
+    }
+}
+
+/// `text` in Unicode NFC, with plain line ends. Two texts that read the same are then equal.
+fn normalized(text: &str) -> String {
+    text.replace("\r\n", "\n").nfc().collect()
+}
+
+/// The same without the line breaks at its end, which a block of YAML adds unasked.
+fn comparable(text: &str) -> String {
+    normalized(text).trim_end_matches('\n').to_owned()
 }
 
 impl Expect {
@@ -64,6 +86,7 @@ impl Expect {
             (Test::Equals(wanted), _) if is_number(wanted) && is_number(value) => {
                 compare(Comparison::Eq, wanted)
             }
+            (Test::Equals(Value::Text(wanted)), Value::Text(text)) => comparable(wanted) == comparable(text),
             (Test::Equals(wanted), _) => value == wanted,
             (Test::Fields(fields), Value::Map(_)) => {
                 fields.iter().all(|(key, field)| field.holds(value.get(key).unwrap_or(&Value::None)))
@@ -72,11 +95,13 @@ impl Expect {
                 wanted.len() == items.len()
                     && wanted.iter().zip(items).all(|(wanted, item)| wanted.holds(item))
             }
-            (Test::Contains(Some(part), _), Value::Text(text)) => text.contains(part.as_str()),
+            (Test::Contains(Some(part), _), Value::Text(text)) => {
+                (normalized(text) + "\n").contains(&normalized(part))
+            }
             (Test::Contains(_, Some(wanted)), Value::List(items)) => {
                 items.iter().any(|item| wanted.holds(item))
             }
-            (Test::Matches(pattern), Value::Text(text)) => pattern.is_match(text),
+            (Test::Matches(pattern), Value::Text(text)) => pattern.is_match(&normalized(text)),
             (Test::Never(side, bound), _) => {
                 is_number(value)
                     && !compare(if side.is_lt() { Comparison::Lt } else { Comparison::Gt }, bound)
@@ -89,22 +114,34 @@ impl Expect {
     }
 }
 
-type Read<T> = Result<T, Box<Problem>>;
+pub(super) type Read<T> = Result<T, Box<Problem>>;
 
-fn fault<T>(data: &Data, message: String, help: impl Into<String>) -> Read<T> {
+pub(super) fn fault<T>(data: &Data, message: String, help: impl Into<String>) -> Read<T> {
     Err(Box::new(Problem::new(Code::Example, data.span, message, help.into())))
 }
 
 /// Reads expectations of values that have this schema. `None` in place of a shape's id is a value of any type.
-pub(super) struct ExpectReader<'s>(pub &'s Schema);
+pub(super) struct ExpectReader<'s> {
+    pub schema: &'s Schema,
+    /// By their source. A data set may have the same one in every row, and each takes up to a megabyte.
+    pub patterns: &'s RefCell<HashMap<String, Arc<Regex>>>,
+}
 
 impl ExpectReader<'_> {
-    pub fn root(&self, reader: &mut Reader<'_>, data: &Data) -> Option<Expect> {
-        self.read(data, Some(ROOT)).map_err(|problem| reader.report.add(*problem)).ok()
+    pub fn root(&self, data: &Data) -> Read<Expect> {
+        self.read(data, Some(ROOT))
+    }
+
+    fn pattern(&self, source: &str) -> Result<Arc<Regex>, regex::Error> {
+        let mut patterns = self.patterns.borrow_mut();
+        if !patterns.contains_key(source) {
+            patterns.insert(source.to_owned(), Arc::new(Regex::new(&comparable(source))?));
+        }
+        Ok(patterns[source].clone())
     }
 
     fn read(&self, data: &Data, shape: Option<Id>) -> Read<Expect> {
-        let kind = shape.map_or(&Kind::Any, |id| &self.0[id].kind);
+        let kind = shape.map_or(&Kind::Any, |id| &self.schema[id].kind);
         let is_matcher = |entry: &Entry| entry.key.starts_with('$');
         let test = match kind {
             Kind::Nullable(_) | Kind::Null | Kind::Any if data.is_null() => Test::Equals(Value::None),
@@ -131,23 +168,38 @@ impl ExpectReader<'_> {
     }
 
     fn value(&self, data: &Data, kind: &Kind) -> Read<Test> {
-        let typed = data.typed();
+        let typed = match kind {
+            Kind::Integer(_) | Kind::Number { .. } | Kind::Bool => {
+                whole_number(data).unwrap_or_else(|| unquoted(data))
+            }
+            _ => data.typed(),
+        };
         Ok(match (kind, &data.kind) {
-            (Kind::Any | Kind::Map(_) | Kind::Struct(_), formats::Kind::Map(entries)) => Test::Fields(
-                entries
-                    .iter()
-                    .map(|entry| Ok((entry.key.clone(), self.field(entry, kind)?)))
-                    .collect::<Read<_>>()?,
-            ),
+            (Kind::Any | Kind::Map(_) | Kind::Struct(_), formats::Kind::Map(entries)) => {
+                let fields = entries.iter().map(|entry| Ok((entry.key.clone(), self.field(entry, kind)?)));
+                let mut fields: Vec<(String, Expect)> = fields.collect::<Read<_>>()?;
+                fields.sort_by(|(a, _), (b, _)| a.cmp(b));
+                Test::Fields(fields)
+            }
             (Kind::Any | Kind::List(_), formats::Kind::List(items)) => Test::Items(
                 items.iter().map(|item| self.read(item, kind.children().pop())).collect::<Read<_>>()?,
             ),
             // Text keeps its spelling, so that `1.50` and `no` are as they were written.
             (Kind::Text, formats::Kind::Scalar(text, _)) if !data.is_null() => {
-                Test::Equals(text.clone().into())
+                // A reply that is only text is compared without the whitespace at its ends.
+                let is_whole_reply = matches!(self.schema[ROOT].kind, Kind::Text);
+                Test::Equals(comparable(if is_whole_reply { text.trim() } else { text }).into())
             }
             (Kind::Choice(choices), formats::Kind::Scalar(text, _)) => {
-                match choices.iter().find(|choice| **choice == typed || choice.as_str() == Some(text)) {
+                let is_meant = |choice: &&Value<'_>| match choice.as_str() {
+                    Some(name) => comparable(name) == comparable(text),
+                    None => **choice == unquoted(data) || Some(*choice) == whole_number(data).as_ref(),
+                };
+                match choices
+                    .iter()
+                    .find(|choice| **choice == typed)
+                    .or_else(|| choices.iter().find(is_meant))
+                {
                     Some(choice) => Test::Equals(choice.clone()),
                     None => {
                         let known: Vec<String> = choices
@@ -198,7 +250,7 @@ impl ExpectReader<'_> {
 
     fn matcher(&self, entry: &Entry, shape: Option<Id>) -> Read<Expect> {
         let (name, data) = (entry.key.as_str(), &entry.value);
-        let kind = shape.map_or(&Kind::Any, |id| &self.0[self.0.present(id)].kind);
+        let kind = shape.map_or(&Kind::Any, |id| &self.schema[self.schema.present(id)].kind);
         let text = || {
             data.text()
                 .map_or_else(|| fault(data, format!("`{name}` takes text here"), "put it in quotes"), Ok)
@@ -220,7 +272,7 @@ impl ExpectReader<'_> {
                 data.text().map(str::to_owned),
                 Some(Box::new(self.read(data, kind.children().pop())?)),
             ),
-            ("$matches", Kind::Text | Kind::Choice(_) | Kind::Any) => match Regex::new(text()?) {
+            ("$matches", Kind::Text | Kind::Choice(_) | Kind::Any) => match self.pattern(text()?) {
                 Ok(pattern) => Test::Matches(pattern),
                 Err(cause) => {
                     return fault(
@@ -233,16 +285,12 @@ impl ExpectReader<'_> {
             ("$min" | "$max", Kind::Integer(_) | Kind::Number { .. } | Kind::Choice(_) | Kind::Any)
                 if !is_text_choice(kind) =>
             {
-                match data.typed() {
+                match unquoted(data) {
                     bound @ (Value::Int(_) | Value::F64(_)) => {
                         Test::Never(if name == "$min" { Ordering::Less } else { Ordering::Greater }, bound)
                     }
                     _ => {
-                        return fault(
-                            data,
-                            format!("`{name}` takes a number"),
-                            "write it like `0.5`, without quotes",
-                        );
+                        return fault(data, format!("`{name}` takes a number"), "write it like `0.5`");
                     }
                 }
             }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use prompt_core::program::Program;
 use prompt_core::program::own::OwnOp;
 use prompt_core::program::shape::{Layout, Member, Shape};
 use prompt_core::program::types::{EnumType, Field, StructType, Type};
-use prompt_core::program::{Expr, Node, Program};
 
 use crate::usage::Usage;
 
@@ -25,23 +25,6 @@ pub fn form_fields(program: &Program) -> Vec<Field> {
         .iter()
         .map(|field| Field { ty: spelt_out(&field.ty, &methods), ..field.clone() })
         .collect()
-}
-
-/// The name of a Rust function or method that `program` calls, if it calls any. Only the user's crate can run it.
-pub fn rust_call(program: &Program) -> Option<String> {
-    let mut pending: Vec<&Expr> =
-        program.bodies.iter().flat_map(|body| Node::expressions(&body.nodes)).collect();
-    while let Some(expr) = pending.pop() {
-        match expr.own_op() {
-            Some(OwnOp::Method(name)) => return Some(name.clone()),
-            Some(OwnOp::Call(function)) => return Some(function.name.clone()),
-            _ => pending.extend(expr.operands()),
-        }
-        if let Expr::Block(nodes) = expr {
-            pending.extend(Node::expressions(nodes));
-        }
-    }
-    None
 }
 
 fn spelt_out(ty: &Type, methods: &[&str]) -> Type {

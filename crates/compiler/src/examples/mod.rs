@@ -2,21 +2,26 @@
 
 mod checks;
 mod csv;
+mod exact;
 mod expect;
 mod form;
+mod judges;
 mod rows;
 mod sample;
+mod values;
 
 pub(crate) use self::checks::Subject;
 pub use self::checks::{Checks, ExpectedCall, JUDGED};
+pub use self::exact::inexact_because;
 pub use self::expect::Expect;
-pub use self::form::{form_fields, rust_call};
+pub use self::form::form_fields;
+pub(crate) use self::judges::unescaped_in_judge;
 pub(crate) use self::rows::{has_rows, read as read_rows};
 
-use prompt_core::program::types::{Field, Type};
 use prompt_core::{Message, Value, names};
 
 pub use self::sample::sample;
+use self::values::ValueReader;
 use crate::diagnostics::Code;
 use crate::formats::{Data, Entry, Kind, Reader, yaml};
 use crate::loader::Loader;
@@ -44,6 +49,17 @@ pub struct Example {
     pub history: Vec<Message>,
     /// What a good answer is.
     pub checks: Checks,
+}
+
+impl Example {
+    /// A hash of its values and its history. Their order, its name and its place in its file play no part.
+    pub fn hash(&self) -> [u8; 32] {
+        let mut values: Vec<(String, Value<'_>)> =
+            self.values.iter().map(|(name, value)| (names::normalize(name), value.clone())).collect();
+        values.sort_by(|(a, _), (b, _)| a.cmp(b));
+        let history = serde_json::to_string(&self.history).unwrap_or_default();
+        hmac_sha256::Hash::hash((Value::map(values).to_json() + &history).as_bytes())
+    }
 }
 
 /// An example, with where it is written.
@@ -87,11 +103,10 @@ pub(crate) fn read(loader: &mut Loader<'_>, file: Span, subject: &Subject<'_>) -
 fn written(reader: &mut Reader<'_>, entry: Entry, file: &str, subject: &Subject<'_>) -> Written {
     let (start, data) = (reader.report.checkpoint(), &entry.value);
     reader.only_keys(data, &["vars", "reply", "history", "expect", "expect_calls", "judge"], "key");
-    let values = reader
-        .map_at(data, "vars")
-        .iter()
-        .map(|given| (given.key.clone(), value_of_field(given, subject.variables)))
-        .collect();
+    let given = reader.map_at(data, "vars");
+    let mut value_reader = ValueReader { reader, printed: &subject.printed_types };
+    let values =
+        given.iter().map(|each| (each.key.clone(), value_reader.field(each, subject.variables))).collect();
     let is_malformed = reader.report.error_since(start).is_some();
     let example = Example {
         name: entry.key.clone(),
@@ -121,27 +136,4 @@ fn history(reader: &mut Reader<'_>, list: &Data) -> Vec<Message> {
             .ok()
     };
     list.items().iter().filter_map(message).collect()
-}
-
-fn value_of_field(entry: &Entry, fields: &[Field]) -> Value<'static> {
-    let name = names::normalize(&entry.key);
-    let field = fields.iter().find(|field| field.name == name && !field.is_tested_text);
-    field.map_or_else(|| entry.value.typed(), |field| value_of(&entry.value, &field.ty))
-}
-
-/// Text keeps its spelling, so that `1.50` and `no` are as they were written.
-fn value_of(data: &Data, ty: &Type) -> Value<'static> {
-    match (&data.kind, ty.required()) {
-        (Kind::List(items), Type::List(item) | Type::Vec(item)) => {
-            items.iter().map(|each| value_of(each, item)).collect()
-        }
-        (Kind::Map(entries), Type::Map(item)) => {
-            Value::map(entries.iter().map(|entry| (entry.key.clone(), value_of(&entry.value, item))))
-        }
-        (Kind::Map(entries), Type::Struct(named)) => {
-            Value::map(entries.iter().map(|entry| (entry.key.clone(), value_of_field(entry, &named.fields))))
-        }
-        (_, Type::Str | Type::Untrusted | Type::String | Type::Display | Type::Enum(_)) => data.spelt(),
-        _ => data.typed(),
-    }
 }

@@ -1,4 +1,4 @@
-//! `_examples/<id>.csv` and `.jsonl`. Each row is laid out as an example, and is then read as one.
+//! `_examples/<id>.csv`, `.jsonl` and `.json`. Each row is laid out as an example, and is then read as one.
 
 use std::collections::HashSet;
 
@@ -7,6 +7,7 @@ use prompt_core::program::types::{Field, Type};
 
 use super::checks::Text;
 use super::csv::{self, Cell};
+use super::values::plain_type;
 use super::{Subject, Written};
 use crate::diagnostics::{Code, Report};
 use crate::formats::{Data, Entry, Kind, Reader, json};
@@ -22,6 +23,8 @@ enum Column<'s> {
     Variable(&'s Field),
     /// `expect`, with the path after it.
     Expect(Vec<String>),
+    /// The same, for a column that is only named after a field of the reply.
+    ReplyField(Vec<String>),
     /// `expect_calls`, `judge` or `history`.
     Key(&'static str),
     Name,
@@ -29,28 +32,32 @@ enum Column<'s> {
 }
 
 impl<'s> Column<'s> {
-    fn named(written: &str, variables: &'s [Field]) -> Self {
+    fn named(written: &str, subject: &Subject<'s>) -> Self {
         let (head, path) =
             written.trim().split_once('.').map_or((written.trim(), None), |(head, path)| (head, Some(path)));
         let name = names::normalize(head);
         let is_named =
             |field: &&Field| path.is_none() && (field.name == name || field.name.eq_ignore_ascii_case(head));
-        match (variables.iter().find(is_named), name.to_lowercase().as_str(), path) {
-            (Some(field), ..) => Self::Variable(field),
-            (_, "expect", _) => {
-                Self::Expect(path.iter().flat_map(|path| path.split('.')).map(str::to_owned).collect())
-            }
-            (_, "case", None) => Self::Name,
-            (_, name, None) => ["expect_calls", "judge", "history"]
-                .into_iter()
-                .find(|key| *key == name)
-                .map_or(Self::Ignored, Self::Key),
-            _ => Self::Ignored,
+        let is_key = |key: &&str| {
+            path.is_none() && (key.eq_ignore_ascii_case(&name) || key.eq_ignore_ascii_case(head))
+        };
+        let keys = ["expect_calls", "judge", "history"];
+        if let Some(field) = subject.variables.iter().find(is_named) {
+            Self::Variable(field)
+        } else if head.eq_ignore_ascii_case("expect") {
+            Self::Expect(subject.path_in_reply(path.iter().flat_map(|path| path.split('.'))).0)
+        } else if is_key(&"case") {
+            Self::Name
+        } else if let Some(key) = keys.into_iter().find(is_key) {
+            Self::Key(key)
+        } else {
+            let (path, is_field) = subject.path_in_reply(written.trim().split('.'));
+            if is_field { Self::ReplyField(path) } else { Self::Ignored }
         }
     }
 
     fn is_check(&self) -> bool {
-        matches!(self, Self::Expect(_) | Self::Key("expect_calls" | "judge"))
+        matches!(self, Self::Expect(_) | Self::ReplyField(_) | Self::Key("expect_calls" | "judge"))
     }
 }
 
@@ -69,6 +76,8 @@ struct Rows<'r, 's> {
     check: &'r mut dyn FnMut(&mut Report, Written),
     bad_rows: usize,
     ignored: HashSet<String>,
+    /// Whether the file has an `expect` column. Only without one does a field's name stand for its expectation.
+    has_expect: bool,
 }
 
 fn is_table(path: &str) -> bool {
@@ -77,7 +86,8 @@ fn is_table(path: &str) -> bool {
 
 /// Whether `path` is a file of rows.
 pub(crate) fn has_rows(path: &str) -> bool {
-    is_table(path) || ["jsonl", "ndjson"].iter().any(|extension| paths::has_extension(path, extension))
+    is_table(path)
+        || ["jsonl", "ndjson", "json"].iter().any(|extension| paths::has_extension(path, extension))
 }
 
 /// Gives each row of `file` to `check`.
@@ -89,13 +99,18 @@ pub(crate) fn read(
 ) {
     let (text, path) = (loader.sources.whole(file), loader.sources.path(file));
     let reader = Reader { report: &mut loader.report, code: Code::Example };
-    let mut rows = Rows { reader, subject, path, check, bad_rows: 0, ignored: HashSet::new() };
-    if is_table(path) { rows.csv(&text, file) } else { rows.json_lines(&text, file) }
+    let mut rows =
+        Rows { reader, subject, path, check, bad_rows: 0, ignored: HashSet::new(), has_expect: false };
+    if is_table(path) { rows.csv(&text, file) } else { rows.json(&text, file) }
 }
 
 impl<'s> Rows<'_, 's> {
     fn column(&mut self, name: &str, span: Span) -> Column<'s> {
-        let column = Column::named(name, self.subject.variables);
+        let column = match Column::named(name, self.subject) {
+            Column::ReplyField(_) if self.has_expect => Column::Ignored,
+            Column::ReplyField(path) => Column::Expect(path),
+            other => other,
+        };
         if column == Column::Ignored && self.ignored.insert(name.to_owned()) {
             let known =
                 self.subject.variables.iter().map(|field| field.name.as_str()).chain(["expect", "case"]);
@@ -105,46 +120,70 @@ impl<'s> Rows<'_, 's> {
         column
     }
 
-    fn json_lines(&mut self, text: &str, file: Span) {
-        if text.trim_start().starts_with('[') {
-            return self.reader.raise(
-                file.at(0..0),
-                "this is a JSON list, and not JSON Lines",
-                "write one object on each line, with no list round them",
-            );
-        }
-        let mut start = 0;
-        for (line, number) in text.split_inclusive('\n').zip(1..) {
-            let span = file.at(start..start + line.trim_end().len());
-            start += line.len();
-            if !line.trim().is_empty() {
-                self.row(number, span, |rows| {
-                    let mut data = json::parse_within(text, span, Code::Example, rows.reader.report).ok()?;
-                    let Kind::Map(entries) = &mut data.kind else {
-                        rows.reader.raise(
-                            span,
-                            "this line is not a JSON object",
-                            "write it like `{\"text\": \"Hi\", \"expect\": \"Hello\"}`",
-                        );
-                        return None;
-                    };
-                    let given = |Entry { key, key_span, value }| Given {
-                        column: rows.column(&key, key_span),
-                        name_span: key_span,
-                        value,
-                    };
-                    Some(entries.drain(..).map(given).collect())
-                });
-            }
+    fn is_expect(&self, name: &str) -> bool {
+        matches!(Column::named(name, self.subject), Column::Expect(_))
+    }
+
+    /// Reads one list of objects, or one object on each line.
+    fn json(&mut self, text: &str, file: Span) {
+        let objects =
+            if text.trim_start().starts_with('[') { self.list(text, file) } else { self.lines(text, file) };
+        self.has_expect =
+            objects.iter().flat_map(|(_, data)| data.entries()).any(|entry| self.is_expect(&entry.key));
+        for (place, data) in objects {
+            self.row(&place, data.span, |rows| {
+                let Kind::Map(entries) = data.kind else {
+                    let help = "write it like `{\"text\": \"Hi\", \"expect\": \"Hello\"}`";
+                    rows.reader.raise(data.span, "this is not a JSON object", help);
+                    return None;
+                };
+                let given = |Entry { key, key_span, value }| Given {
+                    column: rows.column(&key, key_span),
+                    name_span: key_span,
+                    value,
+                };
+                Some(entries.into_iter().map(given).collect())
+            });
         }
     }
 
+    /// Each item with its position, since a whole list may stand on one line.
+    fn list(&mut self, text: &str, file: Span) -> Vec<(String, Data)> {
+        let Ok(Data { kind: Kind::List(items), .. }) =
+            json::parse(text, file, Code::Example, self.reader.report)
+        else {
+            return Vec::new();
+        };
+        (1..).map(|number| format!("#{number}")).zip(items).collect()
+    }
+
+    fn lines(&mut self, text: &str, file: Span) -> Vec<(String, Data)> {
+        let (mut objects, mut start) = (Vec::new(), 0);
+        for (line, number) in text.split_inclusive('\n').zip(1..) {
+            let span = file.at(start..start + line.trim_end().len());
+            start += line.len();
+            if !line.trim().is_empty() && self.bad_rows < MOST_BAD_ROWS {
+                match json::parse_within(text, span, Code::Example, self.reader.report) {
+                    Ok(data) => objects.push((format!(":{number}"), Data { span, ..data })),
+                    Err(_) => self.bad_rows += 1,
+                }
+            }
+        }
+        objects
+    }
+
     fn csv(&mut self, text: &str, file: Span) {
-        let table =
-            match csv::parse(text, file, |name| Column::named(name, self.subject.variables).is_check()) {
-                Ok(table) => table,
-                Err(problem) => return self.reader.report.add(*problem),
-            };
+        // A title above the header may well be the name of a field, but it stands alone.
+        let is_header = |names: &[&str]| {
+            let is_title = names.iter().filter(|name| !name.trim().is_empty()).count() == 1;
+            let mut columns = names.iter().map(|name| Column::named(name, self.subject));
+            columns.any(|column| column.is_check() && !(is_title && matches!(column, Column::ReplyField(_))))
+        };
+        let table = match csv::parse(text, file, is_header) {
+            Ok(table) => table,
+            Err(problem) => return self.reader.report.add(*problem),
+        };
+        self.has_expect = table.header.cells.iter().any(|name| self.is_expect(&name.text));
         if let Some(title) = table.title {
             self.reader.report.raise(
                 Code::IgnoredColumn,
@@ -158,7 +197,24 @@ impl<'s> Rows<'_, 's> {
         // Where the header has a space after each comma, so do the rows.
         let is_padded = header.len() > 1 && header[1..].iter().all(|name| name.text.starts_with(' '));
         for row in &table.rows {
-            self.row(row.line, row.cells[0].span, |rows| {
+            self.row(&format!(":{}", row.line), row.cells[0].span, |rows| {
+                // Some programs leave out a row's last cells where they are empty. A file that was cut looks the same.
+                let may_be_cut =
+                    !text.ends_with('\n') && table.rows.last().is_some_and(|last| last.line == row.line);
+                let is_needed =
+                    |at: &usize| columns[*at].is_check() || (may_be_cut && columns[*at] != Column::Ignored);
+                if let Some(at) = (row.cells.len()..columns.len()).find(is_needed) {
+                    let message = format!(
+                        "this row ends before its `{}`, so it may have been cut short",
+                        header[at].text.trim()
+                    );
+                    rows.reader.raise(
+                        row.cells[0].span,
+                        message,
+                        "give it a cell for each column, even an empty one",
+                    );
+                    return None;
+                }
                 let is_unnamed =
                     |at: &usize| header.get(*at).is_none_or(|name| *at > 0 && name.text.trim().is_empty());
                 if let Some(at) =
@@ -214,7 +270,7 @@ impl<'s> Rows<'_, 's> {
             }
             columns.push(column);
         }
-        let is_needed = |field: &&Field| !field.ty.is_optional() && field.default.is_none();
+        let is_needed = |field: &&Field| !plain_type(&field.ty).is_optional() && field.default.is_none();
         for field in self
             .subject
             .variables
@@ -238,9 +294,10 @@ impl<'s> Rows<'_, 's> {
         let is_text = match column {
             Column::Ignored => return None,
             Column::Variable(field) => {
+                let ty = plain_type(&field.ty);
                 let is_text =
-                    matches!(field.ty.required(), Type::Str | Type::Untrusted | Type::String | Type::Display);
-                match (trimmed.is_empty(), field.ty.is_optional() || field.default.is_some()) {
+                    matches!(ty.required(), Type::Str | Type::Untrusted | Type::String | Type::Display);
+                match (trimmed.is_empty(), ty.is_optional() || field.default.is_some()) {
                     (true, true) => return None,
                     // Where the template tests the text, these words make the test false.
                     _ if field.is_tested_text && ["0", "false", "FALSE", "null"].contains(&trimmed) => true,
@@ -252,7 +309,7 @@ impl<'s> Rows<'_, 's> {
             }
             _ if trimmed.is_empty() => return None,
             Column::Name => return text(trimmed),
-            Column::Expect(path) => {
+            Column::Expect(path) | Column::ReplyField(path) => {
                 let is_matcher = trimmed
                     .strip_prefix('{')
                     .is_some_and(|rest| rest.trim_start_matches([' ', '"']).starts_with('$'));
@@ -282,15 +339,15 @@ impl<'s> Rows<'_, 's> {
         Some(data)
     }
 
-    /// Lays out what `read` gives as an example, and checks it.
-    fn row(&mut self, line: u64, span: Span, read: impl FnOnce(&mut Self) -> Option<Vec<Given<'s>>>) {
+    /// Lays out what `read` gives as an example, and checks it. `place` follows the file's name in the row's own.
+    fn row(&mut self, place: &str, span: Span, read: impl FnOnce(&mut Self) -> Option<Vec<Given<'s>>>) {
         if self.bad_rows >= MOST_BAD_ROWS {
             return;
         }
         let start = self.reader.report.checkpoint();
         if let Some(all) = read(self).filter(|_| self.reader.report.error_since(start).is_none()) {
             let mut entry = Entry {
-                key: format!("{}:{line}", paths::split(self.path).1),
+                key: format!("{}{place}", paths::split(self.path).1),
                 key_span: span,
                 value: Data::empty_map(span),
             };
@@ -304,7 +361,7 @@ impl<'s> Rows<'_, 's> {
             for Given { column, name_span, value } in all {
                 let path: Vec<&str> = match &column {
                     Column::Variable(field) => vec!["vars", &field.name],
-                    Column::Expect(path) => {
+                    Column::Expect(path) | Column::ReplyField(path) => {
                         ["expect"].into_iter().chain(path.iter().map(String::as_str)).collect()
                     }
                     Column::Key(key) => vec![key],

@@ -1,5 +1,7 @@
 //! Made-up values, from a prompt's types and from what it asks of the user's own.
 
+use std::cell::Cell;
+
 use prompt_core::program::Program;
 use prompt_core::program::own::{OwnOp, View, Want};
 use prompt_core::program::shape::{Layout, Member, Shape};
@@ -13,6 +15,8 @@ const DEEPEST_PAIR: usize = 3;
 
 struct Sampler<'p> {
     usage: Usage<'p>,
+    /// How many values of Rust types have been made. Structs that each hold the next one twice would have no end.
+    made: Cell<usize>,
 }
 
 /// What a value is made up for.
@@ -27,9 +31,17 @@ struct Slot<'s> {
 }
 
 /// A value for each variable of `program` that has no default. An optional one is present.
-pub fn sample(program: &Program) -> Vec<(String, Value<'static>)> {
-    Sampler { usage: Usage::of(program) }
-        .fields(&program.variables, Slot { name: "", number: 0, part: Some(ROOT), depth: 0 })
+pub fn sample(program: &Program) -> Result<Vec<(String, Value<'static>)>, String> {
+    let sampler = Sampler { usage: Usage::of(program), made: Cell::new(0) };
+    let values = sampler.fields(&program.variables, Slot { name: "", number: 0, part: Some(ROOT), depth: 0 });
+    if sampler.made.get() > limits::EXPANDED_NODES {
+        return Err(format!(
+            "limit: a sample for `{}` would have more than {} values; give it an example instead",
+            program.id,
+            limits::EXPANDED_NODES
+        ));
+    }
+    Ok(values)
 }
 
 impl Slot<'_> {
@@ -90,6 +102,9 @@ impl Sampler<'_> {
 
     /// The JSON that serde writes for a value of `shape`, with the results of the methods that are called on it.
     fn shaped(&self, shape: &Shape, slot: Slot<'_>) -> Value<'static> {
+        if self.made.replace(self.made.get() + 1) > limits::EXPANDED_NODES {
+            return Value::None;
+        }
         // A type may hold itself, so deep down only what the prompt reads is filled in.
         let is_bare = slot.part.is_none() && slot.depth >= DEEPEST_PAIR;
         let looped = |view: View| self.next(self.next(slot.part, &OwnOp::Items(view).key()), ITEM);

@@ -17,6 +17,7 @@ use crate::diagnostics::{Checked, Code, Problem};
 use crate::resolve::{self, Call};
 use crate::source::Span;
 use crate::types::literal_of;
+use crate::types::members::shape_of;
 
 impl Lowerer<'_> {
     pub(super) fn builtin(&mut self, input: &resolve::Expr, call: &Call) -> Checked<Typed> {
@@ -168,7 +169,7 @@ impl Lowerer<'_> {
         if value.ty.is_own() {
             self.require_present(value, span);
             return Ok(value.computed(
-                self.access(OwnOp::Length, vec![value.expr.clone()], span),
+                self.access(shape_of(&value.ty), OwnOp::Length, vec![value.expr.clone()], span),
                 COUNT,
                 Trust::Trusted,
             ));

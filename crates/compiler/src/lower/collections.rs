@@ -6,12 +6,13 @@ use prompt_core::program::types::Type;
 use prompt_core::value::operation::Op;
 
 use super::Lowerer;
-use super::own::inner_type;
+use super::own::{inner_type, with_shape};
 use super::typed::{Typed, folded, text_type};
 use crate::builtins::Operation;
 use crate::diagnostics::Checked;
 use crate::resolve::{self, Call};
 use crate::source::Span;
+use crate::types::members::shape_of;
 
 impl Lowerer<'_> {
     /// `whole[key]`, where `whole` was written at `span`.
@@ -75,8 +76,13 @@ impl Lowerer<'_> {
         let (from, to) = (bound(from)?, bound(to)?);
         self.require_present(&whole, of.span);
         if whole.ty.is_own() {
-            let expr = self.access(OwnOp::Slice, vec![whole.expr.clone(), from, to], of.span);
-            return Ok(whole.computed(expr, inner_type(&whole.ty, false), whole.trust));
+            let expr =
+                self.access(shape_of(&whole.ty), OwnOp::Slice, vec![whole.expr.clone(), from, to], of.span);
+            return Ok(whole.computed(
+                expr,
+                with_shape(inner_type(&whole.ty, false), shape_of(&whole.ty)),
+                whole.trust,
+            ));
         }
         if whole.ty.is_text() {
             return Ok(part_of_text(&whole, Op::Substring, vec![from, to]));

@@ -13,6 +13,7 @@ use super::typed::{COUNT, Typed, folded};
 use crate::diagnostics::{Checked, Code, Problem};
 use crate::resolve::{self, ExprKind};
 use crate::source::Span;
+use crate::types::members::shape_of;
 
 /// Among the present optionals, stands for all of them.
 pub(super) const EVERYTHING: Expr = Expr::Const(Value::Bool(true));
@@ -170,7 +171,10 @@ impl Lowerer<'_> {
             if !a.ty.is_scalar() {
                 return self.mismatch(&a, part.span, "looked for", "look for text or a number");
             }
-            return Ok(Test::new(self.access(OwnOp::Contains, vec![b.expr, a.expr], whole.span), b.needs));
+            return Ok(Test::new(
+                self.access(shape_of(&b.ty), OwnOp::Contains, vec![b.expr, a.expr], whole.span),
+                b.needs,
+            ));
         }
         if b.ty.is_list() && b.ty.item().is_some_and(|item| item.required().is_own()) {
             b = self.singles(b, if a.ty.is_own() { Want::Text } else { want_like(&a.ty) }, whole.span);

@@ -24,12 +24,8 @@ use crate::types::members::{self, Found, shape_of};
 const ALWAYS_BUILT_IN: [&str; 7] = ["is_some", "is_none", "keys", "values", "upper", "lower", "strip"];
 
 impl Lowerer<'_> {
-    pub(super) fn access(&self, op: OwnOp, operands: Vec<Expr>, span: Span) -> Expr {
-        self.access_of(Shape::Unknown, op, operands, span)
-    }
-
-    /// The same, where the first operand has `shape`.
-    pub(super) fn access_of(&self, shape: Shape, op: OwnOp, operands: Vec<Expr>, span: Span) -> Expr {
+    /// `shape` is that of the first operand.
+    pub(super) fn access(&self, shape: Shape, op: OwnOp, operands: Vec<Expr>, span: Span) -> Expr {
         let site =
             Site { written: self.sources.text(span).to_owned(), place: self.sources.position(span), shape };
         Expr::Own(Box::new(Access { op, operands, site }))
@@ -37,7 +33,7 @@ impl Lowerer<'_> {
 
     /// What `op` gives for `value`, as a `ty`.
     pub(super) fn ask(&self, value: Typed, op: OwnOp, ty: Type, span: Span) -> Typed {
-        Typed { expr: self.access_of(shape_of(&value.ty), op, vec![value.expr], span), ty, ..value }
+        Typed { expr: self.access(shape_of(&value.ty), op, vec![value.expr], span), ty, ..value }
     }
 
     /// The shape that was `found`. If there is no such member, this reports it.
@@ -142,7 +138,7 @@ impl Lowerer<'_> {
         let (whole, key) = (self.unwrapped(whole, span), self.single(key, Want::Printable, key_span));
         let shape = shape_of(&whole.ty);
         let ty = with_shape(ty, shape.item(View::Values));
-        let expr = self.access_of(shape, OwnOp::Index, vec![whole.expr, key.expr], span);
+        let expr = self.access(shape, OwnOp::Index, vec![whole.expr, key.expr], span);
         Typed { expr, trust: whole.trust.max(Trust::of(&ty)), ty, ..whole }.optional()
     }
 
@@ -203,7 +199,8 @@ impl Lowerer<'_> {
             arguments: types.collect(),
         });
         let ty = inner_type(&Type::opaque(), is_untrusted);
-        let expr = self.access(op, values.into_iter().map(|value| value.expr).collect(), span);
+        let expr =
+            self.access(Shape::Unknown, op, values.into_iter().map(|value| value.expr).collect(), span);
         Ok(Typed { trust: Trust::of(&ty), ..Typed::new(expr, ty) })
     }
 
@@ -283,7 +280,7 @@ pub(super) fn inner_type(outer: &Type, is_untrusted: bool) -> Type {
     }))
 }
 
-fn with_shape(mut ty: Type, shape: Shape) -> Type {
+pub(super) fn with_shape(mut ty: Type, shape: Shape) -> Type {
     if let Type::Own(own) = &mut ty
         && (shape.is_known() || own.site.shape.is_known())
     {

@@ -117,7 +117,7 @@ impl Lowerer<'_> {
             if has(false) || has(true) || is_open { self.unwrapped(value, subject.span) } else { value };
         let has_variants = !variants.is_empty();
         if has_variants {
-            let check = self.access_of(
+            let check = self.access(
                 crate::types::members::shape_of(&value.ty),
                 OwnOp::Covers(variants, is_open || has(true)),
                 vec![value.expr.clone()],

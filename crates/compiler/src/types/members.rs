@@ -11,7 +11,14 @@ use crate::source::Span;
 pub(crate) type Found = Result<Shape, Box<Problem>>;
 
 pub(crate) fn shape_of(ty: &Type) -> Shape {
-    if let Type::Own(own) = ty { own.site.shape.clone() } else { Shape::Unknown }
+    match ty {
+        // The tools hold media as its URL.
+        _ if ty.is_media() => Shape::Scalar(Type::String.into()),
+        Type::Own(own) => own.site.shape.clone(),
+        Type::List(item) | Type::Vec(item) if item.is_own() => Shape::List(shape_of(item).into()),
+        Type::Optional(inner) if inner.is_own() => Shape::Option(shape_of(inner).into()),
+        _ => Shape::Unknown,
+    }
 }
 
 fn missing(owner: &str, what: &str, name: &str, known: &[Member], span: Span) -> Found {

@@ -7,6 +7,7 @@ use prompt_core::program::own::{OwnType, Site};
 use prompt_core::program::types::Type;
 
 use super::Declarer;
+use crate::diagnostics::Code;
 use crate::formats::{Data, Kind};
 use crate::naming;
 use crate::source::Span;
@@ -63,6 +64,16 @@ impl Declarer<'_> {
         let path = text.split_whitespace().collect::<Vec<&str>>().join(" ");
         self.named.own_spans.entry(path.clone()).or_insert(span);
         let shape = self.named.rust.clone().map(|rust| rust.shape(&path)).unwrap_or_default();
+        if let Some(cause) =
+            self.named.rust.as_ref().filter(|_| !shape.is_known()).and_then(|rust| rust.exceeded_limit())
+        {
+            self.reader.report.raise(
+                Code::Limit,
+                span,
+                format!("cannot read `{path}`: {cause}"),
+                "simplify that code",
+            );
+        }
         Some(Type::Own(Arc::new(OwnType {
             path,
             site: Site { shape, ..Site::default() },

@@ -97,7 +97,7 @@ impl Shape {
 
 impl Definition {
     /// The variant that `json` is, and the JSON of its fields.
-    fn variant(&self, json: &Json) -> Option<(&Member, Json)> {
+    pub fn variant(&self, json: &Json) -> Option<(&Member, Json)> {
         let (name, payload) = match (&self.layout, json) {
             (Layout::Tagged { tag, content }, Value::Map(entries)) if json.get(tag).is_some() => {
                 let others = || Value::Map(entries.iter().filter(|(key, _)| key != tag).cloned().collect());

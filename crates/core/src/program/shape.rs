@@ -33,6 +33,8 @@ pub enum Shape {
 pub trait RustTypes: fmt::Debug + Send + Sync {
     /// The type that a declaration spells as `path`.
     fn shape(self: Arc<Self>, path: &str) -> Shape;
+    /// Why some of the source that `shape` needed was too much to read, if any was.
+    fn exceeded_limit(&self) -> Option<String>;
     /// The type behind a [`Shape::Named`].
     fn definition(self: Arc<Self>, id: usize) -> Definition;
 }

@@ -17,6 +17,8 @@ use super::package::Package;
 pub(super) struct Index {
     /// The root module of the crate that holds the set.
     pub home: Option<usize>,
+    /// A file that was not read, since it is nested too deeply.
+    pub too_deep: Option<PathBuf>,
     pub modules: Vec<Module>,
     pub types: Vec<TypeItem>,
     /// By the first file of each crate that has been read.
@@ -234,9 +236,13 @@ impl Reader<'_> {
     fn file(index: &mut Index, found: &mut Crate, module: usize, file: &Path, folder: PathBuf, depth: usize) {
         index.stamps.push((file.to_owned(), stamp(file)));
         let text = std::fs::read(file).ok().and_then(|bytes| prompt_compiler::decode(bytes).ok());
-        let parsed =
-            text.as_deref().filter(|_| depth < 16).and_then(|text| Some((text, syn::parse_file(text).ok()?)));
-        let Some((text, parsed)) = parsed else {
+        let mut tokens: Option<TokenStream> =
+            text.as_deref().filter(|_| depth < 16).and_then(|text| text.parse().ok());
+        if tokens.take_if(|tokens| super::depth::is_too_deep(tokens)).is_some() {
+            index.too_deep = Some(file.to_owned());
+        }
+        let Some((text, parsed)) = text.as_deref().zip(tokens.and_then(|tokens| syn::parse2(tokens).ok()))
+        else {
             (found.has_gaps, index.modules[module].is_open) = (true, true);
             return;
         };

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod definition;
+mod depth;
 mod index;
 mod package;
 mod resolve;
@@ -57,6 +58,11 @@ impl RustTypes for RustSource {
         let index = index.get_or_insert_with(|| Index::of_set(&self.set));
         let (Some(root), Ok(ty)) = (index.home, syn::parse_str(path)) else { return Shape::Unknown };
         resolve::Resolver { index, source: self.clone() }.shape(root, &TypeRef::of(&ty, &[]), 0)
+    }
+
+    fn exceeded_limit(&self) -> Option<String> {
+        let file = self.lock().as_ref()?.too_deep.clone()?;
+        Some(format!("`{}` is nested more than {} levels deep", file.display(), depth::DEEPEST))
     }
 
     fn definition(self: Arc<Self>, id: usize) -> Definition {
