@@ -28,7 +28,12 @@ impl From<reqwest::Error> for Failure {
         let cause = cause.without_url();
         let causes = std::iter::successors(Some(&cause as &dyn std::error::Error), |cause| cause.source());
         let message = causes.map(ToString::to_string).collect::<Vec<String>>().join(": ");
-        Self { error: Error::new(ErrorKind::Unavailable, message), advice: Advice::BackOff }
+        let error = if cause.is_connect() {
+            Error::unreachable(message)
+        } else {
+            Error::new(ErrorKind::Unavailable, message)
+        };
+        Self { error, advice: Advice::BackOff }
     }
 }
 

@@ -76,6 +76,9 @@ pub struct Post {
     pub api: Api,
     pub model: Option<String>,
     pub body: String,
+    /// The server's host, without its port. A script has none, and nor has a caller with no URL.
+    pub host: Option<String>,
+    pub is_scripted: bool,
     /// Whether anything was dropped to fit `max_input_tokens`.
     pub is_trimmed: bool,
 }
@@ -203,6 +206,11 @@ impl Caller {
             api: self.api,
             model: sent.model_name().map(str::to_owned),
             body,
+            host: target::base_url(self, "")
+                .ok()
+                .filter(|_| self.script.is_none())
+                .and_then(|url| url.host_str().map(str::to_owned)),
+            is_scripted: self.script.is_some(),
             is_trimmed: !dropped.is_empty(),
         })
     }

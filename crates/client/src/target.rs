@@ -19,6 +19,17 @@ fn refused(message: &str) -> Error {
     Error::new(ErrorKind::BadRequest, message)
 }
 
+pub(crate) fn base_url(caller: &Caller, model: &str) -> Result<Url, Error> {
+    let home = prompt_provider::wire(caller.api).endpoint(model, false).home;
+    let scripted = caller.script.as_ref().map(|_| "http://script.invalid");
+    let base = scripted.or(caller.url.as_deref()).or(home.map(|home| home.url));
+    let base = base.ok_or_else(|| {
+        refused("this API has no URL of its own; give one, such as `http://127.0.0.1:8080/v1`")
+    })?;
+    let url = Url::parse(base).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| refused("the URL must start with `http://` or `https://`"))
+}
+
 impl Target {
     pub fn new(caller: &Caller, model: Option<&str>, is_streamed: bool) -> Result<Self, Error> {
         Self::in_environment(caller, model, is_streamed, |name| std::env::var(name).ok())
@@ -34,13 +45,7 @@ impl Target {
             refused("no model is named; set `model` under `[request]`, on the request or on the caller")
         })?;
         let endpoint = prompt_provider::wire(caller.api).endpoint(model, is_streamed);
-        let scripted = caller.script.as_ref().map(|_| "http://script.invalid");
-        let base = scripted.or(caller.url.as_deref()).or(endpoint.home.map(|home| home.url));
-        let base = base.ok_or_else(|| {
-            refused("this API has no URL of its own; give one, such as `http://127.0.0.1:8080/v1`")
-        })?;
-        let mut url = Url::parse(base).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.as_mut().ok_or_else(|| refused("the URL must start with `http://` or `https://`"))?;
+        let url = &mut base_url(caller, model)?;
         url.path_segments_mut().iter_mut().for_each(|path| _ = path.pop_if_empty().extend(&endpoint.path));
         if let Some((name, value)) = endpoint.query {
             url.query_pairs_mut().append_pair(name, value);

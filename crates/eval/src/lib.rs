@@ -15,6 +15,7 @@
 //! # Ok(()) }
 //! ```
 
+mod comparison;
 #[allow(missing_docs)]
 mod recordings;
 mod report;
@@ -24,20 +25,22 @@ mod session;
 mod simulations;
 mod statistics;
 
+use std::panic::Location;
 use std::path::Path;
 
 use prompt_client::{Answer, Caller};
 use prompt_reply::{Calls, Request};
 
+pub use self::comparison::{Comparison, Verdict};
 use self::recordings::Recordings;
-pub use self::report::{CaseResult, Comparison, Outcome, Report, Shortfall, Trial, Verdict};
-use self::session::Session;
+pub use self::report::{CaseResult, Outcome, Report, Shortfall, Trial};
+use self::session::{Named, Session};
 
 /// What `promptc` builds its own cases on.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::recordings::{Recording, Recordings};
-    pub use crate::session::{Asked, Session};
+    pub use crate::session::{Asked, Named, Session};
 }
 
 /// Where an eval's calls go, and where they are recorded.
@@ -59,10 +62,13 @@ pub struct Case<'c, T, P, C> {
     name: String,
     request: Request<T, P, C>,
     check: Check<'c, T, C>,
+    /// Closures cannot be compared. Cases from one place, with one request and one result, are taken for copies.
+    made_at: &'static Location<'static>,
 }
 
 impl<'c, T, P, C> Case<'c, T, P, C> {
     /// A case that passes if the model replies, and `check` gives `true` for that reply.
+    #[track_caller]
     pub fn new(
         name: impl Into<String>,
         request: Request<T, P, C>,
@@ -72,12 +78,13 @@ impl<'c, T, P, C> Case<'c, T, P, C> {
     }
 
     /// A case whose `check` gets the whole answer, which is a reply or calls of tools.
+    #[track_caller]
     pub fn with_calls(
         name: impl Into<String>,
         request: Request<T, P, C>,
         check: impl Fn(&Answer<T, C>) -> bool + Send + Sync + 'c,
     ) -> Self {
-        Self { name: name.into(), request, check: Box::new(check) }
+        Self { name: name.into(), request, check: Box::new(check), made_at: Location::caller() }
     }
 }
 
@@ -138,6 +145,13 @@ impl Eval {
             let fault = asked.answer.as_ref().filter(|answer| !check(answer));
             asked.trial.failing(fault.map(|_| "the check gave `false`".to_owned()))
         };
-        session.report(cases.iter().map(|case| case.name.clone()).collect(), trial).await
+        let named = || {
+            cases
+                .iter()
+                .map(|case| Named { name: case.name.clone(), checks: case.made_at.to_string() })
+                .collect()
+        };
+        let report = session.report(named(), trial).await;
+        if session.has_replayed_outdated() { session.report(named(), trial).await } else { report }
     }
 }

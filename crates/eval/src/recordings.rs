@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 /// Users commit recordings, so every later release must read each format that has been released.
 const FORMAT: u32 = 1;
+const SCRIPT: &str = "script";
 
 #[derive(Clone, Debug)]
 pub struct Recordings {
@@ -30,6 +31,12 @@ pub struct Recording {
     pub prompt: String,
     pub api: Api,
     pub model: String,
+    /// A hash of the server's host, or `script`. The first recordings have neither this nor `served_model`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// The model that the server said it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub served_model: Option<String>,
     /// Which time of asking this was, from 1.
     pub repeat: u32,
     /// `promptc` cannot see the cases in Rust, so it never prunes their recordings.
@@ -66,6 +73,8 @@ impl Recording {
         use ErrorKind::{BadReply, CutOff, Filtered, Refused};
         let Usage { input_tokens, cached_tokens, output_tokens, .. } =
             outcome.as_ref().map(|completion| completion.usage).unwrap_or_default();
+        let served_model =
+            outcome.as_ref().ok().map(|completion| completion.model.clone()).filter(|name| !name.is_empty());
         let response = match outcome {
             Ok(Completion { message, finish: Finish::Done, .. }) => Response::Finished(message),
             Ok(Completion { message, finish: Finish::CutOff, .. }) => Response::CutOff(message),
@@ -80,6 +89,8 @@ impl Recording {
             prompt: prompt.to_owned(),
             api: post.api,
             model: post.model.clone().unwrap_or_default(),
+            host: host_of(post),
+            served_model,
             repeat,
             from_rust,
             milliseconds: u64::try_from(latency.as_millis()).unwrap_or(u64::MAX),
@@ -88,6 +99,10 @@ impl Recording {
             output_tokens,
             response,
         })
+    }
+
+    pub fn is_scripted(&self) -> bool {
+        self.host.as_deref() == Some(SCRIPT)
     }
 
     pub(crate) fn latency(&self) -> Duration {
@@ -115,6 +130,15 @@ impl Recording {
     }
 }
 
+/// What a recording notes of where `post` goes. A host's name may be private, so it is hashed.
+pub(crate) fn host_of(post: &Post) -> Option<String> {
+    if post.is_scripted { Some(SCRIPT.to_owned()) } else { post.host.as_deref().map(hash) }
+}
+
+fn hash(text: &str) -> String {
+    hmac_sha256::Hash::hash(text.as_bytes())[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 impl Recordings {
     pub fn below(examples: &Path) -> Self {
         Self { folder: examples.join(RECORDINGS_FOLDER) }
@@ -127,11 +151,17 @@ impl Recordings {
         self.folder.join(prompt.chars().take(60).map(plain).collect::<String>())
     }
 
-    pub(crate) fn path(&self, prompt: &str, post: &Post, repeat: u32) -> PathBuf {
-        let key = [post.api.as_str(), post.model.as_deref().unwrap_or_default(), &post.body].join("\0");
-        let hash: String =
-            hmac_sha256::Hash::hash(key.as_bytes())[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-        self.folder_of(prompt).join(format!("{hash}-{repeat}.json"))
+    /// Whether the recordings of these two prompts lie together, so that one file may serve both.
+    pub fn share_a_folder(&self, a: &str, b: &str) -> bool {
+        self.folder_of(a) == self.folder_of(b)
+    }
+
+    /// A script's answers have names of their own, so that they neither replace a model's nor pass for one.
+    pub(crate) fn path(&self, prompt: &str, post: &Post, repeat: u32, is_scripted: bool) -> PathBuf {
+        let hash =
+            hash(&[post.api.as_str(), post.model.as_deref().unwrap_or_default(), &post.body].join("\0"));
+        self.folder_of(prompt)
+            .join(format!("{hash}-{repeat}{}.json", if is_scripted { "-script" } else { "" }))
     }
 
     /// `None` if there is no such file.
@@ -169,7 +199,7 @@ impl Recordings {
         file.commit()
     }
 
-    /// The recordings that can be read, of one prompt or of all, in order of path.
+    /// The recordings that can be read, in one prompt's folder or in all, in order of path.
     pub fn list(&self, prompt: Option<&str>) -> impl Iterator<Item = (PathBuf, Recording)> {
         let inside =
             |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
@@ -181,8 +211,6 @@ impl Recordings {
             .filter(|path| path.extension().is_some_and(|end| end == "json"))
             .collect();
         paths.sort();
-        let read =
-            paths.into_iter().filter_map(|path| Self::read(&path).ok()?.map(|recording| (path, recording)));
-        read.filter(move |(_, recording)| prompt.is_none_or(|id| recording.prompt == id))
+        paths.into_iter().filter_map(|path| Self::read(&path).ok()?.map(|recording| (path, recording)))
     }
 }

@@ -1,6 +1,8 @@
-//! What an eval found, and how that compares with a baseline.
+//! What an eval found.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use prompt_client::Usage;
@@ -16,7 +18,7 @@ const LONGEST_QUOTE: usize = 300;
 #[non_exhaustive]
 #[must_use]
 pub struct Report {
-    /// In the order in which the cases were given.
+    /// In the order in which the cases were given. Copies are here too, though no figure counts them.
     pub cases: Vec<CaseResult>,
 }
 
@@ -28,6 +30,8 @@ pub struct CaseResult {
     pub name: String,
     /// One for each time that it was asked.
     pub trials: Vec<Trial>,
+    /// The position of an earlier case that has the same request and the same checks.
+    pub copy_of: Option<usize>,
 }
 
 /// One asking of one case.
@@ -44,6 +48,7 @@ pub struct Trial {
     pub latency: Duration,
     /// Whether history or `priority` blocks were dropped from its request, to fit `max_input_tokens`.
     pub is_trimmed: bool,
+    pub(crate) sources: Vec<Source>,
 }
 
 /// How a trial went.
@@ -57,36 +62,42 @@ pub enum Outcome {
     Error(String),
 }
 
-/// One report beside that of a baseline, over the cases that both have scored.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Comparison {
-    /// The positions of the cases that now pass more often.
-    pub fixed: Vec<usize>,
-    /// The positions of the cases that now pass less often.
-    pub broken: Vec<usize>,
-    /// The chance of a difference this large between two equal prompts.
-    pub p: f64,
-    /// What the test says, at 5%.
-    pub verdict: Verdict,
-    /// If that is unclear, about how many cases in all would settle it.
-    pub cases_needed: Option<usize>,
+/// Where one response came from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Source {
+    /// The path of its recording, which is a hash of the request.
+    pub request: PathBuf,
+    /// Whether this run paid for it.
+    pub is_called: bool,
+    pub asked_model: String,
+    pub asked_host: Option<String>,
+    pub served_model: Option<String>,
+    pub served_host: Option<String>,
 }
 
-/// Whether a prompt beats its baseline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// It passes more cases, by more than chance would explain.
-    Better,
-    /// It passes fewer cases, by more than chance would explain.
-    Worse,
-    /// The difference may be chance.
-    Unclear,
+/// Says how `sources` disagree, if two were asked of the same model and were answered by different ones.
+pub(crate) fn mixture<'s>(sources: impl Iterator<Item = &'s Source>) -> Option<String> {
+    let (mut models, mut hosts) = (HashMap::new(), HashMap::new());
+    for Source { asked_model, asked_host, served_model, served_host, .. } in sources {
+        if let Some(served) = served_model
+            && let first = *models.entry((asked_model, asked_host)).or_insert(served)
+            && first != served
+        {
+            return Some(format!("`{asked_model}` was served by two models, `{first}` and `{served}`"));
+        }
+        if served_host
+            .as_ref()
+            .is_some_and(|host| *hosts.entry((asked_model, asked_host)).or_insert(host) != host)
+        {
+            return Some(format!("`{asked_model}` was served by two hosts"));
+        }
+    }
+    None
 }
 
 /// Why a report does not meet what was asked of it. Its `Debug` is its text, so that a failed test reads well.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Shortfall(String);
+pub struct Shortfall(pub(crate) String);
 
 impl Trial {
     #[doc(hidden)]
@@ -97,7 +108,15 @@ impl Trial {
             usage: Usage::default(),
             latency: Duration::ZERO,
             is_trimmed: false,
+            sources: Vec::new(),
         }
+    }
+
+    /// Adds the cost and the source of a judge's answer.
+    #[doc(hidden)]
+    pub fn add(&mut self, judged: Self) {
+        self.usage += judged.usage;
+        self.sources.extend(judged.sources);
     }
 
     /// This trial, failed if there is a `fault`.
@@ -133,49 +152,113 @@ impl CaseResult {
         })
     }
 
-    fn passes(&self) -> usize {
+    pub(crate) fn passes(&self) -> usize {
         self.trials.iter().filter(|trial| trial.outcome == Outcome::Passed).count()
     }
 }
 
 impl Report {
+    /// Marks the copies among `cases`. `checks` has a text for each, which is equal where their checks are.
+    pub(crate) fn new(cases: Vec<CaseResult>, checks: &[String]) -> Self {
+        let mut report = Self { cases };
+        if let Some(cause) = mixture(report.sources()) {
+            let cause = format!(
+                "{cause}, and one score cannot mix them; run the eval with `fresh`, against a model that stays the same"
+            );
+            report
+                .cases
+                .iter_mut()
+                .flat_map(|case| &mut case.trials)
+                .for_each(|trial| trial.outcome = Outcome::Error(cause.clone()));
+        }
+        let mut firsts = HashMap::new();
+        for (at, case) in report.cases.iter_mut().enumerate().filter(|(_, case)| case.error().is_none()) {
+            let requests: Vec<PathBuf> = case
+                .trials
+                .iter()
+                .flat_map(|trial| &trial.sources)
+                .map(|source| source.request.clone())
+                .collect();
+            case.copy_of = Some(*firsts.entry((&checks[at], requests, case.passes())).or_insert(at))
+                .filter(|first| *first != at);
+        }
+        report
+    }
+
+    /// The cases that the figures count, which is all but the copies.
+    pub fn counted(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.copy_of.is_none())
+    }
+
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.cases.iter().flat_map(|case| &case.trials).flat_map(|trial| &trial.sources)
+    }
+
+    /// How many cases repeat an earlier one.
+    pub fn copies(&self) -> usize {
+        self.cases.len() - self.counted().count()
+    }
+
+    /// How many responses came from the model in this run, with those of judges.
+    pub fn called(&self) -> usize {
+        self.responses(true)
+    }
+
+    /// How many responses came from recordings.
+    pub fn replayed(&self) -> usize {
+        self.responses(false)
+    }
+
+    fn responses(&self, is_called: bool) -> usize {
+        let sources = self.sources().filter(|source| source.is_called == is_called);
+        sources.map(|source| &source.request).collect::<HashSet<&PathBuf>>().len()
+    }
+
+    /// The model that answered the cases, as its server named it. Old recordings do not say.
+    pub fn served_model(&self) -> Option<String> {
+        let answers =
+            self.cases.iter().flat_map(|case| &case.trials).filter_map(|trial| trial.sources.first());
+        let names: BTreeSet<&str> = answers.filter_map(|source| source.served_model.as_deref()).collect();
+        (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
+    }
+
     /// How many cases passed every time.
     pub fn passed(&self) -> usize {
-        self.cases.len() - self.failed() - self.errors()
+        self.counted().count() - self.failed() - self.errors()
     }
 
     /// How many cases were answered, and failed at least once.
     pub fn failed(&self) -> usize {
-        self.cases.iter().filter_map(CaseResult::failure).count()
+        self.counted().filter_map(CaseResult::failure).count()
     }
 
     /// How many cases went unanswered at least once. They are in no score.
     pub fn errors(&self) -> usize {
-        self.cases.iter().filter_map(CaseResult::error).count()
+        self.counted().filter_map(CaseResult::error).count()
     }
 
     /// How many cases lost some of their request to `max_input_tokens`.
     pub fn trimmed(&self) -> usize {
-        self.cases.iter().filter(|case| case.trials.iter().any(|trial| trial.is_trimmed)).count()
+        self.counted().filter(|case| case.trials.iter().any(|trial| trial.is_trimmed)).count()
     }
 
     /// The mean of the cases' scores, from 0 to 1, or `None` if no case has one.
     pub fn score(&self) -> Option<f64> {
         // Whole numbers are added, so that rounding cannot put a score just under a minimum that it meets.
-        let scored = || self.cases.iter().filter(|case| case.error().is_none());
+        let scored = || self.counted().filter(|case| case.error().is_none());
         let trials: usize = scored().map(|case| case.trials.len()).sum();
         (trials > 0).then(|| scored().map(CaseResult::passes).sum::<usize>() as f64 / trials as f64)
     }
 
     /// The low and high ends of the score's 95% interval.
     pub fn interval(&self) -> Option<[f64; 2]> {
-        Some(statistics::interval(self.score()?, self.cases.len() - self.errors()))
+        Some(statistics::interval(self.score()?, self.passed() + self.failed()))
     }
 
     /// The tokens of all the trials, as they were recorded.
     pub fn usage(&self) -> Usage {
         let mut usage = Usage::default();
-        self.cases.iter().flat_map(|case| &case.trials).for_each(|trial| usage += trial.usage);
+        self.counted().flat_map(|case| &case.trials).for_each(|trial| usage += trial.usage);
         usage
     }
 
@@ -199,35 +282,6 @@ impl Report {
             Some(_) => Err(Shortfall(format!("the score is under {least}\n{self}"))),
             None => Err(Shortfall("there are no cases".to_owned())),
         }
-    }
-
-    /// Compares this with `baseline`, which must have run the same cases in the same order, as many times.
-    pub fn compare(&self, baseline: &Self) -> Result<Comparison, Shortfall> {
-        let shape = |case: &CaseResult| (case.name.clone(), case.trials.len());
-        if !self.cases.iter().map(shape).eq(baseline.cases.iter().map(shape)) {
-            return Err(Shortfall(
-                "the two reports differ in their cases, their order or their repeats".to_owned(),
-            ));
-        }
-        let (mut fixed, mut broken, mut passes, mut scores) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (at, (new, old)) in self.cases.iter().zip(&baseline.cases).enumerate() {
-            let Some((new_score, old_score)) = new.score().zip(old.score()) else { continue };
-            let difference = new.passes() as i64 - old.passes() as i64;
-            fixed.extend((difference > 0).then_some(at));
-            broken.extend((difference < 0).then_some(at));
-            passes.push(difference);
-            scores.push(new_score - old_score);
-        }
-        let p = statistics::p_value(&passes);
-        let verdict = match passes.iter().sum::<i64>() {
-            _ if p >= statistics::SIGNIFICANCE => Verdict::Unclear,
-            1.. => Verdict::Better,
-            _ => Verdict::Worse,
-        };
-        let cases_needed =
-            (verdict == Verdict::Unclear && !scores.is_empty()).then(|| statistics::cases_needed(&scores));
-        Ok(Comparison { fixed, broken, p, verdict, cases_needed })
     }
 
     /// The score and the counts, on one line.
@@ -264,11 +318,18 @@ impl fmt::Display for Report {
                 latency.as_millis()
             )?;
         }
+        write!(f, "\n{} called, {} replayed", self.called(), self.replayed())?;
+        if let Some(model) = self.served_model() {
+            write!(f, "; served by {}", one_line(&model))?;
+        }
+        if self.copies() > 0 {
+            write!(f, "\n{} of the cases are copies of others, and are not counted", self.copies())?;
+        }
         if self.trimmed() > 0 {
             write!(f, "\nin {} of the cases, text was dropped to fit `max_input_tokens`", self.trimmed())?;
         }
         for (case, (cause, said)) in
-            self.cases.iter().filter_map(|case| Some((case, case.failure()?))).take(MOST_LISTED)
+            self.counted().filter_map(|case| Some((case, case.failure()?))).take(MOST_LISTED)
         {
             let times = if case.trials.len() > 1 {
                 format!(" ({} of {} times)", case.trials.len() - case.passes(), case.trials.len())
@@ -292,34 +353,6 @@ impl fmt::Display for Report {
             0 => Ok(()),
             more => write!(f, "\nand {more} more that did not pass"),
         }
-    }
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let p = if self.p < 0.001 { "p < 0.001".to_owned() } else { format!("p = {:.3}", self.p) };
-        write!(f, "{}: {} fixed, {} broken, {p}", self.verdict, self.fixed.len(), self.broken.len())?;
-        match self.cases_needed {
-            Some(count) if self.p >= 1.0 && self.fixed.len() == self.broken.len() => {
-                write!(
-                    f,
-                    "; about {count} cases would show a difference of {} in the score",
-                    statistics::SMALL_DIFFERENCE
-                )
-            }
-            Some(count) => write!(f, "; about {count} cases would settle it"),
-            None => Ok(()),
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Better => "better",
-            Self::Worse => "worse",
-            Self::Unclear => "unclear",
-        })
     }
 }
 

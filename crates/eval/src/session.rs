@@ -2,29 +2,47 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use futures_util::stream::{self, StreamExt as _};
-use prompt_client::{Answer, ErrorKind, Post};
+use prompt_client::{Answer, Post};
 use prompt_core::Message;
 use prompt_reply::{Calls, Request};
 use tokio::sync::OnceCell;
 
 use crate::Eval;
-use crate::recordings::{Recording, Recordings};
-use crate::report::{CaseResult, Outcome, Report, Trial};
+use crate::recordings::{Recording, Recordings, host_of};
+use crate::report::{CaseResult, Outcome, Report, Source, Trial};
 
 type Call = Arc<OnceCell<Result<Recording, String>>>;
 
 pub struct Session {
     eval: Eval,
     from_rust: bool,
-    /// The calls of this run. Two cases with the same request share one, as they will share its recording.
-    calls: Mutex<HashMap<PathBuf, Call>>,
-    used: Mutex<HashSet<PathBuf>>,
+    seen: Mutex<Seen>,
     /// A fault that every later call would meet too, so that none is made.
     fatal: OnceLock<String>,
+}
+
+/// What this run has met so far.
+#[derive(Default)]
+struct Seen {
+    /// Two cases with the same request share one call, as they will share its recording.
+    calls: HashMap<PathBuf, Call>,
+    used: HashSet<PathBuf>,
+    has_had_answer: bool,
+    /// For each model that was asked for, the one that the server says it is today.
+    served_now: HashMap<String, String>,
+    /// The same pairs, in the recordings that were replayed.
+    served_before: HashSet<(String, String)>,
+}
+
+/// One case, as a report tells it from the others.
+pub struct Named {
+    pub name: String,
+    /// Equal for two cases that check the same.
+    pub checks: String,
 }
 
 /// A request's answer, which nothing has checked yet.
@@ -36,21 +54,34 @@ pub struct Asked<T, C> {
 
 impl Session {
     pub fn new(eval: Eval, from_rust: bool) -> Self {
-        Self { eval, from_rust, calls: Mutex::default(), used: Mutex::default(), fatal: OnceLock::new() }
+        Self { eval, from_rust, seen: Mutex::default(), fatal: OnceLock::new() }
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The paths of the recordings that this run has read or written.
     pub fn into_used(self) -> HashSet<PathBuf> {
-        self.used.into_inner().unwrap_or_else(PoisonError::into_inner)
+        std::mem::take(&mut self.seen().used)
+    }
+
+    /// Whether a call has shown that some replayed answers came from a model that has since been replaced.
+    /// Scoring again then calls for those, and for nothing else.
+    pub fn has_replayed_outdated(&self) -> bool {
+        let seen = self.seen();
+        seen.served_before
+            .iter()
+            .any(|(asked, served)| seen.served_now.get(asked).is_some_and(|now| now != served))
     }
 
     /// Runs `trial` for each case's position and each repeat, with no more at once than the eval allows.
     pub async fn report<F: Future<Output = Trial>>(
         &self,
-        names: Vec<String>,
+        named: Vec<Named>,
         trial: impl Fn(usize, u32) -> F,
     ) -> Report {
-        let all = (0..names.len()).flat_map(|at| (1..=self.eval.repeat).map(move |repeat| (at, repeat)));
+        let all = (0..named.len()).flat_map(|at| (1..=self.eval.repeat).map(move |repeat| (at, repeat)));
         let numbered = |(at, repeat): (usize, u32)| {
             let trial = trial(at, repeat);
             async move { (at, repeat, trial.await) }
@@ -58,10 +89,12 @@ impl Session {
         let mut trials: Vec<(usize, u32, Trial)> =
             stream::iter(all.map(numbered)).buffer_unordered(self.eval.jobs).collect().await;
         trials.sort_by_key(|(at, repeat, _)| (*at, *repeat));
-        let mut cases: Vec<CaseResult> =
-            names.into_iter().map(|name| CaseResult { name, trials: Vec::new() }).collect();
+        let (mut cases, checks): (Vec<CaseResult>, Vec<String>) = named
+            .into_iter()
+            .map(|Named { name, checks }| (CaseResult { name, trials: Vec::new(), copy_of: None }, checks))
+            .unzip();
         trials.into_iter().for_each(|(at, _, trial)| cases[at].trials.push(trial));
-        Report { cases }
+        Report::new(cases, &checks)
     }
 
     /// Asks `request` for a case of the prompt `owner`. A bad reply is not asked for again, since it is what we measure.
@@ -76,8 +109,8 @@ impl Session {
             Ok(post) => post,
             Err(error) => return unanswered(error.to_string()),
         };
-        let recording = match self.recording(owner, &post, request.messages(), repeat).await {
-            Ok(recording) => recording,
+        let (recording, source) = match self.recording(owner, &post, request.messages(), repeat).await {
+            Ok(found) => found,
             Err(cause) => return unanswered(cause),
         };
         let (usage, latency, completion) = (recording.usage(), recording.latency(), recording.completion());
@@ -88,7 +121,14 @@ impl Session {
         let outcome =
             answer.as_ref().map_or_else(|cause| Outcome::Failed(cause.clone()), |_| Outcome::Passed);
         Asked {
-            trial: Trial { outcome, said, usage, latency, is_trimmed: post.is_trimmed },
+            trial: Trial {
+                outcome,
+                said,
+                usage,
+                latency,
+                is_trimmed: post.is_trimmed,
+                sources: vec![source],
+            },
             answer: answer.ok(),
         }
     }
@@ -99,28 +139,58 @@ impl Session {
         post: &Post,
         messages: &[Message],
         repeat: u32,
-    ) -> Result<Recording, String> {
+    ) -> Result<(Recording, Source), String> {
+        let path = self.eval.recordings.path(owner, post, repeat, post.is_scripted);
+        let is_called = self.seen().calls.contains_key(&path);
+        let replayed = if is_called { None } else { self.replayed(owner, post, repeat).await? };
+        let is_called = replayed.is_none();
+        let recording = match replayed {
+            Some(recording) => recording,
+            None if self.eval.is_offline => {
+                return Err("there is no recording of this request; run the eval once with the model, and commit what it records".to_owned());
+            }
+            None => {
+                let call = self.seen().calls.entry(path.clone()).or_default().clone();
+                call.get_or_init(|| self.call(owner, post, messages, repeat, &path)).await.clone()?
+            }
+        };
+        let (asked_model, asked_host) = (recording.model.clone(), host_of(post));
+        let (served_model, served_host) = (recording.served_model.clone(), recording.host.clone());
+        Ok((
+            recording,
+            Source { request: path, is_called, asked_model, asked_host, served_model, served_host },
+        ))
+    }
+
+    /// The recording that may stand for a call, if there is one.
+    async fn replayed(&self, owner: &str, post: &Post, repeat: u32) -> Result<Option<Recording>, String> {
         let Eval { recordings, is_offline, is_fresh, .. } = &self.eval;
-        let path = recordings.path(owner, post, repeat);
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
-        if let Some(mut recording) = if *is_fresh && !is_offline { None } else { Recordings::read(&path)? } {
+        let own = post.is_scripted.then(|| recordings.path(owner, post, repeat, true));
+        for path in own.into_iter().chain([recordings.path(owner, post, repeat, false)]) {
+            self.seen().used.insert(path.clone());
+            let found = if *is_fresh && !is_offline { None } else { Recordings::read(&path)? };
+            let Some(mut recording) = found.filter(|found| *is_offline || self.is_current(found, post))
+            else {
+                continue;
+            };
             // A test has come to rely on what `promptc` recorded. An offline run changes no file, so it cannot say so.
             if self.from_rust && !is_offline && !std::mem::replace(&mut recording.from_rust, true) {
                 self.write(&path, &recording).await?;
             }
-            return Ok(recording);
+            self.seen()
+                .served_before
+                .extend(recording.served_model.clone().map(|served| (recording.model.clone(), served)));
+            return Ok(Some(recording));
         }
-        if *is_offline {
-            return Err("there is no recording of this request; run the eval once with the model, and commit what it records".to_owned());
-        }
-        let call = self
-            .calls
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(path.clone())
-            .or_default()
-            .clone();
-        call.get_or_init(|| self.call(owner, post, messages, repeat, &path)).await.clone()
+        Ok(None)
+    }
+
+    /// Whether `recording` came from what would answer `post` today, as far as we know.
+    fn is_current(&self, recording: &Recording, post: &Post) -> bool {
+        let is_same_host = recording.host.is_none() || recording.host == host_of(post);
+        let seen = self.seen();
+        let served = recording.served_model.as_ref().zip(seen.served_now.get(&recording.model));
+        is_same_host && served.is_none_or(|(before, now)| before == now)
     }
 
     async fn call(
@@ -140,11 +210,15 @@ impl Session {
         let outcome = self.eval.caller.send(post, messages).await;
         let recording =
             Recording::new(owner, post, repeat, from_rust, start.elapsed(), outcome).map_err(|error| {
-                match error.kind() {
-                    ErrorKind::Unauthorized => self.fatal.get_or_init(|| error.to_string()).clone(),
-                    _ => error.to_string(),
+                if error.is_for_all_requests() && !self.seen().has_had_answer {
+                    self.fatal.get_or_init(|| error.to_string());
                 }
+                error.to_string()
             })?;
+        self.seen().has_had_answer = true;
+        if let Some(served) = recording.served_model.clone() {
+            self.seen().served_now.entry(recording.model.clone()).or_insert(served);
+        }
         self.write(path, &recording).await.map(|()| recording)
     }
 

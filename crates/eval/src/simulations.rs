@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::statistics::{SIGNIFICANCE, cases_needed, interval, p_value};
+use crate::statistics::{SIGNIFICANCE, cases_needed, holm, interval, p_value};
 
 const RUNS: usize = 2000;
 const SIZES: [usize; 4] = [15, 50, 200, 1000];
@@ -45,6 +45,31 @@ fn equal_prompts_are_rarely_called_different() {
 }
 
 #[test]
+fn a_run_over_twenty_unchanged_prompts_rarely_calls_any_different() {
+    for cases in [15, 50, 200] {
+        let mut unadjusted = 0;
+        let called = rate(|random| {
+            let mut prompt = || {
+                let difference = |_| {
+                    let chance = chance(random, 0.7);
+                    passes(random, chance, 1) - passes(random, chance, 1)
+                };
+                p_value(&(0..cases).map(difference).collect::<Vec<i64>>())
+            };
+            let p_values: Vec<f64> = (0..20).map(|_| prompt()).collect();
+            unadjusted += usize::from(p_values.iter().any(|p| *p < SIGNIFICANCE));
+            holm(&p_values).iter().any(|p| *p < SIGNIFICANCE)
+        });
+        println!(
+            "20 prompts of {cases} cases: {called:.3}, and {:.3} unadjusted",
+            unadjusted as f64 / RUNS as f64
+        );
+        assert!(called <= SIGNIFICANCE && unadjusted > RUNS / 10, "{cases} {called} {unadjusted}");
+    }
+    assert_eq!(holm(&[0.25, 0.125, 0.5, 0.15625]), [0.5, 0.5, 0.5, 0.5]);
+}
+
+#[test]
 fn the_interval_holds_the_true_score() {
     for (cases, repeats) in SIZES.into_iter().flat_map(|cases| [(cases, 1), (cases, 3)]) {
         let held = rate(|random| {
@@ -70,7 +95,7 @@ fn the_interval_holds_the_true_score() {
 #[test]
 fn the_advised_number_of_cases_finds_the_difference() {
     let seen = [vec![1.0; 5], vec![-1.0; 2], vec![0.0; 33]].concat();
-    let cases = cases_needed(&seen);
+    let cases = cases_needed(&seen, SIGNIFICANCE);
     let found = rate(|random| {
         p_value(&(0..cases).map(|_| seen[random.usize(..seen.len())] as i64).collect::<Vec<i64>>())
             < SIGNIFICANCE

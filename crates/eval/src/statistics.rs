@@ -66,13 +66,26 @@ pub fn p_value(differences: &[i64]) -> f64 {
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
 }
 
+/// Holm's adjustment of `p_values`. The smallest is multiplied by their number, the next by one less, and so on.
+/// None may end below one that was smaller.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|a, b| p_values[*a].total_cmp(&p_values[*b]));
+    let (mut adjusted, mut highest) = (p_values.to_vec(), 0.0_f64);
+    for (rank, at) in order.into_iter().enumerate() {
+        highest = highest.max(p_values[at] * (p_values.len() - rank) as f64);
+        adjusted[at] = highest.min(1.0);
+    }
+    adjusted
+}
+
 /// About how many cases in all would show a difference of the size seen. `differences` are those of the scores.
-pub fn cases_needed(differences: &[f64]) -> usize {
+pub fn cases_needed(differences: &[f64], significance: f64) -> usize {
     let count = differences.len().max(1) as f64;
     let mean = (differences.iter().sum::<f64>() / count).abs();
     let effect = if mean < 1e-9 { SMALL_DIFFERENCE } else { mean };
     let square = differences.iter().map(|each| each * each).sum::<f64>() / count;
     let variance = if square > 0.0 { square } else { effect };
-    let z = quantile(1.0 - SIGNIFICANCE / 2.0) + quantile(POWER);
+    let z = quantile(1.0 - significance / 2.0) + quantile(POWER);
     ((z * z * variance / (effect * effect)).ceil() as usize).max(differences.len() + 1)
 }

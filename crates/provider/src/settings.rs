@@ -43,6 +43,32 @@ impl SchemaMode {
 }
 
 impl Settings {
+    /// The names of the settings that are not the same in `other`.
+    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
+        macro_rules! differing {
+            ($($name:ident),*) => {{
+                // A setting that is not listed stops the build here.
+                let Self { $($name),* } = self;
+                [$((*$name != other.$name).then_some(stringify!($name))),*].into_iter().flatten().collect()
+            }};
+        }
+        differing!(
+            model,
+            max_tokens,
+            max_input_tokens,
+            tokenizer,
+            temperature,
+            top_p,
+            stop,
+            tools,
+            reasoning,
+            tool_choice,
+            seed,
+            schema,
+            extra
+        )
+    }
+
     /// The tool that `tool_choice` names, if it names one.
     pub fn chosen_tool(&self) -> Option<&str> {
         self.tool_choice.as_deref().filter(|choice| !["auto", "none", "required"].contains(choice))

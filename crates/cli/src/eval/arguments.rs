@@ -47,7 +47,7 @@ pub struct Arguments {
     /// How many times to ask each case
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=i64::from(super::MOST_REPEATS)))]
     pub repeat: u32,
-    /// Take only the first N cases of each prompt
+    /// Take a sample of N of each prompt's cases, the same at every run
     #[arg(long, value_name = "N")]
     pub limit: Option<NonZeroUsize>,
     /// Fail if a prompt scores under this, from 0 to 1

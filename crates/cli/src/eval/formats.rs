@@ -12,13 +12,50 @@ fn names<'r>(report: &'r Report, positions: &'r [usize]) -> impl Iterator<Item =
     positions.iter().map(|at| report.cases[*at].name.as_str())
 }
 
+/// `3080` as `3,080`.
+fn grouped(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
 pub fn text(all: &[Scored]) -> String {
     let one = |scored: &Scored| {
         let Scored { id, report, against, unreached, .. } = scored;
         let mut lines = vec![format!("{id}: {report}")];
+        if report.cases.len() < scored.available {
+            lines.push(format!(
+                "this is a sample: {} of {} cases",
+                grouped(report.cases.len()),
+                grouped(scored.available)
+            ));
+        }
         lines.extend(unreached.iter().cloned());
-        if let Some(Against { baseline, comparison }) = against {
+        lines.extend(scored.no_verdict.iter().map(|cause| format!("no verdict: {cause}")));
+        if let Some(Against { baseline, comparison, differences }) = against {
             lines.push(format!("baseline: {}", baseline.summary()));
+            let served =
+                baseline.served_model().map(|model| format!("; served by {model}")).unwrap_or_default();
+            lines.push(format!(
+                "baseline: {} called, {} replayed{served}",
+                baseline.called(),
+                baseline.replayed()
+            ));
+            if baseline.trimmed() > 0 {
+                lines.push(format!(
+                    "baseline: in {} of the cases, text was dropped to fit",
+                    baseline.trimmed()
+                ));
+            }
+            let lists = [
+                ("variables that only the prompt gets", differences.only_new.join(", ")),
+                ("variables that only the baseline gets", differences.only_baseline.join(", ")),
+                ("settings that differ", differences.settings.join(", ")),
+            ];
+            lines.extend(
+                lists
+                    .iter()
+                    .filter(|(_, list)| !list.is_empty())
+                    .map(|(what, list)| format!("{what}: {list}")),
+            );
             lines.extend(
                 baseline
                     .cases
@@ -49,9 +86,9 @@ pub fn text(all: &[Scored]) -> String {
 }
 
 pub fn json(all: &[Scored]) -> String {
-    let one = |Scored { id, report, against, unreached, .. }: &Scored| {
+    let one = |Scored { id, report, available, against, no_verdict, unreached, .. }: &Scored| {
         let usage = report.usage();
-        let against = against.as_ref().map(|Against { baseline, comparison }| {
+        let against = against.as_ref().map(|Against { baseline, comparison, differences }| {
             let Comparison { fixed, broken, p, verdict, cases_needed, .. } = comparison;
             object! {
                 "score": baseline.score(),
@@ -60,13 +97,20 @@ pub fn json(all: &[Scored]) -> String {
                 "fixed": fixed.len(),
                 "broken": broken.len(),
                 "p": *p,
+                "adjusted_p": comparison.adjusted_p,
+                "called": baseline.called(),
+                "replayed": baseline.replayed(),
+                "served_model": baseline.served_model(),
+                "only_new": differences.only_new.clone(),
+                "only_baseline": differences.only_baseline.clone(),
+                "settings": differences.settings.clone(),
                 "verdict": verdict.to_string(),
                 "cases_needed": *cases_needed,
                 "fixed_cases": names(report, fixed).collect::<Value<'_>>(),
                 "broken_cases": names(report, broken).collect::<Value<'_>>(),
             }
         });
-        let failures = report.cases.iter().filter_map(|case| {
+        let failures = report.counted().filter_map(|case| {
             case.failure().map(|(cause, said)| object! { "case": &*case.name, "cause": cause, "said": said })
         });
         let unanswered = report
@@ -75,13 +119,19 @@ pub fn json(all: &[Scored]) -> String {
             .filter_map(|case| Some(object! { "case": &*case.name, "cause": case.error()? }));
         object! {
             "id": &**id,
-            "cases": report.cases.len(),
+            "cases": report.counted().count(),
+            "copies": report.copies(),
+            "available": *available,
+            "called": report.called(),
+            "replayed": report.replayed(),
+            "served_model": report.served_model(),
             "passed": report.passed(),
             "failed": report.failed(),
             "errors": report.errors(),
             "score": report.score(),
             "interval": report.interval().map(Value::from),
             "against": against,
+            "no_verdict": no_verdict.as_deref(),
             "trimmed": report.trimmed(),
             "usage": crate::run::usage(usage),
             "median_milliseconds": report.latency().map(|latency| latency.as_millis()),
@@ -101,17 +151,38 @@ fn escaped(text: &str) -> String {
     text
 }
 
+const XML_START: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
+
+/// A reason for the command to fail, as a failed test.
+fn failed_test(class: &str, cause: &str) -> String {
+    format!(
+        "    <testcase classname=\"{class}\" name=\"(the whole eval)\"><failure message=\"{}\"/></testcase>\n",
+        escaped(cause)
+    )
+}
+
+/// The report of an eval that could not run.
+pub fn junit_of_refusal(cause: &str) -> String {
+    let test = failed_test("promptc", cause);
+    format!(
+        "{XML_START}  <testsuite name=\"promptc\" tests=\"1\" failures=\"1\" errors=\"0\">\n{test}  </testsuite>\n</testsuites>\n"
+    )
+}
+
 pub fn junit(all: &[Scored]) -> String {
-    let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n".to_owned();
+    let mut xml = XML_START.to_owned();
     for scored in all {
         let (id, report) = (escaped(&scored.id), &scored.report);
         xml += &format!(
             "  <testsuite name=\"{id}\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n",
-            report.cases.len(),
-            report.failed(),
+            report.counted().count() + scored.shortfalls.len(),
+            report.failed() + scored.shortfalls.len(),
             report.errors()
         );
-        for case in &report.cases {
+        xml.extend(
+            scored.shortfalls.iter().map(|cause| failed_test(&id, &format!("`{}` {cause}", scored.id))),
+        );
+        for case in report.counted() {
             let result = match (case.error(), case.failure()) {
                 (Some(cause), _) => format!("<error message=\"{}\"/>", escaped(cause)),
                 (_, Some((cause, said))) => {

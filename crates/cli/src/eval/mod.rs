@@ -1,6 +1,7 @@
 //! `promptc eval`.
 
 mod arguments;
+pub mod differences;
 mod formats;
 pub mod recorded;
 pub mod side;
@@ -17,6 +18,7 @@ use prompt_runtime::eval::{Comparison, Eval, Report, Verdict};
 
 pub use self::arguments::Arguments;
 use self::arguments::Format;
+use self::differences::Differences;
 use self::side::{Cases, Side};
 use crate::coverage::Coverage;
 use crate::output::{self, Failure, Outcome};
@@ -28,14 +30,22 @@ const MOST_REPEATS: u32 = 100;
 struct Plan<'s> {
     cases: Cases<'s>,
     baseline: Option<Side<'s>>,
+    /// Why the baseline that was asked for is not run.
+    no_verdict: Option<String>,
+    differences: Differences,
 }
 
 /// What that gave.
 struct Scored {
     id: String,
     report: Report,
+    /// How many cases there are without `--limit`.
+    available: usize,
     against: Option<Against>,
+    no_verdict: Option<String>,
     unreached: Vec<String>,
+    /// Each reason for the command to fail.
+    shortfalls: Vec<String>,
 }
 
 impl Scored {
@@ -47,6 +57,7 @@ impl Scored {
 struct Against {
     baseline: Report,
     comparison: Comparison,
+    differences: Differences,
 }
 
 pub fn examples_folder(disk: &Disk, set: &Compilation) -> PathBuf {
@@ -54,6 +65,27 @@ pub fn examples_folder(disk: &Disk, set: &Compilation) -> PathBuf {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
+    let scored = match score_all(arguments) {
+        Err(failure) if matches!(arguments.format, Format::Junit) => {
+            let cause = failure.message();
+            let _ = output::print(&formats::junit_of_refusal(&cause));
+            return Err(cause.into());
+        }
+        outcome => outcome?,
+    };
+    let printed = output::print_foreign(&match arguments.format {
+        Format::Text => formats::text(&scored),
+        Format::Json => formats::json(&scored),
+        Format::Junit => formats::junit(&scored),
+    });
+    // A reader that has gone away must not turn a failure into a success.
+    let shortfalls =
+        scored.iter().flat_map(|each| each.shortfalls.iter().map(|cause| format!("`{}` {cause}", each.id)));
+    let shortfalls: Vec<String> = shortfalls.collect();
+    if shortfalls.is_empty() { printed } else { Err(Failure::Message(shortfalls.join("; "))) }
+}
+
+fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
     let disk = Disk::open(&arguments.set)?;
     let mut options = prompt_ide::options_with_examples(disk.folder());
     options.traces = true;
@@ -89,21 +121,29 @@ pub fn run(arguments: &Arguments) -> Outcome {
         plans.iter().map(|plan| plan.cases.all.len() * (1 + usize::from(plan.baseline.is_some()))).sum();
     let bar = ProgressBar::new(trials as u64 * u64::from(arguments.repeat));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let scored = plans.iter().map(|plan| runtime.block_on(score(&set, plan, &session, &|| bar.inc(1))));
-    let scored: Vec<Scored> = scored.collect::<Outcome<_>>()?;
+    let score_plans = || -> Outcome<Vec<Scored>> {
+        bar.reset();
+        plans.iter().map(|plan| runtime.block_on(score(&set, plan, &session, &|| bar.inc(1)))).collect()
+    };
+    let mut scored = score_plans()?;
+    if session.has_replayed_outdated() {
+        output::log(
+            "the server now has another model under this name, so the recorded cases are asked again",
+        );
+        scored = score_plans()?;
+    }
     bar.finish_and_clear();
+    Comparison::adjust(scored.iter_mut().filter_map(|each| Some(&mut each.against.as_mut()?.comparison)));
+    for each in &mut scored {
+        each.shortfalls = shortfalls(each, arguments.min_score);
+    }
 
-    let printed = output::print(&match arguments.format {
-        Format::Text => formats::text(&scored),
-        Format::Json => formats::json(&scored),
-        Format::Junit => formats::junit(&scored),
-    });
     // After an outage, the old recordings may be the only ones that there are.
-    if arguments.prune && scored.iter().any(|each| each.errors() > 0) {
+    if arguments.prune && scored.iter().any(|each| each.errors() > 0 || each.no_verdict.is_some()) {
         output::log("nothing is pruned, since some cases have no answer");
     } else if arguments.prune {
         let mut used = session.into_used();
-        for Plan { cases, baseline } in &plans {
+        for Plan { cases, baseline, .. } in &plans {
             let all = Cases::of(cases.owner, usize::MAX);
             used.extend(
                 baseline
@@ -111,14 +151,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
                     .flat_map(|side| recorded::replay(&examples, &all, side, api, arguments.repeat).1),
             );
         }
-        recorded::prune(&examples, &set.compiled, arguments.id.as_deref(), used)?;
+        let ids: Vec<&str> = scored.iter().map(|each| each.id.as_str()).collect();
+        recorded::prune(&examples, &set.compiled, arguments.id.as_deref(), &ids, used)?;
     }
-    // A reader that has gone away must not turn a failure into a success.
-    let shortfalls: Vec<String> = scored
-        .iter()
-        .filter_map(|each| Some(format!("`{}` {}", each.id, shortfall(each, arguments.min_score)?)))
-        .collect();
-    if shortfalls.is_empty() { printed } else { Err(Failure::Message(shortfalls.join("; "))) }
+    Ok(scored)
 }
 
 /// A replay needs no `--api` or `--api-model` where the recordings leave no choice.
@@ -176,8 +212,10 @@ fn plan<'s>(
     };
     let cases = Cases::of(side, arguments.limit.map_or(usize::MAX, usize::from));
     cases.rehearse(&side, caller).map_err(|cause| format!("cannot score `{id}`: {cause}"))?;
+    let alone =
+        |cases, no_verdict| Plan { cases, baseline: None, no_verdict, differences: Differences::default() };
     if other.is_none() && arguments.against_edition.is_none() && arguments.against_api_model.is_none() {
-        return Ok(Plan { cases, baseline: None });
+        return Ok(alone(cases, None));
     }
 
     let old = other.unwrap_or(set);
@@ -186,7 +224,7 @@ fn plan<'s>(
         && old.compiled.prompts.iter().all(|prompt| prompt.program.id != *id)
     {
         output::log(&format!("`{id}` is not in the baseline, so it is only scored"));
-        return Ok(Plan { cases, baseline: None });
+        return Ok(alone(cases, None));
     }
     let baseline = Side {
         set: &old.compiled,
@@ -195,34 +233,46 @@ fn plan<'s>(
         variant: variant(&old.compiled, arguments.against_edition.as_ref().or(arguments.edition.as_ref()))?,
         model: arguments.against_api_model.as_deref().or(model),
     };
+    let differences = match Differences::between(&cases, &baseline) {
+        Ok(differences) => differences,
+        Err(cause) => return Ok(alone(cases, Some(cause))),
+    };
     cases
         .rehearse(&baseline, caller)
         .map_err(|cause| format!("cannot score the baseline of `{id}`: {cause}"))?;
-    Ok(Plan { cases, baseline: Some(baseline) })
+    Ok(Plan { cases, baseline: Some(baseline), no_verdict: None, differences })
 }
 
 async fn score(
     set: &Set,
-    Plan { cases, baseline }: &Plan<'_>,
+    Plan { cases, baseline, no_verdict, differences }: &Plan<'_>,
     session: &Session,
     done: &dyn Fn(),
 ) -> Outcome<Scored> {
     let report = cases.score(&cases.owner, session, done).await;
-    let mut against = None;
+    let (mut against, mut no_verdict) = (None, no_verdict.clone());
     if let Some(side) = baseline {
         let baseline = cases.score(side, session, done).await;
-        against = Some(Against { comparison: report.compare(&baseline)?, baseline });
+        match report.compare(&baseline) {
+            Ok(comparison) => {
+                against = Some(Against { comparison, baseline, differences: differences.clone() })
+            }
+            Err(cause) => no_verdict = Some(cause.to_string()),
+        }
     }
     Ok(Scored {
         id: cases.owner.prompt.program.id.clone(),
         report,
+        available: cases.available,
         against,
+        no_verdict,
+        shortfalls: Vec::new(),
         unreached: unreached(set, cases)?,
     })
 }
 
 /// The branches of the variant that was scored which no case takes.
-fn unreached(set: &Set, Cases { owner, all }: &Cases<'_>) -> Outcome<Vec<String>> {
+fn unreached(set: &Set, Cases { owner, all, .. }: &Cases<'_>) -> Outcome<Vec<String>> {
     let Some(traced) = &owner.prompt.traced else { return Ok(Vec::new()) };
     let mut coverage = Coverage::default();
     all.iter().try_for_each(|case| coverage.add(owner.prompt, &owner.inputs(case)))?;
@@ -237,15 +287,17 @@ fn unreached(set: &Set, Cases { owner, all }: &Cases<'_>) -> Outcome<Vec<String>
     Ok(coverage.unreached(set, probes.into_iter(), "case"))
 }
 
-/// Why the command must fail for this prompt, if it must.
-fn shortfall(scored: &Scored, least: Option<f64>) -> Option<String> {
-    let (Scored { report, against, .. }, errors) = (scored, scored.errors());
-    match least.zip(report.score()) {
-        _ if errors > 0 => Some(format!("has {} with no answer", output::counted(errors, "case"))),
-        _ if against.as_ref().is_some_and(|against| against.comparison.verdict == Verdict::Worse) => {
-            Some("is worse than its baseline".to_owned())
-        }
-        Some((least, score)) if score < least => Some(format!("scores {score:.3}, which is under {least}")),
-        _ => None,
-    }
+/// Each reason for the command to fail for this prompt.
+fn shortfalls(scored: &Scored, least: Option<f64>) -> Vec<String> {
+    let is_worse =
+        scored.against.as_ref().is_some_and(|against| against.comparison.verdict == Verdict::Worse);
+    let too_low = least.zip(scored.report.score()).filter(|(least, score)| score < least);
+    let all = [
+        (scored.errors() > 0)
+            .then(|| format!("has {} with no answer", output::counted(scored.errors(), "case"))),
+        scored.no_verdict.as_ref().map(|cause| format!("has no verdict: {cause}")),
+        is_worse.then(|| "is worse than its baseline".to_owned()),
+        too_low.map(|(least, score)| format!("scores {score:.3}, which is under {least}")),
+    ];
+    all.into_iter().flatten().collect()
 }

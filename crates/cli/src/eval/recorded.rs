@@ -23,7 +23,9 @@ pub struct Recorded {
 
 pub fn models(examples: &Path, id: Option<&str>) -> Vec<Recorded> {
     let mut found: BTreeMap<(&str, String), Recorded> = BTreeMap::new();
-    for (_, recording) in Recordings::below(examples).list(id) {
+    for (_, recording) in
+        Recordings::below(examples).list(id).filter(|(_, recording)| !recording.is_scripted())
+    {
         let (api, model) = (recording.api, recording.model);
         let known = found.entry((api.as_str(), model.clone())).or_insert(Recorded { api, model, repeats: 1 });
         known.repeats = known.repeats.max(recording.repeat.min(super::MOST_REPEATS));
@@ -49,8 +51,18 @@ pub fn replay(
 }
 
 /// Removes each recording that is not in `used`, and that no case would use in any variant on any recorded model.
-pub fn prune(examples: &Path, set: &Compilation, id: Option<&str>, mut used: HashSet<PathBuf>) -> Outcome {
-    for prompt in set.prompts.iter().filter(|prompt| id.is_none_or(|id| prompt.program.id == id)) {
+///
+/// It takes only those of the prompts that were `scored`. With no `id`, it also takes those of prompts that are gone.
+pub fn prune(
+    examples: &Path,
+    set: &Compilation,
+    id: Option<&str>,
+    scored: &[&str],
+    mut used: HashSet<PathBuf>,
+) -> Outcome {
+    let recordings = Recordings::below(examples);
+    let is_beside = |prompt: &&Prompt| id.is_none_or(|id| recordings.share_a_folder(id, &prompt.program.id));
+    for prompt in set.prompts.iter().filter(is_beside) {
         let recorded = models(examples, Some(&prompt.program.id));
         for (Recorded { api, model, repeats }, variant) in
             recorded.iter().flat_map(|each| variants(prompt).map(move |variant| (each, variant)))
@@ -66,10 +78,11 @@ pub fn prune(examples: &Path, set: &Compilation, id: Option<&str>, mut used: Has
         }
     }
     let mut removed = 0;
-    for (path, _) in Recordings::below(examples)
-        .list(id)
-        .filter(|(path, recording)| !recording.from_rust && !used.contains(path))
-    {
+    let is_gone = |owner: &str| id.is_none() && set.prompts.iter().all(|prompt| prompt.program.id != owner);
+    let is_ours = |owner: &str| scored.contains(&owner) || is_gone(owner);
+    for (path, _) in recordings.list(id).filter(|(path, recording)| {
+        is_ours(&recording.prompt) && !recording.from_rust && !used.contains(path)
+    }) {
         match std::fs::remove_file(&path) {
             Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
                 return Err(format!("cannot remove `{}`: {cause}", path.display()).into());

@@ -5,7 +5,7 @@ use prompt_core::eval::bind::Extra;
 use prompt_core::program::Variant;
 use prompt_core::{Value, object};
 use prompt_runtime::client::Caller;
-use prompt_runtime::eval::__private::{Asked, Session};
+use prompt_runtime::eval::__private::{Asked, Named, Session};
 use prompt_runtime::eval::{Outcome, Report, Trial};
 use prompt_runtime::reply::{Answer, AnyCall, NoTools, Request};
 
@@ -25,6 +25,8 @@ pub struct Side<'s> {
 pub struct Cases<'s> {
     pub owner: Side<'s>,
     pub all: Vec<&'s Example>,
+    /// How many there are without `--limit`.
+    pub available: usize,
 }
 
 impl Side<'_> {
@@ -50,9 +52,9 @@ impl Side<'_> {
             self.set.prompts.iter().find(|prompt| Some(&prompt.program.id) == tool.prompt.as_ref())
         });
         for Prompt { program, .. } in [self.prompt].into_iter().chain(describing) {
-            if let Some(name) = prompt_compiler::rust_call(program) {
+            if let Some(cause) = prompt_compiler::inexact_because(program) {
                 return Err(format!(
-                    "`{}` calls `{name}` in your Rust code, so promptc cannot render it as your program does; score it in `cargo test`, with the `eval` feature",
+                    "`{}` {cause}, so promptc cannot render it as your program does; score it in `cargo test`, with the `eval` feature",
                     program.id
                 ));
             }
@@ -62,8 +64,21 @@ impl Side<'_> {
 }
 
 impl<'s> Cases<'s> {
+    /// At most `limit` of the cases. They are chosen by a hash of their values, since files are often sorted by label.
+    /// So every run takes the same ones, and a larger limit only adds more.
     pub fn of(owner: Side<'s>, limit: usize) -> Self {
-        Self { owner, all: owner.prompt.cases().take(limit).collect() }
+        let mut all: Vec<&Example> = owner.prompt.cases().collect();
+        let available = all.len();
+        if limit < available {
+            let mut drawn: Vec<([u8; 32], String, usize)> =
+                all.iter().zip(0..).map(|(case, at)| (case.hash(), case.checks.identity(), at)).collect();
+            drawn.sort_unstable();
+            drawn.dedup_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
+            let mut positions: Vec<usize> = drawn.iter().take(limit).map(|(.., at)| *at).collect();
+            positions.sort_unstable();
+            all = positions.into_iter().map(|at| all[at]).collect();
+        }
+        Self { owner, all, available }
     }
 
     fn request(&self, side: &Side<'_>, case: &Example) -> Result<Printed, String> {
@@ -74,20 +89,29 @@ impl<'s> Cases<'s> {
         let owner = self.owner;
         let prompt = owner.set.prompts.iter().find(|prompt| prompt.program.id == id && !prompt.broken);
         let prompt = prompt.ok_or_else(|| format!("the judge `{id}` is missing or has errors"))?;
-        // A judge that names a model of its own keeps it.
-        let has_own_model =
-            prompt.settings.model.is_some() && prompt.settings.model != owner.prompt.settings.model;
         Ok(Side {
             prompt,
             variant: Variant::default(),
-            model: owner.model.filter(|_| !has_own_model),
+            model: owner.model.filter(|_| !prompt.has_own_model),
             ..owner
         })
     }
 
-    fn judges_request(&self, id: &str, case: &Example, output: &str) -> Result<Printed, String> {
+    fn whole_judges_request(&self, id: &str, case: &Example, output: &str) -> Result<Printed, String> {
         let judge = self.judge(id)?;
-        judge.request(&Inputs::of_judge(judge.prompt.program.body(judge.variant), case, output))
+        let request =
+            judge.request(&Inputs::of_judge(judge.prompt.program.body(judge.variant), case, output))?;
+        Ok(request.history(&case.history))
+    }
+
+    fn judges_request(&self, id: &str, case: &Example, output: &str) -> Result<Printed, String> {
+        let mut request = self.whole_judges_request(id, case, output)?;
+        match request.fit().map_err(|cause| cause.to_string())? {
+            dropped if dropped.is_empty() => Ok(request),
+            dropped => Err(format!(
+                "the judge `{id}` would lose {dropped}, so it gives no score; raise its `max_input_tokens`"
+            )),
+        }
     }
 
     /// Makes every body once, so that a mistake is found before any call is paid for.
@@ -97,7 +121,8 @@ impl<'s> Cases<'s> {
             let mut requests = vec![self.request(side, case)?];
             if let Some(id) = &case.checks.judge {
                 self.judge(id)?.require_exact()?;
-                requests.push(self.judges_request(id, case, "the answer")?);
+                // A judge that must lose text fails only its own case.
+                requests.push(self.whole_judges_request(id, case, "the answer")?.max_input_tokens(u32::MAX));
             }
             requests.iter().try_for_each(|request| {
                 caller.post(request).map(drop).map_err(|error| error.message().to_owned())
@@ -116,7 +141,8 @@ impl<'s> Cases<'s> {
             done();
             trial
         };
-        session.report(self.all.iter().map(|case| case.name.clone()).collect(), trial).await
+        let named = |case: &&Example| Named { name: case.name.clone(), checks: case.checks.identity() };
+        session.report(self.all.iter().map(named).collect(), trial).await
     }
 
     async fn trial(
@@ -148,7 +174,7 @@ impl<'s> Cases<'s> {
 
         let judged = session.ask(owner, &self.judges_request(id, case, &output)?, repeat).await;
         // A judge that fails says nothing about the answer, so the case has no score.
-        let verdict = match (judged.answer, judged.trial.outcome) {
+        let verdict = match (judged.answer, &judged.trial.outcome) {
             (Some(Answer::Reply(verdict)), _) => json(&verdict)?,
             (_, Outcome::Failed(cause)) => {
                 return Err(format!("the judge `{id}` gave no verdict: {cause}; `--fresh` asks again"));
@@ -160,7 +186,7 @@ impl<'s> Cases<'s> {
         };
         let fails = verdict.get("pass") != Some(&Value::Bool(true));
         let mut trial = trial.failing(fails.then(|| format!("the judge said {}", verdict.to_json())));
-        trial.usage += judged.trial.usage;
+        trial.add(judged.trial);
         Ok(trial)
     }
 }

@@ -10,11 +10,11 @@ use tempfile::TempDir;
 use crate::model::{Model, says};
 use crate::{command, folder, run};
 
-const CONFIG: (&str, &str) = ("prompts.toml", "editions = ['old']\n[request]\nmodel = 'm'");
-const PROMPT: (&str, &str) = ("p.md", "---\nreply: {label: enum(cat|dog)}\n---\nNew {{ text }}");
-const CAT: &str = r#"{"label": "cat"}"#;
+pub const CONFIG: (&str, &str) = ("prompts.toml", "editions = ['old']\n[request]\nmodel = 'm'");
+pub const PROMPT: (&str, &str) = ("p.md", "---\nreply: {label: enum(cat|dog)}\n---\nNew {{ text }}");
+pub const CAT: &str = r#"{"label": "cat"}"#;
 
-fn with_rows(count: usize) -> TempDir {
+pub fn with_rows(count: usize) -> TempDir {
     let rows: String = (0..count).map(|number| format!("item {number},cat\n")).collect();
     folder(&[
         CONFIG,
@@ -24,12 +24,12 @@ fn with_rows(count: usize) -> TempDir {
     ])
 }
 
-fn report(dir: &TempDir, flags: &str) -> Value {
+pub fn report(dir: &TempDir, flags: &str) -> Value {
     let (_, printed, log) = run(dir, &format!("eval . p --format json {flags}"));
     serde_json::from_str::<Value>(&printed).expect(&log)["prompts"][0].take()
 }
 
-fn recordings(dir: &TempDir) -> Vec<PathBuf> {
+pub fn recordings(dir: &TempDir) -> Vec<PathBuf> {
     let all = fs::read_dir(dir.path().join("_examples/_recordings/p"))
         .into_iter()
         .flatten()
@@ -259,7 +259,13 @@ fn a_bad_case_is_reported_at_its_line() {
         ("p.csv", "text,expect.label\na,\n"),
         ("p.csv", "text,Text,expect.label\n"),
         ("p.csv", "txt,expect.label\na,cat\n"),
-        ("p.csv", "text,label\na,cat\n"),
+        ("p.csv", "text,kind\na,cat\n"),
+        ("p.csv", "text,expect.label\n"),
+        ("p.csv", "text,judge,expect.label\na,p"),
+        ("p.tsv", "text\tlabel\n\"Well\tcat\nb\tdog\nit ended\"\tcat\n"),
+        ("p.xlsx", "PK"),
+        ("p.csv.txt", "text,label\na,cat\n"),
+        ("p.yml", "# Later.\n"),
         ("p.csv", "expect.label, text\ncat, \"a\"\n"),
         ("p.jsonl", "[\n{}\n]"),
         (

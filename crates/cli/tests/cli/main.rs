@@ -14,6 +14,7 @@ mod preview;
 mod server;
 mod stdio;
 mod stores;
+mod verdicts;
 #[cfg(unix)]
 mod writes;
 

@@ -14,7 +14,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// `answer` gets the body, and gives the assistant's message.
+    /// `answer` gets the body, and gives the assistant's message. Its keys `status` and `model` are those of the response.
     pub fn start(answer: impl Fn(&str) -> Value + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let flags = format!("--api openai --url http://{}/v1", listener.local_addr().unwrap());
@@ -45,9 +45,10 @@ fn serve(socket: TcpStream, calls: &AtomicUsize, answer: &dyn Fn(&str) -> Value)
         socket.read_exact(&mut body).ok()?;
         calls.fetch_add(1, Ordering::SeqCst);
         let message = answer(std::str::from_utf8(&body).ok()?);
-        let json = json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": {"prompt_tokens": 7, "completion_tokens": 2}}).to_string();
+        let json = json!({"model": message["model"], "choices": [{"message": message, "finish_reason": "stop"}], "usage": {"prompt_tokens": 7, "completion_tokens": 2}}).to_string();
         let response = format!(
-            "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{json}",
+            "HTTP/1.1 {} OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{json}",
+            message["status"].as_u64().unwrap_or(200),
             json.len()
         );
         socket.get_mut().write_all(response.as_bytes()).ok()?;

@@ -12,6 +12,7 @@ pub struct Error {
     message: String,
     status: Option<u16>,
     is_quota_spent: bool,
+    is_unreachable: bool,
     wait: Option<Duration>,
 }
 
@@ -65,7 +66,26 @@ impl ErrorKind {
 impl Error {
     #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), status: None, is_quota_spent: false, wait: None }
+        Self {
+            kind,
+            message: message.into(),
+            status: None,
+            is_quota_spent: false,
+            is_unreachable: false,
+            wait: None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn unreachable(message: String) -> Self {
+        Self { is_unreachable: true, ..Self::new(ErrorKind::Unavailable, message) }
+    }
+
+    /// Whether any request would fail alike: the key is refused, or the server cannot be reached.
+    /// A 403 may be about this request alone.
+    #[doc(hidden)]
+    pub fn is_for_all_requests(&self) -> bool {
+        self.is_unreachable || (self.kind == ErrorKind::Unauthorized && self.status != Some(403))
     }
 
     /// The error for a response whose status is no success.
@@ -122,7 +142,7 @@ impl Error {
             .iter()
             .filter_map(|detail| detail.text("retryDelay").strip_suffix('s')?.parse().ok());
         let wait = delays.filter_map(|seconds| Duration::try_from_secs_f64(seconds).ok()).next();
-        Self { kind, message: message.to_owned(), status, is_quota_spent, wait }
+        Self { kind, message: message.to_owned(), status, is_quota_spent, is_unreachable: false, wait }
     }
 
     pub(crate) fn unreadable() -> Self {
