@@ -15,14 +15,15 @@
 /** @typedef {Record<string, unknown>} Values */
 /**
  * @typedef {{id: string, file: string, struct: string, description: string | null, hasCompiled: boolean, isStale: boolean, fields: Field[],
- *   variants: string[], examples: {name: string, values: Values, fits: boolean, reply: string | null}[], hasBrokenExamples: boolean,
+ *   variants: string[], examples: {name: string, values: Values, fits: boolean, reply: string | null, history: string | null}[], hasBrokenExamples: boolean,
  *   sample: Values, hasReply: boolean, canRun: boolean}} Prompt
  */
 /** @typedef {{kind: "text" | "value" | "mark", text: string, isCached?: boolean, isDropped?: boolean, source?: {place: string, line: string}}} Piece */
 /**
- * @typedef {{messages: {role: string, tokens: number, pieces: Piece[]}[], history: number | null, budget: number | null, overflow: string | null, prefixTokens: number,
+ * @typedef {{messages: {role: string, tokens: number, pieces: Piece[]}[], history: number | null, budget: Budget | null, overflow: string | null, prefixTokens: number,
  *   hasCachePoint: boolean, tokenizer: string}} Rendering
  */
+/** @typedef {{most: number, used: number, blocks: number, messages: number}} Budget */
 /** @typedef {{label: string, score: number, interval: [number, number], scored: number}} Scored */
 /** @typedef {{said: string, cause: string}} Answer */
 /** @typedef {{name: string, values: string, isFixed: boolean, old: Answer, new: Answer}} Changed */
@@ -30,8 +31,8 @@
  * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[], graph: Drawing,
  *   compare: {rows: {left: string | null, right: string | null, isSame: boolean}[], tokens: number[], standIns: string[]},
  *   body: {body: string, standIns: string[], lacksTurn: boolean}, parse: {value: string, repairs: string[]},
- *   evals: {cases: number, rows: Scored[], compared: {new: string, old: string, verdict: string, changed: Changed[], hidden: number} | null},
- *   run: number, progress: {text: string, summary?: string, error?: string}}} Answers
+ *   evals: {cases: number, rows: Scored[], missing: string[], compared: {new: string, old: string, verdict: string, changed: Changed[], hidden: number} | null},
+ *   run: {number: number, signature: string}, signature: string, progress: {text: string, summary?: string, error?: string}}} Answers
  */
 
 /**

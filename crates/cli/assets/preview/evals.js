@@ -46,13 +46,14 @@ function rowsOf({ name, values, isFixed, old, new: now }) {
 /** @type {Tab} */
 export const evals = {
   name: "Evals",
-  async view({ prompt, changed }) {
-    const { cases, rows, compared } = await ask("evals", { id: prompt.id, ...pair });
+  async view({ prompt, draft, changed }) {
+    const { cases, rows, missing, compared } = await ask("evals", { id: prompt.id, variant: prompt.variants.indexOf(draft.variant), ...pair });
+    const notes = missing.map((text) => element("p", { className: "notice warning missing" }, text));
     if (cases === 0) return [element("p", { className: "faint" }, "Give an example an “expect”, and run promptc eval, to see this prompt's score.")];
     if (rows.length === 0) return [element("p", { className: "faint" }, `This wording has no recordings for its ${counted(cases, "case")}. Run promptc eval to make them.`)];
     const axis = element("div", { className: "track axis", ariaHidden: "true" }, TICKS.map((tick) => placed("figure", tick, tick, String(tick))));
     const plot = element("div", { id: "plot" }, rows.flatMap(plotted), element("span"), axis, element("small", {}, "score, with 95% interval"));
-    if (!compared) return [plot];
+    if (!compared) return [...notes, plot];
     /** @param {"new" | "old"} side */
     const chooser = (side) => select(side === "new" ? "Compare" : "Baseline", rows.map(({ label }) => [label, label]), compared[side], (label) => {
       Object.assign(pair, { new: compared.new, old: compared.old, [side]: label });
@@ -60,6 +61,7 @@ export const evals = {
     });
     const head = element("tr", {}, element("th", {}, compared.old), element("th", {}, compared.new));
     return [
+      ...notes,
       plot,
       element("div", { className: "row" }, "Compare", chooser("new"), "with", chooser("old")),
       element("p", { id: "verdict" }, compared.verdict),

@@ -150,6 +150,21 @@ function optional(type, value, label, change, unticked, initial) {
 }
 
 /**
+ * Drops what was kept for the item at `removed`. The later items move up, and what was kept for them moves too.
+ * @param {Values} unticked
+ * @param {string} label
+ * @param {number} removed
+ */
+function forgetItem(unticked, label, removed) {
+  const inList = Object.entries(unticked).filter(([key]) => key.startsWith(`${label}[`));
+  for (const [key] of inList) delete unticked[key];
+  for (const [key, value] of inList) {
+    const [at, end] = [parseInt(key.slice(label.length + 1)), key.indexOf("]", label.length)];
+    if (at !== removed) unticked[`${label}[${at > removed ? at - 1 : at}${key.slice(end)}`] = value;
+  }
+}
+
+/**
  * The items of a list, or the entries of a map.
  * @param {Type} type
  * @param {{key: string, item: unknown}[]} entries
@@ -175,6 +190,7 @@ function items(type, entries, isList, label, change, unticked) {
         // The second click of a double one lands on the next item's button.
         if (event.detail > 1) return;
         entries.splice(at, 1);
+        forgetItem(unticked, label, at);
         changed();
         draw();
         add.focus();

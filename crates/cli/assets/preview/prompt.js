@@ -26,15 +26,15 @@ let isWanted = false;
  * The values and the reply that the form is filled from, before they are made to fit.
  * @param {Prompt} prompt
  * @param {Draft} draft
- * @returns {{name: string, values: Values, reply?: string | null}}
+ * @returns {{name: string, values: Values, reply?: string | null, history?: string | null}}
  */
-function sourceOf(prompt, { filledFrom, edits, values, reply }) {
+function sourceOf(prompt, { filledFrom, edits, values, reply, history }) {
   const edit = edits.find((each) => each.name === filledFrom);
   if (edit) return { ...edit, values: { ...prompt.sample, ...edit.values } };
   const example = prompt.examples.find((each) => each.name === filledFrom);
   if (example) return example;
   // An error in the file hides the example for now.
-  if (prompt.hasBrokenExamples && filledFrom !== SAMPLE) return { name: filledFrom, values: { ...prompt.sample, ...values }, reply };
+  if (prompt.hasBrokenExamples && filledFrom !== SAMPLE) return { name: filledFrom, values: { ...prompt.sample, ...values }, reply, history };
   return { name: SAMPLE, values: prompt.sample };
 }
 
@@ -55,7 +55,7 @@ function keepTyped(prompt, draft) {
   const number = current?.number ?? Math.max(0, ...draft.edits.map((each) => each.number)) + 1;
   draft.filledFrom = number === 1 ? "(typed)" : `(typed ${number})`;
   const others = draft.edits.filter((each) => each !== current);
-  draft.edits = [...others, { name: draft.filledFrom, number, values, reply: draft.reply }].slice(-MOST_EDITS);
+  draft.edits = [...others, { name: draft.filledFrom, number, values, reply: draft.reply, history: draft.history, unticked: { ...draft.unticked } }].slice(-MOST_EDITS);
 }
 
 /**
@@ -89,7 +89,7 @@ function draftOf(prompt, key) {
   const draft = drafts.get(key) ?? blank;
   drafts.set(key, draft);
   const source = sourceOf(prompt, draft);
-  [draft.filledFrom, draft.reply] = [source.name, source.reply ?? ""];
+  [draft.filledFrom, draft.reply, draft.history] = [source.name, source.reply ?? "", source.history ?? ""];
   sessionStorage.setItem(key, draft.filledFrom);
   for (const { name, type } of prompt.fields) {
     const value = fitted(type, source.values[name]);
@@ -142,6 +142,7 @@ export function showPrompt(prompt, folder) {
 function showForm({ prompt, draft, changed, typed, refill }) {
   const source = select("Fill from", [], "", (name) => {
     draft.filledFrom = name;
+    draft.unticked = { ...draft.edits.find((each) => each.name === name)?.unticked };
     refill();
     changed();
   });
@@ -154,7 +155,7 @@ function showForm({ prompt, draft, changed, typed, refill }) {
   saver.onsubmit = async (event) => {
     event.preventDefault();
     try {
-      const file = await ask("save", { id: prompt.id, name: name.value, values: draft.values, reply: prompt.hasReply ? draft.reply : "" });
+      const file = await ask("save", { id: prompt.id, name: name.value, values: draft.values, history: draft.history, reply: prompt.hasReply ? draft.reply : "" });
       draft.filledFrom = name.value.trim();
       changed();
       savedNote = `Saved in ${file}`;
@@ -252,6 +253,7 @@ async function showView() {
       const kept = chosen?.keepsLastView && basis === drawn.view ? [...view.querySelectorAll(":scope > :not(.failure)")] : [];
       fill(view, element("pre", { className: "failure", role: "alert" }, causeOf(error)), kept);
       view.classList.add("outdated");
+      for (const button of view.querySelectorAll("button")) button.disabled = true;
     }
     if (basis !== drawn.view) view.scrollTop = 0;
     [drawn.view, isAsking] = [basis, false];

@@ -4,10 +4,10 @@ import { ask, causeOf } from "./api.js";
 import { byId, counted, element, fill, select } from "./dom.js";
 import { evals } from "./evals.js";
 
-/** @import { Piece, Prompt, Values } from "./api.js" */
+/** @import { Budget, Piece, Prompt, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
-/** @typedef {{name: string, number: number, values: Values, reply: string}} Edit */
-/** @typedef {{values: Values, unticked: Values, filledFrom: string, variant: string, other: string, reply: string, stop: string, edits: Edit[]}} Draft */
+/** @typedef {{name: string, number: number, values: Values, reply: string, history?: string, unticked?: Values}} Edit */
+/** @typedef {{values: Values, unticked: Values, filledFrom: string, variant: string, other: string, reply: string, history?: string, stop: string, edits: Edit[]}} Draft */
 /** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void, refill: () => void}} Context */
 /** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
@@ -16,7 +16,7 @@ const CONTEXT_LINES = 3;
 
 /** @param {Context} context */
 function question({ prompt, draft }) {
-  return { id: prompt.id, values: draft.values, variant: Math.max(0, prompt.variants.indexOf(draft.variant)) };
+  return { id: prompt.id, values: draft.values, history: draft.history, variant: Math.max(0, prompt.variants.indexOf(draft.variant)) };
 }
 
 /** @param {HTMLElement} span */
@@ -58,6 +58,15 @@ function copyButton(text) {
   return button;
 }
 
+/**
+ * The size as the budget counts it, with the tools, the schema and each message's overhead.
+ * @param {Budget} budget
+ */
+function budgetText({ most, used, blocks, messages }) {
+  const dropped = [blocks > 0 && counted(blocks, "block"), messages > 0 && counted(messages, "message")].filter(Boolean).join(" and ");
+  return `${used.toLocaleString("en")} of ${counted(most, "token")}${dropped && `, ${dropped} dropped`}`;
+}
+
 /** @type {Tab} */
 const messages = {
   name: "Messages",
@@ -65,7 +74,7 @@ const messages = {
   async view(context) {
     const { messages, history, prefixTokens, hasCachePoint, tokenizer, budget, overflow } = await ask("render", question(context));
     const cards = messages.map(({ role, tokens, pieces }) => {
-      const text = pieces.map((piece) => (piece.kind === "mark" ? "" : piece.text)).join("");
+      const text = pieces.map((piece) => (piece.kind === "mark" || piece.isDropped ? "" : piece.text)).join("");
       const header = element("header", {}, element("h3", {}, role), element("small", {}, counted(tokens, "token"), " ", copyButton(text)));
       return element("article", { className: "message" }, header, textOf(pieces));
     });
@@ -74,10 +83,10 @@ const messages = {
     const prefix = `${counted(prefixTokens, "token")} ${hasCachePoint ? "up to the last cache point" : "of fixed prefix"}`;
     const keys = [element("span", { className: "key cached" }, prefix), element("span", { className: "key value" }, "values")];
     if (messages.some(({ pieces }) => pieces.some((piece) => piece.isDropped))) {
-      keys.push(element("span", { className: "key dropped" }, `dropped to fit ${counted(budget ?? 0, "token")}`));
+      keys.push(element("span", { className: "key dropped" }, `dropped to fit ${counted(budget?.most ?? 0, "token")}`));
     }
     if (overflow) cards.unshift(element("p", { className: "failure", role: "alert" }, overflow));
-    return [element("p", { className: "row faint", id: "totals" }, `${counted(total, "token")} (${tokenizer})`, keys), ...cards];
+    return [element("p", { className: "row faint", id: "totals" }, `${budget ? budgetText(budget) : counted(total, "token")} (${tokenizer})`, keys), ...cards];
   },
 };
 
@@ -179,7 +188,9 @@ const reply = {
  * @param {HTMLElement} output
  */
 async function send(context, output) {
-  const run = await ask("run", question(context));
+  const { number: run, signature } = await ask("run", question(context));
+  output.dataset.signature = signature;
+  context.changed();
   while (output.isConnected) {
     const { text, summary, error } = await ask("progress", { run });
     if (error !== undefined) throw new Error(error);
@@ -196,11 +207,22 @@ const run = {
     if (!context.prompt.canRun) return [];
     const output = element("div", { id: "run", ariaLive: "polite" });
     const button = element("button", { type: "button" }, "Run");
-    button.onclick = () => send(context, output).catch((error) => fill(output, element("pre", { className: "failure", role: "alert" }, causeOf(error))));
+    button.onclick = async (event) => {
+      // The second click of a double one may come after a quick reply has ended.
+      if (event.detail > 1) return;
+      button.disabled = true;
+      await send(context, output).catch((error) => fill(output, element("pre", { className: "failure", role: "alert" }, causeOf(error))));
+      button.disabled = false;
+    };
     return [element("div", { className: "row" }, button), output];
   },
-  async view({ prompt }) {
-    return [!prompt.canRun && element("p", { className: "faint" }, "To send this prompt to a model, start promptc preview with --api, and --url for a server of your own.")];
+  async view(context) {
+    const output = document.getElementById("run");
+    const sent = output?.dataset.signature;
+    const isOld = sent !== undefined && sent !== (await ask("signature", question(context)).catch(() => ""));
+    output?.classList.toggle("old", isOld);
+    if (isOld) return [element("p", { className: "notice warning", id: "old-reply" }, "The prompt or its values have changed since this reply.")];
+    return [!context.prompt.canRun && element("p", { className: "faint" }, "To send this prompt to a model, start promptc preview with --api, and --url for a server of your own.")];
   },
 };
 

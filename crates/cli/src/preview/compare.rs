@@ -44,7 +44,7 @@ impl Side {
 }
 
 pub fn rows(watched: &Watched, asked: &Json) -> Outcome<Json> {
-    let good = watched.good(text(asked, "id"))?;
+    let good = watched.sound(text(asked, "id"))?;
     let (set, prompt) = (&good.set.compiled, good.prompt);
     let tokenizer = Tokenizer::new(&set.tokenizer).ok_or("unknown tokenizer")?;
     let (variant, given) =
@@ -86,8 +86,10 @@ fn at_head(
         each.edition == wanted.edition
             && (each.model.is_none() || wanted.model.is_none() || each.model == wanted.model)
     });
+    // A new edition or model has nothing in `HEAD`, just as a new prompt has not.
+    let Some(same) = same else { return Ok(Side::default()) };
     let mut stand_ins = Vec::new();
-    let samples = prompt_compiler::sample(&old.program);
+    let samples = prompt_compiler::sample(&old.program).unwrap_or_default();
     for field in &old.program.variables {
         let value = given.iter().find(|(name, _)| *name == field.name).map(|(_, value)| value.clone());
         let is_unchanged =
@@ -98,7 +100,7 @@ fn at_head(
             stand_ins.push(field.name.clone());
         }
     }
-    Ok(Side { stand_ins, ..Side::of(head, old, same.unwrap_or(0), given, tokenizer)? })
+    Ok(Side { stand_ins, ..Side::of(head, old, same, given, tokenizer)? })
 }
 
 fn side_by_side(left: &str, right: &str) -> Json {

@@ -95,6 +95,7 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
             "values": form::filled(&Value::map(example.values.clone()), &fields),
             "fits": program.bind(example.values.clone(), Extra::Ignore).is_ok(),
             "reply": example.reply.as_deref(),
+            "history": serde_json::to_string(&example.history).ok().filter(|_| !example.history.is_empty()),
         }
     };
     let variants = prompt.variants.iter().map(variant_name);
@@ -110,9 +111,9 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         "variants": variants.collect::<Json>(),
         "examples": prompt.examples.iter().map(example).collect::<Json>(),
         "hasBrokenExamples": watched.set.compiled.diagnostics.iter().any(|problem| files.contains(&problem.place.file)),
-        "sample": form::filled(&Value::map(prompt_compiler::sample(program)), &fields),
-                "canRun": watched.runner.caller.is_some(),
-    "hasReply": prompt.reply.is_some(),
+        "sample": form::filled(&Value::map(prompt_compiler::sample(program).unwrap_or_default()), &fields),
+        "canRun": watched.runner.caller.is_some(),
+        "hasReply": prompt.reply.is_some(),
     })
 }
 

@@ -1,15 +1,17 @@
 //! A prompt's recorded results. Nothing here calls a model.
 
-use prompt_compiler::{Compilation, Prompt};
+use prompt_compiler::{Compilation, EXAMPLES_FOLDER, Prompt, join_path};
 use prompt_core::{Value, object};
 use prompt_runtime::eval::{CaseResult, Report};
 
+use super::rendering::chosen;
 use super::text;
 use super::watch::Watched;
 use crate::diff::git::Head;
+use crate::eval::differences::Differences;
 use crate::eval::side::{Cases, Side};
 use crate::eval::{examples_folder, recorded};
-use crate::output::Outcome;
+use crate::output::{Outcome, counted};
 
 type Json = Value<'static>;
 
@@ -20,25 +22,54 @@ const MOST_CHANGED: usize = 200;
 struct Row {
     label: String,
     report: Report,
+    /// Why it cannot be a baseline, if it cannot.
+    misfit: Option<String>,
 }
 
 pub fn results(watched: &Watched, asked: &Json) -> Outcome<Json> {
-    let good = watched.good(text(asked, "id"))?;
+    let good = watched.sound(text(asked, "id"))?;
     let (set, prompt) = (&good.set.compiled, good.prompt);
+    let own_files = format!("{}.", join_path(&set.root, &format!("{EXAMPLES_FOLDER}/{}", prompt.program.id)));
+    if let Some(fault) =
+        set.diagnostics.iter().find(|found| found.is_error && found.place.file.starts_with(&own_files))
+    {
+        return Err(format!(
+            "There is no score while a file of cases has an error.\n{}",
+            fault.render(&good.set.base, false)
+        )
+        .into());
+    }
     let rows = rows(watched, set, prompt);
-    let row =
-        |key: &str, usual: usize| rows.iter().find(|row| row.label == text(asked, key)).or(rows.get(usual));
-    let pair = row("new", 0).zip(row("old", 1));
-    let compared = pair.map(|(new, old)| compared(prompt, new, old)).transpose()?;
-    let plotted = |Row { label, report }: &Row| {
-        object! { "label": &**label, "score": report.score(), "interval": report.interval().map(Value::from), "scored": report.cases.len() - report.errors() }
+    let named = |key: &str| rows.iter().find(|row| row.label == text(asked, key));
+    // The verdict is about the wording in the form, unless another is chosen.
+    let own =
+        format!("{} · ", super::describe::variant_name(&prompt.variants[chosen(asked, "variant", prompt)]));
+    let own_rows = || rows.iter().filter(|row| row.label.starts_with(&own));
+    let is_scored = |row: &&Row| row.report.score().is_some();
+    let new = named("new").filter(is_scored).or_else(|| own_rows().find(is_scored));
+    let old = named("old")
+        .filter(is_scored)
+        .or_else(|| rows.iter().filter(is_scored).find(|row| new.is_some_and(|new| new.label != row.label)));
+    let plotted = |Row { label, report, .. }: &Row| {
+        object! { "label": &**label, "score": report.score(), "interval": report.interval().map(Value::from), "scored": report.passed() + report.failed() }
     };
-    Ok(
-        object! { "cases": prompt.cases().count(), "rows": rows.iter().map(plotted).collect::<Json>(), "compared": compared },
-    )
+    let lacking = |Row { label, report, .. }: &Row| {
+        let cause = report.cases.iter().find_map(CaseResult::error)?;
+        Some(format!(
+            "{label}: {} of {} have no score: {cause}",
+            report.errors(),
+            counted(report.cases.len(), "case")
+        ))
+    };
+    Ok(object! {
+        "cases": prompt.cases().count(),
+        "rows": rows.iter().filter(is_scored).map(plotted).collect::<Json>(),
+        "missing": rows.iter().filter(|row| is_scored(row) || row.label.starts_with(&own)).filter_map(lacking).collect::<Json>(),
+        "compared": new.zip(old).map(|(new, old)| compared(prompt, new, old)),
+    })
 }
 
-/// Each variant, and the prompt at `HEAD`, on each model that has answered any of its cases.
+/// Each variant, and the prompt at `HEAD`, on each model that has recordings here.
 fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
     let (id, examples) = (&prompt.program.id, examples_folder(&watched.disk, set));
     let models = recorded::models(&examples, Some(id));
@@ -70,17 +101,21 @@ fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
                 .find(|report| report.errors() == once.errors())
                 .unwrap_or(once);
             let is_unedited = name == "git HEAD" && rows.get(first).is_some_and(|row| row.report == report);
-            if report.score().is_some() && !is_unedited {
+            if !is_unedited {
                 let has_one_api = models.iter().all(|other| other.api == recorded.api);
                 let api = if has_one_api { String::new() } else { format!(" ({})", recorded.api) };
-                rows.push(Row { label: format!("{name} · {}{api}", recorded.model), report });
+                rows.push(Row {
+                    label: format!("{name} · {}{api}", recorded.model),
+                    report,
+                    misfit: Differences::between(&cases, &side).err(),
+                });
             }
         }
     }
     rows
 }
 
-fn compared(prompt: &Prompt, new: &Row, old: &Row) -> Outcome<Json> {
+fn compared(prompt: &Prompt, new: &Row, old: &Row) -> Json {
     // The test needs as many repeats on each side.
     let repeats =
         [new, old].iter().filter_map(|row| Some(row.report.cases.first()?.trials.len())).min().unwrap_or(1);
@@ -89,7 +124,15 @@ fn compared(prompt: &Prompt, new: &Row, old: &Row) -> Outcome<Json> {
         report.cases.iter_mut().for_each(|case| case.trials.truncate(repeats));
         report
     });
-    let comparison = after.compare(&before)?;
+    let misfit = new.misfit.clone().or_else(|| old.misfit.clone());
+    let comparison = match misfit
+        .map_or_else(|| after.compare(&before).map_err(|cause| cause.to_string()), Err)
+    {
+        Ok(comparison) => comparison,
+        Err(cause) => {
+            return object! { "new": &*new.label, "old": &*old.label, "verdict": format!("no verdict: {cause}"), "changed": Vec::<Json>::new(), "hidden": 0 };
+        }
+    };
     let answer = |case: &CaseResult| {
         let (cause, said) =
             case.failure().unwrap_or(("", case.trials.first().map_or("", |trial| &trial.said)));
@@ -101,11 +144,11 @@ fn compared(prompt: &Prompt, new: &Row, old: &Row) -> Outcome<Json> {
     let shown = |(at, is_fixed): (usize, bool)| {
         object! { "name": &*cases[at].name, "values": Value::map(cases[at].values.clone()).to_json(), "isFixed": is_fixed, "old": answer(&before.cases[at]), "new": answer(&after.cases[at]) }
     };
-    Ok(object! {
+    object! {
         "new": &*new.label,
         "old": &*old.label,
         "verdict": comparison.to_string(),
         "changed": changed.take(MOST_CHANGED).map(shown).collect::<Json>(),
         "hidden": (comparison.fixed.len() + comparison.broken.len()).saturating_sub(MOST_CHANGED),
-    })
+    }
 }

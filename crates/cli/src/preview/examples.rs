@@ -12,7 +12,7 @@ use prompt_runtime::reply::Stop;
 
 use super::describe::example_files;
 use super::form::values;
-use super::rendering::parsed;
+use super::rendering::{history, parsed};
 use super::text;
 use super::watch::Watched;
 use crate::output::Outcome;
@@ -96,7 +96,19 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     let folder = join_path(&watched.set.compiled.root, EXAMPLES_FOLDER);
     let [usual, other] = example_files(watched, id);
     let path = if watched.disk.folder().join(&other).exists() { other } else { usual };
-    if watched.set.compiled.diagnostics.iter().any(|problem| problem.is_error && problem.place.file == path) {
+    // A file with no example yet has an error too, which this save will mend.
+    let is_blank = watched
+        .set
+        .text(&path)
+        .is_some_and(|text| text.lines().all(|line| line.trim().is_empty() || line.starts_with('#')));
+    if !is_blank
+        && watched
+            .set
+            .compiled
+            .diagnostics
+            .iter()
+            .any(|problem| problem.is_error && problem.place.file == path)
+    {
         return Err(format!("not saved: `{path}` has an error; mend it first").into());
     }
     let file = watched.disk.folder().join(&path);
@@ -123,12 +135,17 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     {
         return Err("not saved: the reply parses only if the model is known to have finished, which an example does not record; write the reply to its end".into());
     }
+    let messages = history(asked)?
+        .into_iter()
+        .map(|message| Ok(format!("    - {}\n", serde_json::to_string(&message)?)));
+    let history = Some(messages.collect::<Outcome<String>>()?).filter(|lines| !lines.is_empty());
     // A blank line would become a part of a block that keeps its last line ends.
     let is_spaced = !old.is_empty() && !old.contains("|+") && !old.contains(">+");
     let gap = "\n".repeat(usize::from(!old.is_empty() && !old.ends_with('\n')) + usize::from(is_spaced));
     let added = format!(
-        "{gap}{name}:\n  vars:{}\n{}",
+        "{gap}{name}:\n  vars:{}\n{}{}",
         if lines.is_empty() { " {}" } else { &lines },
+        history.map(|lines| format!("  history:\n{lines}")).unwrap_or_default(),
         reply.unwrap_or_default()
     );
 
@@ -148,7 +165,9 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     let after = trial.prompts.iter().filter(|other| other.program.id == id).flat_map(|other| &other.examples);
     let after: HashMap<&str, &Example> = after.map(|new| (new.name.as_str(), new)).collect();
     let is_kept = |old: &Example| {
-        after.get(old.name.as_str()).is_some_and(|new| new.values == old.values && new.reply == old.reply)
+        after.get(old.name.as_str()).is_some_and(|new| {
+            new.values == old.values && new.reply == old.reply && new.history == old.history
+        })
     };
     if !prompt.examples.iter().all(is_kept) {
         return Err(format!(

@@ -74,6 +74,7 @@ fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<
         "body" => rendering::body(watched, asked),
         "parse" => rendering::parse(watched, asked),
         "run" => run::start(watched, asked),
+        "signature" => run::signature(watched, asked),
         "progress" => run::progress(watched, asked),
         "evals" => evals::results(watched, asked),
         "save" => examples::save(watched, asked),

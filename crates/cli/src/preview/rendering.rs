@@ -1,4 +1,4 @@
-//! One prompt with the form's values: its messages,  its bodies and its reply.
+//! One prompt with the form's values: its messages, its bodies and its reply.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use prompt_core::output::chat::SEPARATOR;
 use prompt_core::program::Program;
 use prompt_core::{Api, Message, Role, Value, object};
 use prompt_runtime::reply::__private::json_parser;
-use prompt_runtime::reply::Stop;
+use prompt_runtime::reply::{Dropped, Stop};
 
 use super::form::values;
 use super::text;
@@ -60,10 +60,12 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let traced = traced.filter(|(conversation, _)| conversation.messages == plain.messages);
     let tokenizer = Tokenizer::new(&good.set.compiled.tokenizer).ok_or("unknown tokenizer")?;
     // A request that cannot be made here says why on its own tab.
-    let budgeted = prompt.settings.max_input_tokens.and_then(|_| request(watched, asked).ok());
-    let (dropped, overflow) = match budgeted.map(|mut request| request.fit()) {
-        Some(Err(cause)) => (Vec::new(), Some(cause.to_string())),
-        fitted => (fitted.and_then(Result::ok).unwrap_or_default().places, None),
+    let history = history(asked)?;
+    let history_at = plain.history.unwrap_or_else(|| plain.usual_history());
+    let mut budgeted = prompt.settings.max_input_tokens.and_then(|_| request(watched, asked).ok());
+    let (dropped, overflow) = match budgeted.as_mut().map(|request| request.fit()) {
+        Some(Err(cause)) => (Dropped::default(), Some(cause.to_string())),
+        fitted => (fitted.and_then(Result::ok).unwrap_or_default(), None),
     };
     let fixed = prompt.program.static_prefix(&prompt.program.bodies[variant]);
     let (mut shown, mut prefix_tokens) = (Vec::new(), 0);
@@ -80,23 +82,45 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
         });
         let pieces: Vec<(usize, &Probe)> =
             probes.filter(|(_, probe)| matches!(probe.kind, ProbeKind::Text | ProbeKind::Value)).collect();
-        let dropped: Vec<Range<usize>> =
-            dropped.iter().filter(|(message, _)| *message == index).map(|(_, range)| range.clone()).collect();
+        let in_request = if index < history_at { index } else { index + history.len() };
+        let places = dropped.places.iter().filter(|(message, _)| *message == in_request);
+        let dropped: Vec<Range<usize>> = places.map(|(_, range)| range.clone()).collect();
         shown.push(object! {
             "role": message.role.as_str(),
             "tokens": tokenizer.count(&message.content),
             "pieces": cut(&good, message, &pieces, cached, &dropped),
         });
     }
+    let mut gone = dropped.history.iter().peekable();
+    let earlier = history.iter().map(|message| {
+        let calls = message.tool_calls.iter().map(|call| format!("{}({})", call.name, call.arguments));
+        let lines: Vec<String> = [message.content.clone()].into_iter().chain(calls).filter(|line| !line.is_empty()).collect();
+        let text = lines.join("\n");
+        object! {
+            "role": format!("{} (history)", message.role),
+            "tokens": tokenizer.count(&text),
+            "pieces": [object! { "kind": "value", "text": text, "isDropped": gone.next_if_eq(&message).is_some() }],
+        }
+    });
+    shown.splice(history_at..history_at, earlier.collect::<Vec<Json>>());
+    let budget =
+        prompt.settings.max_input_tokens.zip(budgeted.and_then(|request| request.input_tokens().ok()));
+    let budget = budget.map(|(most, used)| object! { "most": most, "used": used, "blocks": dropped.blocks.len(), "messages": dropped.history.len() });
     Ok(object! {
-    "messages": shown,
-    "history": plain.history,
-    "prefixTokens": prefix_tokens,
-    "hasCachePoint": plain.messages.iter().any(|message| !message.cache_points.is_empty()),
-    "tokenizer": &*good.set.compiled.tokenizer,
-    "budget": prompt.settings.max_input_tokens,
-    "overflow": overflow,
+        "messages": shown,
+        "history": plain.history.filter(|_| history.is_empty()),
+        "prefixTokens": prefix_tokens,
+        "hasCachePoint": plain.messages.iter().any(|message| !message.cache_points.is_empty()),
+        "tokenizer": &*good.set.compiled.tokenizer,
+        "budget": budget,
+        "overflow": overflow,
     })
+}
+
+/// The history of the example that the form was filled from. The page holds it as JSON text, and does not read it.
+pub fn history(asked: &Json) -> Outcome<Vec<Message>> {
+    let json = Some(text(asked, "history")).filter(|json| !json.is_empty());
+    Ok(json.map_or(Ok(Vec::new()), serde_json::from_str)?)
 }
 
 /// The message's text, cut wherever its source changes, and at each line of the template's own.
@@ -186,11 +210,8 @@ impl<'s> Source<'s> {
 pub fn request(watched: &Watched, asked: &Json) -> Outcome<crate::reply::Printed> {
     let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
     let given = values(asked, &prompt_compiler::form_fields(&prompt.program))?;
-    crate::reply::request_of(
-        &set.compiled,
-        prompt,
-        &inputs(&prompt.program, chosen(asked, "variant", prompt), &given)?,
-    )
+    let inputs = inputs(&prompt.program, chosen(asked, "variant", prompt), &given)?;
+    Ok(crate::reply::request_of(&set.compiled, prompt, &inputs)?.history(history(asked)?))
 }
 
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {

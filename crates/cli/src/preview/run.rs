@@ -1,36 +1,47 @@
 //! The Run button. The call is made here, so the page never has the key.
 
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash as _, Hasher as _};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use prompt_core::{Value, object};
 use prompt_runtime::client::Caller;
-use tokio::task::AbortHandle;
 
-use super::rendering;
 use super::watch::Watched;
+use super::{rendering, text};
 use crate::output::Outcome;
 
 type Json = Value<'static>;
 
-/// The latest run, which the page asks about until it has ended.
+/// How many runs can still be asked about. Each tab of the browser has one at a time.
+const MOST_RUNS: usize = 32;
+
+/// The latest runs, each of which a page asks about until it has ended.
 #[derive(Default)]
 pub struct Runner {
     pub caller: Option<Caller>,
-    number: usize,
-    progress: Arc<Mutex<Json>>,
-    task: Option<AbortHandle>,
+    /// By number.
+    runs: BTreeMap<usize, Arc<Mutex<Json>>>,
 }
 
-/// Starts a run, in place of any that is under way.
+/// A text that changes whenever the request would, so that the page can tell an old reply from a current one.
+pub fn signature(watched: &Watched, asked: &Json) -> Outcome<Json> {
+    watched.sound(text(asked, "id"))?;
+    let request = rendering::request(watched, asked)?;
+    let mut hasher = DefaultHasher::new();
+    (request.fingerprint(), serde_json::to_string(request.messages())?).hash(&mut hasher);
+    Ok(hasher.finish().to_string().into())
+}
+
 pub fn start(watched: &mut Watched, asked: &Json) -> Outcome<Json> {
-    let mut request = rendering::request(watched, asked)?;
+    let (signature, mut request) = (signature(watched, asked)?, rendering::request(watched, asked)?);
     let runner = &mut watched.runner;
     let caller = runner.caller.clone().ok_or("start `promptc preview` with --api to run a prompt")?;
-    runner.task.iter().for_each(AbortHandle::abort);
-    (runner.number, runner.progress) = (runner.number + 1, Arc::new(Mutex::new(object! { "text": "" })));
-    let progress = runner.progress.clone();
+    let number = runner.runs.last_key_value().map_or(0, |(last, _)| last + 1);
+    runner.runs.retain(|earlier, _| earlier + MOST_RUNS > number);
+    let progress = runner.runs.entry(number).or_insert(Arc::new(Mutex::new(object! { "text": "" }))).clone();
     let report = move |json: Json| *progress.lock().unwrap_or_else(PoisonError::into_inner) = json;
-    let task = tokio::spawn(async move {
+    tokio::spawn(async move {
         let show = |partial: &serde_json::Value| {
             report(object! { "text": partial.as_str().map_or_else(|| format!("{partial:#}"), str::to_owned) })
         };
@@ -39,13 +50,13 @@ pub fn start(watched: &mut Watched, asked: &Json) -> Outcome<Json> {
             Err(error) => object! { "text": "", "error": error.to_string() },
         });
     });
-    runner.task = Some(task.abort_handle());
-    Ok(runner.number.into())
+    Ok(object! { "number": number, "signature": signature })
 }
 
 pub fn progress(watched: &Watched, asked: &Json) -> Outcome<Json> {
-    let is_latest =
-        matches!(asked.get("run"), Some(Value::Int(number)) if *number == watched.runner.number as i128);
-    let progress = watched.runner.progress.lock().unwrap_or_else(PoisonError::into_inner);
-    if is_latest { Ok(progress.clone()) } else { Err("a later run has taken the place of this one".into()) }
+    let number =
+        if let Some(Value::Int(number)) = asked.get("run") { usize::try_from(*number).ok() } else { None };
+    let run =
+        number.and_then(|number| watched.runner.runs.get(&number)).ok_or("this run is no longer known")?;
+    Ok(run.lock().unwrap_or_else(PoisonError::into_inner).clone())
 }

@@ -85,6 +85,13 @@ impl Watched {
         earlier.into_iter().map(|(set, at)| &set.compiled.prompts[*at]).collect()
     }
 
+    /// The prompt as its files have it now. What is paid for, scored or compared must not be an earlier text.
+    pub fn sound(&self, id: &str) -> Outcome<Good<'_>> {
+        Some(self.good(id)?)
+            .filter(|good| !good.is_stale)
+            .ok_or_else(|| format!("`{id}` has errors now; mend them first").into())
+    }
+
     pub fn good(&self, id: &str) -> Outcome<Good<'_>> {
         let (set, at) =
             self.good.get(id).ok_or_else(|| format!("`{id}` has errors, so there is no text to show yet"))?;

@@ -640,3 +640,106 @@ test("Evals plots the recorded scores, and shows each changed reply as text", as
   await field("Baseline").selectOption("default · m");
   await shows("unclear: 0 fixed", "#verdict");
 });
+
+/** A stand-in model that gives `answer(body)` after `delay`. It keeps the bodies that it is sent. */
+async function standIn(t, answer, delay = 0) {
+  const bodies = [];
+  const model = createServer(async (request, response) => {
+    const body = await text(request);
+    bodies.push(body);
+    await new Promise((done) => setTimeout(done, delay));
+    response.writeHead(200, { "Content-Type": "application/json" });
+    response.end(JSON.stringify({ choices: [{ message: answer(body), finish_reason: "stop" }] }));
+  }).listen(0, "127.0.0.1");
+  t.after(() => model.close());
+  await once(model, "listening");
+  return { bodies, flags: ["--api", "openai", "--api-model", "m", "--url", `http://127.0.0.1:${model.address().port}/v1`] };
+}
+
+test("an example's history is shown, sent and saved, also once a value is typed", async (t) => {
+  const { bodies, flags } = await standIn(t, () => ({ content: "Fine." }));
+  const history = "[{role: user, content: I have a tortoise.}, {role: assistant, content: Nice.}]";
+  const { page, folder, shows, field, tab } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": `one: {vars: {a: Which}, history: ${history}}\n` }, {}, flags);
+  await field("a").fill("Which pet?");
+  await shows("Which pet?");
+  assert.deepEqual(await page.locator(".message pre").allTextContents(), ["I have a tortoise.", "Nice.", "Which pet?"]);
+  await tab("Request");
+  await shows("tortoise", "#body");
+  await tab("Run");
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await shows("Fine.", "#said");
+  await field("Name of the new example").fill("two");
+  await page.keyboard.press("Enter");
+  await shows("Saved in", "#saved");
+  const printed = execFileSync(process.env.PROMPTC, ["request", folder, "p", "--example", "two", "--api", "openai", "--api-model", "m"]);
+  assert.deepEqual([JSON.parse(printed).messages, JSON.parse(printed).messages.length], [JSON.parse(bodies[0]).messages, 3]);
+});
+
+test("Messages gives the budget's count, and Copy gives only what is sent now", async (t) => {
+  const prompt = "---\nvariables: {n: u8, docs: [str]}\nrequest: {max_input_tokens: 12}\n---\nAsk {{ n }}{% for doc in docs %}{% priority 1 %} {{ doc }}{% endpriority %}{% endfor %}";
+  const { page, shows, field } = await open(t, { "p.md": prompt, "_examples/p.yml": "one: {vars: {n: 1, docs: [a b c, d e f, g h i]}}" });
+  await shows("10 of 12 tokens, 2 blocks dropped", "#totals");
+  await page.getByRole("button", { name: "Copy" }).click();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "Ask 1 a b c");
+  await field("n").fill("many");
+  await shows("`n`", ".failure");
+  assert.ok(await page.getByRole("button", { name: /Cop/ }).isDisabled());
+});
+
+test("Evals says that an edited wording has no score, and scores no faulty file", async (t) => {
+  const { flags } = await standIn(t, () => ({ content: "yes" }));
+  const files = { "prompts.toml": 'editions = ["a", "b"]', "p.md": "{{ x }}", "p.a.md": "A {{ x }}", "p.b.md": "B {{ x }}", "_examples/p.csv": "x,expect\n1,yes\n" };
+  const { page, folder, write, shows, tab } = await open(t, files);
+  for (const edition of ["a", "b"]) await once(spawn(process.env.PROMPTC, ["eval", folder, "--against-edition", edition, ...flags]), "exit");
+  await tab("Evals");
+  await shows("unclear", "#verdict");
+  write("p.md", "Edited {{ x }}");
+  await shows("default · m: 1 of 1 case have no score", ".missing");
+  assert.equal(await page.locator("#verdict").count(), 0);
+  write("_examples/p.csv", "x,expect\n1,yes\n2,\n");
+  await shows("p.csv:3", "#view .failure");
+  assert.equal(await page.locator("#plot").count(), 0);
+});
+
+test("Compare shows no old text for a broken edit, and no other file for a new edition", async (t) => {
+  const { page, folder, write, shows, field, tab } = await open(t, { "prompts.toml": 'editions = ["brief"]', "p.md": "Committed." });
+  const git = (...words) => execFileSync("git", ["-c", "user.name=ci", "-c", "user.email=ci@localhost", "-c", "commit.gpgsign=false", ...words], { cwd: folder });
+  for (const words of [["init", "-q"], ["add", "."], ["commit", "-qm", "One"]]) git(...words);
+  await tab("Compare");
+  await shows("They are the same.");
+  write("p.md", "{{ broken");
+  await shows("has errors now", "#view .failure");
+  write("p.md", "Committed.");
+  write("p.brief.md", "Brief.");
+  await field("Edition and model").selectOption("brief");
+  await field("Compare with").selectOption("git HEAD");
+  await shows("Brief.", "td.added");
+  assert.equal(await page.locator("td.removed").count(), 0);
+});
+
+test("ticking a value again never brings back that of another item or example", async (t) => {
+  const examples = "one: {vars: {note: Mine, all: [{tag: first}, {tag: second}]}}\ntwo: {vars: {all: []}}";
+  const { field } = await open(t, { "p.md": "---\nvariables: {note: 'str?', all: [{tag: 'str?'}]}\n---\n{{ note | json }}{{ all | json }}", "_examples/p.yml": examples });
+  for (const name of ["note", "all[0].tag", "all[1].tag"]) await field(`${name} is given`).uncheck();
+  await field("Remove all[0]").click();
+  await field("all[0].tag is given").check();
+  assert.equal(await field("all[0].tag").inputValue(), "second");
+  await field("Fill from").selectOption("two");
+  await field("note is given").check();
+  assert.equal(await field("note").inputValue(), "");
+});
+
+test("a double click pays once, two tabs run at once, and an old reply is marked", async (t) => {
+  const { bodies, flags } = await standIn(t, () => ({ content: "Done." }), 400);
+  const { page, url, write, shows, tab } = await open(t, { "p.md": "Well?" }, {}, flags);
+  const other = await page.context().newPage();
+  await other.goto(url);
+  await other.getByRole("tab", { name: "Run" }).click();
+  await tab("Run");
+  await page.getByRole("button", { name: "Run", exact: true }).dblclick();
+  await other.getByRole("button", { name: "Run", exact: true }).click();
+  for (const each of [page, other]) await each.locator("#said", { hasText: "Done." }).waitFor();
+  assert.deepEqual([bodies.length, await page.locator("#old-reply").count()], [2, 0]);
+  write("p.md", "And now?");
+  await shows("have changed since this reply", "#old-reply");
+});
