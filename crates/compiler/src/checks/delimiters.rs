@@ -3,6 +3,9 @@
 //! Lowering feeds this the text in order. After an `if` or a `for`, different things may be open on different paths,
 //! so it keeps one state for each distinct path.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use prompt_core::markdown::Fence;
 
 /// Real templates have one or two.
@@ -19,7 +22,7 @@ pub(crate) enum Delimiter {
     Tag(String),
     /// The value comes right after `<` or `</`, inside another tag.
     TagName,
-    /// Between `<name` and `>`.
+    /// After `=`, between `<name` and `>`.
     TagHead,
     /// An XML comment or a CDATA section.
     Comment,
@@ -47,6 +50,21 @@ pub(crate) struct Delimiters {
     paths: Vec<Path>,
     /// The tags that are open on any path, outermost first.
     tags: Vec<String>,
+    whole: Rc<Whole>,
+}
+
+/// What only the whole template shows. Prose may mention a delimiter without opening or closing it.
+#[derive(Default)]
+struct Whole {
+    /// The tags that it closes more often than it opens. Any of those may be the real end, so none counts.
+    overclosed: Vec<String>,
+    ends_a_comment: bool,
+}
+
+/// `<name` or `</name`.
+struct Tag<'t> {
+    name: &'t str,
+    is_closing: bool,
 }
 
 /// What is open on one path, apart from tags.
@@ -58,6 +76,8 @@ struct Path {
     quote: Option<Quote>,
     /// Whether that quote is round an attribute's value, which may go on in the next line.
     is_attribute: bool,
+    /// A quote that an earlier line left open. It counts only if the text after a value closes it.
+    carried: Option<char>,
     /// The mark of three backticks or quotes that are open, and that Markdown would not take for a fence.
     triple: Option<char>,
     /// The text that ends the open comment or CDATA section.
@@ -73,11 +93,32 @@ struct Path {
 
 impl Default for Delimiters {
     fn default() -> Self {
-        Self { paths: vec![Path::default()], tags: Vec::new() }
+        Self {
+            paths: vec![Path::default()],
+            tags: Vec::new(),
+            whole: Rc::new(Whole { ends_a_comment: true, ..Whole::default() }),
+        }
     }
 }
 
 impl Delimiters {
+    /// The state at the start of a template whose own text is `pieces`.
+    pub fn of_template(pieces: &[&str]) -> Self {
+        let mut surplus: HashMap<&str, isize> = HashMap::new();
+        for tag in pieces.iter().flat_map(|piece| tags(piece)) {
+            *surplus.entry(tag.name).or_default() += if tag.is_closing { 1 } else { -1 };
+        }
+        let overclosed =
+            surplus.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name.to_owned()).collect();
+        let ends_a_comment = pieces.iter().any(|piece| piece.contains("-->") || piece.contains("]]>"));
+        Self { whole: Rc::new(Whole { overclosed, ends_a_comment }), ..Self::default() }
+    }
+
+    /// The state at the start of another text of the same template.
+    pub fn restarted(&self) -> Self {
+        Self { whole: self.whole.clone(), ..Self::default() }
+    }
+
     pub fn read(&mut self, text: &str) {
         self.read_tags(text);
         let mut paths = std::mem::take(&mut self.paths);
@@ -105,8 +146,8 @@ impl Delimiters {
         }
     }
 
-    /// All that is open on any path.
-    pub fn open(&self) -> Vec<Delimiter> {
+    /// All that is open on any path, at a value that the text `next` follows.
+    pub fn open(&self, next: &str) -> Vec<Delimiter> {
         let mut all: Vec<Delimiter> = Vec::new();
         for path in &self.paths {
             let found = [
@@ -114,8 +155,10 @@ impl Delimiters {
                 (path.triple == Some('\'')).then_some(Delimiter::Quote(Quote::Single)),
                 (path.triple == Some('"')).then_some(Delimiter::TripleQuote),
                 path.quote.map(Delimiter::Quote),
-                path.is_in_tag_head.then_some(Delimiter::TagHead),
-                path.comment_end.map(|_| Delimiter::Comment),
+                (path.carried.filter(|mark| next.trim_start().starts_with(*mark)))
+                    .map(|mark| Delimiter::Quote(if mark == '"' { Quote::Double } else { Quote::Single })),
+                (path.is_in_tag_head && path.last == Some('=')).then_some(Delimiter::TagHead),
+                path.comment_end.filter(|_| self.whole.ends_a_comment).map(|_| Delimiter::Comment),
                 // The text's own `<` has just opened a tag with no name.
                 (path.expects_tag_name && self.tags.iter().any(|name| !name.is_empty()))
                     .then_some(Delimiter::TagName),
@@ -151,23 +194,15 @@ impl Delimiters {
     }
 
     fn read_tags(&mut self, text: &str) {
-        for (at, _) in text.match_indices('<') {
-            let rest = &text[at + 1..];
-            let (is_closing, rest) = rest.strip_prefix('/').map_or((false, rest), |rest| (true, rest));
-            let after = rest.trim_start_matches(is_in_name);
-            // A placeholder may finish a name that reaches the end of the text.
-            let name = if after.is_empty() { "" } else { &rest[..rest.len() - after.len()] };
-            if !after.is_empty() && !starts_name(rest) {
-                continue;
-            }
-            let is_empty_tag = after.find(['<', '>']).is_some_and(|end| after[..=end].ends_with("/>"));
-            if !is_closing && !is_empty_tag {
-                self.open_tag(name);
-            } else if is_closing {
-                let last = |name: &str| self.tags.iter().rposition(|tag| tag == name);
-                if let Some(open) = last(name).or_else(|| last("")) {
-                    self.tags.remove(open);
-                }
+        for Tag { name, is_closing } in tags(text) {
+            let last = |name: &str| self.tags.iter().rposition(|tag| tag == name);
+            match last(name)
+                .filter(|_| !self.whole.overclosed.iter().any(|tag| tag == name))
+                .or_else(|| last(""))
+            {
+                _ if !is_closing => self.open_tag(name),
+                Some(open) => _ = self.tags.remove(open),
+                None => {}
             }
         }
     }
@@ -179,6 +214,19 @@ impl Delimiters {
             self.tags.push(String::new());
         }
     }
+}
+
+/// The tags that `text` opens or closes. An empty one, such as `<br/>`, does neither.
+fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
+    text.match_indices('<').filter_map(|(at, _)| {
+        let rest = &text[at + 1..];
+        let (is_closing, rest) = rest.strip_prefix('/').map_or((false, rest), |rest| (true, rest));
+        let after = rest.trim_start_matches(is_in_name);
+        // A placeholder may finish a name that reaches the end of the text.
+        let name = if after.is_empty() { "" } else { &rest[..rest.len() - after.len()] };
+        let is_empty_tag = after.find(['<', '>']).is_some_and(|end| after[..=end].ends_with("/>"));
+        ((after.is_empty() || starts_name(rest)) && !is_empty_tag).then_some(Tag { name, is_closing })
+    })
 }
 
 fn starts_name(text: &str) -> bool {
@@ -224,7 +272,11 @@ impl Path {
     fn end_line(&mut self) {
         self.fence.is_prose(&self.line);
         self.line.clear();
-        self.quote = self.quote.filter(|_| self.is_attribute);
+        self.carried = match self.quote.take_if(|_| !self.is_attribute) {
+            Some(Quote::Single) => Some('\''),
+            Some(Quote::Double | Quote::Json) => Some('"'),
+            _ => self.carried,
+        };
         self.is_in_tag_head &= self.quote.is_some() || matches!(self.last, Some('"' | '\''));
         self.last = None;
     }
@@ -266,6 +318,9 @@ impl Path {
         let is_year = self.last != Some('=') && rest.starts_with(|after: char| after.is_ascii_digit());
         let ends_word = !rest.starts_with(char::is_alphanumeric);
         let before = self.quote;
+        if before.is_none() && ends_word && self.carried.take_if(|mark| *mark == next).is_some() {
+            return;
+        }
         if before.is_none() {
             self.is_attribute =
                 self.last == Some('=') && (next == '\'' || (next == '"' && self.is_in_tag_head));

@@ -3,6 +3,7 @@
 //! The answer is untrusted whether or not the judge declares it so, and so are the case's untrusted variables. A judge
 //! may print them bare, but not between delimiters. So it is rendered with hostile text in their place.
 
+use prompt_core::eval::bind::Extra;
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
 use prompt_core::{Value, names};
@@ -15,6 +16,16 @@ use crate::inputs::Inputs;
 const START: char = '\u{E000}';
 const END: char = '\u{E001}';
 
+impl Example {
+    /// The inputs that render a judge's `body` for the answer `output` to this case.
+    pub fn judges_inputs(&self, body: &Body, output: &str) -> Inputs {
+        let mut inputs = Inputs { extra: Extra::Ignore, ..Inputs::example(body, &self.values) };
+        inputs.values.retain(|(name, _)| name != JUDGED);
+        inputs.values.push((JUDGED.to_owned(), output.to_owned().into()));
+        inputs
+    }
+}
+
 /// The name of a value that can close its delimiters in the `judge` of `case`. `variables` are those of the case's prompt.
 pub(crate) fn unescaped_in_judge(
     judge: &Program,
@@ -22,7 +33,7 @@ pub(crate) fn unescaped_in_judge(
     case: &Example,
     variables: &[Field],
 ) -> Option<String> {
-    let plain = Inputs::of_judge(body, case, "answer");
+    let plain = case.judges_inputs(body, "answer");
     let text = plain.text(judge).ok()?;
     let closing_tags = text.match_indices("</").filter_map(|(at, _)| text[at..].split_inclusive('>').next());
     let tags: String = closing_tags.filter(|tag| tag.len() < 80 && !tag.contains('\n')).collect();
@@ -70,11 +81,11 @@ fn closes_a_delimiter(text: &str) -> bool {
     pieces.any(|piece| {
         let (value, after) = piece.split_once(END).unwrap_or((piece, ""));
         let mut inside = delimiters.clone();
-        let is_closed = delimiters.open().iter().any(|delimiter| match delimiter {
+        let is_closed = delimiters.open("").iter().any(|delimiter| match delimiter {
             Delimiter::Tag(name) => value.to_lowercase().contains(&format!("</{}>", name.to_lowercase())),
             Delimiter::Fence => value.split_inclusive('\n').any(|line| {
                 inside.read(line);
-                !inside.open().contains(&Delimiter::Fence)
+                !inside.open("").contains(&Delimiter::Fence)
             }),
             _ => false,
         });

@@ -35,21 +35,22 @@ pub(super) struct Printed<'p> {
     pub trust: Trust,
     pub span: Span,
     pub last_filter: Option<&'p Call>,
-    /// Whether the template goes on with a double quote.
-    pub precedes_quote: bool,
+    /// The template's text right after it.
+    pub next: &'p str,
 }
 
 impl Output {
-    pub fn new(follows_delimiters: bool) -> Self {
-        Self { delimiters: follows_delimiters.then(Delimiters::default), ..Self::default() }
+    /// An empty text of the same template.
+    pub fn restarted(&self) -> Self {
+        Self { delimiters: self.delimiters.as_ref().map(Delimiters::restarted), ..Self::default() }
     }
 
     pub fn read(&mut self, text: &str) {
         self.delimiters.iter_mut().for_each(|delimiters| delimiters.read(text));
     }
 
-    pub fn open(&self) -> Vec<Delimiter> {
-        self.delimiters.as_ref().map(Delimiters::open).unwrap_or_default()
+    pub fn open(&self, next: &str) -> Vec<Delimiter> {
+        self.delimiters.as_ref().map(|delimiters| delimiters.open(next)).unwrap_or_default()
     }
 
     /// Adds what another branch has left open.
@@ -61,9 +62,32 @@ impl Output {
 }
 
 impl Lowerer<'_> {
+    /// The output at the start of a template that consists of `parts`.
+    pub(super) fn first_output(&self, parts: [&[Node]; 2]) -> Output {
+        let has_untrusted = self.signature.fields.iter().any(|field| field.ty.has_untrusted());
+        if !has_untrusted && !parts.into_iter().any(has_delimiting_filter) {
+            return Output::default();
+        }
+        let (mut pending, mut pieces): (Vec<&Node>, Vec<&str>) =
+            (parts.into_iter().flatten().collect(), Vec::new());
+        while let Some(node) = pending.pop() {
+            pending.extend(node.children().into_iter().flatten());
+            match node {
+                Node::Text(span) => pieces.push(self.sources.text(*span)),
+                Node::Print(value) | Node::Set { value, .. } => match &value.kind {
+                    ExprKind::Block(inner) => pending.extend(inner),
+                    ExprKind::Literal(literal) => pieces.extend(literal.as_str()),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        Output { delimiters: Some(Delimiters::of_template(&pieces)), ..Output::default() }
+    }
+
     /// Runs `lower` on text that is kept, and gives what it printed.
     pub(super) fn kept<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (T, Trust) {
-        let inner = Output { is_kept: true, ..Output::new(self.output.delimiters.is_some()) };
+        let inner = Output { is_kept: true, ..self.output.restarted() };
         let outer = std::mem::replace(&mut self.output, inner);
         let result = lower(self);
         let inner = std::mem::replace(&mut self.output, outer);
@@ -76,10 +100,10 @@ impl Lowerer<'_> {
 
     /// Checks a value against what is open round it, and gives the filters that must follow its escape.
     pub(super) fn place(&mut self, value: &Printed<'_>) -> Vec<FilterCall> {
-        let open = self.output.open();
+        let open = self.output.open(value.next);
         let is = |operation: Operation| value.last_filter.is_some_and(|call| call.operation == operation);
         let is_quoted_json = is(Operation::Json)
-            && value.precedes_quote
+            && value.next.starts_with('"')
             && self.output.delimiters.as_ref().is_some_and(Delimiters::follows_opening_quote);
         let fault = match value.trust {
             Trust::Escaped(escapes) => open.iter().find_map(|each| fault(escapes, each, is_quoted_json)),
@@ -121,9 +145,9 @@ impl Lowerer<'_> {
         body: &[Node],
     ) -> Vec<prompt_core::program::Node> {
         let (outer, first) = (std::mem::take(&mut self.output.trust), self.output.surroundings.len());
-        let before = self.output.open();
+        let before = self.output.open("");
         let nodes = self.nodes(body);
-        let after = self.output.open();
+        let after = self.output.open("");
         let has_own_delimiters =
             self.output.surroundings[first..].iter().any(|open| *open != before || *open != after);
         let mut trust = self.output.trust;
@@ -224,7 +248,7 @@ fn guards(escapes: Escapes, open: &[Delimiter], is_quoted_json: bool) -> Vec<Fil
 }
 
 /// Whether `nodes` use a filter that writes its own delimiters. Even a trusted value then gets a lint.
-pub(super) fn has_delimiting_filter(nodes: &[Node]) -> bool {
+fn has_delimiting_filter(nodes: &[Node]) -> bool {
     nodes.iter().any(|node| {
         last_filter(node)
             .is_some_and(|call| [Operation::Json, Operation::Text(&FENCE)].contains(&call.operation))

@@ -126,11 +126,9 @@ impl<'l> Lowerer<'l> {
     ) -> Vec<Node> {
         self.model = model;
         self.locals = Locals::default();
-        let follows_delimiters = self.signature.fields.iter().any(|field| field.ty.has_untrusted())
-            || [body].into_iter().chain(suffix).any(escapes::has_delimiting_filter);
-        self.output = Output::new(follows_delimiters);
+        self.output = self.first_output([body, suffix.unwrap_or_default()]);
         let mut nodes = if has_messages { text::without_text(self.nodes(body)) } else { self.trimmed(body) };
-        self.output = Output::new(follows_delimiters);
+        self.output = self.output.restarted();
         if let Some(suffix) = suffix.map(|suffix| self.trimmed(suffix)) {
             let is_user = |node: &Node| matches!(node, Node::Message(Role::User, _));
             match nodes.iter_mut().rev().find(|node| node.contains(&is_user)) {
@@ -157,7 +155,11 @@ impl<'l> Lowerer<'l> {
     fn extend(&mut self, nodes: &[resolve::Node], out: &mut Vec<Node>) {
         for (at, node) in nodes.iter().enumerate() {
             self.probe_piece(node, out);
-            let precedes_quote = matches!(nodes.get(at + 1), Some(resolve::Node::Text(next)) if self.sources.text(*next).starts_with('"'));
+            let next = if let Some(resolve::Node::Text(text)) = nodes.get(at + 1) {
+                self.sources.text(*text)
+            } else {
+                ""
+            };
             match node {
                 resolve::Node::Text(span) => {
                     self.prefix.text(span.range().len());
@@ -165,7 +167,7 @@ impl<'l> Lowerer<'l> {
                     append(out, self.text.piece(*span, self.sources.text(*span)));
                 }
                 // A placeholder with an error is left out, so that the rest is still checked.
-                resolve::Node::Print(expr) => _ = self.print(expr, precedes_quote, out),
+                resolve::Node::Print(expr) => _ = self.print(expr, next, out),
                 resolve::Node::If { branches, otherwise, merges, form } => {
                     self.branches(branches, otherwise, merges, form, out)
                 }
@@ -174,11 +176,9 @@ impl<'l> Lowerer<'l> {
                     _ = self.exhaustive(*span, subject, patterns, *is_open, out)
                 }
                 resolve::Node::For(each) => self.each(each, out),
-                resolve::Node::Filter { calls, body } => {
-                    out.push(self.filter_block(calls, body, precedes_quote))
-                }
+                resolve::Node::Filter { calls, body } => out.push(self.filter_block(calls, body, next)),
                 resolve::Node::Message { role, body, .. } => {
-                    self.output = Output::new(self.output.delimiters.is_some());
+                    self.output = self.output.restarted();
                     out.push(Node::Message(*role, self.trimmed(body)))
                 }
                 resolve::Node::Cache(_) => {

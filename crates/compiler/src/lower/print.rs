@@ -22,13 +22,8 @@ use crate::source::Span;
 const ESCAPE_LAST: &str = "move `fence`, `xml` or `json` to the end, since a later filter could undo it";
 
 impl Lowerer<'_> {
-    /// `precedes_quote` says whether the template goes on with a double quote.
-    pub(super) fn print(
-        &mut self,
-        expr: &resolve::Expr,
-        precedes_quote: bool,
-        out: &mut Vec<Node>,
-    ) -> Checked<()> {
+    /// `next` is the template's text right after the placeholder.
+    pub(super) fn print(&mut self, expr: &resolve::Expr, next: &str, out: &mut Vec<Node>) -> Checked<()> {
         // Such text goes straight to the output, so each of its values is checked where it stands.
         if let resolve::ExprKind::Block(nodes) = &expr.kind {
             let text = self.block(nodes, expr.span)?;
@@ -63,8 +58,7 @@ impl Lowerer<'_> {
             self.write(value.expr, out);
             return Ok(());
         }
-        let printed =
-            Printed { trust: value.trust, span: expr.span, last_filter: last_call(expr), precedes_quote };
+        let printed = Printed { trust: value.trust, span: expr.span, last_filter: last_call(expr), next };
         let guards = self.place(&printed);
         self.write(guards.into_iter().fold(value.expr, filtered), out);
         Ok(())
@@ -125,12 +119,7 @@ impl Lowerer<'_> {
         self.mismatch(value, span, "printed", &help)
     }
 
-    pub(super) fn filter_block(
-        &mut self,
-        calls: &[Call],
-        body: &[resolve::Node],
-        precedes_quote: bool,
-    ) -> Node {
+    pub(super) fn filter_block(&mut self, calls: &[Call], body: &[resolve::Node], next: &str) -> Node {
         let written: Vec<(FilterCall, Span)> =
             calls.iter().filter_map(|call| Some((self.block_filter(call).ok()?, call.span))).collect();
         let Some(first_escape) = written.iter().position(|(call, _)| call.filter.row.escapes) else {
@@ -148,7 +137,7 @@ impl Lowerer<'_> {
         if matches!(trust, Trust::Escaped(escapes) if escapes.json) {
             filters.push(FilterCall::bare(&ESCAPE_TAGS));
         }
-        filters.extend(self.place(&Printed { trust, span, last_filter: calls.last(), precedes_quote }));
+        filters.extend(self.place(&Printed { trust, span, last_filter: calls.last(), next }));
         Node::Filter(filters, body)
     }
 
