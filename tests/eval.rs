@@ -55,8 +55,7 @@ async fn a_run_records_once_and_can_be_spawned() {
 #[tokio::test]
 async fn a_scripts_answers_are_kept_apart_and_copies_count_once() {
     let folder = tempfile::tempdir().unwrap();
-    let cases =
-        || (0..10).map(|at| Case::new(at.to_string(), prompts::Kind { subject: "a" }.request(), |_| true));
+    let cases = || (0..10).map(|_| Case::new("one", prompts::Kind { subject: "a" }.request(), |_| true));
     let scripted = Caller::new(Api::OpenAi).script([Message::new(Role::Assistant, r#"{"kind": "fix"}"#)]);
     let report = Eval::new(scripted, folder.path()).run(cases()).await;
     assert_eq!((report.passed(), report.copies(), report.called()), (1, 9, 1));
@@ -64,4 +63,6 @@ async fn a_scripts_answers_are_kept_apart_and_copies_count_once() {
         Eval::new(Caller::new(Api::OpenAi), folder.path()).offline(true).run(cases()).await.errors(),
         10
     );
+    let another = Caller::new(Api::OpenAi).script([Message::new(Role::Assistant, "No.")]);
+    assert_eq!(Eval::new(another, folder.path()).run(cases()).await.failed(), 1);
 }

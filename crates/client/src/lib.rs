@@ -47,6 +47,8 @@ pub struct Caller {
     http_retries: u32,
     timeout: Duration,
     script: Option<Arc<Mutex<VecDeque<Message>>>>,
+    /// The whole script as text, by which an eval tells one script from another.
+    script_text: Option<Arc<str>>,
     client: Arc<OnceLock<Result<reqwest::Client, Error>>>,
 }
 
@@ -76,7 +78,7 @@ pub struct Post {
     pub api: Api,
     pub model: Option<String>,
     pub body: String,
-    /// The server's host, without its port. A script has none, and nor has a caller with no URL.
+    /// The server's host, without its port. A script has its text here.
     pub host: Option<String>,
     pub is_scripted: bool,
     /// Whether anything was dropped to fit `max_input_tokens`.
@@ -99,6 +101,7 @@ impl Caller {
             http_retries: 2,
             timeout: Duration::from_secs(600),
             script: None,
+            script_text: None,
             client: Arc::default(),
         }
     }
@@ -141,7 +144,12 @@ impl Caller {
 
     /// For tests: answers with each of `messages` in turn, and opens no connection.
     pub fn script(self, messages: impl IntoIterator<Item = Message>) -> Self {
-        Self { script: Some(Arc::new(Mutex::new(messages.into_iter().collect()))), ..self }
+        let messages: VecDeque<Message> = messages.into_iter().collect();
+        Self {
+            script_text: Some(format!("{messages:?}").into()),
+            script: Some(Arc::new(Mutex::new(messages))),
+            ..self
+        }
     }
 
     /// Sends `request`, and gives its reply. If the model calls a tool instead, that is an error.
@@ -206,10 +214,8 @@ impl Caller {
             api: self.api,
             model: sent.model_name().map(str::to_owned),
             body,
-            host: target::base_url(self, "")
-                .ok()
-                .filter(|_| self.script.is_none())
-                .and_then(|url| url.host_str().map(str::to_owned)),
+            host: (self.script_text.as_deref().map(str::to_owned))
+                .or_else(|| Some(target::base_url(self, "").ok()?.host_str()?.to_owned())),
             is_scripted: self.script.is_some(),
             is_trimmed: !dropped.is_empty(),
         })

@@ -28,16 +28,6 @@ impl Inputs {
         Self { variant, values: values.clone(), extra: Extra::Refuse, has_stand_ins: true }
     }
 
-    /// The inputs that render a judge's `body` for the answer `output` to `case`.
-    #[cfg(feature = "tools")]
-    pub fn of_judge(body: &Body, case: &crate::examples::Example, output: &str) -> Self {
-        use crate::examples::JUDGED;
-        let mut inputs = Self { extra: Extra::Ignore, ..Self::example(body, &case.values) };
-        inputs.values.retain(|(name, _)| name != JUDGED);
-        inputs.values.push((JUDGED.to_owned(), output.to_owned().into()));
-        inputs
-    }
-
     /// The whole text of `program`.
     pub fn text(&self, program: &Program) -> Result<String, Error> {
         program.render(self.variant, &self.bound(program)?)

@@ -76,12 +76,13 @@ mod lower;
 // What programs ask of the user's own types.
 mod usage;
 
+// How a tool renders a program.
+mod inputs;
+
 // Examples, the cases of evals, and made-up values.
 #[cfg(feature = "tools")]
 mod examples;
 
-// How a tool renders a program.
-mod inputs;
 // What an editor asks about a prompt.
 #[cfg(feature = "tools")]
 mod outline;

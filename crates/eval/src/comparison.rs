@@ -56,8 +56,8 @@ impl Report {
         let mut seen = HashSet::new();
         for (at, (new, old)) in self.cases.iter().zip(&baseline.cases).enumerate() {
             let Some((new_score, old_score)) = new.score().zip(old.score()) else { continue };
-            // One side may leave out a variable, so that different cases are copies there. Those all count.
-            if !seen.insert((new.copy_of.unwrap_or(at), old.copy_of.unwrap_or(at))) {
+            // Cases that share their responses and their results on both sides are one piece of evidence.
+            if !seen.insert((new.evidence(), old.evidence())) {
                 continue;
             }
             let difference = new.passes() as i64 - old.passes() as i64;

@@ -25,7 +25,6 @@ mod session;
 mod simulations;
 mod statistics;
 
-use std::panic::Location;
 use std::path::Path;
 
 use prompt_client::{Answer, Caller};
@@ -62,13 +61,10 @@ pub struct Case<'c, T, P, C> {
     name: String,
     request: Request<T, P, C>,
     check: Check<'c, T, C>,
-    /// Closures cannot be compared. Cases from one place, with one request and one result, are taken for copies.
-    made_at: &'static Location<'static>,
 }
 
 impl<'c, T, P, C> Case<'c, T, P, C> {
     /// A case that passes if the model replies, and `check` gives `true` for that reply.
-    #[track_caller]
     pub fn new(
         name: impl Into<String>,
         request: Request<T, P, C>,
@@ -78,13 +74,12 @@ impl<'c, T, P, C> Case<'c, T, P, C> {
     }
 
     /// A case whose `check` gets the whole answer, which is a reply or calls of tools.
-    #[track_caller]
     pub fn with_calls(
         name: impl Into<String>,
         request: Request<T, P, C>,
         check: impl Fn(&Answer<T, C>) -> bool + Send + Sync + 'c,
     ) -> Self {
-        Self { name: name.into(), request, check: Box::new(check), made_at: Location::caller() }
+        Self { name: name.into(), request, check: Box::new(check) }
     }
 }
 
@@ -145,11 +140,9 @@ impl Eval {
             let fault = asked.answer.as_ref().filter(|answer| !check(answer));
             asked.trial.failing(fault.map(|_| "the check gave `false`".to_owned()))
         };
+        // Closures cannot be compared, so the name stands for the check.
         let named = || {
-            cases
-                .iter()
-                .map(|case| Named { name: case.name.clone(), checks: case.made_at.to_string() })
-                .collect()
+            cases.iter().map(|case| Named { name: case.name.clone(), checks: case.name.clone() }).collect()
         };
         let report = session.report(named(), trial).await;
         if session.has_replayed_outdated() { session.report(named(), trial).await } else { report }

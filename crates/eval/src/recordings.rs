@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 /// Users commit recordings, so every later release must read each format that has been released.
 const FORMAT: u32 = 1;
-const SCRIPT: &str = "script";
+const SCRIPT: &str = "script ";
 
 #[derive(Clone, Debug)]
 pub struct Recordings {
@@ -31,7 +31,7 @@ pub struct Recording {
     pub prompt: String,
     pub api: Api,
     pub model: String,
-    /// A hash of the server's host, or `script`. The first recordings have neither this nor `served_model`.
+    /// A hash of the server's host, or of a script. The first recordings have neither this nor `served_model`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
     /// The model that the server said it was.
@@ -102,7 +102,7 @@ impl Recording {
     }
 
     pub fn is_scripted(&self) -> bool {
-        self.host.as_deref() == Some(SCRIPT)
+        self.host.as_ref().is_some_and(|host| host.starts_with(SCRIPT))
     }
 
     pub(crate) fn latency(&self) -> Duration {
@@ -132,7 +132,7 @@ impl Recording {
 
 /// What a recording notes of where `post` goes. A host's name may be private, so it is hashed.
 pub(crate) fn host_of(post: &Post) -> Option<String> {
-    if post.is_scripted { Some(SCRIPT.to_owned()) } else { post.host.as_deref().map(hash) }
+    post.host.as_deref().map(|host| format!("{}{}", if post.is_scripted { SCRIPT } else { "" }, hash(host)))
 }
 
 fn hash(text: &str) -> String {

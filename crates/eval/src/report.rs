@@ -152,6 +152,18 @@ impl CaseResult {
         })
     }
 
+    /// What was asked, and how often the answer passed. Two cases that share this tell nothing more than one does.
+    pub(crate) fn evidence(&self) -> (Vec<PathBuf>, usize) {
+        (
+            self.trials
+                .iter()
+                .flat_map(|trial| &trial.sources)
+                .map(|source| source.request.clone())
+                .collect(),
+            self.passes(),
+        )
+    }
+
     pub(crate) fn passes(&self) -> usize {
         self.trials.iter().filter(|trial| trial.outcome == Outcome::Passed).count()
     }
@@ -173,13 +185,7 @@ impl Report {
         }
         let mut firsts = HashMap::new();
         for (at, case) in report.cases.iter_mut().enumerate().filter(|(_, case)| case.error().is_none()) {
-            let requests: Vec<PathBuf> = case
-                .trials
-                .iter()
-                .flat_map(|trial| &trial.sources)
-                .map(|source| source.request.clone())
-                .collect();
-            case.copy_of = Some(*firsts.entry((&checks[at], requests, case.passes())).or_insert(at))
+            case.copy_of = Some(*firsts.entry((&checks[at], case.evidence())).or_insert(at))
                 .filter(|first| *first != at);
         }
         report

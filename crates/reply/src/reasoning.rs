@@ -62,7 +62,10 @@ pub(crate) fn reply_in(text: &str) -> &str {
 fn after_unopened_reasoning(text: &str) -> Option<&str> {
     let (open, close) = BARE_REASONING;
     let bare = text.strip_prefix(open).and_then(|rest| rest.split_once(close));
-    let think = || text.split_once("\n</think>\n").filter(|(before, _)| !before.contains("<think>"));
+    let think = || {
+        let is_mention = |before: &str| before.contains("<think>") || before.ends_with('`');
+        text.split_once("</think>").filter(|(before, _)| !is_mention(before))
+    };
     bare.or_else(think).map(|(_, reply)| without_gap(reply))
 }
 
@@ -88,6 +91,8 @@ mod tests {
             ("<think>never ends", "", true),
             ("<analysis>All is well.</analysis>", "<analysis>All is well.</analysis>", false),
             ("<", "<", false),
+            ("Lisbon? No.</think>Porto", "Porto", false),
+            ("End with `</think>`.", "End with `</think>`.", true),
             ("Lisbon? No.\n</think>\n\nPorto", "Porto", false),
             ("analysisLisbon? No.assistantfinalPorto", "Porto", false),
         ] {

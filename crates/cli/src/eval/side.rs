@@ -2,6 +2,7 @@
 
 use prompt_compiler::{Compilation, Example, Inputs, Prompt};
 use prompt_core::eval::bind::Extra;
+use prompt_core::filters::TRUNCATED;
 use prompt_core::program::Variant;
 use prompt_core::{Value, object};
 use prompt_runtime::client::Caller;
@@ -99,13 +100,23 @@ impl<'s> Cases<'s> {
 
     fn whole_judges_request(&self, id: &str, case: &Example, output: &str) -> Result<Printed, String> {
         let judge = self.judge(id)?;
-        let request =
-            judge.request(&Inputs::of_judge(judge.prompt.program.body(judge.variant), case, output))?;
+        let request = judge.request(&case.judges_inputs(judge.prompt.program.body(judge.variant), output))?;
         Ok(request.history(&case.history))
     }
 
     fn judges_request(&self, id: &str, case: &Example, output: &str) -> Result<Printed, String> {
         let mut request = self.whole_judges_request(id, case, output)?;
+        let marks = |text: &str| text.matches(TRUNCATED).count();
+        let given = marks(output)
+            + marks(&Value::map(case.values.clone()).to_json())
+            + marks(&self.judge(id)?.prompt.program.text);
+        let [shown, earlier] = [request.messages(), &case.history]
+            .map(|all| all.iter().map(|each| marks(&each.content)).sum::<usize>());
+        if shown > given + earlier {
+            return Err(format!(
+                "`limit` cuts the text of the judge `{id}`, so it gives no score; raise that limit"
+            ));
+        }
         match request.fit().map_err(|cause| cause.to_string())? {
             dropped if dropped.is_empty() => Ok(request),
             dropped => Err(format!(
@@ -118,6 +129,11 @@ impl<'s> Cases<'s> {
     pub fn rehearse(&self, side: &Side<'_>, caller: &Caller) -> Result<(), String> {
         side.require_exact()?;
         let rehearse = |case: &Example| {
+            if let Some(field) = &case.missing_field {
+                return Err(format!(
+                    "`{field}` has no value, though your program would send one in its JSON"
+                ));
+            }
             let mut requests = vec![self.request(side, case)?];
             if let Some(id) = &case.checks.judge {
                 self.judge(id)?.require_exact()?;

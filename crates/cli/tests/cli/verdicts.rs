@@ -74,6 +74,7 @@ fn a_baseline_that_could_not_pass_gives_no_verdict() {
         (now.replace("cat|", "feline|"), "never be `cat`"),
         (now.replace("reply: {label: enum(cat|dog)}\n", ""), "no field `label`"),
         (now.replace("hint", "note"), "`note`"),
+        (now.replace("enum(cat|dog)", "'[str]'"), "a list"),
     ] {
         let (status, printed, _) = compare(&old);
         assert!(
@@ -84,6 +85,18 @@ fn a_baseline_that_could_not_pass_gives_no_verdict() {
             "{printed}"
         );
     }
+    let files = [
+        ("new/prompts.toml", CONFIG.1),
+        ("new/p.md", "---\nreply: {n: u8}\n---\nA"),
+        ("new/_examples/p.csv", "expect.n\n5\n"),
+        ("old/prompts.toml", CONFIG.1),
+        ("old/p.md", "---\nreply: {n: str}\n---\nA"),
+    ];
+    assert!(
+        run(&folder(&files), &format!("eval new --against old {}", model.flags))
+            .1
+            .contains("`n` has another type")
+    );
     let (status, printed, _) =
         compare("---\nreply: {label: enum(cat|dog)}\nrequest: {seed: 1}\n---\n{{ text }}");
     assert!(
@@ -193,6 +206,7 @@ fn values_are_read_by_their_rust_types_and_an_unknown_text_is_not_scored() {
     for (template, cases, cause) in [
         (known, &*format!("{header}no,1,,Gold,a\n"), "is `bool`"),
         (known, &format!("{header}true,1,,Glod,a\n"), "did you mean `Gold`"),
+        ("{{ tier | json }}", "tier,expect\n\"{\"\"Level\"\": {}}\",a\n", "`Tier.n` has no value"),
         ("{{ price }}", "price,expect\n1999,a\n", "`eval` feature"),
         ("{{ at }}", "at,expect\n9:00,a\n", "`eval` feature"),
     ] {
@@ -244,6 +258,7 @@ fn a_judge_keeps_its_model_sees_the_history_and_loses_nothing() {
         assert_eq!(judged("", text).0, 0, "{text}");
     }
     for (settings, text, cause) in [
+        ("", "{{ output | limit(20) }}", "so it gives no score"),
         ("", "<a>{{ output }}</a>", "`output` can close"),
         ("", "\n```\n{{ output | xml }}\n```", "`output` can close"),
         ("", "<a>\n{{ output | fence }}\n</a>", "`output` can close"),
@@ -266,7 +281,7 @@ fn what_has_one_meaning_is_read_and_scored_as_meant() {
         })
     });
     for (prompt, name, text) in [
-        (typed, "p.csv", "N,EXPECT.COUNT\n1.0,10.0\n"),
+        (typed, "p.csv", "N,EXPECT.COUNT\n1.0,10.0\n2,1.0E+01\n"),
         (typed, "p.csv", "City\n\nn,Count,city\n1,10,Sa\u{303}o\n"),
         (typed, "p.csv", "n,count,expect.city\n1,99,São\n"),
         (typed, "p.json", r#"[{"n": "1", "count": "10"}]"#),

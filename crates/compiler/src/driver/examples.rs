@@ -27,8 +27,9 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
     let mut barren: Vec<(usize, String)> = Vec::new();
     for path in loader.walk(&folder, &|inner| inner == recordings) {
         let is_yaml = ["yml", "yaml"].iter().any(|extension| paths::has_extension(&path, extension));
-        // Spreadsheets keep lock files beside what they have open.
-        let is_hidden = [".", "~$"].iter().any(|mark| paths::split(&path).1.starts_with(mark));
+        // Spreadsheets and editors keep lock files and backups beside what they have open.
+        let is_hidden =
+            [".", "~$"].iter().any(|mark| paths::split(&path).1.starts_with(mark)) || path.ends_with('~');
         let Some(name) = paths::below(&folder, &path).filter(|_| !is_hidden) else { continue };
         let id = name.rsplit_once('.').map_or(name, |(id, _)| id);
         if !is_yaml && !examples::has_rows(&path) {
@@ -133,7 +134,7 @@ fn check_judge(
         ("its reply has no `pass`".to_owned(), "give it `reply: {reason: str, pass: bool}`")
     } else if judge.program.variables.iter().all(|field| field.name != JUDGED) {
         ("it never sees the answer".to_owned(), "put `{{ output }}` in it")
-    } else if let Err(cause) = Inputs::of_judge(body, example, "").text(&judge.program) {
+    } else if let Err(cause) = example.judges_inputs(body, "").text(&judge.program) {
         (cause.to_string(), "a judge gets the case's variables, and the answer as the text `output`")
     } else if let Some(name) =
         examples::unescaped_in_judge(&judge.program, body, example, &prompt.program.variables)

@@ -1,7 +1,7 @@
 //! What a case says about a good answer: `expect`, `expect_calls` and `judge`.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use prompt_core::program::Program;
@@ -9,6 +9,7 @@ use prompt_core::program::types::Field;
 use prompt_core::{Value, names, object};
 use prompt_schema::{Id, Schema};
 
+use super::exact::TypeUses;
 use super::expect::{Expect, ExpectReader, Read, fault, is_text_choice};
 use crate::formats::{Data, Kind, Reader};
 use crate::reply::{ReplyType, Tool};
@@ -46,7 +47,7 @@ pub(crate) struct Subject<'s> {
     reply: Schema,
     /// The tools on offer, with their arguments.
     tools: Vec<(&'s str, Schema)>,
-    pub(super) printed_types: HashSet<String>,
+    pub(super) type_uses: TypeUses,
     patterns: RefCell<HashMap<String, Arc<regex::Regex>>>,
 }
 
@@ -60,7 +61,7 @@ impl<'s> Subject<'s> {
         let shapes = |ty: &ReplyType| ty.shapes().unwrap_or_else(|| Schema::read(&Value::Bool(true)));
         Self {
             variables: &program.variables,
-            printed_types: super::exact::printed_types(program),
+            type_uses: TypeUses::of(program),
             patterns: RefCell::default(),
             reply: reply.map_or_else(|| Schema::read(&object! { "type": "string" }), shapes),
             tools: tools.map(|tool| (tool.name.as_str(), shapes(&tool.params))).collect(),
@@ -90,15 +91,32 @@ impl<'s> Subject<'s> {
 
     /// Why no answer to this prompt could be held to `checks`, which were written for another version of it.
     pub fn misfit(&self, checks: &Checks) -> Option<String> {
-        let reply = checks.written_reply.as_ref().and_then(|data| self.expectation(&self.reply, data).err());
-        let problem = reply.or_else(|| checks.written_calls.iter().find_map(|data| self.call(data).err()))?;
         let fields = checks.written_reply.iter().flat_map(Data::entries).map(|entry| entry.key.as_str());
-        Some(match self.reply[prompt_schema::ROOT].kind {
-            prompt_schema::Kind::Text if fields.clone().any(|key| !key.starts_with('$')) => {
-                format!("the reply is text, and has no field {}", names::listed(fields))
-            }
-            _ => problem.message,
-        })
+        let fields: Vec<&str> = fields.filter(|key| !key.starts_with('$')).collect();
+        if matches!(self.reply[prompt_schema::ROOT].kind, prompt_schema::Kind::Text) && !fields.is_empty() {
+            return Some(format!(
+                "the reply is text, and has no field {}",
+                names::listed(fields.into_iter())
+            ));
+        }
+        let reread = || -> Read<Checks> {
+            let reply =
+                checks.written_reply.as_ref().map(|data| self.expectation(&self.reply, data)).transpose()?;
+            let calls = checks
+                .calls
+                .as_ref()
+                .map(|_| checks.written_calls.iter().map(|data| self.call(data)).collect());
+            Ok(Checks { reply, calls: calls.transpose()?, judge: checks.judge.clone(), ..Checks::default() })
+        };
+        match reread() {
+            Err(problem) => Some(problem.message),
+            Ok(own) if own.identity() == checks.identity() => None,
+            Ok(_) if fields.is_empty() => Some("what it checks has another type there".to_owned()),
+            Ok(_) => Some(format!(
+                "one of the fields {} has another type there",
+                names::listed(fields.into_iter())
+            )),
+        }
     }
 
     /// The keys of `written` as the reply's type spells them, and whether they name one of its fields.

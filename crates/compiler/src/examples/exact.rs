@@ -20,10 +20,29 @@ pub fn inexact_because(program: &Program) -> Option<String> {
     call.or_else(|| all.into_iter().find_map(doubt))
 }
 
-/// The names of the user's structs and enums that `program` prints or compares.
-pub(super) fn printed_types(program: &Program) -> HashSet<String> {
-    let printed = accesses(program).into_iter().filter(|access| matches!(access.op, OwnOp::Scalar(_)));
-    printed.filter_map(|access| Some(access.site.shape.unwrapped().definition()?.name)).collect()
+/// The names of the user's structs and enums, by what a prompt does with them.
+#[derive(Default)]
+pub(super) struct TypeUses {
+    /// Those that it prints or compares. An example may give such a value as the text to show.
+    pub printed: HashSet<String>,
+    /// Those that it writes as JSON, with all their fields.
+    pub serialized: HashSet<String>,
+}
+
+impl TypeUses {
+    pub fn of(program: &Program) -> Self {
+        let mut uses = Self::default();
+        for Access { op, site, .. } in accesses(program) {
+            match op {
+                OwnOp::Scalar(_) => {
+                    uses.printed.extend(site.shape.unwrapped().definition().map(|ty| ty.name))
+                }
+                OwnOp::Serialize => uses.serialized.extend(types_in_json(&site.shape).into_iter().flatten()),
+                _ => {}
+            }
+        }
+        uses
+    }
 }
 
 fn accesses(program: &Program) -> Vec<&Access> {
@@ -49,7 +68,7 @@ fn doubt(Access { op, site, .. }: &Access) -> Option<String> {
             return Some(format!("reads `{written}`, whose type cannot be told from your source"));
         }
         (OwnOp::Unwrap, ..) => true,
-        (OwnOp::Serialize, ..) => has_known_json(&shape),
+        (OwnOp::Serialize, ..) => types_in_json(&shape).is_some(),
         (OwnOp::Field(_) | OwnOp::Is(_) | OwnOp::Payload(..) | OwnOp::Covers(..), _, Some(ty)) => {
             ty.layout != Layout::Unknown
         }
@@ -65,27 +84,28 @@ fn doubt(Access { op, site, .. }: &Access) -> Option<String> {
     (!is_sure).then(|| format!("uses `{written}` through a trait that your Rust code implements"))
 }
 
-fn has_known_json(shape: &Shape) -> bool {
+/// The names of the structs and enums in the JSON of `shape`, or `None` if that JSON is not known.
+fn types_in_json(shape: &Shape) -> Option<Vec<String>> {
+    let mut names = Vec::new();
     // A type may hold itself.
     let (mut pending, mut seen) = (vec![shape.clone()], HashSet::new());
     while let Some(shape) = pending.pop() {
         match &shape {
-            Shape::Unknown => return false,
+            Shape::Unknown => return None,
             Shape::Scalar(_) => {}
             Shape::Option(inner) | Shape::List(inner) => pending.push((**inner).clone()),
-            Shape::Set(key) | Shape::Map(key, _) if !matches!(**key, Shape::Scalar(_)) => return false,
+            Shape::Set(key) | Shape::Map(key, _) if !matches!(**key, Shape::Scalar(_)) => return None,
             Shape::Set(_) => {}
             Shape::Map(_, value) => pending.push((**value).clone()),
             Shape::Tuple(items) => pending.extend(items.iter().cloned()),
             Shape::Named(_, id) if !seen.insert(*id) => {}
             Shape::Named(..) => {
-                let Some(ty) = shape.definition().filter(|ty| ty.layout != Layout::Unknown) else {
-                    return false;
-                };
+                let ty = shape.definition().filter(|ty| ty.layout != Layout::Unknown)?;
                 let fields = ty.fields.iter().chain(ty.variants.iter().flat_map(|variant| &variant.fields));
                 pending.extend(fields.filter(|field| !field.is_skipped).map(|field| field.shape.clone()));
+                names.push(ty.name);
             }
         }
     }
-    true
+    Some(names)
 }

@@ -43,6 +43,8 @@ pub struct Example {
     pub file: String,
     /// Each variable's name and value.
     pub values: Vec<(String, Value<'static>)>,
+    /// A field of a Rust type that `json` would write, and that the values lack. That will do for a snapshot, but not for a score.
+    pub missing_field: Option<String>,
     /// A reply for the parser to read.
     pub reply: Option<String>,
     /// The conversation before the prompt.
@@ -104,14 +106,16 @@ fn written(reader: &mut Reader<'_>, entry: Entry, file: &str, subject: &Subject<
     let (start, data) = (reader.report.checkpoint(), &entry.value);
     reader.only_keys(data, &["vars", "reply", "history", "expect", "expect_calls", "judge"], "key");
     let given = reader.map_at(data, "vars");
-    let mut value_reader = ValueReader { reader, printed: &subject.printed_types };
+    let mut value_reader = ValueReader { reader, type_uses: &subject.type_uses, missing_field: None };
     let values =
         given.iter().map(|each| (each.key.clone(), value_reader.field(each, subject.variables))).collect();
+    let missing_field = value_reader.missing_field;
     let is_malformed = reader.report.error_since(start).is_some();
     let example = Example {
         name: entry.key.clone(),
         file: file.to_owned(),
         values,
+        missing_field,
         reply: data
             .get("reply")
             .map(|reply| reply.text().map_or_else(|| reply.typed().to_json(), str::to_owned)),

@@ -115,7 +115,12 @@ impl<'s> Rows<'_, 's> {
             let known =
                 self.subject.variables.iter().map(|field| field.name.as_str()).chain(["expect", "case"]);
             let message = format!("`{name}` is neither a variable nor an expectation, so it is ignored");
-            self.reader.report.raise(Code::IgnoredColumn, span, message, names::hint(name, known));
+            // A misspelt `expect.field` would lose a check.
+            let is_misspelt = name
+                .split_once('.')
+                .is_some_and(|(head, _)| names::closest_within(head, ["expect"], 2).is_some());
+            let code = if is_misspelt { Code::Example } else { Code::IgnoredColumn };
+            self.reader.report.raise(code, span, message, names::hint(name, known));
         }
         column
     }

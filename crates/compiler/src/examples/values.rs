@@ -1,20 +1,20 @@
 //! An example's values, read by the types of the variables. For the user's own types, that is the Rust type.
 
-use std::collections::HashSet;
-
 use prompt_core::eval::bind::coerce;
 use prompt_core::program::shape::{Definition, Layout, Member, Shape};
 use prompt_core::program::types::{Field, Type};
 use prompt_core::{Value, names};
 
+use super::exact::TypeUses;
 use crate::formats::{Data, Entry, Kind, Reader};
 
 type Json = Value<'static>;
 
 pub(super) struct ValueReader<'r, 'x> {
     pub reader: &'r mut Reader<'x>,
-    /// The names of the Rust types that the prompt prints. An example may give such a value as the text to show.
-    pub printed: &'r HashSet<String>,
+    pub type_uses: &'r TypeUses,
+    /// A field that the prompt writes as JSON, and that the values leave out.
+    pub missing_field: Option<String>,
 }
 
 /// The declared type that reads a value as `ty` does, where `ty` is a Rust type that holds one value.
@@ -37,7 +37,18 @@ pub(super) fn plain_type(ty: &Type) -> Type {
 pub(super) fn whole_number(data: &Data) -> Option<Json> {
     let text = data.text()?.trim();
     let digits = text.split_once('.').filter(|(_, zeros)| zeros.bytes().all(|digit| digit == b'0'));
-    digits.map_or(text, |(whole, _)| whole).parse().ok().map(Value::Int)
+    // A spreadsheet may write `1.2E+03`. Past 15 digits, such a number has been rounded.
+    let scientific = || {
+        text.parse::<f64>()
+            .ok()
+            .filter(|number| text.contains(['e', 'E']) && number.fract() == 0.0 && number.abs() < 1e15)
+    };
+    digits
+        .map_or(text, |(whole, _)| whole)
+        .parse()
+        .ok()
+        .or_else(|| Some(scientific()? as i128))
+        .map(Value::Int)
 }
 
 /// `data` as if it had no quotes, so that `"0.5"` is a number and `"true"` a boolean.
@@ -99,7 +110,7 @@ impl ValueReader<'_, '_> {
             (Shape::Map(..), _) => self.mistyped(data, "a map"),
             (Shape::Tuple(shapes), _) => self.mistyped(data, &format!("a list of {}", shapes.len())),
             (Shape::Named(..), kind) => match shape.definition().filter(|ty| ty.layout != Layout::Unknown) {
-                Some(ty) if matches!(kind, Kind::Scalar(..)) && self.printed.contains(&ty.name) => {
+                Some(ty) if matches!(kind, Kind::Scalar(..)) && self.type_uses.printed.contains(&ty.name) => {
                     data.typed()
                 }
                 Some(ty) if ty.is_enum => self.variant(data, &ty),
@@ -165,6 +176,16 @@ impl ValueReader<'_, '_> {
                     |at: &usize| entries.iter().all(|entry| find(fields, &entry.key) != Some(*at));
                 let absent: Vec<&str> =
                     (0..fields.len()).filter(is_absent).map(|at| fields[at].key.as_str()).collect();
+                let is_written = |field: &&Member| {
+                    !field.is_skipped
+                        && !field.is_skipped_if_empty
+                        && !matches!(field.shape, Shape::Option(_))
+                };
+                let missing =
+                    fields.iter().filter(is_written).find(|field| absent.contains(&field.key.as_str()));
+                if let Some(field) = missing.filter(|_| self.type_uses.serialized.contains(&ty.name)) {
+                    self.missing_field = Some(format!("{}.{}", ty.name, field.name));
+                }
                 let value = |entry: &Entry| {
                     let method =
                         find(&ty.methods, entry.key.trim_end_matches("()")).map(|at| &ty.methods[at]);

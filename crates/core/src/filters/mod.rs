@@ -10,6 +10,7 @@ mod truncate;
 pub use self::json::indent_json;
 pub use self::text::fence_length;
 pub(crate) use self::text::push_json_string;
+pub use self::truncate::TRUNCATED;
 use crate::value::scalar::Scalar;
 
 /// No filter takes more.
