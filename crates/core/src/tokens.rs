@@ -9,6 +9,7 @@ pub fn tool_size(name: &str, description: &str, schema: &str, count: impl Fn(&st
 }
 
 /// Counts tokens in one encoding.
+#[derive(Clone, Copy)]
 pub struct Tokenizer(fn(&str) -> usize);
 
 impl Tokenizer {

@@ -55,7 +55,25 @@ enum Clause {
     Budget {
         most: usize,
         taken: usize,
+        measure: Measure,
     },
+}
+
+/// How the size of a text is taken. No token is shorter than a byte, so what fits in bytes fits in
+/// tokens, and loading the tokenizer takes most of a second.
+#[derive(Clone, Copy)]
+pub(crate) enum Measure {
+    Bytes,
+    Tokens(Tokenizer),
+}
+
+impl Measure {
+    pub fn of(self, text: &str) -> usize {
+        match self {
+            Self::Bytes => text.len(),
+            Self::Tokens(tokenizer) => tokenizer.count(text),
+        }
+    }
 }
 
 /// One variant of a prompt.
@@ -131,8 +149,8 @@ impl Contract {
     }
 
     /// That what a request cannot drop fits in `most` tokens, of which its tools and schema have `taken` some.
-    pub fn budget(most: usize, taken: usize, span: Span) -> Self {
-        Self(vec![(Clause::Budget { most, taken }, span)])
+    pub fn budget(most: usize, taken: usize, measure: Measure, span: Span) -> Self {
+        Self(vec![(Clause::Budget { most, taken, measure }, span)])
     }
 
     pub fn check(&self, subject: &Subject<'_>) -> Vec<Breach> {
@@ -194,6 +212,9 @@ impl Clause {
                 too_long(chars(&size::path(subject, case, Path::Longest, &chars)), *most, "characters")
             }
             Self::MaxTokens(most) => {
+                if size::path(subject, case, Path::Longest, &|text| Measure::Bytes.of(text)).len() <= *most {
+                    return None;
+                }
                 let tokenizer = Tokenizer::new(subject.tokenizer)?;
                 let tokens = |text: &str| tokenizer.count(text);
                 too_long(
@@ -202,11 +223,10 @@ impl Clause {
                     &format!("tokens ({})", subject.tokenizer),
                 )
             }
-            Self::Budget { most, taken } => {
-                let tokenizer = Tokenizer::new(subject.tokenizer)?;
+            Self::Budget { most, taken, measure } => {
                 let tokens = |text: &str| -> usize {
                     let messages = text.split(size::MESSAGE).filter(|message| !message.trim().is_empty());
-                    messages.map(|message| OVERHEAD + tokenizer.count(message)).sum()
+                    messages.map(|message| OVERHEAD + measure.of(message)).sum()
                 };
                 let text = tokens(&size::path(subject, case, Path::Undroppable, &tokens));
                 let message = format!(

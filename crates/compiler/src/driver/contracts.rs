@@ -8,7 +8,7 @@ use prompt_provider::SchemaMode;
 
 use super::prompt::{Builder, Edition};
 use crate::compilation::{Compilation, Composed};
-use crate::contracts::{Contract, Subject};
+use crate::contracts::{Contract, Measure, Subject};
 use crate::diagnostics::{Problem, Report};
 use crate::discover::plan::{Kind, Plan};
 use crate::lower::Pieces;
@@ -74,29 +74,35 @@ impl Builder<'_, '_> {
 /// Checks each prompt's `max_input_tokens`. This comes last, since another prompt may describe a tool.
 #[cfg(feature = "tokens")]
 pub(super) fn check_budgets(report: &mut Report, set: &Compilation, encoding: &str) {
-    let Some(tokenizer) = Tokenizer::new(encoding) else { return };
-    let count = |text: &str| tokenizer.count(text);
     // The schema of the user's own type is known only at run time.
     let schema = |ty: &ReplyType| ty.json().map(|json| json.to_json()).unwrap_or_default();
     for prompt in &set.prompts {
         let (program, settings) = (&prompt.program, &prompt.settings);
         let Some((most, [file, setting])) = settings.max_input_tokens.zip(prompt.budget) else { continue };
-        let offered = set.tools_of(prompt);
-        let tools: usize =
-            offered.map(|tool| tool_size(&tool.name, &tool.description, &schema(&tool.params), count)).sum();
-        let reply = prompt.reply.as_ref().filter(|_| settings.schema == SchemaMode::Strict);
-        let contract =
-            Contract::budget(most as usize, tools + reply.map_or(0, |ty| count(&schema(ty))), setting);
-        report.prompt = Some(program.id.clone());
-        for (body, variant) in program.bodies.iter().zip(&prompt.variants) {
-            for breach in contract.check(&Subject { program, nodes: &body.nodes, tokenizer: encoding }) {
-                let message = format!("`{}` {}", variant.label(&program.id), breach.message);
-                report.add(
-                    Problem::new(breach.code, file, message, breach.help)
-                        .see(setting, "the limit is set here"),
-                );
+        let problems = |measure: Measure| -> Vec<Problem> {
+            let count = |text: &str| measure.of(text);
+            let sizes = set
+                .tools_of(prompt)
+                .map(|tool| tool_size(&tool.name, &tool.description, &schema(&tool.params), count));
+            let reply = prompt.reply.as_ref().filter(|_| settings.schema == SchemaMode::Strict);
+            let taken = sizes.sum::<usize>() + reply.map_or(0, |ty| count(&schema(ty)));
+            let contract = Contract::budget(most as usize, taken, measure, setting);
+            let mut problems = Vec::new();
+            for (body, variant) in program.bodies.iter().zip(&prompt.variants) {
+                for breach in contract.check(&Subject { program, nodes: &body.nodes, tokenizer: encoding }) {
+                    let message = format!("`{}` {}", variant.label(&program.id), breach.message);
+                    let problem = Problem::new(breach.code, file, message, breach.help);
+                    problems.push(problem.see(setting, "the limit is set here"));
+                }
             }
+            problems
+        };
+        if problems(Measure::Bytes).is_empty() {
+            continue;
         }
+        let Some(tokenizer) = Tokenizer::new(encoding) else { return };
+        report.prompt = Some(program.id.clone());
+        problems(Measure::Tokens(tokenizer)).into_iter().for_each(|problem| report.add(problem));
         report.prompt = None;
     }
 }
