@@ -100,9 +100,7 @@ impl Workspace {
 
     /// The plainest way to filter the value at `range` that the compiler accepts as escaping all of it.
     fn filter_form(&self, file: &File<'_>, range: &Range<usize>) -> Option<FilterForm> {
-        // Inside a fence, `xml` is not enough.
-        let filter = if Fence::after(file.text[..range.start].lines()).is_open() { "json" } else { "xml" };
-        [FilterForm::Pipe, FilterForm::GroupedPipe, FilterForm::Helper].into_iter().find(|form| {
+        let is_accepted = |form: FilterForm, filter: &str| {
             let text = form.apply(&file.text[range.clone()], filter, None);
             let changed = range.start..range.start + text.len();
             let trial = self.compile_with(file.compiled, &[file.edit(range.clone(), text)]);
@@ -111,7 +109,10 @@ impl Workspace {
                     && problem.place.file == file.name
                     && changed.contains(&problem.place.range.start)
             })
-        })
+        };
+        // Which of the two is enough depends on the delimiters round the value.
+        let forms = [FilterForm::Pipe, FilterForm::GroupedPipe, FilterForm::Helper];
+        forms.into_iter().find(|form| is_accepted(*form, "xml") || is_accepted(*form, "json"))
     }
 }
 
