@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Build cost beside askama's, for the same templates.
 
-usage: benches/build.py [first] [install] [cold] [check] [own] [cli] [generated] [release] [growth]    (default: all)
+usage: benches/build.py [first] [install] [cold] [stack] [rebuild[=REGEX]] [cli] [generated] [release] [growth]    (default: all)
 """
-import random
+import json
+import re
 import shutil
 import statistics
 import sys
@@ -11,22 +12,26 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 from measure import ROOT, Cost, promptc, run
+from rebuilds import NAMES, SHAPES, Shape, files, template
 
 WORK = ROOT / "target/build-bench"
 ROUNDS = 5
-NAMES = ["topic", "goal", "owner", "notes", "deadline"]
 RUNTIME = f'prompt-runtime = {{ path = "{ROOT}/prompt-runtime"'
 DEPENDENCIES = {"ours": RUNTIME + " }", "generated": RUNTIME + ", default-features = false }", "askama": 'askama = "0.16.1"'}
 # What a Rust agent has before it has a template engine.
 USUAL = 'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\ntokio = { version = "1", features = ["macros", "rt"] }'
+# Whole stacks that render a prompt and call a model.
+STACKS = {
+    "ours": RUNTIME + ', features = ["client"] }',
+    "async-openai": DEPENDENCIES["askama"] + '\nasync-openai = { version = "0.43", features = ["chat-completion"] }',
+    "rig": DEPENDENCIES["askama"] + '\nrig-core = "0.40"',
+}
 # Cargo builds a path dependency incrementally, which it never does for askama's crates, or for ours from git.
 AS_PUBLISHED = '[profile.dev.package."*"]\nincremental = false'
 
 
-def template(number: int) -> str:
-    """About 2 KB of its own words, with five variables."""
-    words = random.Random(number).choices("read the code then make one small change and run every test before you report".split(), k=400)
-    return "".join(f"Part {number}.{at}: {' '.join(words[at * 80:][:80])} {{{{ {name} }}}}.\n\n" for at, name in enumerate(NAMES)).strip()
+def manifest(dependencies: str) -> str:
+    return f'[package]\nname = "user"\nedition = "2024"\n[workspace]\n[dependencies]\n{dependencies}\n{AS_PUBLISHED}\n'
 
 
 def empty_crate(engine: str, name: str) -> Path:
@@ -35,7 +40,7 @@ def empty_crate(engine: str, name: str) -> Path:
     for part in ["src", "templates"]:
         shutil.rmtree(folder / part, ignore_errors=True)
         (folder / part).mkdir(parents=True)
-    (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2024"\n[workspace]\n[dependencies]\n{DEPENDENCIES[engine]}\n{AS_PUBLISHED}\n')
+    (folder / "Cargo.toml").write_text(manifest(DEPENDENCIES[engine]))
     shutil.copy(ROOT / "Cargo.lock", folder)
     return folder
 
@@ -62,30 +67,29 @@ def crate(engine: str, count: int, reached: int | None = None, name: str | None 
     return folder
 
 
-def own_crate(engine: str, count: int) -> Path:
-    """The same prompts, each reading its five values from a struct of the user's."""
-    folder = crate(engine, count, 0, f"own-{engine}")
-    for number in range(count):
-        (folder / f"templates/p{number}.md").write_text(own_template(number))
-    task = "pub struct Task { " + "".join(f"pub {name}: String, " for name in NAMES) + "}"
-    if engine == "askama":
-        derive = '#[derive(askama::Template)] #[template(path = "p{0}.md", escape = "none")]'
-        items = "".join(f"{derive.format(n)} pub struct P{n}<'a> {{ pub task: &'a crate::Task }}\n" for n in range(count))
-    else:
-        (folder / "templates/prompts.toml").write_text('[types]\ntask = "crate::Task"')
-        items = 'prompt_runtime::prompts!("templates");'
-    (folder / "src/main.rs").write_text(f"#![allow(dead_code)]\n{task}\nmod set {{ {items} }}\nfn main() {{}}\n")
-    return folder
+def rebuilds(shape: Shape) -> list[float]:
+    """Our median cost of a rebuild, and askama's. They take turns, so that a slow spell falls on both."""
+    features = f", features = {json.dumps(shape.features())} }}"
+    serde = '\nserde = { version = "1", features = ["derive"] }' * bool(shape.features())
+    folders = [empty_crate(engine, f"rebuild-{engine}") for engine in ("ours", "askama")]
+    for folder, dependency in zip(folders, (RUNTIME + features, DEPENDENCIES["askama"] + serde)):
+        (folder / "Cargo.toml").write_text(manifest(dependency))
+        shutil.rmtree(folder / "target/debug/incremental", ignore_errors=True)
+
+    def rebuild(folder: Path, edit: int) -> float:
+        for name, text in files(shape, folder is folders[0], edit).items():
+            if not (folder / name).exists() or (folder / name).read_text() != text:
+                (folder / name).write_text(text)
+        return run(["cargo", shape.command, "--quiet"], folder).cpu
+
+    _first, *rounds = [[rebuild(folder, edit) for folder in folders] for edit in range(1 + ROUNDS)]
+    return [statistics.median(costs) for costs in zip(*rounds)]
 
 
-def own_template(number: int) -> str:
-    return template(number).replace("{{ ", "{{ task.")
-
-
-def after_edit(folders: list[Path], command: list[str], text: str = template(0)) -> list[Cost]:
+def after_edit(folders: list[Path], command: list[str]) -> list[Cost]:
     """Each crate's median cost of a rebuild. They take turns, so that a slow spell falls on all."""
     def rebuild(folder: Path, edit: int) -> Cost:
-        (folder / "templates/p0.md").write_text(f"{text} Edit {edit}.")
+        (folder / "templates/p0.md").write_text(f"{template(0)} Edit {edit}.")
         return run(["cargo", *command, "--quiet"], folder)
 
     _first, *rounds = [[rebuild(folder, edit) for folder in folders] for edit in range(1 + ROUNDS)]
@@ -98,14 +102,12 @@ def cold_build(engine: str) -> float:
     return run(["cargo", "build", "--quiet", "--target-dir", "target/cold"], folder).cpu
 
 
-def usual_build(engine: str | None) -> float:
+def usual_build(engine: str | None, dependencies: str = "") -> float:
     """A cold debug build of a crate with the usual dependencies, and one prompt if it has an `engine`."""
     folder = crate(engine or "askama", 1 if engine else 0, name=f"usual-{engine}")
-    manifest = (folder / "Cargo.toml").read_text().replace("[dependencies]", f"[dependencies]\n{USUAL}")
+    (folder / "Cargo.toml").write_text(manifest(f"{USUAL}\n{dependencies or DEPENDENCIES.get(engine or '', '')}"))
     if not engine:
-        manifest = manifest.replace(DEPENDENCIES["askama"], "")
         (folder / "src/main.rs").write_text("fn main() {}\n")
-    (folder / "Cargo.toml").write_text(manifest)
     run(["cargo", "fetch", "--quiet"], folder)
     shutil.rmtree(folder / "target", ignore_errors=True)
     return run(["cargo", "build", "--quiet"], folder).cpu
@@ -134,15 +136,18 @@ def main(cases: list[str]) -> None:
         for engine in engines:
             added = (statistics.median(each[name] - each[None] for each in rounds) for name in [engine, "askama"])
             show(f"added to a cold debug build, {engine}", *added)
-    if {"check", "cli"} & set(cases):
-        ours, askama = (cost.cpu for cost in after_edit([crate("ours", 1000, 1), crate("askama", 1000, 1)], ["check"]))
-        show("cargo check after an edit, 1,000 prompts", ours, askama)
-        if "cli" in cases:
-            command = [promptc(), "check", "--format", "json", "templates"]
-            show("promptc check, 1,000 prompts", statistics.median(run(command, WORK / "ours").cpu for _ in range(ROUNDS)), askama)
-    if "own" in cases:
-        costs = after_edit([own_crate("ours", 1000), own_crate("askama", 1000)], ["check"], own_template(0))
-        show("the same with the user's own type", *(cost.cpu for cost in costs))
+    if "stack" in cases:
+        bare = usual_build(None)
+        added_by = {name: usual_build("ours" if name == "ours" else "askama", stack) - bare for name, stack in STACKS.items()}
+        for peer in ("async-openai", "rig"):
+            show(f"added by the client, over askama with {peer}", added_by["ours"], added_by[peer])
+    for name, shape in SHAPES.items():
+        if any(case == "rebuild" or (case.startswith("rebuild=") and re.search(case.removeprefix("rebuild="), name)) for case in cases):
+            show(name, *rebuilds(shape))
+    if "cli" in cases:
+        askama = after_edit([crate("askama", 1000, 1)], ["check"])[0].cpu
+        command, folder = [promptc(), "check", "--format", "json", "templates"], crate("ours", 1000, 1)
+        show("promptc check, 1,000 prompts", statistics.median(run(command, folder).cpu for _ in range(ROUNDS)), askama)
     if "release" in cases:
         show("release build, 100 prompts", *(cost.cpu for cost in after_edit([crate("ours", 100), crate("askama", 100)], ["build", "--release"])))
     if "growth" in cases:
@@ -151,4 +156,4 @@ def main(cases: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["first", "install", "cold", "check", "own", "cli", "generated", "release", "growth"])
+    main(sys.argv[1:] or ["first", "install", "cold", "stack", "rebuild", "cli", "generated", "release", "growth"])

@@ -3,8 +3,9 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from build import NAMES, empty_crate, template
+from build import empty_crate
 from measure import Cost, run
+from rebuilds import NAMES, template
 
 ROUNDS = 3
 
