@@ -12,7 +12,7 @@ const MOST_KEPT: usize = 16;
 /// Writes `code`, which is one `part` of the set in `folder`, among the build's outputs, and returns its path.
 ///
 /// It is `None` where no such file can serve. rust-analyzer, for one, has no folder for outputs.
-pub fn write(folder: &Path, part: usize, code: &str) -> Option<String> {
+pub fn write(folder: &Path, part: &str, code: &str) -> Option<String> {
     let arguments: Vec<String> =
         std::env::args_os().map(|each| each.to_string_lossy().into_owned()).collect();
     // An `async` block records its file for a panic, which would put a path of this machine in a release binary.

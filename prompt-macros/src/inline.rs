@@ -41,12 +41,13 @@ pub fn expand(Input { runtime, attributes, visibility, name, text }: &Input) -> 
 
     let (start, features) =
         (text.span().unwrap(), Features { reply: runtime.has("reply"), ..Features::default() });
-    let code = prompt_compiler::codegen::generate(&set, features)
-        .replace(&format!(" // {file}:"), &format!(" // {}:{}, in its text at ", start.file(), start.line()));
-    let (diagnostics, items) = (
-        crate::diagnostics(&set, "", text.span()),
-        runtime.items(&crate::filed(&set, file.as_ref(), 0, code))?,
-    );
+    let (in_file, in_literal) =
+        (format!(" // {file}:"), format!(" // {}:{}, in its text at ", start.file(), start.line()));
+    let write = |part: &str, code: &str| {
+        crate::file::write(file.as_ref(), part, &code.replace(&in_file, &in_literal))
+    };
+    let (diagnostics, items) =
+        (crate::diagnostics(&set, "", text.span()), runtime.items(&set, features, &write)?);
 
     // The module keeps the set's own items, such as `StepId`, apart from those of other inline prompts.
     let module = format_ident!("__prompt_{name}");

@@ -4,8 +4,6 @@ mod file;
 mod inline;
 mod location;
 
-use std::path::Path;
-
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use prompt_compiler::codegen::{self, Features};
 use prompt_compiler::{Compilation, Diagnostic, Files, Options};
@@ -65,13 +63,8 @@ fn expand_set(Input { runtime, path }: &Input) -> Result<TokenStream> {
     };
     let location = Location::of(&path.value()).map_err(|message| Error::new(path.span(), message))?;
     let set = runtime.compile(&location.disk, path.span())?;
-    let is_grouped = codegen::suits_groups(&set);
-    let file = |part: usize, code: String| filed(&set, location.disk.folder(), part, code);
-    let mut items = runtime.items(&codegen::generate_in_parts(&set, features, is_grouped, &file))?;
-    if is_grouped {
-        // The groups name one another through this module. A function that calls the macro could not serve.
-        items = quote! { #[allow(unused_imports)] pub use __set::*; mod __set { #items } };
-    }
+    let items =
+        runtime.items(&set, features, &|part, code| file::write(location.disk.folder(), part, code))?;
     let (diagnostics, tracking) =
         (diagnostics(&set, &location.disk.shown(), path.span()), location.tracking(&set));
     Ok(quote! { #diagnostics #items #tracking })
@@ -99,23 +92,18 @@ impl Runtime {
         }
     }
 
-    /// `code`, after the import of the runtime's hidden module.
-    fn items(&self, code: &str) -> Result<TokenStream> {
+    fn items(&self, set: &Compilation, features: Features, file: codegen::Filer<'_>) -> Result<TokenStream> {
         // This goes straight to rustc's lexer. proc-macro2's would read it all first, and macros run unoptimised.
-        let code =
-            code.parse::<proc_macro::TokenStream>().map_err(|cause| Error::new(Span::call_site(), cause))?;
-        let code = TokenStream::from(code);
+        let lexed = |code: &str| {
+            code.parse::<proc_macro::TokenStream>()
+                .map(TokenStream::from)
+                .map_err(|cause| Error::new(Span::call_site(), cause))
+        };
+        let module = codegen::generate_module(set, features, file);
+        let (attributes, items, exports) =
+            (lexed(&module.attributes)?, lexed(&module.items)?, lexed(&module.exports)?);
         let (runtime, private) = (&self.name, Ident::new(codegen::PRIVATE_MODULE, Span::call_site()));
-        Ok(quote! { use #runtime::#private as __p; #code })
-    }
-}
-
-/// An `include!` of `code`, if rustc may find the prompts' mistakes in it, and otherwise `code` itself.
-fn filed(set: &Compilation, folder: &Path, part: usize, code: String) -> String {
-    let quiet = || format!("__p::allow! {{ #![allow({})]\n{code}}}\n", codegen::LINTS);
-    match codegen::has_places(set).then(|| file::write(folder, part, &quiet())).flatten() {
-        Some(path) => format!("::core::include!({path:?});"),
-        None => code,
+        Ok(quote! { #attributes mod __set { use #runtime::#private as __p; #items } #exports })
     }
 }
 

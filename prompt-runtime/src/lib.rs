@@ -42,11 +42,11 @@ pub mod request;
 
 #[doc(hidden)]
 #[path = "private.rs"]
-pub mod __v3;
+pub mod __v4;
 
 // Committed code from an earlier release fails at its one import of the hidden module. rustc then
 // quotes the line of the item that is configured out, so that line says what to do.
-#[rustfmt::skip] #[cfg(false)] pub use {__v3 as __v1, __v3 as __v2}; // Run `promptc generate` again.
+#[rustfmt::skip] #[cfg(false)] pub use {__v4 as __v1, __v4 as __v2, __v4 as __v3}; // Run `promptc generate` again.
 
 pub use marker::MarkerDetector;
 #[cfg(feature = "reload")]

@@ -30,7 +30,7 @@ macro_rules! define {
         #[macro_export]
         macro_rules! prompts {
             ($d path:literal $d(,)?) => {
-                $crate::__v3::expand! { $crate $($on)*; $d path }
+                $crate::__v4::expand! { $crate $($on)*; $d path }
             };
         }
 
@@ -45,17 +45,10 @@ macro_rules! define {
         #[macro_export]
         macro_rules! prompt {
             ($d($d item:tt)*) => {
-                $crate::__v3::expand_inline! { $crate $($on)*; $d($d item)* }
+                $crate::__v4::expand_inline! { $crate $($on)*; $d($d item)* }
             };
         }
     };
 }
 
 define! { $ [] "reload" "workflow" "reply" "schemars" }
-
-/// Puts one attribute on each of many items, which `include!` cannot do.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __allow {
-    (#![$lints:meta] $($item:item)*) => { $(#[$lints] $item)* };
-}

@@ -27,17 +27,13 @@ pub use prompt_core::program::{Variant, position};
 use prompt_core::value::operation;
 pub use prompt_core::value::operation::Op;
 pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
+#[cfg(feature = "macros")]
+pub use prompt_macros::{expand, expand_inline};
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
-#[cfg(feature = "macros")]
-pub use {
-    crate::__allow as allow,
-    prompt_macros::{expand, expand_inline},
-};
 #[cfg(feature = "reply")]
 pub use {crate::Typed, prompt_reply::__private as reply};
 
-pub use crate::__require as require;
 #[cfg(feature = "reload")]
 pub use crate::overrides::{
     Overrides, overrides,

@@ -6,7 +6,7 @@ use prompt_core::output::chat::{Conversation, Marks};
 use prompt_core::program::Variant;
 use prompt_core::{Info, Message, Value};
 
-use crate::__v3::{Choice, Lazy, Marking};
+use crate::__v4::{Choice, Lazy, Marking};
 
 /// A prompt with its values. Every generated struct is one, and it works as `dyn Prompt`.
 ///
@@ -47,7 +47,7 @@ pub trait Prompt {
             self.__entry().id,
             self.info().fingerprint(),
             conversation(self),
-            self.__setup(),
+            crate::__v4::reply::Setup::of(self.__entry()),
         )
     }
 
@@ -73,12 +73,6 @@ pub trait Prompt {
     #[doc(hidden)]
     fn __values<'v>(&'v self, _: &Lazy<'v>) -> Value<'v> {
         Value::None
-    }
-
-    #[cfg(feature = "reply")]
-    #[doc(hidden)]
-    fn __setup(&self) -> crate::__v3::reply::Setup {
-        Default::default()
     }
 }
 
@@ -200,16 +194,11 @@ impl<E, M, P: Prompt + ?Sized, R> Prompt for View<'_, E, M, P, R> {
     fn __values<'v>(&'v self, lazy: &Lazy<'v>) -> Value<'v> {
         self.prompt.__values(lazy)
     }
-
-    #[cfg(feature = "reply")]
-    fn __setup(&self) -> crate::__v3::reply::Setup {
-        self.prompt.__setup()
-    }
 }
 
 impl<E, M, P: Prompt + ?Sized, R> fmt::Display for View<'_, E, M, P, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        crate::__v3::display(self, f)
+        crate::__v4::display(self, f)
     }
 }
 

@@ -88,7 +88,7 @@ fn a_partial_alone_can_be_overridden() {
 
 #[test]
 fn an_override_that_cannot_take_its_values_is_reported() {
-    use prompt_runtime::__v3::{Entry, Marking, Variant};
+    use prompt_runtime::__v4::{Entry, Marking, Variant};
     use prompt_runtime::{Prompt, Value};
 
     struct Mistyped(iterator::InitialIssue);
@@ -102,7 +102,7 @@ fn an_override_that_cannot_take_its_values_is_reported() {
             self.0.__write(buffer, variant, marks)
         }
 
-        fn __values(&self, _: &prompt_runtime::__v3::Lazy<'_>) -> Value<'_> {
+        fn __values(&self, _: &prompt_runtime::__v4::Lazy<'_>) -> Value<'_> {
             Value::map([("issue_number", "seven")])
         }
     }

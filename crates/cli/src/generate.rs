@@ -23,8 +23,8 @@ pub fn run(arguments: &Generate) -> Outcome {
         "#[allow(unused_imports, unreachable_pub, clippy::all, clippy::pedantic, clippy::restriction)] #[rustfmt::skip] pub use self::generated::*;
         #[allow({})]
         #[rustfmt::skip] mod generated {{ use {}::{} as __p; {} }}",
-                codegen::LINTS,
-arguments.runtime,
+        codegen::LINTS,
+        arguments.runtime,
         codegen::PRIVATE_MODULE,
         codegen::generate(&set.compiled, features),
     );

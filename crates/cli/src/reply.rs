@@ -69,8 +69,11 @@ pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Outcom
     let offered = set.tools_of(prompt);
     let tools = offered
         .map(|tool| Ok(Tool::new(tool.name.clone(), description(set, tool, inputs)?, schema(&tool.params)?)));
-    let setup = Setup::new(prompt.reply.as_ref().map(schema).transpose()?, tools.collect::<Outcome<_>>()?)
-        .with_settings(prompt.settings.clone());
+    let setup = Setup::new(
+        prompt.settings.clone(),
+        prompt.reply.as_ref().map(schema).transpose()?,
+        tools.collect::<Outcome<_>>()?,
+    );
     let request = Request::new(
         &program.id,
         &program.body(inputs.variant).fingerprint,

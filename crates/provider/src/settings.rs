@@ -1,6 +1,7 @@
 //! A request's settings, which mean the same for every API.
 
 use prompt_core::Api;
+use prompt_core::codec::{Codec, Reader};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
@@ -42,33 +43,54 @@ impl SchemaMode {
         [("strict", Self::Strict), ("json", Self::Json), ("none", Self::None)];
 }
 
-impl Settings {
-    /// The names of the settings that are not the same in `other`.
-    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
-        macro_rules! differing {
-            ($($name:ident),*) => {{
-                // A setting that is not listed stops the build here.
-                let Self { $($name),* } = self;
-                [$((*$name != other.$name).then_some(stringify!($name))),*].into_iter().flatten().collect()
-            }};
+/// Writes all that treats every setting alike. A setting that is not listed in the call below stops the build.
+macro_rules! for_each_setting {
+    ($($name:ident),*) => {
+        impl Settings {
+            /// The names of the settings that are not the same in `other`.
+            pub fn differences(&self, other: &Self) -> Vec<&'static str> {
+                [$((self.$name != other.$name).then_some(stringify!($name))),*].into_iter().flatten().collect()
+            }
         }
-        differing!(
-            model,
-            max_tokens,
-            max_input_tokens,
-            tokenizer,
-            temperature,
-            top_p,
-            stop,
-            tools,
-            reasoning,
-            tool_choice,
-            seed,
-            schema,
-            extra
-        )
-    }
 
+        impl Codec for Settings {
+            fn write(&self, out: &mut String) {
+                $(self.$name.write(out);)*
+            }
+            fn read(input: &mut Reader<'_>) -> Option<Self> {
+                Some(Self { $($name: Codec::read(input)?),* })
+            }
+        }
+    };
+}
+
+for_each_setting!(
+    model,
+    max_tokens,
+    max_input_tokens,
+    tokenizer,
+    temperature,
+    top_p,
+    stop,
+    tools,
+    reasoning,
+    tool_choice,
+    seed,
+    schema,
+    extra
+);
+
+impl Codec for SchemaMode {
+    fn write(&self, out: &mut String) {
+        (*self as usize).write(out);
+    }
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
+        let position = usize::read(input)?;
+        Self::NAMED.into_iter().map(|(_, mode)| mode).find(|mode| *mode as usize == position)
+    }
+}
+
+impl Settings {
     /// The tool that `tool_choice` names, if it names one.
     pub fn chosen_tool(&self) -> Option<&str> {
         self.tool_choice.as_deref().filter(|choice| !["auto", "none", "required"].contains(choice))

@@ -21,9 +21,6 @@ pub struct Compiled {
     longest: OnceLock<String>,
 }
 
-/// Gives a schema, which is read when it is first needed.
-pub type Source = fn() -> Arc<Compiled>;
-
 /// A schema that generated code holds as text.
 #[derive(Debug)]
 pub struct Lazy {
@@ -37,14 +34,16 @@ impl Lazy {
     }
 
     pub fn get(&self) -> Arc<Compiled> {
-        // The compiler wrote the text. Should someone have edited it, no reply fits.
-        self.compiled
-            .get_or_init(|| Compiled::new(&Value::from_json(self.text).unwrap_or(Value::Bool(false))))
-            .clone()
+        self.compiled.get_or_init(|| Compiled::from_text(self.text)).clone()
     }
 }
 
 impl Compiled {
+    /// The compiler wrote `json`. Should someone have edited it, no reply fits.
+    pub(crate) fn from_text(json: &str) -> Arc<Self> {
+        Self::new(&Value::from_json(json).unwrap_or(Value::Bool(false)))
+    }
+
     pub fn new(json: &Json) -> Arc<Self> {
         let schema = Schema::read(json);
         let (mut patterns, mut keys) = (Vec::new(), HashSet::new());

@@ -56,10 +56,10 @@ pub mod __private {
     pub use serde_json::Value as Json;
 
     pub use crate::build::{Build, deserialize, serialize_choice};
-    pub use crate::compiled::{Compiled, Lazy, Source};
+    pub use crate::compiled::{Compiled, Lazy};
     pub use crate::fit::Fitted;
     #[cfg(feature = "schemars")]
-    pub use crate::own::{format_of, own_parser, schema_of};
+    pub use crate::own::{format_of, json_of, own_parser};
     pub use crate::parser::{json_parser, parse_arguments, parser, printed_parser, unknown_tool};
     pub use crate::partial::{Event, Partial, Step, begun};
     pub use crate::request::Reading;

@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 use crate::compiled::Compiled;
 use crate::parser::Parser;
 
-pub fn schema_of<T: JsonSchema + 'static>() -> Arc<Compiled> {
+fn schema_of<T: JsonSchema + 'static>() -> Arc<Compiled> {
     static KNOWN: Mutex<BTreeMap<TypeId, Arc<Compiled>>> = Mutex::new(BTreeMap::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     let compile = || {
@@ -24,6 +24,10 @@ pub fn schema_of<T: JsonSchema + 'static>() -> Arc<Compiled> {
         ))
     };
     known.entry(TypeId::of::<T>()).or_insert_with(compile).clone()
+}
+
+pub fn json_of<T: JsonSchema + 'static>() -> String {
+    schema_of::<T>().json.to_json()
 }
 
 pub fn format_of<T: JsonSchema + 'static>() -> String {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use prompt_core::Api;
-use prompt_provider::{SchemaMode, Settings};
+use prompt_core::catalog::embedded::{self, Entry, Memo, OwnSchema, Set, decoded};
+use prompt_provider::Settings;
 
 use crate::compiled::Compiled;
 
@@ -41,62 +41,44 @@ impl Tool {
             is_from_run_time: false,
         }
     }
-
-    #[must_use]
-    pub fn described_by(self, prompt: impl Into<Cow<'static, str>>) -> Self {
-        Self { prompt: Some(prompt.into()), ..self }
-    }
 }
 
 impl Setup {
-    pub fn with_settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
+    pub fn new(settings: Settings, schema: Option<Arc<Compiled>>, tools: Vec<Tool>) -> Self {
+        Self { settings, schema, tools }
     }
 
-    pub fn new(schema: Option<Arc<Compiled>>, tools: Vec<Tool>) -> Self {
-        Self { settings: Settings::default(), schema, tools }
+    /// That of a prompt that is built into the program.
+    pub fn of(entry: &'static Entry) -> Self {
+        static KNOWN: Memo<Setup> = Memo::new();
+        let read = || {
+            let program = entry.program();
+            let settings =
+                if program.settings.is_empty() { Settings::default() } else { decoded(&program.settings) };
+            let schema = schema_of(program.output_schema.as_deref(), entry.set.own_replies, entry.id);
+            Self { settings, schema, tools: tools_of(entry.set).to_vec() }
+        };
+        KNOWN.get(entry, read).clone()
     }
+}
 
-    #[must_use]
-    pub fn sampling(
-        mut self,
-        model: Option<&str>,
-        max_tokens: Option<u32>,
-        temperature: Option<f64>,
-        top_p: Option<f64>,
-    ) -> Self {
-        self.settings =
-            Settings { model: model.map(str::to_owned), max_tokens, temperature, top_p, ..self.settings };
-        self
-    }
+fn tools_of(set: &'static Set) -> &'static [Tool] {
+    static DECLARED: Memo<Vec<embedded::Tool>> = Memo::new();
+    static COMPILED: Memo<Vec<Tool>> = Memo::new();
+    let compile = |tool: &'static embedded::Tool| {
+        let schema = schema_of(tool.schema.as_deref(), set.own_arguments, &tool.name)?;
+        Some(Tool {
+            prompt: tool.prompt.as_deref().map(Cow::Borrowed),
+            ..Tool::new(&tool.name, &tool.description, schema)
+        })
+    };
+    COMPILED.get(set, || DECLARED.get(set, || decoded(set.tools)).iter().filter_map(compile).collect())
+}
 
-    #[must_use]
-    pub fn budget(mut self, max_input_tokens: Option<u32>, tokenizer: Option<&str>) -> Self {
-        self.settings =
-            Settings { max_input_tokens, tokenizer: tokenizer.map(str::to_owned), ..self.settings };
-        self
-    }
-
-    #[must_use]
-    pub fn lists(mut self, stop: &[&str], tools: &[&str]) -> Self {
-        self.settings = Settings { stop: texts(stop), tools: texts(tools), ..self.settings };
-        self
-    }
-
-    #[must_use]
-    pub fn steering(
-        mut self,
-        reasoning: Option<&str>,
-        tool_choice: Option<&str>,
-        seed: Option<i64>,
-        schema: SchemaMode,
-        extra: &[(Api, &str)],
-    ) -> Self {
-        let (reasoning, tool_choice) = (reasoning.map(str::to_owned), tool_choice.map(str::to_owned));
-        let extra = extra.iter().map(|(api, json)| (*api, (*json).to_owned())).collect();
-        self.settings = Settings { reasoning, tool_choice, seed, schema, extra, ..self.settings };
-        self
-    }
+/// The schema that the compiler has `written`, or else that of the user's own type for `name`.
+fn schema_of(written: Option<&str>, own: &[(&str, OwnSchema)], name: &str) -> Option<Arc<Compiled>> {
+    let of_own_type = || own.iter().find(|(known, _)| *known == name).map(|(_, schema)| schema());
+    written.map(str::to_owned).or_else(of_own_type).map(|json| Compiled::from_text(&json))
 }
 
 pub(crate) fn texts(all: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {

@@ -190,7 +190,12 @@ impl Overrides {
         let request = |program: &Program, variant: Variant, arguments: &Arguments<'_>| {
             let (fingerprint, conversation) =
                 (&program.body(variant).fingerprint, program.conversation(variant, arguments)?);
-            Ok(crate::reply::Request::new(&program.id, fingerprint, conversation, prompt.__setup()))
+            Ok(crate::reply::Request::new(
+                &program.id,
+                fingerprint,
+                conversation,
+                crate::__v4::reply::Setup::of(prompt.__entry()),
+            ))
         };
         prompt.__typed(self.run(prompt, request).unwrap_or_else(|| Prompt::request(prompt)))
     }

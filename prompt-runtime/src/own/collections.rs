@@ -87,12 +87,6 @@ impl<T: Primitive> Key for T {
     }
 }
 
-impl Key for &str {
-    fn key(&self) -> Scalar<'_> {
-        Scalar::Text(self)
-    }
-}
-
 impl<'a, O, T, S> Probe<'a, O, HashSet<T, S>> {
     pub fn elements(self) -> Answer<HashSet<T, S>, kind::List, Vec<&'a T>>
     where

@@ -2,12 +2,13 @@
 //!
 //! Rust prefers an inherent method to a trait's, but only if the bounds of its `impl` hold. So each
 //! question is an inherent method of [`Probe`] for the types that can answer it, and a method of
-//! [`Fallback`] for all others. An [`Answer`] has a kind among its type's parameters, and `require!`
-//! turns the wrong kind into an error in our words. All this is settled at build time.
+//! [`Fallback`] for all others. An [`Answer`] has a kind among its type's parameters, and
+//! `needs` turns the wrong kind into an error in our words. All this is settled at build time.
 
 mod collections;
 #[cfg(feature = "json")]
 mod json;
+mod needs;
 mod passing;
 mod scalars;
 mod truth;
@@ -68,22 +69,6 @@ pub fn probe<O>(value: &O) -> Probe<'_, O, O> {
 #[inline]
 fn answer<T: ?Sized, K, V>(value: V) -> Answer<T, K, V> {
     Answer { value, about: PhantomData }
-}
-
-/// The value of an [`Answer`], if its kind is one of those listed. In `$message`, `{Self}` is the type asked.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __require {
-    ($answer:expr, [$($kind:ident)*], $message:tt, $note:tt) => {{
-        #[diagnostic::on_unimplemented(message = $message, label = "in a prompt of this set", note = $note)]
-        trait Fits<K> {}
-        $(#[diagnostic::do_not_recommend] impl<T: ?::core::marker::Sized> Fits<$crate::own::kind::$kind> for T {})*
-        #[inline(always)]
-        fn fits<T: ?::core::marker::Sized + Fits<K>, K, V>(answer: $crate::own::Answer<T, K, V>) -> V {
-            answer.value
-        }
-        fits
-    }($answer)};
 }
 
 /// Std's pointers. Another type that derefs may have a `Display` or fields of its own.
@@ -158,6 +143,15 @@ pub trait Fallback<'a, O: 'a, T: ?Sized + 'a>: Sized {
     #[inline]
     fn scalar(self) -> Retry<'a, O, T> {
         Retry(self.probe())
+    }
+
+    /// `scalar`, `or_shown` and the check in one call, since printing is by far the commonest use.
+    #[inline]
+    fn printable(self) -> Scalar<'a>
+    where
+        O: needs::Printable,
+    {
+        Scalar::Shown(self.probe().original)
     }
 
     fn or_shown(self) -> Answer<T, kind::Unfit, Scalar<'a>> {

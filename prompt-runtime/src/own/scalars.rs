@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use prompt_core::value::scalar::{AsScalar, Scalar};
 
 use super::truth::Truth;
-use super::{Answer, Probe, Retry, answer, kind};
+use super::{Answer, Pointer, Probe, Retry, answer, kind};
 
-/// Numbers, booleans, text and paths.
+/// Numbers, booleans, text and paths, behind any pointers.
 pub trait Primitive {
     type Kind;
 
@@ -41,7 +41,21 @@ primitives! {
     Text: str, String, Path, PathBuf;
 }
 
+impl<T: Pointer<Target: Primitive>> Primitive for T {
+    type Kind = <T::Target as Primitive>::Kind;
+
+    #[inline]
+    fn primitive(&self) -> Scalar<'_> {
+        (**self).primitive()
+    }
+}
+
 impl<'a, O, T: Primitive + ?Sized> Probe<'a, O, T> {
+    #[inline]
+    pub fn printable(self) -> Scalar<'a> {
+        self.value.primitive()
+    }
+
     #[inline]
     pub fn scalar(self) -> Answer<T, T::Kind, Scalar<'a>> {
         answer(self.value.primitive())

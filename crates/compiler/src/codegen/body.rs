@@ -1,28 +1,65 @@
 //! The statements that write a prompt's text.
 
+use prompt_core::program::own::OwnOp;
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, Node};
 
 use super::function::Function;
+use super::operand::Operand;
 use super::runs::{Run, runs};
 use super::trimming::{Reachable, Trimming};
 use super::writer::Writer as _;
 
 /// Past this, `else if` would nest deeper than rustc likes.
 const LONGEST_CHAIN: usize = 32;
+/// Each is a variable that lives through the whole function, which a very long prompt is divided to avoid.
+const MOST_BOUND: usize = 32;
 
 /// Whether `nodes` have messages or cache points, whose places the caller may ask for.
 pub(super) fn uses_marks(nodes: &[Node]) -> bool {
     nodes.iter().any(|node| node.contains(&Node::is_mark))
 }
 
+/// Whether `expr` is a field of a Rust value as a scalar or a list, and so can be read before its place.
+fn is_field_read(expr: &Expr) -> bool {
+    let mut steps = std::iter::successors(Some(expr), |expr| expr.operands().first().copied());
+    matches!(steps.next().and_then(Expr::own_op), Some(OwnOp::Scalar(_) | OwnOp::Items(_)))
+        && steps.all(|step| {
+            matches!(step, Expr::Variable(_))
+                || matches!(step.own_op(), Some(OwnOp::Field(_) | OwnOp::Unwrap))
+        })
+}
+
 impl Function<'_> {
     pub fn body(&mut self, nodes: &[Node]) {
+        self.bound.clear();
+        self.inline_scope(|function| function.bind(nodes));
         self.reserve(nodes);
         if uses_marks(nodes) {
             self.line("let mut chat = __p::Chat::new(marks);");
         }
         self.untrimmed(nodes);
+    }
+
+    /// Reads each Rust value that `nodes` always print or loop over. Sizing and writing then share the one reading.
+    fn bind(&mut self, nodes: &[Node]) {
+        for node in nodes {
+            match node {
+                Node::Trim(body) | Node::Message(_, body) => self.bind(body),
+                Node::Print(expr) | Node::For(expr, ..)
+                    if is_field_read(expr) && self.bound.len() < MOST_BOUND =>
+                {
+                    let mut value = self.operand(expr);
+                    if value.is_scalar() && self.bound.iter().all(|(known, _)| known != expr) {
+                        let name = self.fresh("own");
+                        self.line(format_args!("let {name} = {};", value.scalar()));
+                        value = Operand::of_scalar(name);
+                    }
+                    self.bound.push((expr.clone(), value));
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Writes `nodes` with locals of their own.
@@ -54,6 +91,14 @@ impl Function<'_> {
             {
                 let value = self.operand(value).code;
                 self.line(format_args!("out.text_and(text, {from}, {to}, {value});"));
+                nodes = rest;
+            } else if let Node::Text(from, to) = node
+                && let [(Node::Print(expr), next), rest @ ..] = rest
+                && *next == Reachable::NEVER
+                && let Some((_, value)) = self.bound.iter().find(|(known, _)| known == expr)
+            {
+                let value = value.scalar();
+                self.line(format_args!("out.text_and_scalar(text, {from}, {to}, {value});"));
                 nodes = rest;
             } else if reachable != Reachable::NEVER && matches!(node, Node::Print(_) | Node::Trim(_)) {
                 self.block("", |function| {

@@ -8,7 +8,7 @@ use super::function::Function;
 use super::literal::literal;
 use super::operand::Operand;
 use super::own::probe;
-use super::places::placed;
+use super::places::{checked, placed};
 
 impl Function<'_> {
     pub fn call(&mut self, function: &own::Function, operands: &[Expr], site: &own::Site) -> Operand {
@@ -66,7 +66,7 @@ pub(super) fn placed_call(
 ) -> String {
     let arguments: String =
         arguments.into_iter().map(|argument| placed(&format!("{argument},"), site)).collect();
-    format!("{}{arguments})", placed(&format!("{}(", function.path), site))
+    format!("{}{arguments})", placed(&format!("{}(", checked(&function.path)), site))
 }
 
 /// A number whose type the function decides.

@@ -15,6 +15,9 @@ const COUNT: &Type = &Type::Int(IntType::USIZE);
 impl Function<'_> {
     /// Writes the statements that `expr` needs, and returns its value.
     pub fn operand(&mut self, expr: &Expr) -> Operand {
+        if let Some((_, value)) = self.bound.iter().find(|(known, _)| known == expr) {
+            return value.clone();
+        }
         match expr {
             // Its items are only ever used as scalars, for which `display` is the plainest type.
             Expr::Const(list @ Value::List(_)) => {
@@ -27,7 +30,10 @@ impl Function<'_> {
                 let place = if let (Some(_), Type::Own(own)) = (&self.program.owner, &field.ty) {
                     format!(
                         "self.0{}",
-                        super::places::placed(&format!(".{}", field_name(field.key())), &own.site)
+                        super::places::placed(
+                            &format!(".{}", super::places::checked(&field_name(field.key()))),
+                            &own.site
+                        )
                     )
                 } else {
                     format!("self.{}", field_name(&field.name))

@@ -23,6 +23,8 @@ pub(super) struct Function<'f> {
     pub is_serialized: bool,
     /// What each enclosing loop is at.
     pub loops: Vec<Element>,
+    /// The expressions that a body has computed at its start.
+    pub bound: Vec<(Expr, Operand)>,
     /// By slot.
     pub locals: HashMap<usize, Operand>,
     /// The declarations that last as long as the innermost frame's locals.
@@ -49,6 +51,7 @@ impl<'f> Function<'f> {
             is_repeat: false,
             is_serialized: false,
             loops: Vec::new(),
+            bound: Vec::new(),
             locals: HashMap::new(),
             frame: String::new(),
             regions: 0,

@@ -32,19 +32,18 @@ mod trimming;
 mod workflow;
 mod writer;
 
-pub use self::groups::suits_groups;
+use self::writer::{Writer as _, commas};
 use crate::compilation::{Compilation, Prompt};
 
 /// The name of the runtime's hidden module. Its number tells code from another release.
-pub const PRIVATE_MODULE: &str = "__v3";
+pub const PRIVATE_MODULE: &str = "__v4";
 
 /// The lints that rustc skips in a macro's expansion, but not in a file.
 pub const LINTS: &str = "unused, unreachable_code, unreachable_pub, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction";
 
-/// Whether the code for `set` names the user's types or functions, so that rustc may find mistakes in it.
-pub fn has_places(set: &Compilation) -> bool {
-    set.has_functions || !set.type_places.is_empty()
-}
+/// Any other derive may name what is in scope only where the user calls the macro.
+const STD_DERIVES: [&str; 9] =
+    ["Debug", "Clone", "Copy", "Default", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
 
 /// The features of `prompt-runtime` that the code may rely on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,43 +56,80 @@ pub struct Features {
     pub reply: bool,
 }
 
-/// The items for `set`. A broken prompt still has its struct.
+/// The items for `set`, in one piece. A broken prompt still has its struct.
 pub fn generate(set: &Compilation, features: Features) -> String {
-    generate_in_parts(set, features, false, &|_, code| code)
+    let (generator, mut out) = (Generator::new(set, features, None), String::new());
+    generator.prompts.iter().for_each(|prompt| generator.prompt(&mut out, prompt));
+    generator.shared_items(&mut out);
+    out
 }
 
-/// Takes the number of a part and its code, and gives what to write in its place.
-pub type Filer<'f> = &'f dyn Fn(usize, String) -> String;
+/// Takes the name of a part and its code, and gives the path of a file that has that code, if it can make one.
+pub type Filer<'f> = &'f dyn Fn(&str, &str) -> Option<String>;
 
-/// The same, with each part passed through `file`. With `is_grouped`, which needs a set that [`suits_groups`],
-/// the items must be all that a module holds, beside `__p`.
-pub fn generate_in_parts(set: &Compilation, features: Features, is_grouped: bool, file: Filer<'_>) -> String {
-    let (mut out, mut groups) = (String::new(), String::new());
-    let prompts = set.prompts.iter().filter(|prompt| !prompt.collides).collect();
-    let generator = Generator { set, features, prompts, is_grouped };
-    set.shared_types.iter().for_each(|ty| generator.named_type(&mut out, ty));
-    if is_grouped {
-        generator.groups(&mut groups, file);
-    } else {
-        for (index, prompt) in generator.prompts.iter().enumerate() {
-            generator.prompt(&mut out, index, prompt);
-        }
+/// The code of a set, laid out so that rustc redoes little of it after an edit. It is for a module called `__set`.
+pub struct Module {
+    /// What stands before `mod`.
+    pub attributes: String,
+    /// What stands inside it.
+    pub items: String,
+    /// What stands beside the module, and makes its public items those of the caller.
+    pub exports: String,
+}
+
+/// The items for `set`, as the macro gives them.
+pub fn generate_module(set: &Compilation, features: Features, file: Filer<'_>) -> Module {
+    let (generator, mut items) = (Generator::new(set, features, Some(file)), String::new());
+    // A glob is slow to resolve, so only code that may name the caller's imports gets one.
+    if generator.has_places || set.derives.iter().any(|path| !STD_DERIVES.contains(&path.as_str())) {
+        items.line(groups::IMPORT_ALL);
     }
-    generator.set_items(&mut out);
-    #[cfg(feature = "workflow")]
-    if features.workflow {
-        generator.workflows(&mut out);
+    let mut paths = generator.groups(&mut items);
+    paths.extend(generator.shared_items(&mut items));
+    Module {
+        attributes: if generator.has_places { format!("#[allow({LINTS})]") } else { String::new() },
+        items,
+        exports: format!("#[allow(unused_imports)] pub use __set::{{{}}};", commas(paths)),
     }
-    #[cfg(feature = "reply")]
-    if features.reply {
-        generator.replies(&mut out);
-    }
-    groups + &file(0, out)
 }
 
 struct Generator<'g> {
     set: &'g Compilation,
     features: Features,
     prompts: Vec<&'g Prompt>,
-    is_grouped: bool,
+    /// With it, the prompts are in modules of their own.
+    file: Option<Filer<'g>>,
+    /// Whether the code names the user's types or functions, so that rustc may find mistakes in it.
+    has_places: bool,
+}
+
+impl<'g> Generator<'g> {
+    fn new(set: &'g Compilation, features: Features, file: Option<Filer<'g>>) -> Self {
+        let prompts = set.prompts.iter().filter(|prompt| !prompt.collides).collect();
+        Self { set, features, prompts, file, has_places: set.has_functions || !set.type_places.is_empty() }
+    }
+
+    /// Writes all that is no single prompt's, and gives the names of the public items.
+    fn shared_items(&self, out: &mut String) -> Vec<String> {
+        let mut names = self.set_items(out);
+        #[cfg(feature = "workflow")]
+        if self.features.workflow {
+            self.workflows(out);
+            names
+                .extend(self.set.parameter_structs.iter().flatten().cloned().chain(["workflows".to_owned()]));
+        }
+        #[cfg(feature = "reply")]
+        if self.features.reply {
+            names.extend(self.reply_modules(out));
+        }
+        names
+    }
+}
+
+/// FNV-1a. Committed code must come out the same with any version of Rust, which std's hasher does not promise.
+fn stable_hash(text: &str) -> u64 {
+    let hash = text
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    hash ^ (hash >> 32)
 }

@@ -5,54 +5,8 @@ use prompt_core::program::types::Type;
 
 use super::function::Function;
 use super::operand::{ELEMENT, Element, Operand};
-use super::places::placed;
-use super::writer::Writer as _;
+use super::places::{checked, placed};
 use crate::naming::field_name;
-
-/// What a use needs of a type, and what to say if it lacks that.
-struct Need {
-    kinds: &'static str,
-    action: &'static str,
-    help: &'static str,
-}
-
-const PRINTABLE: Need = Need {
-    kinds: "Number Flag Text Shown Dynamic",
-    action: "printed",
-    help: "put an `Option` inside `{% if %}`, or add `| default(\"…\")`; loop over a list, or `join` it; any other type needs `Display`",
-};
-const TEXT: Need = Need {
-    kinds: "Text Shown Dynamic",
-    action: "taken as text",
-    help: "compare a number with a number; any other type needs `Display`, and an enum can use `{% match %}`",
-};
-const NUMBER: Need = Need {
-    kinds: "Number Dynamic",
-    action: "used as a number",
-    help: "test an `Option` first; to join texts, use `~`",
-};
-const FLAG: Need = Need {
-    kinds: "Flag Dynamic",
-    action: "taken as true or false",
-    help: "test it by itself, as in `{% if a %}`",
-};
-const ITEMS: Need = Need {
-    kinds: "List Map",
-    action: "taken as a list",
-    help: "a reference to it must be `IntoIterator`; have a method return a `Vec` or a slice",
-};
-const INDEX: Need = Need {
-    kinds: "Fit",
-    action: "indexed",
-    help: "an index takes a slice, a `Vec`, a `VecDeque`, text or one of std's maps; a field is written `a.b`",
-};
-const SLICE: Need =
-    Need { kinds: "Fit", action: "sliced", help: "a slice is taken of a slice, a `Vec` or text" };
-const JSON: Need = Need {
-    kinds: "Fit",
-    action: "written as JSON",
-    help: "it needs `Serialize`, and prompt-runtime needs its `json` feature",
-};
 
 /// The probe of `place`, behind as many pointers as anyone nests.
 pub(super) fn probe(place: &str) -> String {
@@ -99,7 +53,7 @@ impl Function<'_> {
     pub fn ask(&mut self, value: &Operand, op: &OwnOp, arguments: &str, site: &Site) -> Operand {
         let flag = |code: String| Operand::stored(format!("({code})"), &Type::Bool);
         let at = |code: String| placed(&code, site);
-        let dot = |name: &str, call: &str| at(format!(".{}{call}", member(name)));
+        let dot = |name: &str, call: &str| at(format!(".{}{call}", checked(&member(name))));
         match op {
             OwnOp::Field(name) if value.optional => {
                 own(mapped(value, |place| format!("&{place}{}", dot(name, ""))), true)
@@ -142,13 +96,13 @@ impl Function<'_> {
             })),
             OwnOp::Index => self.held(
                 chained(value, |place| {
-                    self.require(format!("{}.at({arguments})", probe(place)), &INDEX, site)
+                    self.require(format!("{}.at({arguments})", probe(place)), "for_index", site)
                 }),
                 true,
             ),
             OwnOp::Slice => self.held(
                 mapped(value, |place| {
-                    self.require(format!("{}.sliced({arguments})", probe(place)), &SLICE, site)
+                    self.require(format!("{}.sliced({arguments})", probe(place)), "for_slice", site)
                 }),
                 value.optional,
             ),
@@ -157,8 +111,11 @@ impl Function<'_> {
                 matched(place, &at(format!("{} => true,", pattern(variant))), "false")
             })),
             OwnOp::Payload(variant, field) => {
-                let arm =
-                    format!("{} {{ {}: payload, .. }} => __p::Some(payload),", variant.path, member(field));
+                let arm = format!(
+                    "{} {{ {}: payload, .. }} => __p::Some(payload),",
+                    checked(&variant.path),
+                    checked(&member(field))
+                );
                 own(chained(value, |place| matched(place, &at(arm), "__p::None")), true)
             }
             OwnOp::Covers(variants, is_open) => flag(mapped_or(value, "true", |place| {
@@ -184,13 +141,14 @@ impl Function<'_> {
     }
 
     pub fn single(&self, place: &str, want: Want, site: &Site) -> String {
-        let need = match want {
-            Want::Printable => PRINTABLE,
-            Want::Text => TEXT,
-            Want::Number => NUMBER,
-            Want::Flag => FLAG,
-        };
-        self.require(format!("{}.scalar().or_shown()", probe(place)), &need, site)
+        // A scalar is found behind any pointers, so this needs no `probe`.
+        let (value, answer) = (format!("__p::probe(&{place})"), ".scalar().or_shown()");
+        match want {
+            Want::Printable if !self.is_repeat => value + &placed(".printable()", site),
+            Want::Printable | Want::Text => self.require(value + answer, "for_text", site),
+            Want::Number => self.require(value + answer, "for_number", site),
+            Want::Flag => self.require(value + answer, "for_flag", site),
+        }
     }
 
     fn items(&self, probe: &str, view: View, site: &Site) -> String {
@@ -200,7 +158,7 @@ impl Function<'_> {
             View::Entries => "entries",
             View::Keyed => "keyed",
         };
-        self.require(format!("{probe}.elements().or_iterated().{view}()"), &ITEMS, site)
+        self.require(format!("{probe}.elements().or_iterated().{view}()"), "for_items", site)
     }
 
     /// The items or keys at `place`, of which text has none.
@@ -211,28 +169,13 @@ impl Function<'_> {
     /// An expression for `value` as a run-time `Value`.
     pub fn serialized(&self, value: &Operand, site: &Site) -> String {
         mapped_or(value, "__p::Value::None", |place| {
-            self.require(format!("{}.serialized()", probe(place)), &JSON, site)
+            self.require(format!("{}.serialized()", probe(place)), "for_json", site)
         })
     }
 
-    fn require(&self, answer: String, need: &Need, site: &Site) -> String {
-        if self.is_repeat {
-            return format!("{answer}.value");
-        }
-        // Both are format strings to rustc.
-        let escaped = |text: &str| text.replace('{', "{{").replace('}', "}}");
-        let message = format!(
-            "{}: `{}` has type `{{Self}}`, and cannot be {}",
-            escaped(&site.place),
-            escaped(&site.written),
-            need.action
-        );
-        format!("__p::require!({answer}, [{}], {message:?}, {:?})", need.kinds, escaped(need.help))
-    }
-
-    /// Brings the fallback answers into scope.
-    pub fn import_probes(&mut self) {
-        self.line("#[allow(unused_imports)] use __p::OwnFallback as _;");
+    /// The value of `answer`. `need` is the runtime's method that refuses an answer of the wrong kind.
+    fn require(&self, answer: String, need: &str, site: &Site) -> String {
+        answer + &if self.is_repeat { ".value".to_owned() } else { placed(&format!(".{need}()"), site) }
     }
 }
 
@@ -243,8 +186,8 @@ fn member(name: &str) -> String {
 
 fn pattern(variant: &VariantPattern) -> String {
     match variant.arity {
-        Some(count) => format!("{}({})", variant.path, "_,".repeat(count)),
-        None => format!("{} {{ .. }}", variant.path),
+        Some(count) => format!("{}({})", checked(&variant.path), "_,".repeat(count)),
+        None => format!("{} {{ .. }}", checked(&variant.path)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use prompt_core::codec::Codec as _;
 use prompt_core::filters::fence_length;
+use prompt_core::program::own::{Access, OwnOp};
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
 
@@ -13,12 +14,29 @@ use super::structs::{has_own, reflection};
 use super::writer::{FMT, Writer as _};
 use crate::compilation::Prompt;
 use crate::naming;
+use crate::usage::{ROOT, Step, Usage};
 
 /// A flat prompt with more bytes of text than this gains too little from being inlined to be worth the build time.
 const LONGEST_INLINED: usize = 1024;
 
 impl Generator<'_> {
-    pub(super) fn prompt(&self, out: &mut String, index: usize, prompt: &Prompt) {
+    pub(super) fn prompt(&self, out: &mut String, prompt: &Prompt) {
+        let (program, name) = (&prompt.program, &prompt.struct_name);
+        self.entry(out, &format!("__PROMPT_{name}"), program);
+        self.part(out, &format!("struct_{name}"), |out| self.prompt_struct(out, prompt));
+        self.part(out, &format!("prompt_{name}"), |out| {
+            self.prompt_trait(out, prompt);
+            if self.has_callables(prompt) {
+                self.callables(out, &format!("__CALLS_{name}"), program);
+            }
+        });
+        #[cfg(feature = "reply")]
+        if self.features.reply {
+            self.part(out, &format!("reply_{name}"), |out| self.request_items(out, prompt));
+        }
+    }
+
+    fn prompt_struct(&self, out: &mut String, prompt: &Prompt) {
         let program = &prompt.program;
         let mut types = Vec::new();
         for field in &program.variables {
@@ -51,10 +69,6 @@ impl Generator<'_> {
             ),
             None => self.structure(out, &prompt.struct_name, &fields, false),
         };
-        if self.is_grouped {
-            out.line("pub(super)");
-        }
-        entry(out, index, program);
         out.block(format_args!("impl {target}"), |out| {
             out.line(doc(None, "The prompt's text."));
             out.short_block("#[must_use] pub fn render(&self) -> __p::String", "__p::render(self)");
@@ -64,8 +78,13 @@ impl Generator<'_> {
             }
         });
         out.implement("Display", &target, FMT, "__p::display(self, f)");
-        out.block(format_args!("impl __p::Prompt for {target}"), |out| {
-            out.short_block("fn __entry(&self) -> &'static __p::Entry", format_args!("&__PROMPT_{index}"));
+    }
+
+    fn prompt_trait(&self, out: &mut String, prompt: &Prompt) {
+        let (program, entry) = (&prompt.program, format!("__PROMPT_{}", prompt.struct_name));
+        let fields = self.held(&program.variables);
+        out.block(format_args!("impl __p::Prompt for {}", self.target(prompt)), |out| {
+            out.short_block("fn __entry(&self) -> &'static __p::Entry", format_args!("&{entry}"));
             #[cfg(feature = "reload")]
             if self.features.reload && has_own(&fields) {
                 Function::new(out, program, &fields).block(
@@ -78,16 +97,35 @@ impl Generator<'_> {
                     reflection(&program.variables),
                 );
             }
-            #[cfg(feature = "reply")]
-            if self.features.reply {
-                self.setup(out, index, prompt);
-            }
-            write_method(
-                Function::new(out, program, &fields),
-                index,
-                has_own(&fields) || self.set.has_functions,
-            );
+            write_method(Function::new(out, program, &fields), &entry);
         });
+    }
+
+    pub(super) fn entry(&self, out: &mut String, name: &str, program: &Program) {
+        out.line(format_args!(
+            "{}static {name}: __p::Entry = __p::Entry {{ set: &__SET, id: {:?}, text: {:?}, code: {:?} }};",
+            self.private_visibility(),
+            program.id,
+            program.text,
+            program.encode(),
+        ));
+    }
+
+    /// What lets the set's own items name a static of a prompt.
+    fn private_visibility(&self) -> &'static str {
+        if self.file.is_some() { "pub(super) " } else { "" }
+    }
+
+    /// Whether `prompt` calls one of the user's functions, which the catalog must then be able to call too.
+    pub(super) fn has_callables(&self, prompt: &Prompt) -> bool {
+        let is_call = |step: &Step<'_>| matches!(step.access, Some(Access { op: OwnOp::Call(_), .. }));
+        self.set.has_functions && Usage::of(&prompt.program).parts[ROOT].steps.iter().any(is_call)
+    }
+
+    pub(super) fn callables(&self, out: &mut String, name: &str, program: &Program) {
+        out.line(format_args!("{}static {name}: &[__p::Callable] = &[", self.private_visibility()));
+        Function::new(out, program, &[]).callables();
+        out.line("];");
     }
 
     /// Whether an edition of `prompt` has a request with types of its own.
@@ -114,15 +152,6 @@ impl Generator<'_> {
     }
 }
 
-pub(super) fn entry(out: &mut String, index: usize, program: &Program) {
-    out.line(format_args!(
-        "static __PROMPT_{index}: __p::Entry = __p::Entry {{ set: &__SET, index: {index}, id: {:?}, text: {:?}, code: {:?} }};",
-        program.id,
-        program.text,
-        program.encode(),
-    ));
-}
-
 /// A body, and the models of its edition that have the same one.
 struct Branch<'p> {
     body: &'p Body,
@@ -145,7 +174,7 @@ fn branches(program: &Program) -> Vec<Branch<'_>> {
     branches
 }
 
-fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
+fn write_method(mut function: Function<'_>, entry: &str) {
     let program = function.program;
     let branches = branches(program);
     let variant = if branches.is_empty() { "_" } else { "variant" };
@@ -159,13 +188,9 @@ fn write_method(mut function: Function<'_>, index: usize, has_own: bool) {
             && let Some(arguments) = function.flat(nodes)
         {
             let fill = if program.text.len() > LONGEST_INLINED { "fill_long" } else { "fill" };
-            return function.line(format_args!("__p::{fill}(buffer, __PROMPT_{index}.text, {arguments})"));
+            return function.line(format_args!("__p::{fill}(buffer, {entry}.text, {arguments})"));
         }
-        if has_own {
-            function.import_probes();
-        }
-        function
-            .line(format_args!("let text = __PROMPT_{index}.text; let mut out = __p::Writer::new(buffer);"));
+        function.line(format_args!("let text = {entry}.text; let mut out = __p::Writer::new(buffer);"));
         for Branch { body, models } in &branches {
             let edition = (body.edition != 0).then(|| format!("variant.edition == {}", body.edition));
             let model = match &models[..] {

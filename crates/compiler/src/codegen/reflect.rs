@@ -20,7 +20,6 @@ impl Function<'_> {
     pub fn variables(&mut self) {
         let usage = Usage::of(self.program);
         self.is_repeat = true;
-        self.import_probes();
         let pairs = self.program.variables.iter().enumerate().map(|(index, field)| {
             let value = self.operand(&Expr::Variable(index));
             format!("({:?}, {})", field.name, self.reflect(&value, &usage, usage.next(ROOT, &field.name)))
@@ -44,7 +43,6 @@ impl Function<'_> {
                 access.op.key()
             );
             self.block(header, |code| {
-                code.import_probes();
                 code.serve(|code| {
                     let call = code.call_with_scalars(function, &access.operands, &access.site);
                     let result = code.held(call, false);
@@ -68,7 +66,7 @@ impl Function<'_> {
     fn call_with_scalars(&mut self, function: &own::Function, operands: &[Expr], site: &Site) -> String {
         let arguments = function.arguments.iter().zip(operands).enumerate().map(|(at, (ty, operand))| {
             let argument = format!("__p::maybe(_arguments.get({at}))");
-let sample = match ty {
+            let sample = match ty {
                 None => unsuffixed(operand.constant().unwrap_or(&Value::Int(0))),
                 Some(Type::Bool) => "false".to_owned(),
                 Some(ty) if ty.is_number() => format!("0{ty}"),

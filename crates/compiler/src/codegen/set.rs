@@ -1,16 +1,30 @@
 //! The items that a set has once.
 
+use prompt_core::Value;
+use prompt_core::catalog::embedded;
+use prompt_core::codec::Codec as _;
+
+use super::Generator;
 use super::enums::{Enum, Variant};
-use super::function::Function;
 use super::places::placed;
 use super::writer::{Writer as _, commas};
-use super::{Generator, prompt};
-use crate::compilation::UnreadMark;
-use crate::naming::field_name;
+use crate::compilation::{Prompt, UnreadMark};
+use crate::naming::{field_name, type_name};
+use crate::reply::{ReplyType, Tool};
 
 impl Generator<'_> {
-    pub(super) fn set_items(&self, out: &mut String) {
+    /// Gives the names of the public ones.
+    pub(super) fn set_items(&self, out: &mut String) -> Vec<String> {
         let set = self.set;
+        let mut names: Vec<&str> = vec!["StepId", "Edition", "Model", "catalog"];
+        names.extend(set.shared_types.iter().map(type_name));
+        // The groups get the fallback answers from this import too.
+        out.line("#[allow(unused_imports)] use __p::OwnFallback as _;");
+        self.part(out, "types", |out| {
+            self.aliases(out);
+            set.shared_types.iter().for_each(|ty| self.named_type(out, ty));
+            self.unread_marks(out);
+        });
         let ids = self
             .prompts
             .iter()
@@ -34,20 +48,14 @@ impl Generator<'_> {
         }
         if let Some(marker) = &set.completion_marker {
             out.line("#[doc = \" The text with which a reply says that the work is done.\"]");
+            names.push("COMPLETION_MARKER");
             out.line(format_args!("pub const COMPLETION_MARKER: &str = {marker:?};"));
         }
-        for UnreadMark { path, name, site } in &set.unread_marks {
-            let check = if name.starts_with(char::is_uppercase) {
-                format!("matches!(value, {}::{name} {{ .. }})", path.split('<').next().unwrap_or_default())
-            } else {
-                format!("&value.{}", field_name(name))
-            };
-            let (path, check) = (self.own_type(path), placed(&check, site));
-            out.line(format_args!("const _: () = {{ #[allow(dead_code)] fn untrusted<'a>(value: &'a {path}) {{ let _ = {check}; }} }};"));
-        }
+        self.part(out, "statics", |out| self.set_static(out));
         self.catalog(out);
         #[cfg(feature = "reload")]
         if self.features.reload {
+            names.push("overrides");
             let files =
                 set.files.iter().filter_map(|(path, text)| Some(format!("({path:?}, {:?})", text.as_ref()?)));
             out.line(
@@ -58,36 +66,78 @@ impl Generator<'_> {
                 format_args!("__p::overrides(catalog(), &[{}], folder.as_ref())", commas(files)),
             );
         }
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    fn unread_marks(&self, out: &mut String) {
+        for UnreadMark { path, name, site } in &self.set.unread_marks {
+            let check = if name.starts_with(char::is_uppercase) {
+                format!("matches!(value, {}::{name} {{ .. }})", path.split('<').next().unwrap_or_default())
+            } else {
+                format!("&value.{}", field_name(name))
+            };
+            let (path, check) = (self.own_type(path), placed(&check, site));
+            out.line(format_args!("const _: () = {{ #[allow(dead_code)] fn untrusted<'a>(value: &'a {path}) {{ let _ = {check}; }} }};"));
+        }
+    }
+
+    fn set_static(&self, out: &mut String) {
+        let own = |name: &str, ty: &ReplyType| match self.reply_type(ty) {
+            ReplyType::Own(path) if self.features.reply => {
+                Some(format!("({name:?}, __p::reply::json_of::<{path}>)"))
+            }
+            _ => None,
+        };
+        let replies =
+            self.prompts.iter().filter_map(|prompt| own(&prompt.program.id, prompt.reply.as_ref()?));
+        let arguments = self.set.tools.iter().filter_map(|tool| own(&tool.name, &tool.params));
+        let embed = |tool: &Tool| embedded::Tool {
+            name: tool.name.clone(),
+            description: tool.description.clone(),
+            prompt: tool.prompt.clone(),
+            schema: tool.params.json().map(Value::to_json),
+        };
+        let tools: Vec<embedded::Tool> =
+            self.set.tools.iter().filter(|_| self.features.reply).map(embed).collect();
+        out.line(format_args!(
+            "static __SET: __p::Set = __p::Set {{ editions: Edition::NAMES_, models: Model::NAMES_, tools: {:?}, own_replies: &[{}], own_arguments: &[{}] }};",
+            tools.encode(),
+            commas(replies),
+            commas(arguments),
+        ));
     }
 
     fn catalog(&self, out: &mut String) {
-        let count = self.prompts.len();
-        let mut by_id: Vec<usize> = (0..count).collect();
-        by_id.sort_unstable_by_key(|index| &self.prompts[*index].program.id);
-        let mut fallback = "__p::None".to_owned();
+        let path = |prompt: &Prompt, item: &str| {
+            let module = self.file.map(|_| format!("__group{}::", self.group_of(prompt))).unwrap_or_default();
+            format!("{module}__{item}_{}", prompt.struct_name)
+        };
+        let mut by_id = self.prompts.clone();
+        by_id.sort_unstable_by_key(|prompt| &prompt.program.id);
+        let with_calls = self.prompts.iter().filter(|prompt| self.has_callables(prompt));
+        let mut functions: Vec<String> = with_calls.map(|prompt| path(prompt, "CALLS")).collect();
+        let mut fallback = "__p::None";
         if let Some(prompt) = &self.set.fallback {
-            prompt::entry(out, count, &prompt.program);
-            fallback = format!("__p::Some(&__PROMPT_{count})");
+            self.entry(out, "__FALLBACK", &prompt.program);
+            fallback = "__p::Some(&__FALLBACK)";
+            if self.has_callables(prompt) {
+                self.part(out, "fallback", |out| self.callables(out, "__FALLBACK_CALLS", &prompt.program));
+                functions.push("__FALLBACK_CALLS".to_owned());
+            }
         }
-        out.line(format_args!(
-            "static __SET: __p::Set = __p::Set::new(Edition::NAMES_, Model::NAMES_, {});",
-            count + 1
-        ));
         out.line("#[doc = \" The set's prompts by id, for values known only at run time.\"]");
         out.block("#[must_use] pub fn catalog() -> __p::Catalog", |out| {
-            let entries = commas(by_id.into_iter().map(|index| format!("&__PROMPT_{index}")));
-            out.line(format_args!("static ENTRIES: [&__p::Entry; {count}] = [{entries}];"));
-            out.line(format_args!("__p::Catalog::new(&__SET, &ENTRIES, {fallback})"));
-            #[cfg(feature = "reply")]
-            if self.features.reply {
-                self.setups(out);
+            let entries = commas(by_id.iter().map(|prompt| format!("&{}", path(prompt, "PROMPT"))));
+            out.line(format_args!("static __ENTRIES: [&__p::Entry; {}] = [{entries}];", by_id.len()));
+            if !functions.is_empty() {
+                out.line(format_args!(
+                    "static __FUNCTIONS: &[&[__p::Callable]] = &[{}];",
+                    commas(functions.iter().cloned())
+                ));
             }
-            if self.set.has_functions {
-                out.line(".with_functions(&[");
-                for prompt in self.prompts.iter().copied().chain(&self.set.fallback) {
-                    Function::new(out, &prompt.program, &[]).callables();
-                }
-                out.line("])");
+            out.line(format_args!("__p::Catalog::new(&__SET, &__ENTRIES, {fallback})"));
+            if !functions.is_empty() {
+                out.line(".with_functions(__FUNCTIONS)");
             }
         });
     }

@@ -81,6 +81,8 @@ const GUESS: usize = 128;
 /// Whether `expr` can be evaluated once more, before the text, at next to no cost and with no effect.
 pub(super) fn is_cheap(expr: &Expr) -> bool {
     match expr {
+        // rustc would report a mistake in the pattern once more.
+        Expr::Own(access) if matches!(access.op, OwnOp::Payload(..)) => false,
         Expr::Join(..)
         | Expr::Json(_)
         | Expr::Filter(..)

@@ -127,10 +127,7 @@ impl Generator<'_> {
             // The user's type need not have `Debug`.
             let shown = |field: &Field| {
                 if field.ty.contains(&Type::is_own) {
-                    format!(
-                        "{{ #[allow(unused_imports)] use __p::OwnFallback as _; __p::probe(&self.{}).debug() }}",
-                        member(field)
-                    )
+                    format!("__p::probe(&self.{}).debug()", member(field))
                 } else {
                     format!("&self.{}", member(field))
                 }

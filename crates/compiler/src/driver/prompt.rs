@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use prompt_core::codec::Codec as _;
 use prompt_core::program::types::{Field, Type};
 use prompt_core::program::{Body, Program};
 use prompt_core::{Role, Value, limits, names};
@@ -133,6 +134,11 @@ impl<'b, 's> Builder<'b, 's> {
             description: plan.description.clone().or_else(|| text_at("description")),
             frontmatter: front.spelt(),
             output_schema: call.reply.as_ref().and_then(crate::reply::ReplyType::json).map(Value::to_json),
+            settings: if call.request.settings == Default::default() {
+                String::new()
+            } else {
+                call.request.settings.encode()
+            },
             ..Program::default()
         };
         let struct_name = self

@@ -1,6 +1,7 @@
 //! The statics that generated code declares.
 //!
-//! A prompt points to its set and never the other way, so the linker drops prompts that nothing uses.
+//! A prompt points to its set and never the other way, so the linker drops prompts that nothing uses. A prompt
+//! knows nothing of its position in the set, so adding one changes the code of no other.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -8,22 +9,30 @@ use std::sync::OnceLock;
 use crate::codec::Codec;
 use crate::program::Program;
 
+/// Gives the JSON Schema of one of the user's own types, which only their crate can make.
+pub type OwnSchema = fn() -> String;
+
+/// What all the prompts of a set share. Generated code writes this struct out, so it can gain no field.
 #[derive(Debug)]
 pub struct Set {
-    pub(crate) editions: &'static [&'static str],
-    pub(crate) models: &'static [&'static str],
-    count: usize,
-    decoded: OnceLock<Vec<OnceLock<Box<Program>>>>,
+    pub editions: &'static [&'static str],
+    pub models: &'static [&'static str],
+    /// An encoded list of [`Tool`]s.
+    pub tools: &'static str,
+    /// By the prompt's id.
+    pub own_replies: &'static [(&'static str, OwnSchema)],
+    /// By the tool's name.
+    pub own_arguments: &'static [(&'static str, OwnSchema)],
 }
 
-impl Set {
-    pub const fn new(
-        editions: &'static [&'static str],
-        models: &'static [&'static str],
-        count: usize,
-    ) -> Self {
-        Self { editions, models, count, decoded: OnceLock::new() }
-    }
+#[derive(Debug)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    /// The id of the prompt that describes it.
+    pub prompt: Option<String>,
+    /// That of its arguments, unless they are of the user's own type.
+    pub schema: Option<String>,
 }
 
 /// One prompt. Generated code writes this struct out, so it can gain no field.
@@ -32,7 +41,6 @@ impl Set {
 #[derive(Debug)]
 pub struct Entry {
     pub set: &'static Set,
-    pub index: usize,
     pub id: &'static str,
     pub text: &'static str,
     pub code: &'static str,
@@ -40,13 +48,45 @@ pub struct Entry {
 
 impl Entry {
     /// The prompt's program, decoded on first use.
+    pub fn program(&'static self) -> &'static Program {
+        static PROGRAMS: Memo<Program> = Memo::new();
+        PROGRAMS.get(self, || Program { text: Cow::Borrowed(self.text), ..decoded(self.code) })
+    }
+}
+
+/// What generated code holds as `code`.
+pub fn decoded<T: Codec>(code: &str) -> T {
+    T::decode(code).expect("generated code was edited; generate it again")
+}
+
+/// Keeps what has been computed from each static, by that static's address. Reading takes no lock.
+pub struct Memo<T>([Chain<T>; 256]);
+
+type Chain<T> = OnceLock<Box<Link<T>>>;
+
+struct Link<T> {
+    address: usize,
+    value: OnceLock<T>,
+    next: Chain<T>,
+}
+
+impl<T> Memo<T> {
+    #[expect(clippy::new_without_default, reason = "it is only ever a static")]
+    pub const fn new() -> Self {
+        Self([const { OnceLock::new() }; 256])
+    }
+
     #[inline]
-    pub fn program(&self) -> &'static Program {
-        let set = self.set;
-        let slots = set.decoded.get_or_init(|| (0..set.count).map(|_| OnceLock::new()).collect());
-        slots[self.index].get_or_init(|| {
-            let program = Program::decode(self.code).expect("generated code was edited; generate it again");
-            Box::new(Program { text: Cow::Borrowed(self.text), ..program })
-        })
+    pub fn get<K>(&self, key: &'static K, compute: impl FnOnce() -> T) -> &T {
+        let address = std::ptr::from_ref(key).addr();
+        let mut chain = &self.0[address / size_of::<K>() % self.0.len()];
+        loop {
+            let link = chain
+                .get_or_init(|| Box::new(Link { address, value: OnceLock::new(), next: OnceLock::new() }));
+            if link.address == address {
+                return link.value.get_or_init(compute);
+            }
+            chain = &link.next;
+        }
     }
 }

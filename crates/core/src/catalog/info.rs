@@ -21,7 +21,7 @@ pub struct Info {
 
 impl Info {
     #[doc(hidden)]
-    pub fn new(entry: &Entry, variant: Variant) -> Self {
+    pub fn new(entry: &'static Entry, variant: Variant) -> Self {
         Self { program: entry.program(), variant }
     }
 

@@ -33,12 +33,8 @@ pub struct Catalog {
     edition: Option<String>,
     model: Option<String>,
     extra: Extra,
-    functions: &'static [Callable],
-    setups: Option<Setups>,
+    functions: &'static [&'static [Callable]],
 }
-
-/// Gives what the files say about the requests of the prompt at an index. Its type is in a later crate.
-type Setups = fn(usize) -> Box<dyn std::any::Any>;
 
 impl Catalog {
     /// `entries` must be sorted by id.
@@ -49,30 +45,11 @@ impl Catalog {
         entries: &'static [&'static Entry],
         fallback: Option<&'static Entry>,
     ) -> Self {
-        Self {
-            set,
-            entries,
-            fallback,
-            edition: None,
-            model: None,
-            extra: Extra::Refuse,
-            functions: &[],
-            setups: None,
-        }
+        Self { set, entries, fallback, edition: None, model: None, extra: Extra::Refuse, functions: &[] }
     }
 
     #[doc(hidden)]
-    pub fn with_setups(self, setups: Setups) -> Self {
-        Self { setups: Some(setups), ..self }
-    }
-
-    #[doc(hidden)]
-    pub fn setup(&self, entry: &Entry) -> Option<Box<dyn std::any::Any>> {
-        self.setups.map(|setup| setup(entry.index))
-    }
-
-    #[doc(hidden)]
-    pub fn with_functions(self, functions: &'static [Callable]) -> Self {
+    pub fn with_functions(self, functions: &'static [&'static [Callable]]) -> Self {
         Self { functions, ..self }
     }
 
@@ -210,9 +187,9 @@ mod tests {
 
     #[test]
     fn a_call_decodes_only_the_prompt_that_it_needs() {
-        static SET: Set = Set::new(&[], &[], 2);
-        let entry = |index, id, code| &*Box::leak(Box::new(Entry { set: &SET, index, id, text: "", code }));
-        let entries = vec![entry(0, "a", "would panic"), entry(1, "b", Program::default().encode().leak())];
+        static SET: Set = Set { editions: &[], models: &[], tools: "", own_replies: &[], own_arguments: &[] };
+        let entry = |id, code| &*Box::leak(Box::new(Entry { set: &SET, id, text: "", code }));
+        let entries = vec![entry("a", "would panic"), entry("b", Program::default().encode().leak())];
         assert_eq!(Catalog::new(&SET, entries.leak(), None).render("b", NO_VALUES), Ok(String::new()));
     }
 }

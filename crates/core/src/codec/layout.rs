@@ -4,6 +4,7 @@
 //! holds them so. A variant may be added with a new tag.
 
 use super::{Codec, Reader};
+use crate::catalog::embedded::Tool;
 use crate::filters::table;
 use crate::program::own::{Access, Function, OwnOp, OwnType, Site, VariantPattern, View, Want};
 use crate::program::types::{EnumType, Field, StructType, Type};
@@ -34,7 +35,8 @@ macro_rules! structs {
 
 structs! {
     // The text is embedded apart, where generated code shares it.
-    Program { id, name, description, frontmatter, variables, output_schema, bodies, locals, owner } without text;
+    Program { id, name, description, frontmatter, variables, output_schema, settings, bodies, locals, owner } without text;
+    Tool { name, description, prompt, schema };
     Body { edition, model, role, fingerprint, nodes };
     Field { name, ty, default, description, volatile, is_tested_text, spelling };
     Object<'static> { shown, is_true, members } without ticket;

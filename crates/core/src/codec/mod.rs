@@ -13,6 +13,7 @@ use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::sync::Arc;
 
+use crate::Api;
 use crate::program::types::IntType;
 
 /// The version that is written. A change to the layout of workflows needs a new one, and a reader for this.
@@ -60,7 +61,7 @@ macro_rules! atoms {
     )*};
 }
 
-atoms!(usize, i128, u128, f32, f64, bool);
+atoms!(usize, u32, i64, i128, u128, f32, f64, bool);
 
 impl Codec for String {
     fn write(&self, out: &mut String) {
@@ -81,6 +82,15 @@ impl Codec for Cow<'static, str> {
     }
     fn read(input: &mut Reader<'_>) -> Option<Self> {
         String::read(input).map(Cow::Owned)
+    }
+}
+
+impl Codec for Api {
+    fn write(&self, out: &mut String) {
+        out.extend([self.as_str(), " "]);
+    }
+    fn read(input: &mut Reader<'_>) -> Option<Self> {
+        input.atom()?.parse().ok()
     }
 }
 

@@ -21,7 +21,7 @@ pub enum Extra {
 /// One value of the right type for each of a prompt's variables.
 pub struct Arguments<'a> {
     pub(crate) values: Vec<Value<'a>>,
-    pub functions: &'static [Callable],
+    pub functions: &'static [&'static [Callable]],
     /// What takes the tickets in the values, where they describe Rust values.
     pub lazy: Option<&'a dyn Redeem>,
     /// Whether a call of a function that is not at hand prints as itself, rather than failing.

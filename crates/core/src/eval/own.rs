@@ -110,8 +110,13 @@ impl Scope<'_> {
 
     fn call(&self, access: &Access, function: &Function, arguments: &[Evaluated<'_>]) -> Value<'static> {
         let key = access.op.key();
-        let callable =
-            self.run.functions.iter().find(|each| each.prompt == self.run.program.id && each.key == key);
+        let callable = self
+            .run
+            .functions
+            .iter()
+            .copied()
+            .flatten()
+            .find(|each| each.prompt == self.run.program.id && each.key == key);
         if callable.is_none() && self.run.has_stand_ins {
             let shown: Vec<Cow<'_, str>> =
                 arguments.iter().map(|argument| argument.scalar().printed()).collect();

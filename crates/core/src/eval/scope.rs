@@ -14,7 +14,7 @@ use crate::{Value, ValueProblem};
 pub(super) struct Run<'r> {
     pub program: &'r Program,
     pub variables: &'r [Value<'r>],
-    pub functions: &'static [Callable],
+    pub functions: &'static [&'static [Callable]],
     /// What takes the tickets in `variables`.
     pub lazy_variables: Option<&'r dyn Redeem>,
     /// What keeps the results of functions. Most renderings call none.

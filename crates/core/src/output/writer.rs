@@ -109,6 +109,13 @@ impl Writer {
         self.push(value);
     }
 
+    /// The same, for a value of the user's own type.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn text_and_scalar(&mut self, text: &str, from: usize, to: usize, value: Scalar<'_>) {
+        self.text(text, from, to);
+        self.print_inline(value);
+    }
+
     /// Writes `separator` before every item but the first.
     #[inline]
     pub fn separate(&mut self, index: usize, separator: &str) {
@@ -188,7 +195,7 @@ impl Writer {
     }
 
     /// `print`, for a value whose kind the optimiser knows, as it does for a field of the user's type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn print_inline(&mut self, value: Scalar<'_>) {
         match value {
             Scalar::Text(text) => self.push(text),

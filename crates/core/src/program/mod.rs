@@ -23,6 +23,8 @@ pub struct Program {
     pub frontmatter: Value<'static>,
     pub variables: Vec<Field>,
     pub output_schema: Option<String>,
+    /// The encoded settings of its requests, whose type is in a later crate. It is empty if none is set.
+    pub settings: String,
     /// All the fixed text of all the bodies, each piece once.
     pub text: Cow<'static, str>,
     /// The prompt's own file for the default model comes first.

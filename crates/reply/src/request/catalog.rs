@@ -4,6 +4,7 @@ use prompt_core::{Catalog, Error, Value};
 use serde_json::Value as Json;
 
 use super::{AnyCall, Request};
+use crate::setup::Setup;
 use crate::{NoTools, Parser};
 
 /// A request whose reply and tool calls are checked against their schemas, and given as JSON.
@@ -30,9 +31,7 @@ impl CatalogExt for Catalog {
         let (entry, variant) = (self.entry(id.as_ref())?, self.variant()?);
         let program = entry.program();
         let conversation = program.conversation(variant, &self.bind(program, values)?)?;
-        let setup =
-            self.setup(entry).and_then(|setup| setup.downcast().ok()).map(|setup| *setup).unwrap_or_default();
-        Ok(Request::new(entry.id, &program.body(variant).fingerprint, conversation, setup)
+        Ok(Request::new(entry.id, &program.body(variant).fingerprint, conversation, Setup::of(entry))
             .untyped(Parser::json))
     }
 }

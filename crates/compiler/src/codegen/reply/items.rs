@@ -262,7 +262,7 @@ impl Types<'_> {
         out.block(format_args!("impl<'de> __r::serde::Deserialize<'de> for {name}"), |out| {
             out.short_block(
                 "fn deserialize<__D: __r::serde::Deserializer<'de>>(deserializer: __D) -> __p::Result<Self, __D::Error>",
-                format_args!("__r::deserialize(deserializer, &super::{}.get(), {id})", self.root.holder),
+                format_args!("__r::deserialize(deserializer, &{}.get(), {id})", self.root.holder()),
             );
         });
     }
