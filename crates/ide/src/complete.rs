@@ -119,7 +119,7 @@ impl Tag<'_> {
                 all(words.chain(closer.as_deref()), CompletionKind::Keyword)
             }
             Wanted::BlockHelper => all(["if", "unless", "each", "with"], CompletionKind::Keyword),
-            Wanted::Role => values(Role::ALL.map(Role::as_str), is_in_quotes),
+            Wanted::Role => values(Role::IN_TEMPLATES.map(Role::as_str), is_in_quotes),
             Wanted::Filter => self.filters(false),
             Wanted::Test => self.filters(true),
             Wanted::SingleBrace => self.in_single_braces(),

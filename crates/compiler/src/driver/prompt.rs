@@ -336,7 +336,7 @@ impl<'b, 's> Builder<'b, 's> {
         let mut variants = Vec::new();
         for edition in editions {
             let written = Self::setting(own, &edition.document, "role").get("role").and_then(Data::text);
-            let chosen = Role::ALL
+            let chosen = Role::IN_TEMPLATES
                 .into_iter()
                 .find(|role| written.is_some_and(|text| text.eq_ignore_ascii_case(role.as_str())));
             let role = chosen.unwrap_or(if plan.id == "system" { Role::System } else { Role::User });

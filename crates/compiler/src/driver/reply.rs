@@ -171,5 +171,5 @@ fn roles_with_media(program: &Program) -> Vec<Role> {
             })
         })
     };
-    Role::ALL.into_iter().filter(has).collect()
+    Role::IN_TEMPLATES.into_iter().filter(has).collect()
 }

@@ -60,7 +60,7 @@ pub(crate) fn report_typos(frontmatter: &Data, report: &mut Report) {
     for entry in frontmatter.entries().iter().filter(|entry| !INTERPRETED.contains(&entry.key.as_str())) {
         let (what, written, span, near) = match entry.value.text().filter(|_| entry.key == "role") {
             Some(role) => {
-                let near = names::closest_within(role, Role::ALL.map(Role::as_str), 1);
+                let near = names::closest_within(role, Role::IN_TEMPLATES.map(Role::as_str), 1);
                 ("role", role, entry.value.span, near.filter(|near| !near.eq_ignore_ascii_case(role)))
             }
             None => {

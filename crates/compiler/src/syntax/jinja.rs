@@ -181,11 +181,11 @@ fn role(cursor: &mut Cursor<'_, '_>) -> Parsed<Role> {
     cursor.want(Wanted::Role, None);
     let token = cursor.take(Kind::String, "a role such as `\"system\"`")?;
     let name = token.unquoted()?;
-    Role::ALL.into_iter().find(|role| role.as_str() == name).ok_or_else(|| {
+    Role::IN_TEMPLATES.into_iter().find(|role| role.as_str() == name).ok_or_else(|| {
         error(
             token.span,
             format!("unknown role `{name}`"),
-            Help::hint(&name, Role::ALL.into_iter().map(Role::as_str)),
+            Help::hint(&name, Role::IN_TEMPLATES.into_iter().map(Role::as_str)),
         )
     })
 }

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
 
-use super::{Api, Attachment, Echo, Media, Message, Role, ToolCall, ToolResult};
+use super::{Api, Attachment, Echo, Media, Message, Purpose, Role, ToolCall, ToolResult};
 
 impl Serialize for Media {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -47,6 +47,8 @@ pub(super) struct Stored {
     tool_result: Option<ToolResult>,
     #[serde(skip_serializing_if = "Option::is_none")]
     echoes: Option<Vec<Echo>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feedback: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +74,7 @@ impl From<Message> for Stored {
             tool_calls: unless_empty(message.tool_calls),
             tool_result: message.tool_result,
             echoes: unless_empty(message.echoes),
+            feedback: (message.purpose == Purpose::Feedback).then_some(true),
         }
     }
 }
@@ -90,6 +93,7 @@ impl TryFrom<Stored> for Message {
             tool_calls: stored.tool_calls.unwrap_or_default(),
             tool_result: stored.tool_result,
             echoes: stored.echoes.unwrap_or_default(),
+            purpose: if stored.feedback == Some(true) { Purpose::Feedback } else { Purpose::Ordinary },
             content,
         };
         if lacks_content && message.is_empty() {

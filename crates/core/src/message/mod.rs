@@ -52,9 +52,8 @@ pub enum Role {
 }
 
 impl Role {
-    /// Those that a template can write.
-    #[doc(hidden)]
-    pub const ALL: [Self; 3] = [Self::System, Self::User, Self::Assistant];
+    /// The roles that `{% message %}` takes.
+    pub const IN_TEMPLATES: [Self; 3] = [Self::System, Self::User, Self::Assistant];
 
     /// The role as `{% message %}` spells it.
     pub fn as_str(self) -> &'static str {
@@ -111,6 +110,19 @@ pub struct Message {
     pub tool_result: Option<ToolResult>,
     /// What a provider wants back with this message, such as signed reasoning.
     pub echoes: Vec<Echo>,
+    /// Why it is in the conversation.
+    pub purpose: Purpose,
+}
+
+/// Why a message is in a conversation. Only an ordinary message can be the user's task.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// Someone said it.
+    #[default]
+    Ordinary,
+    /// It tells the model what was wrong with its reply or its calls.
+    Feedback,
 }
 
 /// A model's call of a tool.
@@ -177,16 +189,32 @@ impl Message {
             tool_calls: Vec::new(),
             tool_result: None,
             echoes: Vec::new(),
+            purpose: Purpose::Ordinary,
         }
     }
 
     /// Whether it has nothing for a model to read, so that no body would hold it.
-    #[doc(hidden)]
     pub fn is_empty(&self) -> bool {
         self.content.trim().is_empty()
             && self.media.is_empty()
             && self.tool_calls.is_empty()
             && self.tool_result.is_none()
+    }
+
+    /// Whether the user said it. Feedback has the same role, and is not the user's.
+    pub fn is_from_user(&self) -> bool {
+        self.role == Role::User && self.purpose == Purpose::Ordinary
+    }
+
+    /// Whether it tells the model what was wrong with its reply or its calls.
+    pub fn is_feedback(&self) -> bool {
+        self.purpose == Purpose::Feedback
+    }
+
+    /// This message as feedback, so that it is never taken for the user's task.
+    #[must_use]
+    pub fn into_feedback(self) -> Self {
+        Self { purpose: Purpose::Feedback, ..self }
     }
 
     /// The output of `call`.
@@ -226,7 +254,6 @@ impl Message {
     }
 
     /// Adds an echo after all that the message has so far. `text` is what it holds of the reply.
-    #[doc(hidden)]
     pub fn echo(&mut self, api: Api, json: String, text: &str) {
         self.echoes.push(Echo {
             api,
@@ -254,11 +281,12 @@ impl fmt::Debug for Message {
             .field("role", &self.role)
             .field("content", &self.content)
             .field("cache_points", &self.cache_points);
-        let others: [(&str, bool, &dyn fmt::Debug); 4] = [
+        let others: [(&str, bool, &dyn fmt::Debug); 5] = [
             ("media", self.media.is_empty(), &self.media),
             ("tool_calls", self.tool_calls.is_empty(), &self.tool_calls),
             ("tool_result", self.tool_result.is_none(), &self.tool_result),
             ("echoes", self.echoes.is_empty(), &self.echoes),
+            ("purpose", self.purpose == Purpose::Ordinary, &self.purpose),
         ];
         for (name, _, value) in others.into_iter().filter(|(_, is_empty, _)| !is_empty) {
             shown.field(name, value);
