@@ -156,7 +156,7 @@ fn compare(prompt: &dyn Prompt) {
     assert_eq!(prompt.messages(), program.messages(Default::default(), &arguments).unwrap(), "{id} {values:?}");
     let request = prompt.request().history([Message::new(prompt_runtime::Role::User, "before")]);
     let conversation = program.conversation(Default::default(), &arguments).unwrap();
-    let evaluated = Request::new(id, "", conversation, prompt_runtime::__v4::reply::Setup::of(prompt.__entry())).history([Message::new(prompt_runtime::Role::User, "before")]);
+    let evaluated = <Request>::from(prompt_runtime::reply::RequestData::built_in(prompt.__entry(), program, Default::default(), conversation)).history([Message::new(prompt_runtime::Role::User, "before")]);
     assert_eq!(request.messages(), evaluated.messages(), "{id} {values:?}");
     let bytes = prompt_runtime::reply::Counter::new(str::len).media_tokens(1);
     let most = request.clone().counter(&bytes).input_tokens().unwrap() as u32 * 3 / 4;

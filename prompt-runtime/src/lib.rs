@@ -28,6 +28,8 @@
 //! | `postgres` | `workflow::PostgresStore` |
 //! | `mcp` | `workflow::Server` |
 
+#[cfg(feature = "eval")]
+pub mod eval;
 #[cfg(feature = "macros")]
 mod macros;
 mod marker;
@@ -37,6 +39,8 @@ mod overrides;
 #[allow(missing_docs, missing_debug_implementations)]
 pub mod own;
 mod prompt;
+#[cfg(feature = "reply")]
+pub mod reply;
 #[cfg(feature = "json")]
 pub mod request;
 
@@ -58,15 +62,9 @@ pub use prompt::{Prompt, View};
 #[doc(inline)]
 pub use prompt_client as client;
 pub use prompt_core::{
-    Api, Attachment, Catalog, Displayable, Echo, Error, ErrorKind, Info, Media, Message, NO_VALUES, Role,
-    ToolCall, ToolResult, Value, ValueProblem, Variable,
+    Api, Attachment, Catalog, Displayable, Echo, Error, ErrorKind, Info, Media, Message, NO_VALUES, Purpose,
+    Role, ToolCall, ToolResult, Value, ValueProblem, Variable,
 };
-#[cfg(feature = "eval")]
-#[doc(inline)]
-pub use prompt_eval as eval;
-#[cfg(feature = "reply")]
-#[doc(inline)]
-pub use prompt_reply as reply;
 #[cfg(feature = "workflow")]
 #[doc(inline)]
 pub use prompt_workflow as workflow;

@@ -18,6 +18,8 @@ pub use std::string::String;
 pub use std::sync::LazyLock;
 pub use std::vec::Vec;
 
+#[cfg(feature = "reply")]
+pub use crate::Typed;
 pub use prompt_core::catalog::embedded::{Entry, Set};
 pub use prompt_core::filters::{capacity as filter_capacity, table as filters};
 pub use prompt_core::output::chat::Chat;
@@ -31,8 +33,6 @@ pub use prompt_core::value::scalar::{AsScalar, Comparison, Scalar, maybe};
 pub use prompt_macros::{expand, expand_inline};
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
-#[cfg(feature = "reply")]
-pub use {crate::Typed, prompt_reply::__private as reply};
 
 #[cfg(feature = "reload")]
 pub use crate::overrides::{
@@ -43,6 +43,12 @@ pub use crate::own::{self, Fallback as OwnFallback, probe};
 pub use crate::{Catalog, Displayable, Error, ErrorKind, Media, Prompt, Role, Value, View};
 pub use prompt_core::eval::Callable;
 pub use prompt_core::eval::lazy::Lazy;
+
+#[cfg(feature = "reply")]
+pub mod reply {
+    pub use prompt_call::{Request, ToolPrompt};
+    pub use prompt_reply::__private::*;
+}
 
 pub const NO_FILTERS: &[prompt_core::filters::Call<'static>] = &[];
 

@@ -2,7 +2,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use prompt_core::catalog::embedded::Entry;
-use prompt_core::output::chat::{Conversation, Marks};
+use prompt_core::output::chat::{Marks, Rendered};
 use prompt_core::program::Variant;
 use prompt_core::{Info, Message, Value};
 
@@ -43,12 +43,9 @@ pub trait Prompt {
     /// All that a model is sent. Here the reply is text. A generated struct's own `request` is typed.
     #[cfg(feature = "reply")]
     fn request(&self) -> crate::reply::Request {
-        crate::reply::Request::new(
-            self.__entry().id,
-            self.info().fingerprint(),
-            conversation(self),
-            crate::__v4::reply::Setup::of(self.__entry()),
-        )
+        let entry = self.__entry();
+        crate::reply::RequestData::built_in(entry, entry.program(), self.__variant(), conversation(self))
+            .into()
     }
 
     /// What the compiler knew about this prompt.
@@ -124,7 +121,7 @@ mod typed {
     }
 }
 
-fn conversation(prompt: &(impl Prompt + ?Sized)) -> Conversation {
+fn conversation(prompt: &(impl Prompt + ?Sized)) -> Rendered {
     let mut marks = Marks::default();
     let text = prompt.__write(String::new(), prompt.__variant(), Some(&mut marks));
     marks.split(text, prompt.__entry().program().body(prompt.__variant()).role)

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use prompt_call::{RequestData, Setup};
 use prompt_compiler::{Inputs, Memory, compile};
-use prompt_runtime::reply::__private::Setup;
 use prompt_runtime::reply::{CatalogExt as _, Counter, Request, SchemaMode};
 use prompt_runtime::{Api, Message, Prompt as _, Role, ToolCall, Value};
 use proptest::prelude::*;
@@ -39,7 +39,10 @@ fn request_of(template: &str) -> Request {
     };
     let conversation = Inputs::example(&program.bodies[0], &values).conversation(program).unwrap();
     let counter = Counter::new(|text| text.split_whitespace().count()).media_tokens(9);
-    Request::new("p", "", conversation, Setup::default()).model("m").max_tokens(99).counter(&counter)
+    <Request>::from(RequestData::new(program, Default::default(), conversation, Setup::default()))
+        .model("m")
+        .max_tokens(99)
+        .counter(&counter)
 }
 
 fn round(id: usize, calls: usize, size: usize) -> Vec<Message> {

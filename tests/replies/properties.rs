@@ -1,6 +1,6 @@
 use std::sync::{Arc, LazyLock};
 
-use prompt_runtime::reply::__private::{Compiled, json_parser};
+use prompt_reply::untyped::{Compiled, json_parser};
 use prompt_runtime::reply::Stop;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

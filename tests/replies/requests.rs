@@ -112,9 +112,7 @@ fn anthropic_keeps_the_last_four_cache_points() {
 
 #[test]
 fn an_empty_message_in_the_history_is_an_error() {
-    let mut request =
-        prompt_runtime::reply::Request::new("p", "", Default::default(), Default::default()).model("m");
-    request.push(Message::new(Role::User, "Go."));
+    let request = prompts::Review { photos: &[], task: "Go." }.request();
     let error = request.history([Message::new(Role::User, " ")]).body(Api::OpenAi).unwrap_err();
     assert!(error.to_string().contains("has no content"), "{error}");
     assert!(serde_json::from_str::<Message>(r#"{"role": "user"}"#).is_err());

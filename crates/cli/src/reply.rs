@@ -2,12 +2,10 @@
 
 use std::io::{self, IsTerminal as _, Read as _};
 use std::path::Path;
-use std::sync::Arc;
-
-use prompt_compiler::{Compilation, Inputs, Prompt, ReplyType};
 
 use prompt_core::{Message, Value};
-use prompt_runtime::reply::__private::{Compiled, Setup, Tool, json_parser, printed_parser};
+use prompt_eval::files::{request_of, schema_of};
+use prompt_reply::untyped::json_parser;
 use prompt_runtime::reply::{AnyCall, Dropped, NoTools, Request, RuntimeTool, Stop};
 
 use crate::arguments;
@@ -34,7 +32,7 @@ pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, S
         (path, _) => list(path.as_deref(), "messages")?,
     };
     let tools: Vec<RuntimeTool> = list(arguments.tools.as_deref(), "tools")?;
-    let request = request_of(&set.compiled, prompt, &inputs)?.history(history).with_runtime_tools(tools);
+    let request = request_of(&set.compiled, prompt, &inputs)?.history(history).runtime_tools(tools).calls();
     Ok(arguments.max_input_tokens.into_iter().fold(request, Request::max_input_tokens))
 }
 
@@ -63,53 +61,6 @@ pub fn log_dropped(dropped: &Dropped) {
     }
 }
 
-/// The request that the generated code would make of `inputs`.
-pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Outcome<Printed> {
-    let program = &prompt.program;
-    let offered = set.tools_of(prompt);
-    let tools = offered
-        .map(|tool| Ok(Tool::new(tool.name.clone(), description(set, tool, inputs)?, schema(&tool.params)?)));
-    let setup = Setup::new(
-        prompt.settings.clone(),
-        prompt.reply.as_ref().map(schema).transpose()?,
-        tools.collect::<Outcome<_>>()?,
-    );
-    let request = Request::new(
-        &program.id,
-        &program.body(inputs.variant).fingerprint,
-        inputs.conversation(program)?,
-        setup,
-    );
-    Ok(request.untyped(printed_parser))
-}
-
-/// A prompt that describes a tool takes its values from its first example. Beside stand-ins, a sample will do.
-fn description(set: &Compilation, tool: &prompt_compiler::Tool, inputs: &Inputs) -> Outcome<String> {
-    let Some(id) = tool.prompt.as_ref().filter(|_| tool.description.is_empty()) else {
-        return Ok(tool.description.clone());
-    };
-    let sound = set.prompts.iter().find(|prompt| prompt.program.id == *id && !prompt.broken);
-    let Prompt { program, examples, .. } = sound
-        .ok_or_else(|| format!("`{id}` describes the tool `{}`, and is missing or has errors", tool.name))?;
-    let values = examples
-        .first()
-        .map(|example| example.values.clone())
-        .or_else(|| inputs.has_stand_ins.then(|| prompt_compiler::sample(program).ok()).flatten());
-    let values = values.ok_or_else(|| {
-        format!("`{id}` describes the tool `{}`, and needs values; give it an example", tool.name)
-    })?;
-    Ok(Inputs::example(program.body(Default::default()), &values).text(program)?)
-}
-
-pub fn schema(ty: &ReplyType) -> Result<Arc<Compiled>, String> {
-    match ty {
-        ReplyType::Schema { json, .. } => Ok(Compiled::new(json)),
-        ReplyType::Own(path) => {
-            Err(format!("the schema of `{path}` cannot be told from its source alone, so do this in Rust"))
-        }
-    }
-}
-
 fn list<T: serde::de::DeserializeOwned>(path: Option<&Path>, what: &str) -> Outcome<Vec<T>> {
     let Some(path) = path else { return Ok(Vec::new()) };
     Ok(serde_json::from_str(&render::read(path)?)
@@ -122,7 +73,7 @@ pub fn parse(set: &Path, id: &str, stop: Option<arguments::Stop>) -> Outcome {
     let reply = reply.ok_or_else(|| {
         format!("`{id}` has no reply type; give it `reply` or `output_schema` in its frontmatter")
     })?;
-    let mut parser = json_parser(schema(reply)?);
+    let mut parser = json_parser(schema_of(reply)?);
     if io::stdin().is_terminal() {
         output::log("reading the reply from standard input; end it with Ctrl-D");
     }

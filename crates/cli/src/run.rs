@@ -22,7 +22,7 @@ impl Provider {
 pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
     let caller = arguments.provider.caller().ok_or("name the API with --api, or in PROMPTC_API")?;
     let mut request = crate::reply::from_arguments(&arguments.conversation, flags)?;
-    let (before, is_typed) = (request.messages().len(), request.has_reply_type());
+    let (before, is_typed) = (request.messages().len(), request.data().has_reply_type());
 
     // Text goes out as it comes. A typed reply is printed once it is whole and has been checked.
     let (prints_early, mut shown) = (arguments.stream && !is_typed && arguments.format == RunFormat::Text, 0);

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use prompt_compiler::{Disk, EXAMPLES_FOLDER, Example, Files as _, Inputs, Prompt, join_path};
 use prompt_core::Message;
-use prompt_core::output::chat::Conversation;
-use prompt_runtime::reply::__private::json_parser;
+use prompt_core::output::chat::Rendered;
+use prompt_reply::untyped::json_parser;
 use prompt_runtime::reply::Stop;
 use similar::TextDiff;
 
@@ -97,7 +97,7 @@ impl<'s> Results<'s> {
         if let Some((ty, reply)) = prompt.reply.as_ref().zip(example.reply.as_ref()) {
             self.snapshots.insert(
                 format!("{stem}{REPLY_END}"),
-                json_parser(crate::reply::schema(ty)?).parse(reply, Stop::Unknown)? + "\n",
+                json_parser(prompt_eval::files::schema_of(ty)?).parse(reply, Stop::Unknown)? + "\n",
             );
         }
         Ok(())
@@ -105,7 +105,7 @@ impl<'s> Results<'s> {
 }
 
 /// The messages, and the place of the history unless that is the usual one.
-pub fn transcript(conversation: &Conversation) -> String {
+pub fn transcript(conversation: &Rendered) -> String {
     let mut parts: Vec<String> = conversation.messages.iter().map(shown).collect();
     if let Some(at) = conversation.history.filter(|at| *at != conversation.usual_history()) {
         parts.insert(at, "=== ‹history›\n".to_owned());

@@ -1,16 +1,31 @@
 //! One request over HTTP, sent again while its failure may pass.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use prompt_provider::response::MOST_BYTES;
-use prompt_reply::response::{Completion, Decoder};
+use prompt_core::Api;
+use prompt_provider::response::{Decoder, MOST_BYTES};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Response};
 
 use crate::retry::{Advice, Waits};
-use crate::target::Target;
-use crate::{Caller, Error, ErrorKind};
+use crate::target::{self, Target};
+use crate::{Completion, Error, ErrorKind, Post, Progress, Sending, Server, Sink, Transport, redact};
+
+/// A server that sends nothing for this long has hung.
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+
+/// The transport that a caller has unless it is given another.
+#[derive(Clone)]
+pub(crate) struct Http {
+    pub api: Api,
+    pub url: Option<String>,
+    pub key: Option<String>,
+    pub headers: Vec<(String, String)>,
+    pub retries: u32,
+    pub timeout: Option<Duration>,
+    pub client: Arc<OnceLock<Result<Client, Error>>>,
+}
 
 struct Failure {
     error: Error,
@@ -37,39 +52,68 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
-/// With `on_text`, the response is streamed.
-pub(crate) async fn complete(
-    caller: &Caller,
-    target: &Target,
-    mut body: String,
-    mut on_text: Option<impl FnMut(&str)>,
-) -> Result<Completion, Error> {
-    let client = caller.client.get_or_init(|| client(target)).clone()?;
-    if on_text.is_some() && !target.endpoint.stream_keys.is_empty() {
-        body.insert_str(body.len() - "}".len(), &format!(",{}", target.endpoint.stream_keys));
+impl Transport for Http {
+    fn send<'a>(&'a self, post: &'a Post, sink: &'a Sink) -> Sending<'a> {
+        Box::pin(async move {
+            let target = Target::new(self, post.model().unwrap_or_default(), post.is_streamed)?;
+            let outcome = self.with_retries(&target, post, sink).await;
+            let mut completion = outcome
+                .map_err(|error| redact::redacted(error, target.secrets(), post.request.messages()))?;
+            if post.is_recorded {
+                redact::remove_secrets(&mut completion.message, target.secrets());
+            }
+            Ok(completion)
+        })
     }
-    let mut waits = Waits::new(caller.http_retries);
-    loop {
-        let attempt = async {
-            let response = client
-                .post(target.url.clone())
-                .headers(target.headers.clone())
-                .body(body.clone())
-                .send()
-                .await?;
-            read(caller, response, on_text.as_mut()).await
-        };
-        let timed_out = |_| {
-            Error::new(ErrorKind::Timeout, format!("the response did not end within {:?}", caller.timeout))
-        };
-        let Failure { error, advice } =
-            match tokio::time::timeout(caller.timeout, attempt).await.map_err(timed_out)? {
-                Ok(completion) => return Ok(completion),
-                Err(failure) => failure,
+
+    fn server(&self) -> Server {
+        let host = target::base_url(self).ok().and_then(|url| url.host_str().map(str::to_owned));
+        host.map_or(Server::Unknown, Server::Host)
+    }
+}
+
+impl Http {
+    pub fn new(api: Api) -> Self {
+        Self {
+            api,
+            url: None,
+            key: None,
+            headers: Vec::new(),
+            retries: 2,
+            timeout: None,
+            client: Arc::default(),
+        }
+    }
+
+    /// The key, and all else that no error may repeat.
+    pub fn secrets(&self) -> Vec<String> {
+        Target::new(self, "", false).map(|target| target.secrets().to_vec()).unwrap_or_default()
+    }
+
+    async fn with_retries(&self, target: &Target, post: &Post, sink: &Sink) -> Result<Completion, Error> {
+        let client = self.client.get_or_init(|| client(target)).clone()?;
+        let body = if post.is_streamed { target.endpoint.streamed(&post.body) } else { post.body.clone() };
+        let mut waits = Waits::new(self.retries);
+        loop {
+            let attempt = async {
+                let request =
+                    client.post(target.url.clone()).headers(target.headers.clone()).body(body.clone());
+                read(post, request.send().await?, sink).await
             };
-        let Some(wait) = waits.next(advice) else { return Err(error) };
-        tracing::debug!(error.type = error.kind().as_str(), ?wait, "sending the request again");
-        tokio::time::sleep(wait).await;
+            let most = self.timeout.unwrap_or(Duration::MAX);
+            let timed_out =
+                |_| Error::new(ErrorKind::Timeout, format!("the response did not end within {most:?}"));
+            let Failure { error, advice } =
+                match tokio::time::timeout(most, attempt).await.map_err(timed_out)? {
+                    Ok(completion) => return Ok(completion),
+                    Err(failure) => failure,
+                };
+            let Some(time) = waits.next(advice) else { return Err(error) };
+            tracing::debug!(error.type = error.kind().as_str(), wait = ?time, "sending the request again");
+            let cause = redact::redacted(error, target.secrets(), post.request.messages());
+            sink.give(Progress::Wait { cause, time }).await;
+            tokio::time::sleep(time).await;
+        }
     }
 }
 
@@ -97,15 +141,12 @@ fn client(target: &Target) -> Result<Client, Error> {
     let builder = Client::builder()
         .tls_backend_preconfigured(tls)
         .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(Duration::from_secs(10));
+        .connect_timeout(Duration::from_secs(10))
+        .read_timeout(LONGEST_SILENCE);
     if target.is_loopback() { builder.no_proxy() } else { builder }.build().map_err(|cause| failed(&cause))
 }
 
-async fn read(
-    caller: &Caller,
-    mut response: Response,
-    on_text: Option<impl FnMut(&str)>,
-) -> Result<Completion, Failure> {
+async fn read(post: &Post, mut response: Response, sink: &Sink) -> Result<Completion, Failure> {
     let status = response.status();
     if status.is_redirection() {
         let error = Error::from_status(status.as_u16(), "");
@@ -123,27 +164,21 @@ async fn read(
         .headers()
         .get(CONTENT_TYPE)
         .is_some_and(|name| name.as_bytes().starts_with(b"application/json"));
-    match on_text {
-        Some(mut on_text) if !is_json => {
-            let mut decoder = Decoder::new(caller.api);
-            // Some of the reply has been shown by now, so a failure here is not retried.
-            while !decoder.has_ended()
-                && let Ok(Some(chunk)) = response.chunk().await
-            {
-                let text = decoder.push(chunk)?;
-                if !text.is_empty() {
-                    on_text(text);
-                }
-            }
-            Ok(decoder.finish()?)
-        }
-        // Some servers answer whole, whatever they are asked.
-        on_text => {
-            let completion = Completion::from_json(caller.api, &text(&mut response).await?)?;
-            on_text.into_iter().for_each(|mut on_text| on_text(&completion.message.content));
-            Ok(completion)
+    // Some servers answer whole, whatever they are asked.
+    if is_json || !post.is_streamed {
+        return Ok(Completion::from_json(post.api, &text(&mut response).await?)?);
+    }
+    let mut decoder = Decoder::new(post.api);
+    // Some of the reply has been shown by now, so a failure here is not retried.
+    while !decoder.has_ended()
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        let text = decoder.push(chunk)?;
+        if !text.is_empty() {
+            sink.give(Progress::Text(text.to_owned())).await;
         }
     }
+    Ok(decoder.finish()?)
 }
 
 async fn text(response: &mut Response) -> Result<String, Failure> {

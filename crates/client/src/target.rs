@@ -6,7 +6,8 @@ use prompt_provider::Endpoint;
 use reqwest::Url;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
-use crate::{Caller, Error, ErrorKind};
+use crate::http::Http;
+use crate::{Error, ErrorKind};
 
 pub(crate) struct Target {
     pub url: Url,
@@ -19,10 +20,9 @@ fn refused(message: &str) -> Error {
     Error::new(ErrorKind::BadRequest, message)
 }
 
-pub(crate) fn base_url(caller: &Caller, model: &str) -> Result<Url, Error> {
-    let home = prompt_provider::wire(caller.api).endpoint(model, false).home;
-    let scripted = caller.script.as_ref().map(|_| "http://script.invalid");
-    let base = scripted.or(caller.url.as_deref()).or(home.map(|home| home.url));
+pub(crate) fn base_url(http: &Http) -> Result<Url, Error> {
+    let home = prompt_provider::wire(http.api).endpoint("", false).home;
+    let base = http.url.as_deref().or(home.map(|home| home.url));
     let base = base.ok_or_else(|| {
         refused("this API has no URL of its own; give one, such as `http://127.0.0.1:8080/v1`")
     })?;
@@ -31,21 +31,18 @@ pub(crate) fn base_url(caller: &Caller, model: &str) -> Result<Url, Error> {
 }
 
 impl Target {
-    pub fn new(caller: &Caller, model: Option<&str>, is_streamed: bool) -> Result<Self, Error> {
-        Self::in_environment(caller, model, is_streamed, |name| std::env::var(name).ok())
+    pub fn new(http: &Http, model: &str, is_streamed: bool) -> Result<Self, Error> {
+        Self::in_environment(http, model, is_streamed, |name| std::env::var(name).ok())
     }
 
     fn in_environment(
-        caller: &Caller,
-        model: Option<&str>,
+        http: &Http,
+        model: &str,
         is_streamed: bool,
         variable: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, Error> {
-        let model = model.ok_or_else(|| {
-            refused("no model is named; set `model` under `[request]`, on the request or on the caller")
-        })?;
-        let endpoint = prompt_provider::wire(caller.api).endpoint(model, is_streamed);
-        let url = &mut base_url(caller, model)?;
+        let endpoint = prompt_provider::wire(http.api).endpoint(model, is_streamed);
+        let url = &mut base_url(http)?;
         url.path_segments_mut().iter_mut().for_each(|path| _ = path.pop_if_empty().extend(&endpoint.path));
         if let Some((name, value)) = endpoint.query {
             url.query_pairs_mut().append_pair(name, value);
@@ -54,7 +51,7 @@ impl Target {
         let home =
             endpoint.home.filter(|home| Url::parse(home.url).is_ok_and(|home| home.origin() == url.origin()));
         let set = |name: &str| variable(name).filter(|key| !key.trim().is_empty());
-        let key = caller.key.clone().or_else(|| set("PROMPTC_API_KEY")).or_else(|| set(home?.key_variable));
+        let key = http.key.clone().or_else(|| set("PROMPTC_API_KEY")).or_else(|| set(home?.key_variable));
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         let with_key = key.iter().map(|key| match endpoint.key_header {
             Some(name) => (name.to_owned(), key.clone()),
@@ -66,7 +63,7 @@ impl Target {
         for (name, value) in fixed
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .chain(with_key)
-            .chain(caller.headers.clone())
+            .chain(http.headers.clone())
         {
             let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
                 return Err(refused("the key or a header has a character that HTTP does not allow"));
@@ -75,10 +72,8 @@ impl Target {
             headers.insert(name, value);
         }
         // A server may quote a token without the scheme before it, as in `Bearer`.
-        let given = caller
-            .headers
-            .iter()
-            .flat_map(|(_, value)| [value, value.rsplit(' ').next().unwrap_or_default()]);
+        let given =
+            http.headers.iter().flat_map(|(_, value)| [value, value.rsplit(' ').next().unwrap_or_default()]);
         let mut secrets: Vec<String> =
             key.into_iter().chain(given.map(str::to_owned)).chain(secrets_in(url)).collect();
         // One secret may be a part of another.
@@ -116,16 +111,14 @@ mod tests {
     use prompt_core::Api;
 
     use super::*;
+    use crate::Caller;
 
     #[test]
     fn a_providers_key_goes_only_to_its_own_url() {
         let key = |url: Option<&str>| {
-            let caller = Caller { url: url.map(str::to_owned), ..Caller::new(Api::Anthropic) };
+            let caller = Http { url: url.map(str::to_owned), ..Http::new(Api::Anthropic) };
             let usual = |name: &str| (name == "ANTHROPIC_API_KEY").then(|| "usual".to_owned());
-            Target::in_environment(&caller, Some("m"), false, usual)
-                .unwrap()
-                .headers
-                .contains_key("x-api-key")
+            Target::in_environment(&caller, "m", false, usual).unwrap().headers.contains_key("x-api-key")
         };
         assert!(key(None) && key(Some("https://api.anthropic.com/v1/")));
         assert!(
@@ -138,7 +131,7 @@ mod tests {
     fn no_secret_of_the_url_or_a_header_is_left_in_an_error() {
         let url = "http://user1:pass%2Fword@127.0.0.1:1/v1?key=made%2Bup+key&bare-token";
         let caller = Caller::new(Api::OpenAi).url(url).header("x-auth", "Token made-up-token");
-        let target = Target::in_environment(&caller, Some("m"), false, |_| None).unwrap();
+        let target = Target::in_environment(&caller.http, "m", false, |_| None).unwrap();
         for quoted in [
             "user1",
             "pass%2Fword",
@@ -157,7 +150,7 @@ mod tests {
     #[test]
     fn a_models_name_stays_one_segment_of_the_path() {
         let caller = Caller::new(Api::Gemini).url("http://127.0.0.1:1/v1?version=2");
-        let target = Target::in_environment(&caller, Some("../a?b"), true, |_| None).unwrap();
+        let target = Target::in_environment(&caller.http, "../a?b", true, |_| None).unwrap();
         assert_eq!(
             target.url.as_str(),
             "http://127.0.0.1:1/v1/models/..%2Fa%3Fb:streamGenerateContent?version=2&alt=sse"

@@ -1,7 +1,7 @@
 //! The one way in which a tool renders a compiled prompt.
 
 use prompt_core::eval::bind::{Arguments, Extra};
-use prompt_core::output::chat::Conversation;
+use prompt_core::output::chat::Rendered;
 use prompt_core::program::{Body, Program, Variant};
 use prompt_core::{Error, Value};
 
@@ -34,7 +34,7 @@ impl Inputs {
     }
 
     /// The messages of `program`, and the place of its history.
-    pub fn conversation(&self, program: &Program) -> Result<Conversation, Error> {
+    pub fn conversation(&self, program: &Program) -> Result<Rendered, Error> {
         program.conversation(self.variant, &self.bound(program)?)
     }
 

@@ -1,25 +1,13 @@
 //! Runs cases against a model, records its responses, and scores them.
 //!
-//! Use it as `prompt_runtime::eval`, under that crate's `eval` feature. It needs a tokio runtime.
-//!
-//! ```no_run
-//! # mod prompts { prompt_runtime::prompts!("../../prompt-runtime/prompts"); }
-//! use prompt_runtime::eval::{Case, Eval};
-//! use prompt_runtime::{Api, client::Caller};
-//!
-//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
-//! let caller = Caller::new(Api::OpenAiCompatible).url("http://127.0.0.1:8080/v1").model("my-model");
-//! let request = prompts::Review { diff: "+fn main() {}" }.request();
-//! let case = Case::new("an empty main", request, |review| review.verdict.to_string() == "approve");
-//! Eval::new(caller, "prompts/_examples").run([case]).await.require(0.9)?;
-//! # Ok(()) }
-//! ```
+//! Use it through `prompt_runtime::eval`. The rest of what is public here serves `promptc`, and may change in any release.
 
 mod comparison;
-#[allow(missing_docs)]
+#[cfg(feature = "files")]
+pub mod files;
+mod recorder;
 mod recordings;
 mod report;
-#[allow(missing_docs)]
 mod session;
 #[cfg(test)]
 mod simulations;
@@ -27,20 +15,16 @@ mod statistics;
 
 use std::path::Path;
 
+use prompt_call::Request;
 use prompt_client::{Answer, Caller};
-use prompt_reply::{Calls, Request};
+use prompt_reply::Calls;
 
 pub use self::comparison::{Comparison, Verdict};
+use self::recorder::Recorder;
 use self::recordings::Recordings;
 pub use self::report::{CaseResult, Outcome, Report, Shortfall, Trial};
-use self::session::{Named, Session};
-
-/// What `promptc` builds its own cases on.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::recordings::{Recording, Recordings};
-    pub use crate::session::{Asked, Named, Session};
-}
+use self::session::Named;
+pub use self::session::Session;
 
 /// Where an eval's calls go, and where they are recorded.
 #[derive(Clone, Debug)]
@@ -136,9 +120,15 @@ impl Eval {
         let (session, cases) = (&Session::new(self.clone(), true), &cases);
         let trial = move |at: usize, repeat: u32| async move {
             let Case { request, check, .. } = &cases[at];
-            let asked = session.ask(request.id(), request, repeat).await;
-            let fault = asked.answer.as_ref().filter(|answer| !check(answer));
-            asked.trial.failing(fault.map(|_| "the check gave `false`".to_owned()))
+            let recorder = Recorder::new(session, request.id(), repeat);
+            let answer = recorder.ask(&mut request.clone()).await;
+            recorder.trial(answer.and_then(|answer| {
+                if check(&answer) {
+                    Ok(())
+                } else {
+                    Err(Outcome::Failed("the check gave `false`".to_owned()))
+                }
+            }))
         };
         // Closures cannot be compared, so the name stands for the check.
         let named = || {

@@ -3,29 +3,32 @@
 //! A file is put in place by one rename. So a kill loses no finished recording, two runs at once need no lock,
 //! and two branches that record different requests merge with no conflict.
 
+#![cfg_attr(not(feature = "files"), allow(dead_code, reason = "only `files` lists and prunes them"))]
+
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
-use prompt_client::{Error, ErrorKind, Post, Usage};
+use prompt_client::{Completion, Error, ErrorKind, Finish, Post, Server, Usage};
 use prompt_core::names::RECORDINGS_FOLDER;
 use prompt_core::{Api, Message};
-use prompt_reply::response::{Completion, Finish};
 use serde::{Deserialize, Serialize};
 
 /// Users commit recordings, so every later release must read each format that has been released.
 const FORMAT: u32 = 1;
 const SCRIPT: &str = "script ";
+const MODELS_FAULTS: [ErrorKind; 4] =
+    [ErrorKind::Refused, ErrorKind::Filtered, ErrorKind::CutOff, ErrorKind::BadReply];
 
 #[derive(Clone, Debug)]
-pub struct Recordings {
+pub(crate) struct Recordings {
     folder: PathBuf,
 }
 
 /// One response. It holds nothing of the request but the file's name, which is a hash.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Recording {
+pub(crate) struct Recording {
     format: u32,
     /// The id of the prompt whose case this served.
     pub prompt: String,
@@ -70,7 +73,6 @@ impl Recording {
         latency: Duration,
         outcome: Result<Completion, Error>,
     ) -> Result<Self, Error> {
-        use ErrorKind::{BadReply, CutOff, Filtered, Refused};
         let Usage { input_tokens, cached_tokens, output_tokens, .. } =
             outcome.as_ref().map(|completion| completion.usage).unwrap_or_default();
         let served_model =
@@ -79,16 +81,14 @@ impl Recording {
             Ok(Completion { message, finish: Finish::Done, .. }) => Response::Finished(message),
             Ok(Completion { message, finish: Finish::CutOff, .. }) => Response::CutOff(message),
             Ok(Completion { message, .. }) => Response::Stopped(message),
-            Err(error) if matches!(error.kind(), Refused | Filtered | CutOff | BadReply) => {
-                Response::Withheld(error.to_string())
-            }
+            Err(error) if is_the_models_fault(&error) => Response::Withheld(error.to_string()),
             Err(error) => return Err(error),
         };
         Ok(Self {
             format: FORMAT,
             prompt: prompt.to_owned(),
             api: post.api,
-            model: post.model.clone().unwrap_or_default(),
+            model: post.model().unwrap_or_default().to_owned(),
             host: host_of(post),
             served_model,
             repeat,
@@ -117,22 +117,41 @@ impl Recording {
     }
 
     /// The response, or why it was withheld.
-    pub(crate) fn completion(self) -> Result<Completion, String> {
+    pub(crate) fn completion(self) -> Result<Completion, Error> {
+        let usage = self.usage();
         let (message, finish) = match self.response {
             Response::Finished(message) => (message, Finish::Done),
             Response::CutOff(message) => (message, Finish::CutOff),
             Response::Stopped(message) => (message, Finish::Unknown),
-            Response::Withheld(cause) => return Err(cause),
+            Response::Withheld(cause) => {
+                let kind = MODELS_FAULTS.into_iter().find(|kind| cause.starts_with(kind.as_str()));
+                let message = cause.split_once(": ").map_or(&*cause, |(_, message)| message);
+                return Err(Error::new(kind.unwrap_or(ErrorKind::Refused), message));
+            }
         };
         let mut completion = Completion::from(message);
-        completion.finish = finish;
+        (completion.finish, completion.usage) = (finish, usage);
+        completion.model = self.served_model.unwrap_or_default();
         Ok(completion)
     }
 }
 
 /// What a recording notes of where `post` goes. A host's name may be private, so it is hashed.
 pub(crate) fn host_of(post: &Post) -> Option<String> {
-    post.host.as_deref().map(|host| format!("{}{}", if post.is_scripted { SCRIPT } else { "" }, hash(host)))
+    match &post.server {
+        Server::Host(name) => Some(hash(name)),
+        Server::Script(text) => Some(format!("{SCRIPT}{}", hash(text))),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_scripted(post: &Post) -> bool {
+    matches!(post.server, Server::Script(_))
+}
+
+/// Whether `error` says something about the prompt. The other errors are about the server, and are never recorded.
+pub(crate) fn is_the_models_fault(error: &Error) -> bool {
+    MODELS_FAULTS.contains(&error.kind())
 }
 
 fn hash(text: &str) -> String {
@@ -158,8 +177,7 @@ impl Recordings {
 
     /// A script's answers have names of their own, so that they neither replace a model's nor pass for one.
     pub(crate) fn path(&self, prompt: &str, post: &Post, repeat: u32, is_scripted: bool) -> PathBuf {
-        let hash =
-            hash(&[post.api.as_str(), post.model.as_deref().unwrap_or_default(), &post.body].join("\0"));
+        let hash = hash(&[post.api.as_str(), post.model().unwrap_or_default(), &post.body].join("\0"));
         self.folder_of(prompt)
             .join(format!("{hash}-{repeat}{}.json", if is_scripted { "-script" } else { "" }))
     }

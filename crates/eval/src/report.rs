@@ -100,30 +100,16 @@ pub(crate) fn mixture<'s>(sources: impl Iterator<Item = &'s Source>) -> Option<S
 pub struct Shortfall(pub(crate) String);
 
 impl Trial {
-    #[doc(hidden)]
-    pub fn unanswered(cause: String) -> Self {
+    /// A trial that has made no call.
+    pub(crate) fn new(outcome: Outcome) -> Self {
         Self {
-            outcome: Outcome::Error(cause),
+            outcome,
             said: String::new(),
             usage: Usage::default(),
             latency: Duration::ZERO,
             is_trimmed: false,
             sources: Vec::new(),
         }
-    }
-
-    /// Adds the cost and the source of a judge's answer.
-    #[doc(hidden)]
-    pub fn add(&mut self, judged: Self) {
-        self.usage += judged.usage;
-        self.sources.extend(judged.sources);
-    }
-
-    /// This trial, failed if there is a `fault`.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn failing(self, fault: Option<String>) -> Self {
-        Self { outcome: fault.map_or(self.outcome, Outcome::Failed), ..self }
     }
 }
 

@@ -6,19 +6,18 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use futures_util::stream::{self, StreamExt as _};
-use prompt_client::{Answer, Post};
-use prompt_core::Message;
-use prompt_reply::{Calls, Request};
+use prompt_client::{Post, Sink, Transport};
 use tokio::sync::OnceCell;
 
 use crate::Eval;
-use crate::recordings::{Recording, Recordings, host_of};
-use crate::report::{CaseResult, Outcome, Report, Source, Trial};
+use crate::recordings::{Recording, Recordings, host_of, is_scripted};
+use crate::report::{CaseResult, Report, Source, Trial};
 
 type Call = Arc<OnceCell<Result<Recording, String>>>;
 
+/// What all the cases of one run share, so that no request is paid for twice.
 pub struct Session {
-    eval: Eval,
+    pub(crate) eval: Eval,
     from_rust: bool,
     seen: Mutex<Seen>,
     /// A fault that every later call would meet too, so that none is made.
@@ -39,22 +38,16 @@ struct Seen {
 }
 
 /// One case, as a report tells it from the others.
-pub struct Named {
+pub(crate) struct Named {
     pub name: String,
     /// Equal for two cases that check the same.
     pub checks: String,
 }
 
-/// A request's answer, which nothing has checked yet.
-pub struct Asked<T, C> {
-    /// It has passed so far if there is an answer.
-    pub trial: Trial,
-    pub answer: Option<Answer<T, C>>,
-}
-
 impl Session {
-    pub fn new(eval: Eval, from_rust: bool) -> Self {
-        Self { eval, from_rust, seen: Mutex::default(), fatal: OnceLock::new() }
+    /// `from_rust` says that the cases are a test's. `promptc` cannot see those, so it must not prune their recordings.
+    pub fn new(eval: Eval, from_rust: bool) -> Arc<Self> {
+        Arc::new(Self { eval, from_rust, seen: Mutex::default(), fatal: OnceLock::new() })
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -62,8 +55,8 @@ impl Session {
     }
 
     /// The paths of the recordings that this run has read or written.
-    pub fn into_used(self) -> HashSet<PathBuf> {
-        std::mem::take(&mut self.seen().used)
+    pub fn used(&self) -> HashSet<PathBuf> {
+        self.seen().used.clone()
     }
 
     /// Whether a call has shown that some replayed answers came from a model that has since been replaced.
@@ -76,7 +69,7 @@ impl Session {
     }
 
     /// Runs `trial` for each case's position and each repeat, with no more at once than the eval allows.
-    pub async fn report<F: Future<Output = Trial>>(
+    pub(crate) async fn report<F: Future<Output = Trial>>(
         &self,
         named: Vec<Named>,
         trial: impl Fn(usize, u32) -> F,
@@ -97,50 +90,15 @@ impl Session {
         Report::new(cases, &checks)
     }
 
-    /// Asks `request` for a case of the prompt `owner`. A bad reply is not asked for again, since it is what we measure.
-    pub async fn ask<T, P, C: Calls>(
-        &self,
-        owner: &str,
-        request: &Request<T, P, C>,
-        repeat: u32,
-    ) -> Asked<T, C> {
-        let unanswered = |cause: String| Asked { trial: Trial::unanswered(cause), answer: None };
-        let post = match self.eval.caller.post(request) {
-            Ok(post) => post,
-            Err(error) => return unanswered(error.to_string()),
-        };
-        let (recording, source) = match self.recording(owner, &post, request.messages(), repeat).await {
-            Ok(found) => found,
-            Err(cause) => return unanswered(cause),
-        };
-        let (usage, latency, completion) = (recording.usage(), recording.latency(), recording.completion());
-        let said = completion.as_ref().map(|completion| shown(&completion.message)).unwrap_or_default();
-        let answer = completion.and_then(|completion| {
-            request.read(completion).and_then(|reading| reading.answer).map_err(|error| error.to_string())
-        });
-        let outcome =
-            answer.as_ref().map_or_else(|cause| Outcome::Failed(cause.clone()), |_| Outcome::Passed);
-        Asked {
-            trial: Trial {
-                outcome,
-                said,
-                usage,
-                latency,
-                is_trimmed: post.is_trimmed,
-                sources: vec![source],
-            },
-            answer: answer.ok(),
-        }
-    }
-
-    async fn recording(
+    /// The response to `post` for a case of the prompt `owner`. `model` is asked if there is no recording.
+    pub(crate) async fn recording(
         &self,
         owner: &str,
         post: &Post,
-        messages: &[Message],
         repeat: u32,
+        model: &dyn Transport,
     ) -> Result<(Recording, Source), String> {
-        let path = self.eval.recordings.path(owner, post, repeat, post.is_scripted);
+        let path = self.eval.recordings.path(owner, post, repeat, is_scripted(post));
         let is_called = self.seen().calls.contains_key(&path);
         let replayed = if is_called { None } else { self.replayed(owner, post, repeat).await? };
         let is_called = replayed.is_none();
@@ -151,7 +109,7 @@ impl Session {
             }
             None => {
                 let call = self.seen().calls.entry(path.clone()).or_default().clone();
-                call.get_or_init(|| self.call(owner, post, messages, repeat, &path)).await.clone()?
+                call.get_or_init(|| self.call(owner, post, model, repeat, &path)).await.clone()?
             }
         };
         let (asked_model, asked_host) = (recording.model.clone(), host_of(post));
@@ -165,7 +123,7 @@ impl Session {
     /// The recording that may stand for a call, if there is one.
     async fn replayed(&self, owner: &str, post: &Post, repeat: u32) -> Result<Option<Recording>, String> {
         let Eval { recordings, is_offline, is_fresh, .. } = &self.eval;
-        let own = post.is_scripted.then(|| recordings.path(owner, post, repeat, true));
+        let own = is_scripted(post).then(|| recordings.path(owner, post, repeat, true));
         for path in own.into_iter().chain([recordings.path(owner, post, repeat, false)]) {
             self.seen().used.insert(path.clone());
             let found = if *is_fresh && !is_offline { None } else { Recordings::read(&path)? };
@@ -197,7 +155,7 @@ impl Session {
         &self,
         owner: &str,
         post: &Post,
-        messages: &[Message],
+        model: &dyn Transport,
         repeat: u32,
         path: &Path,
     ) -> Result<Recording, String> {
@@ -207,7 +165,9 @@ impl Session {
         let from_rust =
             self.from_rust || Recordings::read(path).is_ok_and(|old| old.is_some_and(|old| old.from_rust));
         let start = Instant::now();
-        let outcome = self.eval.caller.send(post, messages).await;
+        let mut whole = post.clone();
+        (whole.is_streamed, whole.is_recorded) = (false, true);
+        let outcome = model.send(&whole, &Sink::default()).await;
         let recording =
             Recording::new(owner, post, repeat, from_rust, start.elapsed(), outcome).map_err(|error| {
                 if error.is_for_all_requests() && !self.seen().has_had_answer {
@@ -233,11 +193,4 @@ impl Session {
         };
         written.unwrap_or_else(|cause| Err(cause.into())).map_err(failed)
     }
-}
-
-/// The text, and then a line for each call.
-fn shown(message: &Message) -> String {
-    let calls = message.tool_calls.iter().map(|call| format!("{}({})", call.name, call.arguments));
-    let text = Some(message.content.clone()).filter(|text| !text.is_empty());
-    text.into_iter().chain(calls).collect::<Vec<String>>().join("\n")
 }

@@ -26,7 +26,7 @@ pub use complete::{Completion, CompletionKind, Completions};
 pub use fixes::Fix;
 pub use hover::Hover;
 use prompt_compiler::Options;
-use prompt_reply::__private::{Compiled, json_parser};
+use prompt_reply::untyped::{Compiled, json_parser};
 pub use rename::NOT_RENAMABLE;
 pub use rust::RustSource;
 pub use stamps::StampedDisk;

@@ -81,10 +81,20 @@ pub struct Endpoint {
     pub key_header: Option<&'static str>,
     pub headers: &'static [(&'static str, &'static str)],
     /// The keys that a streamed request adds to its body, as JSON with no braces.
-    pub stream_keys: &'static str,
+    stream_keys: &'static str,
     /// OpenTelemetry's names for the provider and the operation.
     pub provider: &'static str,
     pub operation: &'static str,
+}
+
+impl Endpoint {
+    /// `body`, which is a JSON object, with the keys that ask for a stream.
+    pub fn streamed(&self, body: &str) -> String {
+        match body.strip_suffix('}').filter(|_| !self.stream_keys.is_empty()) {
+            Some(open) => format!("{open},{}}}", self.stream_keys),
+            None => body.to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

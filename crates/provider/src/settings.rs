@@ -3,22 +3,33 @@
 use prompt_core::Api;
 use prompt_core::codec::{Codec, Reader};
 
+/// What `[request]`, a prompt's `request` and a request's methods have set.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Settings {
+    /// The provider's name for the model.
     pub model: Option<String>,
+    /// The most tokens that the reply may have.
     pub max_tokens: Option<u32>,
+    /// The most tokens that are sent.
     pub max_input_tokens: Option<u32>,
     /// The set's tokenizer, unless it is the default one.
     pub tokenizer: Option<String>,
+    /// The temperature for sampling.
     pub temperature: Option<f64>,
+    /// The share of probability that is sampled from.
     pub top_p: Option<f64>,
+    /// The texts at which the model stops.
     pub stop: Vec<String>,
     /// The names of the tools on offer.
     pub tools: Vec<String>,
+    /// How hard the model thinks, in the API's own word.
     pub reasoning: Option<String>,
     /// `auto`, `none`, `required`, or a tool's name.
     pub tool_choice: Option<String>,
+    /// The seed for sampling.
     pub seed: Option<i64>,
+    /// How the reply's type is asked for.
     pub schema: SchemaMode,
     /// JSON objects to merge into an API's body, in order.
     pub extra: Vec<(Api, String)>,
@@ -38,7 +49,7 @@ pub enum SchemaMode {
 }
 
 impl SchemaMode {
-    #[doc(hidden)]
+    /// Each mode, with the name that `schema` takes for it.
     pub const NAMED: [(&str, Self); 3] =
         [("strict", Self::Strict), ("json", Self::Json), ("none", Self::None)];
 }

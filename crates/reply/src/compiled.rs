@@ -5,17 +5,19 @@ use std::sync::{Arc, OnceLock};
 
 use fancy_regex::Regex;
 use prompt_core::{Api, Value};
-use prompt_schema::{Json, Kind, Rule, Schema, Subset};
+use prompt_schema::{Dialect, Json, Kind, Rule, Schema, Subset};
 
+/// A JSON Schema with its patterns compiled, so that many replies can share the work.
 #[derive(Debug)]
 pub struct Compiled {
-    pub(crate) schema: Schema,
+    /// Its shapes.
+    pub schema: Schema,
     /// Each pattern, or why it is none.
     pub(crate) patterns: HashMap<String, Result<Regex, String>>,
     /// The folded key of every field.
     pub(crate) keys: HashSet<String>,
     /// As it was given.
-    pub(crate) json: Json,
+    pub json: Json,
     /// For each of `Api::ALL`, once it has been asked for.
     subsets: Vec<OnceLock<Result<Subset, String>>>,
     longest: OnceLock<String>,
@@ -29,10 +31,12 @@ pub struct Lazy {
 }
 
 impl Lazy {
+    /// `text` is the schema's JSON.
     pub const fn new(text: &'static str) -> Self {
         Self { text, compiled: OnceLock::new() }
     }
 
+    /// The schema, compiled on first use.
     pub fn get(&self) -> Arc<Compiled> {
         self.compiled.get_or_init(|| Compiled::from_text(self.text)).clone()
     }
@@ -40,10 +44,11 @@ impl Lazy {
 
 impl Compiled {
     /// The compiler wrote `json`. Should someone have edited it, no reply fits.
-    pub(crate) fn from_text(json: &str) -> Arc<Self> {
+    pub fn from_text(json: &str) -> Arc<Self> {
         Self::new(&Value::from_json(json).unwrap_or(Value::Bool(false)))
     }
 
+    /// Compiles `json`.
     pub fn new(json: &Json) -> Arc<Self> {
         let schema = Schema::read(json);
         let (mut patterns, mut keys) = (Vec::new(), HashSet::new());
@@ -75,17 +80,17 @@ impl Compiled {
     }
 
     /// The longest JSON that any API is sent for this schema, so that one count holds for them all.
-    pub(crate) fn longest_json(&self) -> &str {
+    pub fn longest_json(&self, dialect_of: fn(Api) -> &'static Dialect) -> &str {
         self.longest.get_or_init(|| {
-            let sent = Api::ALL.iter().filter_map(|api| Some(&self.subset(*api).ok()?.json));
+            let sent = Api::ALL.iter().filter_map(|api| Some(&self.subset(*api, dialect_of).ok()?.json));
             sent.chain([&self.json]).map(Value::to_json).max_by_key(String::len).unwrap_or_default()
         })
     }
 
     /// The schema in the strict subset of `api`, or why that cannot carry it.
-    pub(crate) fn subset(&self, api: Api) -> Result<&Subset, &String> {
+    pub fn subset(&self, api: Api, dialect_of: fn(Api) -> &'static Dialect) -> Result<&Subset, &String> {
         let at = Api::ALL.iter().position(|each| *each == api).unwrap_or(0);
-        self.subsets[at].get_or_init(|| self.schema.subset(&prompt_provider::limits(api).dialect)).as_ref()
+        self.subsets[at].get_or_init(|| self.schema.subset(dialect_of(api))).as_ref()
     }
 }
 

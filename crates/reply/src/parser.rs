@@ -53,7 +53,7 @@ pub struct Parsed<T> {
     /// Empty for strict JSON of the right type.
     pub repairs: Vec<Repair>,
     /// Whether there was more round the answer than reasoning, a fence or tags.
-    pub(crate) has_prose: bool,
+    pub has_prose: bool,
 }
 
 /// Reads one reply as it streams, in time that is linear in its length.
@@ -182,7 +182,8 @@ impl<T, P> Parser<T, P> {
         self.parse_with_repairs(text, stop).map(|parsed| parsed.value)
     }
 
-    pub(crate) fn parse_with_repairs(self, text: &str, stop: Stop) -> Result<Parsed<T>, Error> {
+    /// As [`parse`](Self::parse), with what was mended.
+    pub fn parse_with_repairs(self, text: &str, stop: Stop) -> Result<Parsed<T>, Error> {
         if text.len() > MOST_BYTES { Err(too_long()) } else { self.read(text, stop) }
     }
 
@@ -237,11 +238,16 @@ impl<T, P> Parser<T, P> {
             }
         }
     }
+}
 
-    /// The schema that replies are held to.
-    pub(crate) fn schema(self) -> Option<Arc<Compiled>> {
-        if let Reading::Typed { compiled, .. } = self.reading { Some(compiled) } else { None }
-    }
+/// The schema that `parser` holds replies to, so that a request can send it.
+pub fn schema_of<T, P>(parser: Parser<T, P>) -> Option<Arc<Compiled>> {
+    if let Reading::Typed { compiled, .. } = parser.reading { Some(compiled) } else { None }
+}
+
+/// The error for a reply that parses, and that its request still cannot use.
+pub fn invalid(cause: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, cause)
 }
 
 fn too_long() -> Error {
@@ -261,15 +267,13 @@ impl Parser<String, String> {
     }
 }
 
-impl Parser<serde_json::Value, serde_json::Value> {
-    /// Gives the reply as JSON. With no schema, that is its text.
-    pub(crate) fn json(schema: Option<Arc<Compiled>>) -> Self {
-        match schema {
-            Some(compiled) => Self::typed(compiled, |value| {
-                serde_json::to_value(value.as_built()).map_err(|cause| cause.to_string())
-            }),
-            None => Self::new(Reading::Plain { build: |text| text.into(), follow: append }),
-        }
+/// Gives the reply as a JSON value. With no schema, that is its text.
+pub fn value_parser(schema: Option<Arc<Compiled>>) -> Parser<serde_json::Value, serde_json::Value> {
+    match schema {
+        Some(compiled) => Parser::typed(compiled, |value| {
+            serde_json::to_value(value.as_built()).map_err(|cause| cause.to_string())
+        }),
+        None => Parser::new(Reading::Plain { build: |text| text.into(), follow: append }),
     }
 }
 

@@ -45,8 +45,8 @@ impl Lead {
     }
 }
 
-/// The reply in the whole of `text`.
-pub(crate) fn reply_in(text: &str) -> &str {
+/// The reply in the whole of `text`, without any reasoning before it.
+pub fn reply_in(text: &str) -> &str {
     let mut lead = Lead::default();
     match lead.start(text) {
         Some(0) => after_unopened_reasoning(text).unwrap_or(text),

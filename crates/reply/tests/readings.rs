@@ -1,6 +1,6 @@
 //! Replies that have one reading, and replies that have none or two.
 
-use prompt_reply::__private::{Compiled, json_parser};
+use prompt_reply::untyped::{Compiled, json_parser};
 use prompt_reply::{Error, ErrorKind, Stop};
 use serde_json::{Value, json};
 

@@ -188,14 +188,8 @@ impl Overrides {
     #[cfg(feature = "reply")]
     pub fn request<R>(&self, prompt: &(impl crate::Typed<R> + ?Sized)) -> R {
         let request = |program: &Program, variant: Variant, arguments: &Arguments<'_>| {
-            let (fingerprint, conversation) =
-                (&program.body(variant).fingerprint, program.conversation(variant, arguments)?);
-            Ok(crate::reply::Request::new(
-                &program.id,
-                fingerprint,
-                conversation,
-                crate::__v4::reply::Setup::of(prompt.__entry()),
-            ))
+            let rendered = program.conversation(variant, arguments)?;
+            Ok(crate::reply::RequestData::built_in(prompt.__entry(), program, variant, rendered).into())
         };
         prompt.__typed(self.run(prompt, request).unwrap_or_else(|| Prompt::request(prompt)))
     }

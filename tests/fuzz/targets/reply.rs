@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use prompt_reply::__private::{Compiled, json_parser};
+use prompt_reply::untyped::{Compiled, json_parser};
 use prompt_reply::Stop;
 
 static SCHEMAS: LazyLock<[Arc<Compiled>; 5]> = LazyLock::new(|| {

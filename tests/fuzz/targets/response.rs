@@ -1,7 +1,7 @@
 #![no_main]
 
 use prompt_core::Api;
-use prompt_reply::response::{Completion, Decoder, Error};
+use prompt_provider::response::{Completion, Decoder, Error};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for api in Api::ALL.iter().copied() {

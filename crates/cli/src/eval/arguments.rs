@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value = "4")]
     pub jobs: NonZeroUsize,
     /// How many times to ask each case
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=i64::from(super::MOST_REPEATS)))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=i64::from(prompt_eval::files::MOST_REPEATS)))]
     pub repeat: u32,
     /// Take a sample of N of each prompt's cases, the same at every run
     #[arg(long, value_name = "N")]

@@ -1,30 +1,25 @@
 //! `promptc eval`.
 
 mod arguments;
-pub mod differences;
 mod formats;
-pub mod recorded;
-pub mod side;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indicatif::ProgressBar;
 use prompt_compiler::{Compilation, Disk, EXAMPLES_FOLDER, Prompt};
 use prompt_core::Api;
 use prompt_core::program::{Node, Variant};
+use prompt_eval::Session;
+use prompt_eval::files::{Cases, Differences, Side, recorded};
 use prompt_runtime::client::Caller;
-use prompt_runtime::eval::__private::Session;
 use prompt_runtime::eval::{Comparison, Eval, Report, Verdict};
 
 pub use self::arguments::Arguments;
 use self::arguments::Format;
-use self::differences::Differences;
-use self::side::{Cases, Side};
 use crate::coverage::Coverage;
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
-
-const MOST_REPEATS: u32 = 100;
 
 /// What to run for one prompt.
 struct Plan<'s> {
@@ -142,7 +137,7 @@ fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
     if arguments.prune && scored.iter().any(|each| each.errors() > 0 || each.no_verdict.is_some()) {
         output::log("nothing is pruned, since some cases have no answer");
     } else if arguments.prune {
-        let mut used = session.into_used();
+        let mut used = session.used();
         for Plan { cases, baseline, .. } in &plans {
             let all = Cases::of(cases.owner, usize::MAX);
             used.extend(
@@ -152,7 +147,8 @@ fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
             );
         }
         let ids: Vec<&str> = scored.iter().map(|each| each.id.as_str()).collect();
-        recorded::prune(&examples, &set.compiled, arguments.id.as_deref(), &ids, used)?;
+        let removed = recorded::prune(&examples, &set.compiled, arguments.id.as_deref(), &ids, used)?;
+        output::log(&format!("removed {}", output::counted(removed, "unused recording")));
     }
     Ok(scored)
 }
@@ -246,8 +242,8 @@ fn plan<'s>(
 async fn score(
     set: &Set,
     Plan { cases, baseline, no_verdict, differences }: &Plan<'_>,
-    session: &Session,
-    done: &dyn Fn(),
+    session: &Arc<Session>,
+    done: &(dyn Fn() + Sync),
 ) -> Outcome<Scored> {
     let report = cases.score(&cases.owner, session, done).await;
     let (mut against, mut no_verdict) = (None, no_verdict.clone());

@@ -2,15 +2,14 @@
 
 use prompt_compiler::{Compilation, EXAMPLES_FOLDER, Prompt, join_path};
 use prompt_core::{Value, object};
+use prompt_eval::files::{Cases, Differences, Side, recorded};
 use prompt_runtime::eval::{CaseResult, Report};
 
 use super::rendering::chosen;
 use super::text;
 use super::watch::Watched;
 use crate::diff::git::Head;
-use crate::eval::differences::Differences;
-use crate::eval::side::{Cases, Side};
-use crate::eval::{examples_folder, recorded};
+use crate::eval::examples_folder;
 use crate::output::{Outcome, counted};
 
 type Json = Value<'static>;

@@ -7,7 +7,7 @@ use prompt_core::eval::bind::Extra;
 use prompt_core::output::chat::SEPARATOR;
 use prompt_core::program::Program;
 use prompt_core::{Api, Message, Role, Value, object};
-use prompt_runtime::reply::__private::json_parser;
+use prompt_reply::untyped::json_parser;
 use prompt_runtime::reply::{Dropped, Stop};
 
 use super::form::values;
@@ -83,8 +83,8 @@ pub fn messages(watched: &Watched, asked: &Json) -> Outcome<Json> {
         let pieces: Vec<(usize, &Probe)> =
             probes.filter(|(_, probe)| matches!(probe.kind, ProbeKind::Text | ProbeKind::Value)).collect();
         let in_request = if index < history_at { index } else { index + history.len() };
-        let places = dropped.places.iter().filter(|(message, _)| *message == in_request);
-        let dropped: Vec<Range<usize>> = places.map(|(_, range)| range.clone()).collect();
+        let places = dropped.places.iter().filter(|place| place.message == in_request);
+        let dropped: Vec<Range<usize>> = places.map(|place| place.text.clone()).collect();
         shown.push(object! {
             "role": message.role.as_str(),
             "tokens": tokenizer.count(&message.content),
@@ -211,7 +211,7 @@ pub fn request(watched: &Watched, asked: &Json) -> Outcome<crate::reply::Printed
     let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
     let given = values(asked, &prompt_compiler::form_fields(&prompt.program))?;
     let inputs = inputs(&prompt.program, chosen(asked, "variant", prompt), &given)?;
-    Ok(crate::reply::request_of(&set.compiled, prompt, &inputs)?.history(history(asked)?))
+    Ok(prompt_eval::files::request_of(&set.compiled, prompt, &inputs)?.history(history(asked)?))
 }
 
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
@@ -248,7 +248,7 @@ pub fn parse(watched: &Watched, asked: &Json) -> Outcome<Json> {
 /// The pasted reply's value and repairs, had the model stopped for this reason.
 pub fn parsed(watched: &Watched, asked: &Json, stop: Stop) -> Outcome<Json> {
     let ty = watched.good(text(asked, "id"))?.prompt.reply.as_ref().ok_or("this prompt has no reply type")?;
-    let mut parser = json_parser(crate::reply::schema(ty)?);
+    let mut parser = json_parser(prompt_eval::files::schema_of(ty)?);
     parser.push(text(asked, "reply"));
     let parsed = parser.finish_with_repairs(stop)?;
     Ok(

@@ -37,8 +37,10 @@ pub struct Checks {
 /// One item of `expect_calls`.
 #[derive(Clone, Debug)]
 pub struct ExpectedCall {
-    name: String,
-    arguments: Expect,
+    /// The tool's name.
+    pub name: String,
+    /// What its arguments must be.
+    pub arguments: Expect,
 }
 
 /// The types of the prompt that the examples are for.
@@ -224,55 +226,4 @@ impl Checks {
         }
         checks
     }
-
-    /// Why `reply` is wrong, if it is.
-    pub fn fault_in_reply(&self, reply: &Value<'_>) -> Option<String> {
-        match self.calls.as_deref() {
-            Some([call, ..]) => Some(format!("it replied, and did not call `{}`", call.name)),
-            _ => self.reply.as_ref()?.fault("the reply", reply),
-        }
-    }
-
-    /// Why the calls that were `made`, each a name and its arguments, are wrong, if they are.
-    pub fn fault_in_calls(&self, made: &[(&str, Value<'_>)]) -> Option<String> {
-        let called = || format!("it called {}", names::listed(made.iter().map(|(name, _)| *name)));
-        if self.reply.is_some() {
-            return Some(format!("{}, and did not reply", called()));
-        }
-        let wanted = self.calls.as_ref()?;
-        if wanted.len() != made.len() {
-            return Some(format!("{}, which is {} calls and not {}", called(), made.len(), wanted.len()));
-        }
-        let fault = |wanted: &ExpectedCall, (name, arguments): &(&str, Value<'_>)| {
-            if *name == wanted.name {
-                wanted.arguments.fault("the arguments", arguments)
-            } else {
-                Some(format!("{}, and not `{}`", called(), wanted.name))
-            }
-        };
-        let fits: Vec<Vec<bool>> = wanted
-            .iter()
-            .map(|wanted| made.iter().map(|call| fault(wanted, call).is_none()).collect())
-            .collect();
-        let mut owners = vec![None; made.len()];
-        let unmet =
-            (0..wanted.len()).find(|at| !assign(*at, &fits, &mut owners, &mut vec![false; made.len()]))?;
-        let spare = made.iter().zip(&owners).filter(|(_, owner)| owner.is_none()).map(|(call, _)| call);
-        let nearest = spare.min_by_key(|(name, _)| *name != wanted[unmet].name);
-        Some(nearest.and_then(|call| fault(&wanted[unmet], call)).unwrap_or_else(called))
-    }
-}
-
-/// Finds a call for the expectation `wanted`. One call may fit several expectations, so an earlier expectation
-/// gives up its call if it can find another. This is the usual augmenting path of a bipartite matching.
-fn assign(wanted: usize, fits: &[Vec<bool>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
-    for call in (0..owners.len()).filter(|call| fits[wanted][*call]) {
-        if !std::mem::replace(&mut tried[call], true)
-            && owners[call].is_none_or(|owner| assign(owner, fits, owners, tried))
-        {
-            owners[call] = Some(wanted);
-            return true;
-        }
-    }
-    false
 }

@@ -13,7 +13,7 @@ use self::bind::Arguments;
 use self::nodes::Machine;
 pub use self::own::Callable;
 use self::scope::{Run, Scope};
-use crate::output::chat::{Chat, Conversation, Marks};
+use crate::output::chat::{Chat, Marks, Rendered};
 use crate::output::edges::Edges;
 use crate::output::writer::Writer;
 use crate::program::{Expr, Program, Variant};
@@ -28,7 +28,7 @@ impl Program {
         Ok(self.conversation(variant, arguments)?.messages)
     }
 
-    pub fn conversation(&self, variant: Variant, arguments: &Arguments<'_>) -> Result<Conversation, Error> {
+    pub fn conversation(&self, variant: Variant, arguments: &Arguments<'_>) -> Result<Rendered, Error> {
         let mut marks = Marks::default();
         let text = self.run(variant, arguments, Some(&mut marks))?;
         Ok(marks.split(text, self.body(variant).role))

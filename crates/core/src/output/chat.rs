@@ -50,7 +50,7 @@ pub struct Probed {
 
 /// A rendering as messages.
 #[derive(Debug, Default)]
-pub struct Conversation {
+pub struct Rendered {
     pub messages: Vec<Message>,
     /// How many of them stand before `{% history %}`.
     pub history: Option<usize>,
@@ -63,7 +63,7 @@ pub struct Conversation {
     pub reached: BTreeSet<usize>,
 }
 
-impl Conversation {
+impl Rendered {
     /// Where the history goes if no tag says: before the last `user` message.
     pub fn usual_history(&self) -> usize {
         self.messages.iter().rposition(|message| message.role == Role::User).unwrap_or(self.messages.len())
@@ -72,7 +72,7 @@ impl Conversation {
 
 impl Marks {
     /// Cuts `text` into messages. With a `role`, the whole text is one message.
-    pub fn split(mut self, text: String, role: Option<Role>) -> Conversation {
+    pub fn split(mut self, text: String, role: Option<Role>) -> Rendered {
         self.messages.extend(role.map(|role| (role, 0..text.len())));
         let mut messages = self.cut(text);
         for &point in &self.cache_points {
@@ -108,7 +108,7 @@ impl Marks {
             let (_, range) = self.messages.get(probed.message)?;
             Some(Probed { offset: probed.offset.clamp(range.start, range.end) - range.start, ..probed })
         };
-        Conversation {
+        Rendered {
             messages,
             history: self.history,
             history_priority: self.history_priority,

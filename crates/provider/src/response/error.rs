@@ -64,7 +64,7 @@ impl ErrorKind {
 }
 
 impl Error {
-    #[doc(hidden)]
+    /// An error of your own, as from a transport.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self {
             kind,
@@ -76,14 +76,13 @@ impl Error {
         }
     }
 
-    #[doc(hidden)]
+    /// The error for a server that cannot be reached at all.
     pub fn unreachable(message: String) -> Self {
         Self { is_unreachable: true, ..Self::new(ErrorKind::Unavailable, message) }
     }
 
     /// Whether any request would fail alike: the key is refused, or the server cannot be reached.
     /// A 403 may be about this request alone.
-    #[doc(hidden)]
     pub fn is_for_all_requests(&self) -> bool {
         self.is_unreachable || (self.kind == ErrorKind::Unauthorized && self.status != Some(403))
     }
@@ -157,7 +156,7 @@ impl Error {
         Self::new(kind, format!("the provider stopped the reply: {reason}"))
     }
 
-    #[doc(hidden)]
+    /// The error for a response of more than 64 MiB.
     pub fn too_large() -> Self {
         Self::new(ErrorKind::BadReply, format!("the response is larger than {} MiB", MOST_BYTES >> 20))
     }
@@ -178,7 +177,6 @@ impl Error {
     }
 
     /// Whether the same request may succeed later.
-    #[doc(hidden)]
     pub fn may_pass(&self) -> bool {
         matches!(self.status, Some(408 | 409 | 429 | 500..))
             && !self.is_quota_spent
@@ -186,12 +184,12 @@ impl Error {
     }
 
     /// How long the body of the response says to wait.
-    #[doc(hidden)]
     pub fn wait(&self) -> Option<Duration> {
         self.wait
     }
 
-    #[doc(hidden)]
+    /// This error in other words, as when a secret is taken out of them.
+    #[must_use]
     pub fn with_message(self, message: String) -> Self {
         Self { message, ..self }
     }

@@ -11,7 +11,6 @@ use sse_core::{SseDecoder, SseEvent};
 pub use self::error::{Error, ErrorKind};
 
 /// A larger response is refused.
-#[doc(hidden)]
 pub const MOST_BYTES: usize = 64 << 20;
 
 /// One whole response.
@@ -97,7 +96,6 @@ impl Completion {
 }
 
 /// One API's reader of one response.
-#[doc(hidden)]
 pub trait Decode: Send {
     fn whole(self: Box<Self>, body: &str) -> Result<Completion, Error>;
     /// Reads an event's data, and adds to `text` what it has of the reply. Gives `true` for the final event.

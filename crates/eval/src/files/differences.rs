@@ -6,10 +6,10 @@ use prompt_compiler::Example;
 use prompt_core::program::types::{Field, Type};
 use prompt_core::{Value, names};
 
-use super::side::{Cases, Side};
+use super::{Cases, Side};
 
 /// What the report says of two sides, beside their scores.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Differences {
     /// The variables, and fields of variables, that only the prompt gets.
     pub only_new: Vec<String>,

@@ -6,12 +6,13 @@ use std::ops::{Range, RangeInclusive};
 use prompt_core::output::chat::Part;
 use prompt_core::{Message, Role};
 
-use super::{Counter, Origin};
+use crate::Counter;
+use crate::data::Origin;
 
 /// More tokens than a block can add beyond its own: a message's overhead, and tokens that span the block's ends.
 const ESTIMATE_MARGIN: usize = 8;
 
-pub(super) struct Blocks<'r> {
+pub(crate) struct Blocks<'r> {
     messages: &'r [Message],
     counter: &'r Counter,
     /// The parts of all blocks, in the prompt's order. Each has its message's position as it is now.
@@ -33,7 +34,7 @@ impl<'r> Blocks<'r> {
         let mut order = parts.clone();
         order.dedup_by_key(|part| part.block);
         order.sort_by(|a, b| a.priority.total_cmp(&b.priority).then(b.block.cmp(&a.block)));
-        if let Some(kept) = last_question(messages, origins, &parts, &order) {
+        if let Some(kept) = last_question(messages, &parts, &order) {
             order.retain(|part| part.block != kept);
             parts.retain(|part| part.block != kept);
         }
@@ -127,12 +128,8 @@ fn ranks(order: &[Part]) -> HashMap<usize, usize> {
 
 /// The block that must stay because the user would otherwise say nothing in the current turn, if there is one.
 /// It is the one with something to say that would be dropped last.
-fn last_question(messages: &[Message], origins: &[Origin], parts: &[Part], order: &[Part]) -> Option<usize> {
-    let is_users = |at: &usize| {
-        messages[*at].role == Role::User
-            && !messages[*at].is_empty()
-            && !matches!(origins[*at], Origin::Exchange)
-    };
+fn last_question(messages: &[Message], parts: &[Part], order: &[Part]) -> Option<usize> {
+    let is_users = |at: &usize| messages[*at].is_from_user() && !messages[*at].is_empty();
     let end = (0..messages.len()).rfind(is_users)? + 1;
     let start =
         messages[..end].iter().rposition(|message| matches!(message.role, Role::Assistant | Role::Tool));
@@ -156,7 +153,7 @@ fn last_question(messages: &[Message], origins: &[Origin], parts: &[Part], order
 }
 
 /// Removes the parts in `gone` from `message`, and from its list of `parts`. What follows them moves up.
-pub(super) fn cut(message: &mut Message, parts: &mut Vec<Part>, gone: &[Part]) {
+pub(crate) fn cut(message: &mut Message, parts: &mut Vec<Part>, gone: &[Part]) {
     let text = Gaps::new(gone.iter().map(|part| part.text.clone()));
     let media = Gaps::new(gone.iter().map(|part| part.media.clone()));
     let starts = [0].into_iter().chain(gone.iter().map(|part| part.text.end));

@@ -1,11 +1,11 @@
 //! Requests for prompts that are chosen at run time.
 
 use prompt_core::{Catalog, Error, Value};
+use prompt_reply::NoTools;
+use prompt_reply::untyped::value_parser;
 use serde_json::Value as Json;
 
-use super::{AnyCall, Request};
-use crate::setup::Setup;
-use crate::{NoTools, Parser};
+use crate::{AnyCall, Request, RequestData};
 
 /// A request whose reply and tool calls are checked against their schemas, and given as JSON.
 ///
@@ -30,8 +30,7 @@ impl CatalogExt for Catalog {
     ) -> Result<JsonRequest, Error> {
         let (entry, variant) = (self.entry(id.as_ref())?, self.variant()?);
         let program = entry.program();
-        let conversation = program.conversation(variant, &self.bind(program, values)?)?;
-        Ok(Request::new(entry.id, &program.body(variant).fingerprint, conversation, Setup::of(entry))
-            .untyped(Parser::json))
+        let rendered = program.conversation(variant, &self.bind(program, values)?)?;
+        Ok(Request::untyped(RequestData::built_in(entry, program, variant, rendered), value_parser))
     }
 }

@@ -3,24 +3,27 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use prompt_client::Caller;
 use prompt_compiler::{Compilation, Inputs, Prompt};
 use prompt_core::Api;
 use prompt_core::program::Variant;
-use prompt_runtime::client::Caller;
-use prompt_runtime::eval::__private::{Recordings, Session};
-use prompt_runtime::eval::{Eval, Report};
 
-use super::side::{Cases, Side};
-use crate::output::{self, Outcome, counted};
+use super::{Cases, Side};
+use crate::recordings::Recordings;
+use crate::{Eval, Report, Session};
 
 /// One model on one API that has answered for a prompt.
+#[derive(Debug)]
 pub struct Recorded {
+    /// The API.
     pub api: Api,
+    /// The model that was asked for.
     pub model: String,
     /// The most times that any case was asked.
     pub repeats: u32,
 }
 
+/// The models that have recordings below `examples`, for the prompt `id` or for any.
 pub fn models(examples: &Path, id: Option<&str>) -> Vec<Recorded> {
     let mut found: BTreeMap<(&str, String), Recorded> = BTreeMap::new();
     for (_, recording) in
@@ -33,6 +36,7 @@ pub fn models(examples: &Path, id: Option<&str>) -> Vec<Recorded> {
     found.into_values().collect()
 }
 
+/// Each edition of `prompt`, for each of the set's models.
 pub fn variants(prompt: &Prompt) -> impl Iterator<Item = Variant> {
     prompt.program.bodies.iter().map(|body| Inputs::example(body, &Vec::new()).variant)
 }
@@ -47,19 +51,20 @@ pub fn replay(
 ) -> (Report, HashSet<PathBuf>) {
     let session = Session::new(Eval::new(Caller::new(api), examples).offline(true).repeat(repeats), false);
     // The preview is already inside tokio's runtime, and a replay waits for nothing that needs it.
-    (futures_executor::block_on(cases.score(side, &session, &|| ())), session.into_used())
+    (futures_executor::block_on(cases.score(side, &session, &|| ())), session.used())
 }
 
 /// Removes each recording that is not in `used`, and that no case would use in any variant on any recorded model.
 ///
 /// It takes only those of the prompts that were `scored`. With no `id`, it also takes those of prompts that are gone.
+/// It gives how many it removed.
 pub fn prune(
     examples: &Path,
     set: &Compilation,
     id: Option<&str>,
     scored: &[&str],
     mut used: HashSet<PathBuf>,
-) -> Outcome {
+) -> Result<usize, String> {
     let recordings = Recordings::below(examples);
     let is_beside = |prompt: &&Prompt| id.is_none_or(|id| recordings.share_a_folder(id, &prompt.program.id));
     for prompt in set.prompts.iter().filter(is_beside) {
@@ -85,11 +90,10 @@ pub fn prune(
     }) {
         match std::fs::remove_file(&path) {
             Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-                return Err(format!("cannot remove `{}`: {cause}", path.display()).into());
+                return Err(format!("cannot remove `{}`: {cause}", path.display()));
             }
             _ => removed += 1,
         }
     }
-    output::log(&format!("removed {}", counted(removed, "unused recording")));
-    Ok(())
+    Ok(removed)
 }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use prompt_core::{Message, Role};
 
-use super::Origin;
+use crate::data::Origin;
 
 /// Whether this message can go at all. The prompt's own messages and all `system` messages stay.
-pub(super) fn is_droppable(message: &Message, origin: &Origin) -> bool {
+pub(crate) fn is_droppable(message: &Message, origin: &Origin) -> bool {
     message.role != Role::System && !matches!(origin, Origin::Prompt(_))
 }
 
@@ -16,7 +16,7 @@ pub(super) fn is_droppable(message: &Message, origin: &Origin) -> bool {
 /// A turn begins at a message from the user, and a round begins at a message from the model. An earlier turn
 /// goes whole. The current turn keeps its first message, so it loses one round at a time, and so does a turn
 /// that the prompt itself began. The last round stays, and so does the last round that called tools.
-pub(super) fn droppable(messages: &[Message], origins: &[Origin]) -> Vec<Range<usize>> {
+pub(crate) fn droppable(messages: &[Message], origins: &[Origin]) -> Vec<Range<usize>> {
     let starts = turn_starts(messages, origins);
     let mut stretches = Vec::with_capacity(starts.len());
     for (number, &start) in starts.iter().enumerate() {
@@ -41,7 +41,7 @@ pub(super) fn droppable(messages: &[Message], origins: &[Origin]) -> Vec<Range<u
 fn turn_starts(messages: &[Message], origins: &[Origin]) -> Vec<usize> {
     let last_round = messages.iter().rposition(|message| message.role == Role::Assistant);
     let mut starts = vec![0];
-    for at in (1..messages.len()).filter(|at| messages[*at].role == Role::User) {
+    for at in (1..messages.len()).filter(|at| messages[*at].is_from_user()) {
         // The prompt's own message follows every history, so it adds to a turn that the model has not finished.
         // So does any message after a tool's output that the model has still to read.
         let is_mid_turn = match (messages[at - 1].role, &origins[at]) {
@@ -49,7 +49,7 @@ fn turn_starts(messages: &[Message], origins: &[Origin]) -> Vec<usize> {
             (Role::Tool, _) => Some(at) > last_round,
             _ => false,
         };
-        if !is_mid_turn && !matches!(origins[at], Origin::Exchange) {
+        if !is_mid_turn {
             starts.push(at);
         }
     }

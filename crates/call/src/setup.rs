@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use prompt_core::catalog::embedded::{self, Entry, Memo, OwnSchema, Set, decoded};
 use prompt_provider::Settings;
+use prompt_reply::untyped::Compiled;
 
-use crate::compiled::Compiled;
-
+/// All of a request that does not depend on the prompt's values.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     pub(crate) settings: Settings,
@@ -16,6 +16,7 @@ pub struct Setup {
     pub(crate) tools: Vec<Tool>,
 }
 
+/// A tool that a request may offer.
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub(crate) name: Cow<'static, str>,
@@ -28,6 +29,7 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// `schema` is that of its arguments.
     pub fn new(
         name: impl Into<Cow<'static, str>>,
         description: impl Into<Cow<'static, str>>,
@@ -44,12 +46,13 @@ impl Tool {
 }
 
 impl Setup {
+    /// `schema` is that of the reply. `settings` say which of `tools` are on offer.
     pub fn new(settings: Settings, schema: Option<Arc<Compiled>>, tools: Vec<Tool>) -> Self {
         Self { settings, schema, tools }
     }
 
     /// That of a prompt that is built into the program.
-    pub fn of(entry: &'static Entry) -> Self {
+    pub(crate) fn of(entry: &'static Entry) -> Self {
         static KNOWN: Memo<Setup> = Memo::new();
         let read = || {
             let program = entry.program();
@@ -79,8 +82,4 @@ fn tools_of(set: &'static Set) -> &'static [Tool] {
 fn schema_of(written: Option<&str>, own: &[(&str, OwnSchema)], name: &str) -> Option<Arc<Compiled>> {
     let of_own_type = || own.iter().find(|(known, _)| *known == name).map(|(_, schema)| schema());
     written.map(str::to_owned).or_else(of_own_type).map(|json| Compiled::from_text(&json))
-}
-
-pub(crate) fn texts(all: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
-    all.into_iter().map(|text| text.as_ref().to_owned()).collect()
 }

@@ -6,30 +6,23 @@ use prompt_core::filters::table::LIMIT;
 use prompt_core::value::scalar::Scalar;
 use prompt_core::{Message, Role};
 
-use super::{Counter, Origin, Request};
+use crate::{Counter, RequestData};
 
-impl<T, P, C> Request<T, P, C> {
-    /// Adds a bad reply, and the feedback that asks for a better one.
-    #[doc(hidden)]
-    pub fn correct(&mut self, messages: Vec<Message>) {
-        self.messages.extend(messages);
-        self.origins.resize(self.messages.len(), Origin::Correction);
-    }
-
-    /// The position of the first message that is a correction.
-    pub(super) fn corrections_start(&self) -> usize {
-        self.origins.iter().rposition(|origin| !matches!(origin, Origin::Correction)).map_or(0, |at| at + 1)
-    }
-
-    /// Once the conversation has gone on, corrections are history like any other.
-    pub(super) fn settle_corrections(&mut self) {
-        let start = self.corrections_start();
-        self.origins[start..].fill(Origin::Exchange);
+impl RequestData {
+    /// The position of the first of the bad replies, each with our feedback, that end the request.
+    /// Once the conversation has gone on, they are history like any other.
+    pub(crate) fn corrections_start(&self) -> usize {
+        let is_correction = |at: &usize| {
+            let is_answered = self.messages.get(at + 1).is_some_and(Message::is_feedback);
+            let is_bad_reply = self.messages[*at].role == Role::Assistant && is_answered;
+            !self.origins[*at].is_prompt() && (is_bad_reply || self.messages[*at].is_feedback())
+        };
+        (0..self.messages.len()).rev().take_while(is_correction).last().unwrap_or(self.messages.len())
     }
 }
 
 /// The last bad reply in `corrections` and its feedback, shortened to `room` tokens. It is empty if nothing would fit.
-pub(super) fn shortened(corrections: &[Message], room: usize, counter: &Counter) -> Vec<Message> {
+pub(crate) fn shortened(corrections: &[Message], room: usize, counter: &Counter) -> Vec<Message> {
     let last =
         &corrections[corrections.iter().rposition(|message| message.role == Role::Assistant).unwrap_or(0)..];
     let cut_to = |length: usize| -> Vec<Message> {

@@ -1,14 +1,11 @@
 //! The tools of a request: those that prompts describe, those that are known only at run time, and their calls.
 
 use prompt_core::Value;
+use prompt_reply::untyped::{Compiled, unknown_tool, value_parser};
+use prompt_reply::{Calls, Error, RepairKind, Stop};
 use serde_json::Value as Json;
 
-use super::Request;
-use crate::compiled::Compiled;
-use crate::error::RepairKind;
-use crate::parser::{Parser, Stop, unknown_tool};
-use crate::setup::Tool;
-use crate::{Calls, Error};
+use crate::{Request, Tool};
 
 /// A tool that is known only at run time. With serde, it reads an entry of an MCP server's list.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
@@ -71,7 +68,7 @@ impl<T, P, C> Request<T, P, C> {
     /// Offers the tool that `prompt` describes, with the prompt's text as its description.
     pub fn tool(mut self, prompt: impl ToolPrompt) -> Self {
         let (id, description) = prompt.__describe();
-        let (offered, tools) = (&mut self.setup.settings.tools, self.setup.tools.iter_mut());
+        let (offered, tools) = (&mut self.data.setup.settings.tools, self.data.setup.tools.iter_mut());
         let mut is_known = false;
         for tool in tools.filter(|tool| tool.prompt.as_deref() == Some(id)) {
             (tool.description, is_known) = (description.clone().into(), true);
@@ -83,19 +80,16 @@ impl<T, P, C> Request<T, P, C> {
     }
 
     /// Also offers `tools`. Their calls come back as [`AnyCall::Runtime`].
-    pub fn runtime_tools(self, tools: impl IntoIterator<Item = RuntimeTool>) -> Request<T, P, AnyCall<C>> {
-        let parser = self.parser;
-        self.with_runtime_tools(tools).retyped(parser)
-    }
-
-    #[doc(hidden)]
-    pub fn with_runtime_tools(mut self, tools: impl IntoIterator<Item = RuntimeTool>) -> Self {
+    pub fn runtime_tools(
+        mut self,
+        tools: impl IntoIterator<Item = RuntimeTool>,
+    ) -> Request<T, P, AnyCall<C>> {
         for RuntimeTool { name, description, schema } in tools {
-            self.setup.settings.tools.push(name.clone());
+            self.data.setup.settings.tools.push(name.clone());
             let tool = Tool::new(name, description.unwrap_or_default(), Compiled::new(&schema));
-            self.setup.tools.push(Tool { is_from_run_time: true, ..tool });
+            self.data.setup.tools.push(Tool { is_from_run_time: true, ..tool });
         }
-        self
+        self.with_calls()
     }
 
     /// Reads a call, which must be of a tool that this request offers.
@@ -103,11 +97,12 @@ impl<T, P, C> Request<T, P, C> {
     where
         C: Calls,
     {
-        let offered: Vec<&str> = self.setup.settings.tools.iter().map(String::as_str).collect();
+        let offered: Vec<&str> = self.data.setup.settings.tools.iter().map(String::as_str).collect();
         if !offered.contains(&name) {
             return Err(unknown_tool(name, &offered));
         }
         match self
+            .data
             .setup
             .tools
             .iter()
@@ -123,7 +118,7 @@ impl<T, P, C> Request<T, P, C> {
 
 fn checked(tool: &Tool, arguments: &str) -> Result<Json, Error> {
     let arguments = if arguments.trim().is_empty() { "{}" } else { arguments };
-    let parsed = Parser::json(Some(tool.schema.clone())).parse_with_repairs(arguments, Stop::Unknown)?;
+    let parsed = value_parser(Some(tool.schema.clone())).parse_with_repairs(arguments, Stop::Unknown)?;
     // The parser drops a key that the schema does not list. Someone else's open schema still takes it.
     let is_open =
         tool.is_from_run_time && tool.schema.json.get("additionalProperties") != Some(&Value::Bool(false));

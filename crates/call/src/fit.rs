@@ -8,8 +8,10 @@ use prompt_core::Message;
 use prompt_core::output::chat::Part;
 use prompt_core::tokens::{Tokenizer, tool_size};
 
-use super::blocks::Blocks;
-use super::{Counter, Origin, Request, RequestError, corrections, turns};
+use crate::blocks::Blocks;
+use crate::body::dialect_of;
+use crate::data::Origin;
+use crate::{Counter, RequestData, RequestError, corrections, turns};
 
 /// What was removed from a request to make it fit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,9 +23,18 @@ pub struct Dropped {
     pub blocks: Vec<String>,
     /// Messages that were cut short or left out, as they were before. Each is a bad reply or the feedback on it.
     pub shortened: Vec<Message>,
-    /// Where those blocks were: a message's position, and a range of its text.
-    #[doc(hidden)]
-    pub places: Vec<(usize, Range<usize>)>,
+    /// Where those blocks were, so that a tool can show them.
+    pub places: Vec<Place>,
+}
+
+/// Where a dropped block stood.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The position of its message in the request.
+    pub message: usize,
+    /// Its bytes in that message's text.
+    pub text: Range<usize>,
 }
 
 impl Dropped {
@@ -58,35 +69,19 @@ struct Cuts {
     stretches: Vec<Range<usize>>,
 }
 
-impl<T, P, C> Request<T, P, C> {
-    /// The size of the request as it stands: its messages with their overhead, its tools and its schema.
-    pub fn input_tokens(&self) -> Result<usize, RequestError> {
+impl RequestData {
+    pub(crate) fn input_tokens(&self) -> Result<usize, RequestError> {
         let counter = self.chosen_counter()?;
         let messages: usize = self.messages.iter().map(|message| counter.message(message)).sum();
         Ok(messages + self.tools_size(&counter) + self.schema_size(&counter))
     }
 
-    /// Removes history and `priority` blocks until the request is within `max_input_tokens`, and returns them.
-    ///
-    /// The lowest priority goes first. History loses its oldest turns, and about a third of the budget at
-    /// a time, so that the provider's cache lasts. If what must stay is too large, nothing is removed.
-    ///
-    /// ```
-    /// # mod prompts { prompt_runtime::prompts!("../../prompt-runtime/prompts"); }
-    /// use prompt_runtime::{Message, Role, reply::Counter};
-    ///
-    /// let history = [Message::new(Role::User, "log ".repeat(5000)), Message::new(Role::Assistant, "Noted.")];
-    /// let words = Counter::new(|text| text.split_whitespace().count());
-    /// let mut request = prompts::Review { diff: "+fn main() {}" }.request().history(&history).counter(&words).max_input_tokens(1000);
-    /// assert_eq!(request.fit()?.history, history);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn fit(&mut self) -> Result<Dropped, RequestError> {
+    pub(crate) fn fit(&mut self) -> Result<Dropped, RequestError> {
         self.cuts()?.map_or(Ok(Dropped::default()), |cuts| self.apply(&cuts))
     }
 
     /// As `fit`, on a copy if anything has to go.
-    pub(super) fn fitted(&self) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
+    pub(crate) fn fitted(&self) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
         let Some(cuts) = self.cuts()? else { return Ok((Cow::Borrowed(self), Dropped::default())) };
         let mut copy = self.clone();
         let dropped = copy.apply(&cuts)?;
@@ -106,7 +101,7 @@ impl<T, P, C> Request<T, P, C> {
         let offered = self.offered().unwrap_or_default().into_iter();
         offered
             .map(|tool| {
-                tool_size(&tool.name, &tool.description, tool.schema.longest_json(), |text| {
+                tool_size(&tool.name, &tool.description, tool.schema.longest_json(dialect_of), |text| {
                     counter.text(text)
                 })
             })
@@ -114,7 +109,7 @@ impl<T, P, C> Request<T, P, C> {
     }
 
     fn schema_size(&self, counter: &Counter) -> usize {
-        self.sent_schema().map_or(0, |schema| counter.text(schema.longest_json()))
+        self.sent_schema().map_or(0, |schema| counter.text(schema.longest_json(dialect_of)))
     }
 
     /// `None` if the request fits already.
@@ -147,7 +142,7 @@ impl<T, P, C> Request<T, P, C> {
         let history: usize = stretch_sizes.iter().sum();
 
         let oversized = blocks.put_oversized_first(most.saturating_sub(others - history));
-        let early = blocks.count_before(self.history_priority, self.history, oversized);
+        let early = blocks.count_before(self.history_priority, self.history_end(), oversized);
         if let Some(count) = blocks.fewest_to_drop(oversized..=early, |size| others + size <= most) {
             return Ok(Some(Cuts { parts: blocks.parts(count), stretches: Vec::new() }));
         }
@@ -204,7 +199,7 @@ impl<T, P, C> Request<T, P, C> {
                 &self.chosen_counter()?,
             );
             dropped.shortened.extend(whole.into_iter().filter(|message| !short.contains(message)));
-            self.correct(short);
+            short.into_iter().for_each(|message| self.push(message));
         }
         Ok(dropped)
     }
@@ -215,11 +210,13 @@ impl<T, P, C> Request<T, P, C> {
             let texts: Vec<&str> =
                 block.iter().map(|part| &self.messages[part.message].content[part.text.clone()]).collect();
             dropped.blocks.push(texts.join("\n\n"));
-            dropped.places.extend(block.iter().map(|part| (part.message, part.text.clone())));
+            dropped
+                .places
+                .extend(block.iter().map(|part| Place { message: part.message, text: part.text.clone() }));
         }
         for gone in cuts.parts.chunk_by(|a, b| a.message == b.message) {
             if let Origin::Prompt(parts) = &mut self.origins[gone[0].message] {
-                super::blocks::cut(&mut self.messages[gone[0].message], parts, gone);
+                crate::blocks::cut(&mut self.messages[gone[0].message], parts, gone);
             }
         }
 
@@ -227,7 +224,6 @@ impl<T, P, C> Request<T, P, C> {
         for at in cuts.stretches.iter().cloned().flatten() {
             goes[at] = turns::is_droppable(&self.messages[at], &self.origins[at]);
         }
-        self.history -= goes[..self.history].iter().filter(|goes| **goes).count();
         let (mut for_messages, mut for_origins) = (goes.iter(), goes.iter());
         dropped.history.reserve(goes.len());
         dropped.history.extend(self.messages.extract_if(.., |_| for_messages.next() == Some(&true)));

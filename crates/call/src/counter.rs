@@ -10,7 +10,7 @@ use prompt_core::tokens::{OVERHEAD, Tokenizer};
 /// A counter forgets all its counts when it holds this many, which take about 8 MB.
 const MOST_REMEMBERED: usize = 200_000;
 
-/// Counts tokens for [`Request::fit`](super::Request::fit).
+/// Counts tokens for [`Request::fit`](crate::Request::fit).
 ///
 /// It remembers the count of each text, and its clones share that memory. So keep one for the whole
 /// conversation, and each message is counted only once.
@@ -64,7 +64,7 @@ impl Counter {
         ALL[Tokenizer::ENCODINGS.iter().position(|known| *known == name)?].clone()
     }
 
-    pub(super) fn text(&self, text: &str) -> usize {
+    pub(crate) fn text(&self, text: &str) -> usize {
         if text.is_empty() {
             return 0;
         }
@@ -84,7 +84,7 @@ impl Counter {
     }
 
     /// The size of one `priority` block's part of `message`, by itself.
-    pub(super) fn part(&self, message: &Message, part: &Part) -> usize {
+    pub(crate) fn part(&self, message: &Message, part: &Part) -> usize {
         self.text(&message.content[part.text.clone()]) + self.media(part.media.len())
     }
 
@@ -92,7 +92,7 @@ impl Counter {
         count * self.media_tokens.min(u32::MAX as usize)
     }
 
-    pub(super) fn message(&self, message: &Message) -> usize {
+    pub(crate) fn message(&self, message: &Message) -> usize {
         if message.is_empty() {
             return 0;
         }

@@ -4,28 +4,39 @@ use std::borrow::Cow;
 
 use prompt_core::{Api, Message, Role, Value, names};
 use prompt_provider::{SchemaMode, body, is_tool_name};
-use prompt_schema::Schema;
+use prompt_reply::Stop;
+use prompt_reply::untyped::{Compiled, json_parser};
+use prompt_schema::{Dialect, Schema};
 
-use super::{Dropped, Origin, Request, RequestError};
-use crate::compiled::Compiled;
-use crate::parser::{Stop, json_parser};
-use crate::setup::Tool;
+use crate::data::Origin;
+use crate::{Post, RequestData, RequestError, Server, Tool};
 
-impl<T, P, C> Request<T, P, C> {
-    /// The JSON text to post to `api`, or why that would refuse it.
-    ///
-    /// Under `max_input_tokens`, the body holds what [`fit`](Self::fit) would keep. Call that first to learn what goes.
-    pub fn body(&self, api: Api) -> Result<String, RequestError> {
-        Ok(self.fitted_body(api)?.0)
+pub(crate) fn dialect_of(api: Api) -> &'static Dialect {
+    &prompt_provider::limits(api).dialect
+}
+
+impl RequestData {
+    pub(crate) fn body(&self, api: Api) -> Result<String, RequestError> {
+        self.fitted()?.0.write(api).map_err(|cause| RequestError {
+            api: Some(api),
+            is_too_long: false,
+            cause,
+        })
     }
 
-    /// The same, with what was dropped to fit.
-    #[doc(hidden)]
-    pub fn fitted_body(&self, api: Api) -> Result<(String, Dropped), RequestError> {
+    pub(crate) fn post(&self, api: Api) -> Result<Post, RequestError> {
         let (fitted, dropped) = self.fitted()?;
         let body =
             fitted.write(api).map_err(|cause| RequestError { api: Some(api), is_too_long: false, cause })?;
-        Ok((body, dropped))
+        Ok(Post {
+            api,
+            body,
+            request: fitted.into_owned(),
+            dropped,
+            server: Server::Unknown,
+            is_streamed: false,
+            is_recorded: false,
+        })
     }
 
     /// A hash of all but the values and the history: the prompt's fingerprint, the settings, the tools and the schema.
@@ -64,11 +75,11 @@ impl<T, P, C> Request<T, P, C> {
     }
 
     /// The schema that the server is asked to enforce.
-    pub(super) fn sent_schema(&self) -> Option<&Compiled> {
+    pub(crate) fn sent_schema(&self) -> Option<&Compiled> {
         self.setup.schema.as_deref().filter(|_| self.setup.settings.schema == SchemaMode::Strict)
     }
 
-    pub(super) fn offered(&self) -> Result<Vec<&Tool>, String> {
+    pub(crate) fn offered(&self) -> Result<Vec<&Tool>, String> {
         let mut offered: Vec<&Tool> = Vec::new();
         for name in &self.setup.settings.tools {
             let mut named = self.setup.tools.iter().filter(|tool| tool.name == *name);
@@ -88,7 +99,7 @@ impl<T, P, C> Request<T, P, C> {
         // Only the prompt's own messages may be left out for being empty.
         let is_empty_history =
             |at: &usize| matches!(self.origins[*at], Origin::History) && self.messages[*at].is_empty();
-        if let Some(at) = (0..self.history).find(is_empty_history) {
+        if let Some(at) = (0..self.messages.len()).find(is_empty_history) {
             let number = at + 1;
             return Err(format!(
                 "message {number} of the whole request comes from the history, and has no content; give it some, or remove it"
@@ -97,7 +108,7 @@ impl<T, P, C> Request<T, P, C> {
         let mut messages = with_valid_arguments(&self.messages);
         let reply = self
             .sent_schema()
-            .map(|compiled| compiled.subset(api))
+            .map(|compiled| compiled.subset(api, dialect_of))
             .transpose()
             .map_err(|cause| format!("in the reply, {cause}"))?;
         if let Some((compiled, sent)) = self.sent_schema().zip(reply).filter(|(_, sent)| sent.is_reshaped) {
@@ -127,7 +138,7 @@ fn declared(tool: &Tool, api: Api) -> Result<body::Tool<'_>, String> {
         ));
     }
     // Someone else's schema is sent as it is. Strict mode would close its objects, and so change its meaning.
-    let strict = schema.subset(api).ok().filter(|_| !tool.is_from_run_time);
+    let strict = schema.subset(api, dialect_of).ok().filter(|_| !tool.is_from_run_time);
     if strict.is_none() && schema.json.get("type").and_then(Value::as_str) != Some("object") {
         return Err(format!("the schema of the tool `{name}` must have `\"type\": \"object\"`"));
     }

@@ -1,11 +1,12 @@
 //! From what a model sent back to a typed reply, or typed calls.
 
 use prompt_core::{Message, Role, ToolCall};
+use prompt_provider::SchemaMode;
 use prompt_provider::response::{Completion, Error, ErrorKind, Finish};
+use prompt_reply::untyped::{invalid, reply_in};
+use prompt_reply::{Calls, Repair, Stop};
 
-use super::Request;
-use crate::reasoning::reply_in;
-use crate::{Calls, Repair, SchemaMode, Stop};
+use crate::Request;
 
 /// What the model did.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,11 +27,13 @@ pub struct Called<C> {
     pub call: ToolCall,
 }
 
-/// What one response comes to.
-#[doc(hidden)]
+/// What one response comes to. See [`Request::read`].
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct Reading<T, C> {
     /// An error here is one that the model can mend.
     pub answer: Result<Answer<T, C>, Error>,
+    /// What was mended to read the reply.
     pub repairs: Vec<Repair>,
     /// What the model said, and after an error, what it is told.
     pub messages: Vec<Message>,
@@ -42,15 +45,12 @@ impl<T, P, C: Calls> Request<T, P, C> {
     /// After a bad reply it also adds the feedback, so you can send the request again.
     pub fn accept(&mut self, completion: Completion) -> Result<Answer<T, C>, Error> {
         let Reading { answer, messages, .. } = self.read(completion)?;
-        if answer.is_ok() {
-            self.record(messages)
-        } else {
-            self.correct(messages)
-        }
+        messages.into_iter().for_each(|message| self.push(message));
         answer
     }
 
-    #[doc(hidden)]
+    /// As [`accept`](Self::accept), but it gives the messages in place of adding them. Use it to keep a conversation of
+    /// your own. An error here is one that asking again would not mend.
     pub fn read(&self, Completion { message, finish, .. }: Completion) -> Result<Reading<T, C>, Error> {
         let cut_off = || Error::new(ErrorKind::CutOff, "the reply was cut off; raise `max_tokens`");
         if !message.tool_calls.is_empty() {
@@ -60,19 +60,19 @@ impl<T, P, C: Calls> Request<T, P, C> {
         let stop = match finish {
             Finish::CutOff => Stop::CutOff,
             // Most APIs report a stop text as the end of the reply, though it may fall inside the answer.
-            Finish::Done if self.setup.settings.stop.is_empty() => Stop::Finished,
+            Finish::Done if self.data.setup.settings.stop.is_empty() => Stop::Finished,
             _ => Stop::Unknown,
         };
         let outcome = self.parser().parse_with_repairs(&message.content, stop).and_then(|parsed| {
             // The server has not kept to JSON as it was asked, and the prose may disown the value.
-            let fault = if parsed.has_prose && self.setup.settings.schema != SchemaMode::None {
+            let fault = if parsed.has_prose && self.data.setup.settings.schema != SchemaMode::None {
                 "there is other text round the JSON"
-            } else if self.setup.schema.is_none() && reply_in(&message.content).trim().is_empty() {
+            } else if self.data.setup.schema.is_none() && reply_in(&message.content).trim().is_empty() {
                 "the reply is empty"
             } else {
                 return Ok(parsed);
             };
-            Err(crate::Error::new(crate::ErrorKind::Invalid, fault))
+            Err(invalid(fault))
         });
         Ok(match outcome {
             Ok(parsed) => Reading {
@@ -82,13 +82,14 @@ impl<T, P, C: Calls> Request<T, P, C> {
             },
             Err(_) if stop == Stop::CutOff => return Err(cut_off()),
             Err(fault) => {
-                let feedback = if self.setup.schema.is_some() {
+                let feedback = if self.data.setup.schema.is_some() {
                     fault.feedback()
                 } else {
                     "Your last reply was empty. Answer again.".to_owned()
                 };
                 let said = Some(message).filter(|message| !message.is_empty());
-                let messages = said.into_iter().chain([Message::new(Role::User, feedback)]).collect();
+                let messages =
+                    said.into_iter().chain([Message::new(Role::User, feedback).into_feedback()]).collect();
                 Reading {
                     answer: Err(Error::new(ErrorKind::BadReply, fault.to_string())),
                     repairs: Vec::new(),
@@ -99,10 +100,10 @@ impl<T, P, C: Calls> Request<T, P, C> {
     }
 
     /// Some servers ignore `tool_choice`, and a tool that it rules out must not run.
-    fn read_call(&self, call: &ToolCall) -> Result<C, crate::Error> {
-        match self.setup.settings.tool_choice.as_deref() {
+    fn read_call(&self, call: &ToolCall) -> Result<C, prompt_reply::Error> {
+        match self.data.setup.settings.tool_choice.as_deref() {
             Some(choice) if !["auto", "required", &call.name].contains(&choice) => {
-                Err(crate::Error::new(crate::ErrorKind::Invalid, format!("`tool_choice` is `{choice}`")))
+                Err(invalid(format!("`tool_choice` is `{choice}`")))
             }
             _ => self.parse_call(&call.name, &call.arguments),
         }
@@ -110,18 +111,21 @@ impl<T, P, C: Calls> Request<T, P, C> {
 
     fn read_calls(&self, message: Message) -> Reading<T, C> {
         let calls = message.tool_calls.clone();
-        let tools: Vec<Result<C, crate::Error>> = calls.iter().map(|call| self.read_call(call)).collect();
+        let tools: Vec<Result<C, prompt_reply::Error>> =
+            calls.iter().map(|call| self.read_call(call)).collect();
         let mut messages = vec![message];
         if tools.iter().any(Result::is_err) {
             for (call, tool) in calls.iter().zip(&tools) {
-                let problems = |fault: &crate::Error| {
+                let problems = |fault: &prompt_reply::Error| {
                     fault.problems().iter().map(ToString::to_string).collect::<Vec<String>>().join("; ")
                 };
                 let cause = tool.as_ref().err().map_or("another call was wrong".to_owned(), problems);
-                messages.push(Message::tool_error(call, format!("Not run: {cause}. Call it again.")));
+                messages.push(
+                    Message::tool_error(call, format!("Not run: {cause}. Call it again.")).into_feedback(),
+                );
             }
         }
-        let called: Result<Vec<Called<C>>, crate::Error> =
+        let called: Result<Vec<Called<C>>, prompt_reply::Error> =
             tools.into_iter().zip(calls).map(|(tool, call)| Ok(Called { tool: tool?, call })).collect();
         let answer =
             called.map(Answer::Calls).map_err(|fault| Error::new(ErrorKind::BadReply, fault.to_string()));

@@ -1,0 +1,160 @@
+//! The one trait that sends a request.
+
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::Duration;
+
+use prompt_core::Api;
+use prompt_provider::response::{Completion, Error};
+
+use crate::{Dropped, RequestData};
+
+/// Sends one request, and gives its response.
+///
+/// HTTP, a script and an eval's recordings each implement it. Implement it yourself to reach another service, or to
+/// wrap another transport in a log or a rate limit. The caller above it asks again after a bad reply.
+///
+/// ```
+/// use prompt_call::{Post, Sending, Sink, Transport};
+/// use prompt_runtime::{Message, Role};
+///
+/// struct Parrot;
+///
+/// impl Transport for Parrot {
+///     fn send<'a>(&'a self, post: &'a Post, _: &'a Sink) -> Sending<'a> {
+///         let last = post.request.messages().last().map_or("", |message| &message.content);
+///         Box::pin(async move { Ok(Message::new(Role::Assistant, last).into()) })
+///     }
+/// }
+/// ```
+pub trait Transport: Send + Sync {
+    /// Sends `post`. It may give `sink` each piece of the response as that arrives. If it gives none, the caller shows
+    /// the whole response at its end.
+    fn send<'a>(&'a self, post: &'a Post, sink: &'a Sink) -> Sending<'a>;
+
+    /// What answers. An eval notes it, so that it never takes one server's answers for another's.
+    fn server(&self) -> Server {
+        Server::Unknown
+    }
+}
+
+/// What [`Transport::send`] gives. Make one with `Box::pin(async move { … })`.
+pub type Sending<'a> = Pin<Box<dyn Future<Output = Result<Completion, Error>> + Send + 'a>>;
+
+/// A request that is ready for one API.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Post {
+    /// The format of the body.
+    pub api: Api,
+    /// The JSON text. It does not have the keys that ask for a stream.
+    pub body: String,
+    /// The request as the body has it, after fitting.
+    pub request: RequestData,
+    /// What was left out to keep to `max_input_tokens`.
+    pub dropped: Dropped,
+    /// Where it goes.
+    pub server: Server,
+    /// Whether the program wants the response piece by piece.
+    pub is_streamed: bool,
+    /// Whether the response will be stored, so that it must not hold a key.
+    pub is_recorded: bool,
+}
+
+impl Post {
+    /// The provider's name for the model that is asked.
+    pub fn model(&self) -> Option<&str> {
+        self.request.settings().model.as_deref()
+    }
+}
+
+/// What answers a transport's requests.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Server {
+    /// The host with this name.
+    Host(String),
+    /// A script for tests. The text tells one script from another.
+    Script(String),
+    /// The transport does not say.
+    Unknown,
+}
+
+/// Something that happens before a call has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// The next piece of the reply.
+    Text(String),
+    /// The next piece of the model's reasoning.
+    Reasoning(String),
+    /// A call of a tool has begun.
+    Call {
+        /// The id that the whole call will have.
+        id: String,
+        /// The tool's name.
+        name: String,
+    },
+    /// What was shown so far is void, since the model is asked again or a fallback takes over.
+    Restart {
+        /// Why.
+        cause: Error,
+    },
+    /// A request failed before it showed anything, and will be sent again.
+    Wait {
+        /// Why.
+        cause: Error,
+        /// How long it will be until then.
+        time: Duration,
+    },
+    /// Older messages are being summarised.
+    Summary,
+}
+
+/// Takes a call's [`Progress`] to whoever is reading it.
+#[derive(Debug, Default)]
+pub struct Sink {
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    unread: VecDeque<Progress>,
+    pieces: usize,
+}
+
+impl Sink {
+    /// Hands `progress` over. The reader takes it before this returns, so a slow reader slows the sender.
+    pub async fn give(&self, progress: Progress) {
+        let is_piece = matches!(progress, Progress::Text(_) | Progress::Reasoning(_) | Progress::Call { .. });
+        self.state().pieces += usize::from(is_piece);
+        self.state().unread.push_back(progress);
+        // The reader is what polls this future, and it empties the sink before it polls again.
+        let mut has_yielded = false;
+        std::future::poll_fn(|context| {
+            if std::mem::replace(&mut has_yielded, true) {
+                return Poll::Ready(());
+            }
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await;
+    }
+
+    /// The oldest progress that has not been read.
+    pub fn take(&self) -> Option<Progress> {
+        self.state().unread.pop_front()
+    }
+
+    /// How many pieces of text, reasoning and calls it has been given. A request that has shown one cannot be sent
+    /// again unnoticed.
+    pub fn pieces(&self) -> usize {
+        self.state().pieces
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,176 @@
+//! Runs one prompt's cases, with their judges.
+
+use std::sync::Arc;
+
+use prompt_call::PrintedRequest;
+use prompt_client::{Answer, Caller};
+use prompt_compiler::Example;
+use prompt_core::Value;
+use prompt_core::filters::TRUNCATED;
+use prompt_core::program::Variant;
+
+use super::Side;
+use super::grading::{self, Said};
+use crate::recorder::Recorder;
+use crate::session::{Named, Session};
+use crate::{Outcome, Report, Trial};
+
+/// The cases of one prompt. A baseline gets the same cases and the same judges.
+#[derive(Debug)]
+pub struct Cases<'s> {
+    /// The prompt whose files they are in.
+    pub owner: Side<'s>,
+    /// Those that are run.
+    pub all: Vec<&'s Example>,
+    /// How many there are without `--limit`.
+    pub available: usize,
+}
+
+impl<'s> Cases<'s> {
+    /// At most `limit` of the cases. They are chosen by a hash of their values, since files are often sorted by label.
+    /// So every run takes the same ones, and a larger limit only adds more.
+    pub fn of(owner: Side<'s>, limit: usize) -> Self {
+        let mut all: Vec<&Example> = owner.prompt.cases().collect();
+        let available = all.len();
+        if limit < available {
+            let mut drawn: Vec<([u8; 32], String, usize)> =
+                all.iter().zip(0..).map(|(case, at)| (case.hash(), case.checks.identity(), at)).collect();
+            drawn.sort_unstable();
+            drawn.dedup_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
+            let mut positions: Vec<usize> = drawn.iter().take(limit).map(|(.., at)| *at).collect();
+            positions.sort_unstable();
+            all = positions.into_iter().map(|at| all[at]).collect();
+        }
+        Self { owner, all, available }
+    }
+
+    fn request(&self, side: &Side<'_>, case: &Example) -> Result<PrintedRequest, String> {
+        Ok(side.request(&side.inputs(case))?.history(&case.history))
+    }
+
+    fn judge(&self, id: &str) -> Result<Side<'s>, String> {
+        let owner = self.owner;
+        let prompt = owner.set.prompts.iter().find(|prompt| prompt.program.id == id && !prompt.broken);
+        let prompt = prompt.ok_or_else(|| format!("the judge `{id}` is missing or has errors"))?;
+        Ok(Side {
+            prompt,
+            variant: Variant::default(),
+            model: owner.model.filter(|_| !prompt.has_own_model),
+            ..owner
+        })
+    }
+
+    fn whole_judges_request(&self, id: &str, case: &Example, output: &str) -> Result<PrintedRequest, String> {
+        let judge = self.judge(id)?;
+        let request = judge.request(&case.judges_inputs(judge.prompt.program.body(judge.variant), output))?;
+        Ok(request.history(&case.history))
+    }
+
+    fn judges_request(&self, id: &str, case: &Example, output: &str) -> Result<PrintedRequest, String> {
+        let mut request = self.whole_judges_request(id, case, output)?;
+        let marks = |text: &str| text.matches(TRUNCATED).count();
+        let given = marks(output)
+            + marks(&Value::map(case.values.clone()).to_json())
+            + marks(&self.judge(id)?.prompt.program.text);
+        let [shown, earlier] = [request.messages(), &case.history]
+            .map(|all| all.iter().map(|each| marks(&each.content)).sum::<usize>());
+        if shown > given + earlier {
+            return Err(format!(
+                "`limit` cuts the text of the judge `{id}`, so it gives no score; raise that limit"
+            ));
+        }
+        match request.fit().map_err(|cause| cause.to_string())? {
+            dropped if dropped.is_empty() => Ok(request),
+            dropped => Err(format!(
+                "the judge `{id}` would lose {dropped}, so it gives no score; raise its `max_input_tokens`"
+            )),
+        }
+    }
+
+    /// Makes every body once, so that a mistake is found before any call is paid for.
+    pub fn rehearse(&self, side: &Side<'_>, caller: &Caller) -> Result<(), String> {
+        side.require_exact()?;
+        let rehearse = |case: &Example| {
+            if let Some(field) = &case.missing_field {
+                return Err(format!(
+                    "`{field}` has no value, though your program would send one in its JSON"
+                ));
+            }
+            let mut requests = vec![self.request(side, case)?];
+            if let Some(id) = &case.checks.judge {
+                self.judge(id)?.require_exact()?;
+                // A judge that must lose text fails only its own case.
+                requests.push(self.whole_judges_request(id, case, "the answer")?.max_input_tokens(u32::MAX));
+            }
+            requests.iter().try_for_each(|request| {
+                caller.post(request).map(drop).map_err(|error| error.message().to_owned())
+            })
+        };
+        self.all.iter().try_for_each(|case| {
+            rehearse(case).map_err(|cause| format!("in the case {:?}, {cause}", case.name))
+        })
+    }
+
+    /// Scores `side`, and calls `done` after each trial.
+    pub async fn score(&self, side: &Side<'_>, session: &Arc<Session>, done: &(dyn Fn() + Sync)) -> Report {
+        let trial = |at: usize, repeat: u32| async move {
+            let trial = match self.request(side, self.all[at]) {
+                Ok(request) => self.trial(request, session, self.all[at], repeat).await,
+                Err(cause) => Trial::new(Outcome::Error(cause)),
+            };
+            done();
+            trial
+        };
+        let named = |case: &&Example| Named { name: case.name.clone(), checks: case.checks.identity() };
+        session.report(self.all.iter().map(named).collect(), trial).await
+    }
+
+    async fn trial(
+        &self,
+        mut request: PrintedRequest,
+        session: &Arc<Session>,
+        case: &Example,
+        repeat: u32,
+    ) -> Trial {
+        let owner = &self.owner.prompt.program.id;
+        let recorder = Recorder::new(session, owner, repeat);
+        let answer = recorder.ask(&mut request).await;
+        let said = match answer.and_then(|answer| Said::of(answer, &request).map_err(Outcome::Error)) {
+            Ok(said) => said,
+            Err(outcome) => return recorder.trial(Err(outcome)),
+        };
+        let fault = grading::fault(&case.checks, &said);
+        let Some(id) = case.checks.judge.as_ref().filter(|_| fault.is_none()) else {
+            return recorder.trial(fault.map(Outcome::Failed).map_or(Ok(()), Err));
+        };
+
+        let (mut trial, judge) = (recorder.trial(Ok(())), Recorder::new(session, owner, repeat));
+        trial.outcome = self.judged(&judge, id, case, &said.output).await.unwrap_or_else(Outcome::Error);
+        let judged = judge.trial(Ok(()));
+        trial.usage += judged.usage;
+        trial.sources.extend(judged.sources);
+        trial
+    }
+
+    /// A judge that fails says nothing about the answer, so that is an error, and the case has no score.
+    async fn judged(
+        &self,
+        judge: &Recorder,
+        id: &str,
+        case: &Example,
+        output: &str,
+    ) -> Result<Outcome, String> {
+        let verdict = match judge.ask(&mut self.judges_request(id, case, output)?).await {
+            Ok(Answer::Reply(verdict)) => grading::json(&verdict)?,
+            Err(Outcome::Failed(cause)) => {
+                return Err(format!("the judge `{id}` gave no verdict: {cause}; `--fresh` asks again"));
+            }
+            Err(Outcome::Error(cause)) => return Err(format!("the judge `{id}` gave no answer: {cause}")),
+            _ => return Err(format!("the judge `{id}` called a tool in place of a verdict")),
+        };
+        Ok(match verdict.get("pass") {
+            Some(Value::Bool(true)) => Outcome::Passed,
+            _ => Outcome::Failed(format!("the judge said {}", verdict.to_json())),
+        })
+    }
+}
