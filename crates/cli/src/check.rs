@@ -1,13 +1,68 @@
 //! `promptc check`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::{Args, ValueEnum};
+use prompt_compiler::{Code, Level};
 use prompt_compiler::{Compilation, Diagnostic, Disk, Options, Place};
 use serde_json::{Value, json};
 
-use crate::arguments::{Check, CheckFormat};
 use crate::output::{self, Failure, Outcome, counted};
 use crate::set::Set;
+
+#[derive(Args)]
+pub struct Check {
+    pub set: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+    /// Silence a lint
+    #[arg(long, value_name = "LINT", value_parser = Code::lint)]
+    allow: Vec<Code>,
+    /// Make a lint a warning
+    #[arg(long, value_name = "LINT", value_parser = Code::lint)]
+    warn: Vec<Code>,
+    /// Make a lint an error
+    #[arg(long, value_name = "LINT", value_parser = Code::lint)]
+    deny: Vec<Code>,
+    /// First correct the typos that can mean only one thing
+    #[arg(long)]
+    pub fix: bool,
+    /// Check again whenever a file changes
+    #[arg(long)]
+    pub watch: bool,
+    /// The levels above, in the order given.
+    #[arg(skip)]
+    pub levels: Vec<(Code, Level)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    /// GitHub Actions annotations
+    Github,
+}
+
+impl Check {
+    /// Fills `levels` in the order of the command line, so that a later flag wins.
+    pub fn order_levels(&mut self, matches: &clap::ArgMatches) {
+        let flags = [
+            ("allow", &self.allow, Level::Allow),
+            ("warn", &self.warn, Level::Warn),
+            ("deny", &self.deny, Level::Deny),
+        ];
+        let mut levels: Vec<(usize, (Code, Level))> = Vec::new();
+        for (flag, codes, level) in flags {
+            levels.extend(
+                matches.indices_of(flag).into_iter().flatten().zip(codes.iter().map(|code| (*code, level))),
+            );
+        }
+        levels.sort_by_key(|(position, _)| *position);
+        self.levels = levels.into_iter().map(|(_, level)| level).collect();
+    }
+}
 
 pub fn run(arguments: &Check) -> Outcome {
     let disk = match Disk::open(&arguments.set) {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod command_line;
 mod coverage;
 mod diff;
 mod eval;
@@ -28,11 +29,11 @@ use std::process::ExitCode;
 
 use clap::CommandFactory as _;
 
-use crate::arguments::{Cli, Command};
+use crate::command_line::{Cli, Command};
 use crate::output::{Failure, Outcome};
 
 fn main() -> ExitCode {
-    let (cli, values) = arguments::parse();
+    let (cli, values) = command_line::parse();
     match run(cli, values) {
         Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Err(Failure::Reported) => ExitCode::FAILURE,

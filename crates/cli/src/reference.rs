@@ -1,12 +1,20 @@
 //! `promptc explain` and `promptc schema`.
 
+use clap::ValueEnum;
 use prompt_compiler::Code;
 use prompt_core::names;
 
-use crate::arguments::SchemaOf;
 use crate::output::{self, Outcome};
 
-/// A copy of `docs/diagnostics.md`, since a package holds only its own folder. A test keeps them the same.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SchemaOf {
+    /// prompts.toml
+    Config,
+    /// steps_registry.json
+    Registry,
+}
+
+/// The manual's page on diagnostics.
 const DIAGNOSTICS: &str = include_str!("../assets/diagnostics.md");
 
 pub fn explain(code: &str) -> Outcome {

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal as _, Read as _};
 use std::path::Path;
 
+use clap::{Args, ValueEnum};
 use prompt_compiler::{CONFIG_FILE, Disk, Inputs, Options, Prompt, REGISTRY_FILE, Values};
 use prompt_core::eval::bind::Extra;
 use prompt_core::names::STDIN;
@@ -10,9 +11,27 @@ use prompt_core::program::{Program, Variant, position};
 use prompt_core::{ErrorKind, Value, names};
 use prompt_runtime::request;
 
-use crate::arguments::{Filled, Render, RenderFormat};
+use crate::arguments::Filled;
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub prompt: Filled,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: RenderFormat,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum RenderFormat {
+    #[default]
+    Text,
+    Messages,
+    Openai,
+    Anthropic,
+    Gemini,
+}
 
 pub fn prompt(arguments: &Render, flags: Vec<(String, String)>) -> Outcome {
     let filled = &arguments.prompt;

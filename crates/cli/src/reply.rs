@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal as _, Read as _};
 use std::path::Path;
 
+use clap::Args;
 use prompt_core::{Message, Value};
 use prompt_eval::files::{request_of, schema_of};
 use prompt_reply::untyped::json_parser;
@@ -12,10 +13,22 @@ use crate::arguments;
 use crate::output::{self, Outcome};
 use crate::render::{self, Chosen};
 
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub conversation: arguments::Conversation,
+    /// openai, openai-compatible, openai-responses, anthropic or gemini
+    #[arg(long, env = "PROMPTC_API")]
+    pub api: prompt_core::Api,
+    /// The provider's name for the model, in place of the prompt's
+    #[arg(long, value_name = "NAME")]
+    pub api_model: Option<String>,
+}
+
 /// A request whose reply is its text, or its JSON as text.
 pub type Printed = Request<String, serde_json::Value, AnyCall<NoTools>>;
 
-pub fn request(arguments: &arguments::Request, flags: Vec<(String, String)>) -> Outcome {
+pub fn request(arguments: &Arguments, flags: Vec<(String, String)>) -> Outcome {
     let mut request = from_arguments(&arguments.conversation, flags)?;
     log_dropped(&request.fit()?);
     let body = arguments.api_model.iter().fold(request, Request::model).body(arguments.api)?;

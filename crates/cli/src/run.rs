@@ -2,12 +2,32 @@
 
 use std::io::Write as _;
 
+use clap::{Args, ValueEnum};
 use prompt_core::{Value, object};
 use prompt_runtime::client::{Answer, Caller, Error, Response, Usage};
 use prompt_runtime::reply::{AnyCall, NoTools};
 
-use crate::arguments::{Provider, Run, RunFormat};
+use crate::arguments::{Conversation, Provider};
 use crate::output::{self, Failure, Outcome};
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub conversation: Conversation,
+    #[command(flatten)]
+    pub provider: Provider,
+    /// Stream the response
+    #[arg(long)]
+    pub stream: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: RunFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum RunFormat {
+    Text,
+    Json,
+}
 
 pub type Said = Response<Answer<String, AnyCall<NoTools>>>;
 

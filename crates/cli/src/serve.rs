@@ -2,17 +2,48 @@
 
 use std::fs::File;
 use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
+use clap::Args;
 use prompt_runtime::workflow::{Engine, HttpOptions, Server, Workflows};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::layer::SubscriberExt as _;
 
-use crate::arguments::Serve;
+use crate::arguments::StoreAt;
 use crate::output::Outcome;
 use crate::set::Set;
+
+#[derive(Args)]
+pub struct Serve {
+    pub set: PathBuf,
+    #[command(flatten)]
+    pub store: StoreAt,
+    /// Serve streamable HTTP at http://ADDR/mcp, in place of stdio
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub http: Option<SocketAddr>,
+    /// The bearer token for HTTP (default: a fresh one, printed on stderr)
+    #[arg(long, env = "PROMPTC_TOKEN", hide_env_values = true)]
+    pub token: Option<String>,
+    /// Admit every user of this machine; only on loopback
+    #[arg(long, requires = "http", conflicts_with = "token")]
+    pub no_token: bool,
+    /// Another name by which HTTP clients reach this server
+    #[arg(long, value_name = "HOST[:PORT]", requires = "http")]
+    pub allow_host: Vec<String>,
+    /// Append logs to this file, in place of stderr
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.replacen("localhost:", "127.0.0.1:", 1)
+        .parse()
+        .map_err(|_| "expected an address and port, such as 127.0.0.1:8080")
+}
 
 pub fn run(arguments: Serve) -> Outcome {
     let set = Set::open(&arguments.set)?;
