@@ -37,7 +37,13 @@ function currentAddress() {
  */
 function link(href, name, problems) {
   const sort = problems.some((problem) => problem.isError) ? "error" : "warning";
-  const badge = problems.length > 0 && element("span", { className: `badge ${sort}`, title: counted(problems.length, "problem") }, String(problems.length));
+  const badge =
+    problems.length > 0 &&
+    element(
+      "span",
+      { className: `badge ${sort}`, title: counted(problems.length, "problem") },
+      String(problems.length),
+    );
   // The list is one stop for Tab, and the arrows move inside it.
   const isCurrent = href === currentAddress();
   return element("a", { href, ariaCurrent: isCurrent ? "page" : null, tabIndex: isCurrent ? 0 : -1 }, name, badge);
@@ -46,12 +52,26 @@ function link(href, name, problems) {
 function showList() {
   const words = search.value.toLowerCase().split(/\s+/);
   /** @param {Entry} entry */
-  const matches = ({ id, description, names }) => words.every((word) => [id, description, ...names].join(" ").toLowerCase().includes(word));
+  const matches = ({ id, description, names }) =>
+    words.every((word) => [id, description, ...names].join(" ").toLowerCase().includes(word));
   /** @param {Entry} entry */
-  const promptLink = ({ id, problems }) => link(addressOf("prompt", id), id, problems.map((at) => set.problems[at]));
+  const promptLink = ({ id, problems }) =>
+    link(
+      addressOf("prompt", id),
+      id,
+      problems.map((at) => set.problems[at]),
+    );
   const prompts = set.prompts.filter(matches).map(promptLink);
-  const mentions = set.prompts.filter((entry) => inText.words === search.value && inText.ids.has(entry.id) && !matches(entry)).map(promptLink);
-  const graphs = set.graphs.filter(matches).map(({ id, problems }) => link(addressOf("graph", id), id, problems.map((at) => set.problems[at])));
+  const mentions = set.prompts
+    .filter((entry) => inText.words === search.value && inText.ids.has(entry.id) && !matches(entry))
+    .map(promptLink);
+  const graphs = set.graphs.filter(matches).map(({ id, problems }) =>
+    link(
+      addressOf("graph", id),
+      id,
+      problems.map((at) => set.problems[at]),
+    ),
+  );
   const list = byId("list");
   const hadFocus = list.contains(document.activeElement);
   fill(
@@ -60,7 +80,9 @@ function showList() {
     prompts.length > 0 && [element("h2", {}, "Prompts"), ...prompts],
     graphs.length > 0 && [element("h2", {}, "Workflows"), ...graphs],
     mentions.length > 0 && [element("h2", {}, "In the text"), ...mentions],
-    prompts.length + graphs.length + mentions.length === 0 && inText.words === search.value && element("p", { className: "faint" }, "Nothing matches."),
+    prompts.length + graphs.length + mentions.length === 0 &&
+      inText.words === search.value &&
+      element("p", { className: "faint" }, "Nothing matches."),
   );
   if (hadFocus) /** @type {HTMLElement | null} */ (list.querySelector("[aria-current]"))?.focus();
 }
@@ -79,7 +101,12 @@ async function showMatches() {
 function problemsOf(problems) {
   const shown = problems.slice(0, MOST_PROBLEMS).map(({ isError, text }) => {
     const [first] = text.split("\n", 1);
-    return element("pre", { className: `problem ${isError ? "error" : "warning"}` }, first, element("span", {}, text.slice(first.length + 1)));
+    return element(
+      "pre",
+      { className: `problem ${isError ? "error" : "warning"}` },
+      first,
+      element("span", {}, text.slice(first.length + 1)),
+    );
   });
   const more = problems.length - shown.length;
   return [...shown, more > 0 && element("p", { className: "notice" }, `And ${more} more.`)];
@@ -93,7 +120,12 @@ function problemsOf(problems) {
  */
 function showFrame(title, place, description, page) {
   document.title = `${title} · ${set.name}`;
-  fill(byId("heading"), element("h2", {}, title), element("code", {}, place), description && element("p", { className: "faint" }, description));
+  fill(
+    byId("heading"),
+    element("h2", {}, title),
+    element("code", {}, place),
+    description && element("p", { className: "faint" }, description),
+  );
   fill(byId("page"), page ?? []);
   fill(byId("problems"));
   [byId("panes").hidden, byId("source").hidden, byId("page").hidden] = [page !== null, page !== null, page === null];
@@ -102,17 +134,27 @@ function showFrame(title, place, description, page) {
 async function showMain() {
   const address = currentAddress();
   const wanted = new URLSearchParams(address.slice(1));
-  const [entry, graph] = [set.prompts.find(({ id }) => id === wanted.get("prompt")), set.graphs.find(({ id }) => id === wanted.get("graph"))];
+  const [entry, graph] = [
+    set.prompts.find(({ id }) => id === wanted.get("prompt")),
+    set.graphs.find(({ id }) => id === wanted.get("graph")),
+  ];
   if (graph) {
     const failure = (/** @type {unknown} */ error) => element("p", { className: "notice" }, causeOf(error));
     const picture = await ask("graph", { id: graph.id }).then((drawing) => drawn(graph.id, drawing), failure);
-    if (address === currentAddress()) showFrame(graph.id, "", graph.description, [...problemsOf(graph.problems.map((at) => set.problems[at])), picture]);
+    if (address === currentAddress())
+      showFrame(graph.id, "", graph.description, [
+        ...problemsOf(graph.problems.map((at) => set.problems[at])),
+        picture,
+      ]);
     return;
   }
   if (!entry) {
     const gone = wanted.get("prompt") ?? wanted.get("graph");
     const note = gone ? `The set has no “${gone}” now.` : set.problems.length === 0 && "There are none.";
-    return showFrame(gone ?? "All problems", "", null, [note && element("p", { className: "notice" }, note), ...problemsOf(set.problems)]);
+    return showFrame(gone ?? "All problems", "", null, [
+      note && element("p", { className: "notice" }, note),
+      ...problemsOf(set.problems),
+    ]);
   }
   const prompt = await ask("prompt", { id: entry.id });
   await loadDraft(set.folder, entry.id);
@@ -121,14 +163,17 @@ async function showMain() {
   const own = entry.problems.map((at) => set.problems[at]);
   // A fault in prompts.toml or the registry breaks a prompt without being one of its own.
   const isBlocked = (prompt.isStale || prompt.variants.length === 0) && !own.some((problem) => problem.isError);
-  const stale = prompt.isStale && element("p", { className: "notice warning" }, "Below is the last text that compiled.");
+  const stale =
+    prompt.isStale && element("p", { className: "notice warning" }, "Below is the last text that compiled.");
   fill(byId("problems"), stale, problemsOf(isBlocked ? set.problems : own));
   showPrompt(prompt, set.folder);
 }
 
 function show() {
   void showMatches();
-  showMain().catch((error) => showFrame("promptc", "", null, [element("p", { className: "notice error" }, causeOf(error))]));
+  showMain().catch((error) =>
+    showFrame("promptc", "", null, [element("p", { className: "notice error" }, causeOf(error))]),
+  );
 }
 
 async function follow() {
@@ -141,7 +186,9 @@ async function follow() {
     byId("offline").hidden = true;
   } catch (error) {
     const isRestarted = error instanceof Error && error.cause === 401;
-    const state = isRestarted ? "promptc has been started again. Open the new URL that it printed." : "promptc is not answering. If it has stopped, start it again, and open the URL that it prints.";
+    const state = isRestarted
+      ? "promptc has been started again. Open the new URL that it printed."
+      : "promptc is not answering. If it has stopped, start it again, and open the URL that it prints.";
     fill(byId("offline"), `${state} What you typed is kept.`);
     byId("offline").hidden = false;
   }

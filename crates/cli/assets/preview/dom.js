@@ -60,5 +60,6 @@ export function keepingFocus(draw) {
   const after = [...document.querySelectorAll("[aria-label]")].find((each) => each.ariaLabel === before?.ariaLabel);
   if (after === before || !(after instanceof HTMLElement)) return;
   after.focus();
-  if (before instanceof HTMLTextAreaElement && after instanceof HTMLTextAreaElement) after.setSelectionRange(before.selectionStart, before.selectionEnd);
+  if (before instanceof HTMLTextAreaElement && after instanceof HTMLTextAreaElement)
+    after.setSelectionRange(before.selectionStart, before.selectionEnd);
 }

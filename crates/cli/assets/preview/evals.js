@@ -25,8 +25,18 @@ function placed(className, from, to = from, text = "") {
 /** @param {Scored} row */
 function plotted({ label, score, interval: [low, high], scored }) {
   const figures = `${score.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
-  const track = element("div", { className: "track", role: "img", ariaLabel: `${label}: ${figures}` }, TICKS.map((tick) => placed("tick", tick)), placed("interval", low, high), placed("point", score));
-  return [element("span", {}, label), track, element("span", {}, figures, " ", element("small", {}, counted(scored, "case")))];
+  const track = element(
+    "div",
+    { className: "track", role: "img", ariaLabel: `${label}: ${figures}` },
+    TICKS.map((tick) => placed("tick", tick)),
+    placed("interval", low, high),
+    placed("point", score),
+  );
+  return [
+    element("span", {}, label),
+    track,
+    element("span", {}, figures, " ", element("small", {}, counted(scored, "case"))),
+  ];
 }
 
 /**
@@ -34,12 +44,22 @@ function plotted({ label, score, interval: [low, high], scored }) {
  * @param {boolean} isBetter
  */
 function cell({ said, cause }, isBetter) {
-  return element("td", { className: isBetter ? "added" : "removed" }, said, cause && element("small", {}, `\n${cause}`));
+  return element(
+    "td",
+    { className: isBetter ? "added" : "removed" },
+    said,
+    cause && element("small", {}, `\n${cause}`),
+  );
 }
 
 /** @param {Changed} changed */
 function rowsOf({ name, values, isFixed, old, new: now }) {
-  const title = element("th", { colSpan: 2 }, `${isFixed ? "Fixed" : "Broken"}: ${name} `, element("small", {}, values.slice(0, 300)));
+  const title = element(
+    "th",
+    { colSpan: 2 },
+    `${isFixed ? "Fixed" : "Broken"}: ${name} `,
+    element("small", {}, values.slice(0, 300)),
+  );
   return [element("tr", {}, title), element("tr", {}, cell(old, !isFixed), cell(now, isFixed))];
 }
 
@@ -47,18 +67,53 @@ function rowsOf({ name, values, isFixed, old, new: now }) {
 export const evals = {
   name: "Evals",
   async view({ prompt, draft, changed }) {
-    const { cases, rows, missing, compared } = await ask("evals", { id: prompt.id, variant: prompt.variants.indexOf(draft.variant), ...pair });
+    const { cases, rows, missing, compared } = await ask("evals", {
+      id: prompt.id,
+      variant: prompt.variants.indexOf(draft.variant),
+      ...pair,
+    });
     const notes = missing.map((text) => element("p", { className: "notice warning missing" }, text));
-    if (cases === 0) return [element("p", { className: "faint" }, "Give an example an “expect”, and run promptc eval, to see this prompt's score.")];
-    if (rows.length === 0) return [element("p", { className: "faint" }, `This wording has no recordings for its ${counted(cases, "case")}. Run promptc eval to make them.`)];
-    const axis = element("div", { className: "track axis", ariaHidden: "true" }, TICKS.map((tick) => placed("figure", tick, tick, String(tick))));
-    const plot = element("div", { id: "plot" }, rows.flatMap(plotted), element("span"), axis, element("small", {}, "score, with 95% interval"));
+    if (cases === 0)
+      return [
+        element(
+          "p",
+          { className: "faint" },
+          "Give an example an “expect”, and run promptc eval, to see this prompt's score.",
+        ),
+      ];
+    if (rows.length === 0)
+      return [
+        element(
+          "p",
+          { className: "faint" },
+          `This wording has no recordings for its ${counted(cases, "case")}. Run promptc eval to make them.`,
+        ),
+      ];
+    const axis = element(
+      "div",
+      { className: "track axis", ariaHidden: "true" },
+      TICKS.map((tick) => placed("figure", tick, tick, String(tick))),
+    );
+    const plot = element(
+      "div",
+      { id: "plot" },
+      rows.flatMap(plotted),
+      element("span"),
+      axis,
+      element("small", {}, "score, with 95% interval"),
+    );
     if (!compared) return [...notes, plot];
     /** @param {"new" | "old"} side */
-    const chooser = (side) => select(side === "new" ? "Compare" : "Baseline", rows.map(({ label }) => [label, label]), compared[side], (label) => {
-      Object.assign(pair, { new: compared.new, old: compared.old, [side]: label });
-      changed();
-    });
+    const chooser = (side) =>
+      select(
+        side === "new" ? "Compare" : "Baseline",
+        rows.map(({ label }) => [label, label]),
+        compared[side],
+        (label) => {
+          Object.assign(pair, { new: compared.new, old: compared.old, [side]: label });
+          changed();
+        },
+      );
     const head = element("tr", {}, element("th", {}, compared.old), element("th", {}, compared.new));
     return [
       ...notes,
@@ -66,7 +121,8 @@ export const evals = {
       element("div", { className: "row" }, "Compare", chooser("new"), "with", chooser("old")),
       element("p", { id: "verdict" }, compared.verdict),
       compared.changed.length > 0 && element("table", { className: "box" }, head, compared.changed.flatMap(rowsOf)),
-      compared.hidden > 0 && element("small", {}, `And ${compared.hidden} more. promptc eval --format json lists them all.`),
+      compared.hidden > 0 &&
+        element("small", {}, `And ${compared.hidden} more. promptc eval --format json lists them all.`),
     ];
   },
 };

@@ -26,11 +26,17 @@ export function fitted(type, value) {
     case "list":
       return Array.isArray(value) ? value.map((item) => fitted(type.inner, item)) : [];
     case "map":
-      return (Array.isArray(value) ? value.filter(Array.isArray) : []).map(([key, item]) => [String(key), fitted(type.inner, item)]);
+      return (Array.isArray(value) ? value.filter(Array.isArray) : []).map(([key, item]) => [
+        String(key),
+        fitted(type.inner, item),
+      ]);
     case "struct": {
       // A field that has gone keeps its value, in case it comes back.
       const known = isObject(value) ? value : {};
-      return { ...known, ...Object.fromEntries(type.inner.map((field) => [field.name, fitted(field.type, known[field.name])])) };
+      return {
+        ...known,
+        ...Object.fromEntries(type.inner.map((field) => [field.name, fitted(field.type, known[field.name])])),
+      };
     }
     case "choice":
       return type.inner.find((choice) => choice === value) ?? type.inner[0];
@@ -83,7 +89,13 @@ export function form(fields, values, path, changed, unticked) {
     const about = [field.description, field.default && `Default: ${field.default}`].filter(Boolean).join(" ");
     const type = field.type.name.length < 40 && element("code", {}, field.type.name);
     const name = element("div", {}, element("span", { className: "name" }, field.name), type);
-    return element("div", { className: "field" }, name, about && element("small", {}, about), control(field.type, values[field.name], path + field.name, change, unticked, field.initial));
+    return element(
+      "div",
+      { className: "field" },
+      name,
+      about && element("small", {}, about),
+      control(field.type, values[field.name], path + field.name, change, unticked, field.initial),
+    );
   });
   return element("div", { className: "fields" }, rows);
 }
@@ -102,28 +114,62 @@ function control(type, value, label, change, unticked, initial = null) {
     case "json":
     case "text": {
       let text = String(value);
-      const area = element("textarea", { ariaLabel: label, rows: type.kind === "json" ? 2 : 1, value: text, spellcheck: false });
+      const area = element("textarea", {
+        ariaLabel: label,
+        rows: type.kind === "json" ? 2 : 1,
+        value: text,
+        spellcheck: false,
+      });
       area.oninput = () => change((text = withLineEnds(area.value, text)));
       return area;
     }
     case "number": {
-      const input = element("input", { ariaLabel: label, inputMode: "decimal", value: String(value), oninput: () => change(input.value.trim()) });
+      const input = element("input", {
+        ariaLabel: label,
+        inputMode: "decimal",
+        value: String(value),
+        oninput: () => change(input.value.trim()),
+      });
       return input;
     }
     case "flag": {
-      const box = element("input", { ariaLabel: label, type: "checkbox", checked: value === true, onchange: () => change(box.checked) });
+      const box = element("input", {
+        ariaLabel: label,
+        type: "checkbox",
+        checked: value === true,
+        onchange: () => change(box.checked),
+      });
       return box;
     }
     case "choice":
-      return select(label, type.inner.map((choice) => [choice, choice]), String(value), change);
+      return select(
+        label,
+        type.inner.map((choice) => [choice, choice]),
+        String(value),
+        change,
+      );
     case "struct":
       return form(type.inner, /** @type {Values} */ (value), `${label}.`, () => change(value), unticked);
     case "optional":
       return optional(type.inner, value, label, change, unticked, initial);
     case "list":
-      return items(type.inner, /** @type {unknown[]} */ (value).map((item) => ({ key: "", item })), true, label, change, unticked);
+      return items(
+        type.inner,
+        /** @type {unknown[]} */ (value).map((item) => ({ key: "", item })),
+        true,
+        label,
+        change,
+        unticked,
+      );
     case "map":
-      return items(type.inner, /** @type {[string, unknown][]} */ (value).map(([key, item]) => ({ key, item })), false, label, change, unticked);
+      return items(
+        type.inner,
+        /** @type {[string, unknown][]} */ (value).map(([key, item]) => ({ key, item })),
+        false,
+        label,
+        change,
+        unticked,
+      );
   }
 }
 
@@ -212,7 +258,9 @@ function items(type, entries, isList, label, change, unticked) {
     entries.push({ key: `key${number}`, item: fitted(type, type.kind === "json" ? entries.at(-1)?.item : null) });
     changed();
     draw();
-    /** @type {HTMLElement | null | undefined} */ (add.previousElementSibling?.querySelector("input, textarea, select"))?.focus();
+    /** @type {HTMLElement | null | undefined} */ (
+      add.previousElementSibling?.querySelector("input, textarea, select")
+    )?.focus();
   };
   draw();
   return box;

@@ -34,7 +34,8 @@ function sourceOf(prompt, { filledFrom, edits, values, reply, history }) {
   const example = prompt.examples.find((each) => each.name === filledFrom);
   if (example) return example;
   // An error in the file hides the example for now.
-  if (prompt.hasBrokenExamples && filledFrom !== SAMPLE) return { name: filledFrom, values: { ...prompt.sample, ...values }, reply, history };
+  if (prompt.hasBrokenExamples && filledFrom !== SAMPLE)
+    return { name: filledFrom, values: { ...prompt.sample, ...values }, reply, history };
   return { name: SAMPLE, values: prompt.sample };
 }
 
@@ -55,7 +56,17 @@ function keepTyped(prompt, draft) {
   const number = current?.number ?? Math.max(0, ...draft.edits.map((each) => each.number)) + 1;
   draft.filledFrom = number === 1 ? "(typed)" : `(typed ${number})`;
   const others = draft.edits.filter((each) => each !== current);
-  draft.edits = [...others, { name: draft.filledFrom, number, values, reply: draft.reply, history: draft.history, unticked: { ...draft.unticked } }].slice(-MOST_EDITS);
+  draft.edits = [
+    ...others,
+    {
+      name: draft.filledFrom,
+      number,
+      values,
+      reply: draft.reply,
+      history: draft.history,
+      unticked: { ...draft.unticked },
+    },
+  ].slice(-MOST_EDITS);
 }
 
 /**
@@ -75,7 +86,8 @@ export async function loadDraft(folder, id) {
   const key = `${folder}#${id}`;
   const stored = drafts.has(key) ? undefined : await load(key).catch(() => undefined);
   // Tabs share their entries, but each comes back to its own after a reload.
-  if (stored && !drafts.has(key)) drafts.set(key, { ...stored, filledFrom: sessionStorage.getItem(key) ?? stored.filledFrom });
+  if (stored && !drafts.has(key))
+    drafts.set(key, { ...stored, filledFrom: sessionStorage.getItem(key) ?? stored.filledFrom });
 }
 
 /**
@@ -84,7 +96,16 @@ export async function loadDraft(folder, id) {
  * @param {string} key
  */
 function draftOf(prompt, key) {
-  const blank = { values: {}, unticked: {}, filledFrom: prompt.examples[0]?.name ?? SAMPLE, variant: "", other: "", reply: "", stop: "", edits: [] };
+  const blank = {
+    values: {},
+    unticked: {},
+    filledFrom: prompt.examples[0]?.name ?? SAMPLE,
+    variant: "",
+    other: "",
+    reply: "",
+    stop: "",
+    edits: [],
+  };
   /** @type {Draft} */
   const draft = drafts.get(key) ?? blank;
   drafts.set(key, draft);
@@ -109,7 +130,9 @@ export function showPrompt(prompt, folder) {
   const draft = draftOf(prompt, key);
   const changed = () => {
     sessionStorage.setItem(key, draft.filledFrom);
-    save(key, draft).catch((error) => fill(byId("saved"), `The browser cannot keep these values past this page: ${causeOf(error)}`));
+    save(key, draft).catch((error) =>
+      fill(byId("saved"), `The browser cannot keep these values past this page: ${causeOf(error)}`),
+    );
     savedNote = "";
     fill(byId("saved"));
     void showView();
@@ -123,11 +146,15 @@ export function showPrompt(prompt, folder) {
     drawn.form = "";
     showPrompt(prompt, folder);
   };
-  const isJustSaved = context?.draft === draft && !context.prompt.examples.some(({ name }) => name === draft.filledFrom);
+  const isJustSaved =
+    context?.draft === draft && !context.prompt.examples.some(({ name }) => name === draft.filledFrom);
   if (!isJustSaved) savedNote = "";
   const own = { prompt, draft, settings, changed, typed, refill };
   context = own;
-  const [formBasis, toolbarBasis] = [[key, prompt.fields, prompt.examples, prompt.hasBrokenExamples, prompt.hasCompiled], [key, prompt.variants, prompt.hasReply]].map((basis) => JSON.stringify(basis));
+  const [formBasis, toolbarBasis] = [
+    [key, prompt.fields, prompt.examples, prompt.hasBrokenExamples, prompt.hasCompiled],
+    [key, prompt.variants, prompt.hasReply],
+  ].map((basis) => JSON.stringify(basis));
   keepingFocus(() => {
     if (formBasis !== drawn.form) showForm(own);
     if (formBasis !== drawn.form || toolbarBasis !== drawn.toolbar) showToolbar(own);
@@ -155,7 +182,13 @@ function showForm({ prompt, draft, changed, typed, refill }) {
   saver.onsubmit = async (event) => {
     event.preventDefault();
     try {
-      const file = await ask("save", { id: prompt.id, name: name.value, values: draft.values, history: draft.history, reply: prompt.hasReply ? draft.reply : "" });
+      const file = await ask("save", {
+        id: prompt.id,
+        name: name.value,
+        values: draft.values,
+        history: draft.history,
+        reply: prompt.hasReply ? draft.reply : "",
+      });
       draft.filledFrom = name.value.trim();
       changed();
       savedNote = `Saved in ${file}`;
@@ -167,7 +200,12 @@ function showForm({ prompt, draft, changed, typed, refill }) {
   const why = prompt.hasCompiled ? "This prompt has no variables." : "The form appears once the prompt compiles.";
   const none = prompt.fields.length === 0 && element("p", { className: "faint" }, why);
   byId("panes").classList.toggle("bare", prompt.fields.length === 0);
-  fill(byId("values"), element("div", { className: "row" }, element("h3", {}, "Values"), source), none || fields, saver);
+  fill(
+    byId("values"),
+    element("div", { className: "row" }, element("h3", {}, "Values"), source),
+    none || fields,
+    saver,
+  );
   showSources(prompt, draft);
 }
 
@@ -177,8 +215,16 @@ function showForm({ prompt, draft, changed, typed, refill }) {
  * @param {Draft} draft
  */
 function showSources(prompt, draft) {
-  const names = new Set([...prompt.examples.map((each) => each.name), SAMPLE, ...draft.edits.map((each) => each.name), draft.filledFrom]);
-  fill(byId("filled-from"), [...names].map((name) => element("option", { value: name, selected: name === draft.filledFrom }, name)));
+  const names = new Set([
+    ...prompt.examples.map((each) => each.name),
+    SAMPLE,
+    ...draft.edits.map((each) => each.name),
+    draft.filledFrom,
+  ]);
+  fill(
+    byId("filled-from"),
+    [...names].map((name) => element("option", { value: name, selected: name === draft.filledFrom }, name)),
+  );
 }
 
 /** @param {Context} own */
@@ -200,11 +246,16 @@ function showToolbar(own) {
     return tab;
   });
   const showControls = () => fill(byId("controls"), TABS.find((tab) => tab.name === settings.tab)?.controls?.(own));
-  const variants = select("Edition and model", prompt.variants.map((name) => [name, name]), draft.variant, (name) => {
-    draft.variant = name;
-    showControls();
-    changed();
-  });
+  const variants = select(
+    "Edition and model",
+    prompt.variants.map((name) => [name, name]),
+    draft.variant,
+    (name) => {
+      draft.variant = name;
+      showControls();
+      changed();
+    },
+  );
   fill(byId("toolbar"), element("div", { role: "tablist" }, tabs), prompt.variants.length > 1 && variants);
   showControls();
 }
@@ -250,7 +301,8 @@ async function showView() {
       view.classList.remove("outdated");
     } catch (error) {
       // The last good view stays below the cause, so that the page does not jump while a value is half typed.
-      const kept = chosen?.keepsLastView && basis === drawn.view ? [...view.querySelectorAll(":scope > :not(.failure)")] : [];
+      const kept =
+        chosen?.keepsLastView && basis === drawn.view ? [...view.querySelectorAll(":scope > :not(.failure)")] : [];
       fill(view, element("pre", { className: "failure", role: "alert" }, causeOf(error)), kept);
       view.classList.add("outdated");
       for (const button of view.querySelectorAll("button")) button.disabled = true;

@@ -16,7 +16,12 @@ const CONTEXT_LINES = 3;
 
 /** @param {Context} context */
 function question({ prompt, draft }) {
-  return { id: prompt.id, values: draft.values, history: draft.history, variant: Math.max(0, prompt.variants.indexOf(draft.variant)) };
+  return {
+    id: prompt.id,
+    values: draft.values,
+    history: draft.history,
+    variant: Math.max(0, prompt.variants.indexOf(draft.variant)),
+  };
 }
 
 /** @param {HTMLElement} span */
@@ -54,7 +59,11 @@ function textOf(pieces) {
 /** @param {string} text */
 function copyButton(text) {
   const button = element("button", { className: "quiet" }, "Copy");
-  button.onclick = () => navigator.clipboard.writeText(text).then(() => fill(button, "Copied"), () => fill(button, "Cannot copy"));
+  button.onclick = () =>
+    navigator.clipboard.writeText(text).then(
+      () => fill(button, "Copied"),
+      () => fill(button, "Cannot copy"),
+    );
   return button;
 }
 
@@ -63,7 +72,9 @@ function copyButton(text) {
  * @param {Budget} budget
  */
 function budgetText({ most, used, blocks, messages }) {
-  const dropped = [blocks > 0 && counted(blocks, "block"), messages > 0 && counted(messages, "message")].filter(Boolean).join(" and ");
+  const dropped = [blocks > 0 && counted(blocks, "block"), messages > 0 && counted(messages, "message")]
+    .filter(Boolean)
+    .join(" and ");
   return `${used.toLocaleString("en")} of ${counted(most, "token")}${dropped && `, ${dropped} dropped`}`;
 }
 
@@ -72,21 +83,40 @@ const messages = {
   name: "Messages",
   keepsLastView: true,
   async view(context) {
-    const { messages, history, prefixTokens, hasCachePoint, tokenizer, budget, overflow } = await ask("render", question(context));
+    const { messages, history, prefixTokens, hasCachePoint, tokenizer, budget, overflow } = await ask(
+      "render",
+      question(context),
+    );
     const cards = messages.map(({ role, tokens, pieces }) => {
       const text = pieces.map((piece) => (piece.kind === "mark" || piece.isDropped ? "" : piece.text)).join("");
-      const header = element("header", {}, element("h3", {}, role), element("small", {}, counted(tokens, "token"), " ", copyButton(text)));
+      const header = element(
+        "header",
+        {},
+        element("h3", {}, role),
+        element("small", {}, counted(tokens, "token"), " ", copyButton(text)),
+      );
       return element("article", { className: "message" }, header, textOf(pieces));
     });
     if (history !== null) cards.splice(history, 0, element("p", { className: "slot faint" }, "The history goes here"));
     const total = messages.reduce((sum, message) => sum + message.tokens, 0);
     const prefix = `${counted(prefixTokens, "token")} ${hasCachePoint ? "up to the last cache point" : "of fixed prefix"}`;
-    const keys = [element("span", { className: "key cached" }, prefix), element("span", { className: "key value" }, "values")];
+    const keys = [
+      element("span", { className: "key cached" }, prefix),
+      element("span", { className: "key value" }, "values"),
+    ];
     if (messages.some(({ pieces }) => pieces.some((piece) => piece.isDropped))) {
       keys.push(element("span", { className: "key dropped" }, `dropped to fit ${counted(budget?.most ?? 0, "token")}`));
     }
     if (overflow) cards.unshift(element("p", { className: "failure", role: "alert" }, overflow));
-    return [element("p", { className: "row faint", id: "totals" }, `${budget ? budgetText(budget) : counted(total, "token")} (${tokenizer})`, keys), ...cards];
+    return [
+      element(
+        "p",
+        { className: "row faint", id: "totals" },
+        `${budget ? budgetText(budget) : counted(total, "token")} (${tokenizer})`,
+        keys,
+      ),
+      ...cards,
+    ];
   },
 };
 
@@ -116,25 +146,58 @@ const compare = {
   controls({ prompt, draft, changed }) {
     const others = prompt.variants.filter((name) => name !== draft.variant);
     if (draft.other !== "git HEAD" && !others.includes(draft.other)) draft.other = others[0] ?? "git HEAD";
-    const chooser = select("Compare with", [...others, "git HEAD"].map((name) => [name, name]), draft.other, (name) => {
-      draft.other = name;
-      changed();
-    });
+    const chooser = select(
+      "Compare with",
+      [...others, "git HEAD"].map((name) => [name, name]),
+      draft.other,
+      (name) => {
+        draft.other = name;
+        changed();
+      },
+    );
     return [element("label", { className: "row" }, "Compare with", chooser)];
   },
   async view(context) {
     const { prompt, draft } = context;
     const isHead = draft.other === "git HEAD";
-    const { rows, tokens, standIns } = await ask("compare", { ...question(context), other: isHead ? "HEAD" : prompt.variants.indexOf(draft.other) });
+    const { rows, tokens, standIns } = await ask("compare", {
+      ...question(context),
+      other: isHead ? "HEAD" : prompt.variants.indexOf(draft.other),
+    });
     const changes = rows.filter((row) => !row.isSame).length;
     const names = isHead ? ["HEAD", "now"] : [draft.variant, draft.other];
     const lines = rows.map(({ left, right, isSame }) => {
-      const cells = [element("td", { className: isSame || left === null ? "" : "removed" }, left), element("td", { className: isSame || right === null ? "" : "added" }, right)];
+      const cells = [
+        element("td", { className: isSame || left === null ? "" : "removed" }, left),
+        element("td", { className: isSame || right === null ? "" : "added" }, right),
+      ];
       return element("tr", {}, cells);
     });
-    const table = element("table", { className: "box" }, element("tr", {}, names.map((name, at) => element("th", {}, name, " ", element("small", {}, counted(tokens[at], "token"))))), folded(lines, rows.map((row) => row.isSame)));
-    const note = standIns.length > 0 && element("small", {}, `HEAD has ${standIns.join(" and ")} with another name or type, so a stand-in is shown there.`);
-    return [element("p", { className: "faint" }, changes > 0 ? `${counted(changes, "line")} changed` : "They are the same."), note, table];
+    const table = element(
+      "table",
+      { className: "box" },
+      element(
+        "tr",
+        {},
+        names.map((name, at) => element("th", {}, name, " ", element("small", {}, counted(tokens[at], "token")))),
+      ),
+      folded(
+        lines,
+        rows.map((row) => row.isSame),
+      ),
+    );
+    const note =
+      standIns.length > 0 &&
+      element(
+        "small",
+        {},
+        `HEAD has ${standIns.join(" and ")} with another name or type, so a stand-in is shown there.`,
+      );
+    return [
+      element("p", { className: "faint" }, changes > 0 ? `${counted(changes, "line")} changed` : "They are the same."),
+      note,
+      table,
+    ];
   },
 };
 
@@ -143,15 +206,22 @@ const request = {
   name: "Request",
   keepsLastView: true,
   controls({ settings, changed }) {
-    const chooser = select("API", APIS.map((api) => [api, api]), settings.api, (api) => {
-      settings.api = api;
-      changed();
-    });
+    const chooser = select(
+      "API",
+      APIS.map((api) => [api, api]),
+      settings.api,
+      (api) => {
+        settings.api = api;
+        changed();
+      },
+    );
     return [element("label", { className: "row" }, "API", chooser)];
   },
   async view(context) {
     const { body, standIns, lacksTurn } = await ask("body", { ...question(context), api: context.settings.api });
-    const note = standIns.length > 0 && element("small", {}, `[request] does not set ${standIns.join(" or ")}, so a stand-in is shown.`);
+    const note =
+      standIns.length > 0 &&
+      element("small", {}, `[request] does not set ${standIns.join(" or ")}, so a stand-in is shown.`);
     const header = element("header", {}, element("h3", {}, "Body"), copyButton(body));
     const turn = lacksTurn && element("small", {}, "This prompt has no user message, so a stand-in is shown.");
     return [note, turn, element("article", { className: "message" }, header, element("pre", { id: "body" }, body))];
@@ -163,22 +233,46 @@ const reply = {
   name: "Reply",
   controls({ prompt, draft, changed, typed }) {
     if (!prompt.hasReply) return [];
-    const area = element("textarea", { ariaLabel: "Reply", placeholder: "Paste a model's reply", value: draft.reply, spellcheck: false });
+    const area = element("textarea", {
+      ariaLabel: "Reply",
+      placeholder: "Paste a model's reply",
+      value: draft.reply,
+      spellcheck: false,
+    });
     area.oninput = () => {
       draft.reply = area.value;
       typed();
     };
-    const stop = select("Why the model stopped", [["", "unknown"], ["finished", "finished"], ["cut-off", "cut off"]], draft.stop, (value) => {
-      draft.stop = value;
-      changed();
-    });
+    const stop = select(
+      "Why the model stopped",
+      [
+        ["", "unknown"],
+        ["finished", "finished"],
+        ["cut-off", "cut off"],
+      ],
+      draft.stop,
+      (value) => {
+        draft.stop = value;
+        changed();
+      },
+    );
     return [area, element("label", { className: "row" }, "Why the model stopped", stop)];
   },
   async view({ prompt, draft }) {
-    if (!prompt.hasReply) return [element("p", { className: "faint" }, "Give this prompt a reply type, with “reply” in its frontmatter, to see what a reply parses to.")];
+    if (!prompt.hasReply)
+      return [
+        element(
+          "p",
+          { className: "faint" },
+          "Give this prompt a reply type, with “reply” in its frontmatter, to see what a reply parses to.",
+        ),
+      ];
     if (!draft.reply.trim()) return [];
     const { value, repairs } = await ask("parse", { id: prompt.id, reply: draft.reply, stop: draft.stop });
-    return [element("pre", { className: "box", id: "parsed" }, value), ...repairs.map((repair) => element("small", {}, `Repair: ${repair}`))];
+    return [
+      element("pre", { className: "box", id: "parsed" }, value),
+      ...repairs.map((repair) => element("small", {}, `Repair: ${repair}`)),
+    ];
   },
 };
 
@@ -194,7 +288,11 @@ async function send(context, output) {
   while (output.isConnected) {
     const { text, summary, error } = await ask("progress", { run });
     if (error !== undefined) throw new Error(error);
-    fill(output, element("pre", { className: "box", id: "said" }, text), element("small", { id: "usage" }, summary ?? "Waiting for the model…"));
+    fill(
+      output,
+      element("pre", { className: "box", id: "said" }, text),
+      element("small", { id: "usage" }, summary ?? "Waiting for the model…"),
+    );
     if (summary !== undefined) return;
     await new Promise((done) => setTimeout(done, 80));
   }
@@ -211,7 +309,9 @@ const run = {
       // The second click of a double one may come after a quick reply has ended.
       if (event.detail > 1) return;
       button.disabled = true;
-      await send(context, output).catch((error) => fill(output, element("pre", { className: "failure", role: "alert" }, causeOf(error))));
+      await send(context, output).catch((error) =>
+        fill(output, element("pre", { className: "failure", role: "alert" }, causeOf(error))),
+      );
       button.disabled = false;
     };
     return [element("div", { className: "row" }, button), output];
@@ -221,8 +321,22 @@ const run = {
     const sent = output?.dataset.signature;
     const isOld = sent !== undefined && sent !== (await ask("signature", question(context)).catch(() => ""));
     output?.classList.toggle("old", isOld);
-    if (isOld) return [element("p", { className: "notice warning", id: "old-reply" }, "The prompt or its values have changed since this reply.")];
-    return [!context.prompt.canRun && element("p", { className: "faint" }, "To send this prompt to a model, start promptc preview with --api, and --url for a server of your own.")];
+    if (isOld)
+      return [
+        element(
+          "p",
+          { className: "notice warning", id: "old-reply" },
+          "The prompt or its values have changed since this reply.",
+        ),
+      ];
+    return [
+      !context.prompt.canRun &&
+        element(
+          "p",
+          { className: "faint" },
+          "To send this prompt to a model, start promptc preview with --api, and --url for a server of your own.",
+        ),
+    ];
   },
 };
 

@@ -37,7 +37,8 @@ const FILES = {
   "review.md": REVIEW,
   "_rules.md": 'Be exact.\n{% if model == "small" %}Be brief.{% else %}Be thorough.{% endif %}\n',
   "summary.md": "Sum up {{ text }}",
-  "_examples/review.yml": "# Mine.\nusual:\n  vars: {title: Retry, count: 9007199254740993, level: low, urgent: false, files: [{path: a.rs}]}\n",
+  "_examples/review.yml":
+    "# Mine.\nusual:\n  vars: {title: Retry, count: 9007199254740993, level: low, urgent: false, files: [{path: a.rs}]}\n",
   "workflows/triage.yml": "steps:\n- {id: fetch, call: get}\n- {id: label, call: set, deps: [fetch]}\n",
 };
 
@@ -84,7 +85,10 @@ test("the form follows the types, and values stay text", async (t) => {
   await field("note is given").check();
   await field("note").fill("Mind the tests.");
   await shows("Mind the tests.");
-  assert.equal(await page.locator(".message pre").nth(1).textContent(), `Review ${HTML}: 9007199254740993, high, now.\n- b.rs\nMind the tests.`);
+  assert.equal(
+    await page.locator(".message pre").nth(1).textContent(),
+    `Review ${HTML}: 9007199254740993, high, now.\n- b.rs\nMind the tests.`,
+  );
   assert.equal(await page.locator("main img, #view b, #heading i").count(), 0);
   await field("count").fill("many");
   await shows("`count`", ".failure");
@@ -96,7 +100,10 @@ test("the form follows the types, and values stay text", async (t) => {
 });
 
 test("a pasted reply outlasts an edit on disk, and a look at an example", async (t) => {
-  const { write, shows, field, tab } = await open(t, { "p.md": "---\nreply: {n: u8}\n---\nHi", "_examples/p.yml": "one: {vars: {}, reply: '{n: 1}'}" });
+  const { write, shows, field, tab } = await open(t, {
+    "p.md": "---\nreply: {n: u8}\n---\nHi",
+    "_examples/p.yml": "one: {vars: {}, reply: '{n: 1}'}",
+  });
   await tab("Reply");
   await field("Reply").fill("{n: 2}");
   write("p.md", "---\nreply: {n: u8, b: bool?}\ndescription: Edited\n---\nHi");
@@ -111,7 +118,12 @@ test("a pasted reply outlasts an edit on disk, and a look at an example", async 
 test("what was typed comes back when a change of its type is undone", async (t) => {
   const { write, shows, field } = await open(t, { "p.md": "{{ who }}: {{ notes }}" });
   await field("notes").fill("My text");
-  for (const [at, edit] of ["{% if notes %}x{% endif %}", '{{ notes | join(",") }}', "{{ notes.title }}", ""].entries()) {
+  for (const [at, edit] of [
+    "{% if notes %}x{% endif %}",
+    '{{ notes | join(",") }}',
+    "{{ notes.title }}",
+    "",
+  ].entries()) {
     write("p.md", `Edit ${at} {{ who }}: ${edit}`);
     await shows(`Edit ${at}`);
     await field("who").fill(`Name ${at}`);
@@ -132,7 +144,9 @@ test("a fault in the values to be saved is named", async (t) => {
 });
 
 test("text that is not JSON yet is kept, and is not saved", async (t) => {
-  const { page, folder, shows, field } = await open(t, { "p.md": "---\nvariables: {all: [crate::Own]}\n---\n{% for own in all %}{{ own.path }}{% endfor %}" });
+  const { page, folder, shows, field } = await open(t, {
+    "p.md": "---\nvariables: {all: [crate::Own]}\n---\n{% for own in all %}{{ own.path }}{% endfor %}",
+  });
   await field("all[0]").fill('{"path": "mine",}');
   await shows("`all[0]` is not JSON", ".failure");
   await page.reload();
@@ -188,7 +202,10 @@ test("a prompt that has never compiled is not said to lack variables", async (t)
 });
 
 test("a change to an example replaces nothing that was typed before", async (t) => {
-  const { page, shows, field, tab } = await open(t, { "p.md": "---\nreply: {n: u8}\n---\n{{ a }}", "_examples/p.yml": "one: {vars: {a: x}}" });
+  const { page, shows, field, tab } = await open(t, {
+    "p.md": "---\nreply: {n: u8}\n---\n{{ a }}",
+    "_examples/p.yml": "one: {vars: {a: x}}",
+  });
   await field("a").fill("mine");
   await field("Fill from").selectOption("one");
   await tab("Reply");
@@ -201,11 +218,18 @@ test("a change to an example replaces nothing that was typed before", async (t) 
     await field("Fill from").selectOption("one");
     await field("a").fill(text);
   }
-  assert.deepEqual(await page.locator("#filled-from option").allTextContents(), ["one", "(sample)", ...[2, 3, 4, 5, 6].map((n) => `(typed ${n})`)]);
+  assert.deepEqual(await page.locator("#filled-from option").allTextContents(), [
+    "one",
+    "(sample)",
+    ...[2, 3, 4, 5, 6].map((n) => `(typed ${n})`),
+  ]);
 });
 
 test("two tabs share what is typed, and neither loses the other's", async (t) => {
-  const { page, url, shows, field } = await open(t, { "p.md": "{{ a }} {{ b }}", "_examples/p.yml": "one: {vars: {a: A, b: B}}" });
+  const { page, url, shows, field } = await open(t, {
+    "p.md": "{{ a }} {{ b }}",
+    "_examples/p.yml": "one: {vars: {a: A, b: B}}",
+  });
   const other = await page.context().newPage();
   const inOther = (name) => other.getByLabel(name, { exact: true });
   const listed = (tab, name) => tab.locator("#filled-from option", { hasText: name }).waitFor({ state: "attached" });
@@ -229,7 +253,8 @@ test("two tabs share what is typed, and neither loses the other's", async (t) =>
 });
 
 test("what an example leaves out stays out when another field is changed", async (t) => {
-  const prompt = '---\nvariables:\n  a: str\n  note: str?\n  tone: {type: str, default: calm}\n---\n{{ a }}, {{ note | default("no note") }}, {{ tone }}.';
+  const prompt =
+    '---\nvariables:\n  a: str\n  note: str?\n  tone: {type: str, default: calm}\n---\n{{ a }}, {{ note | default("no note") }}, {{ tone }}.';
   const { page, shows, field } = await open(t, { "p.md": prompt, "_examples/p.yml": "one: {vars: {a: x}}" });
   await field("a").fill("mine");
   await shows("mine, no note, calm.");
@@ -240,7 +265,10 @@ test("what an example leaves out stays out when another field is changed", async
 
 test("an example that does not fit is said to be shown with stand-ins", async (t) => {
   const examples = "short: {vars: {ok: true}}\nwrong: {vars: {n: 1, ok: maybe}}\ngood: {vars: {n: 2, ok: true}}\n";
-  const { page, shows, field } = await open(t, { "p.md": "---\nvariables: {n: u8, ok: bool}\n---\n{{ n }} {{ ok }}", "_examples/p.yml": examples });
+  const { page, shows, field } = await open(t, {
+    "p.md": "---\nvariables: {n: u8, ok: bool}\n---\n{{ n }} {{ ok }}",
+    "_examples/p.yml": examples,
+  });
   await shows("“short” has missing or wrong values", "#misfit");
   await field("Fill from").selectOption("wrong");
   await shows("“wrong”", "#misfit");
@@ -250,7 +278,10 @@ test("an example that does not fit is said to be shown with stand-ins", async (t
 });
 
 test("typing keeps a value's line ends", async (t) => {
-  const { page, shows, field } = await open(t, { "p.md": "<{{ a }}>", "_examples/p.yml": 'one: {vars: {a: "a\\r\\nb\\nc\\rd"}}' });
+  const { page, shows, field } = await open(t, {
+    "p.md": "<{{ a }}>",
+    "_examples/p.yml": 'one: {vars: {a: "a\\r\\nb\\nc\\rd"}}',
+  });
   for (const [typed, wanted] of [
     ["a\nb\nc\nd1", "a\r\nb\nc\rd1"],
     ["a\nnew\nb\nc\nd1", "a\r\nnew\r\nb\nc\rd1"],
@@ -281,7 +312,13 @@ test("saving changes no other example", async (t) => {
 test("messages show their values, sources, tokens and prefix", async (t) => {
   const { page, shows } = await open(t);
   await shows(/\d+ tokens \(\w+\).*\d+ tokens up to the last cache point/, "#totals");
-  assert.deepEqual(await page.locator("pre .value").allTextContents(), ["Retry", "9007199254740993", "low", "a.rs", "No note."]);
+  assert.deepEqual(await page.locator("pre .value").allTextContents(), [
+    "Retry",
+    "9007199254740993",
+    "low",
+    "a.rs",
+    "No note.",
+  ]);
   assert.equal((await page.locator("pre .cached").allTextContents()).join(""), "Be exact.\nBe thorough.");
   await page.getByText("Be thorough.").hover();
   await shows("_rules.md:2", "#source");
@@ -291,7 +328,9 @@ test("messages show their values, sources, tokens and prefix", async (t) => {
 
 test("what the budget drops is greyed out", async (t) => {
   const block = (name) => `{% priority 1 %}${name}${" word".repeat(20)}{% endpriority %}`;
-  const { page } = await open(t, { "p.md": `---\nrequest: {max_input_tokens: 40}\n---\n${block("First")} ${block("Last")} Why?` });
+  const { page } = await open(t, {
+    "p.md": `---\nrequest: {max_input_tokens: 40}\n---\n${block("First")} ${block("Last")} Why?`,
+  });
   await page.getByText("dropped to fit 40 tokens").waitFor();
   assert.deepEqual(await page.locator("pre .dropped").allTextContents(), [`Last${" word".repeat(20)}`]);
 });
@@ -321,7 +360,11 @@ test("it follows the disk, keeps what was typed, and keeps the last good text", 
 });
 
 test("an edition is not listed as a prompt while prompts.toml cannot be read", async (t) => {
-  const { page, write, shows } = await open(t, { "prompts.toml": 'editions = ["brief"]', "a.md": "Long.", "a.brief.md": "Short." });
+  const { page, write, shows } = await open(t, {
+    "prompts.toml": 'editions = ["brief"]',
+    "a.md": "Long.",
+    "a.brief.md": "Short.",
+  });
   await shows("Long.");
   write("prompts.toml", "editions = [");
   await shows("prompts.toml", "#problems");
@@ -336,19 +379,30 @@ test("variants and HEAD are compared side by side", async (t) => {
   await shows("Be brief.", ".added");
   await field("Compare with").selectOption("git HEAD");
   await shows("not in a git repository", ".failure");
-  execFileSync("sh", ["-c", "git init -q && git add . && git -c user.name=t -c user.email=t@localhost commit -qm first"], { cwd: folder });
+  execFileSync(
+    "sh",
+    ["-c", "git init -q && git add . && git -c user.name=t -c user.email=t@localhost commit -qm first"],
+    { cwd: folder },
+  );
   write("_rules.md", "Be new.");
   await shows("Be new.", ".added");
   assert.equal(await page.locator(".removed").first().textContent(), "Be exact.");
   write("_rules.md", "Be new.\n" + "Stay.\n".repeat(30));
-  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qam", "second"], { cwd: folder });
+  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qam", "second"], {
+    cwd: folder,
+  });
   write("_rules.md", "Be newer.\n" + "Stay.\n".repeat(30));
   await shows("Be newer.", ".added");
   const kept = () => page.getByRole("cell", { name: "Stay." }).count();
   assert.equal(await kept(), 6);
-  await page.getByRole("button", { name: /unchanged lines/ }).last().click();
+  await page
+    .getByRole("button", { name: /unchanged lines/ })
+    .last()
+    .click();
   assert.equal(await kept(), 60);
-  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qam", "third"], { cwd: folder });
+  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qam", "third"], {
+    cwd: folder,
+  });
   await page.evaluate(() => window.dispatchEvent(new Event("focus")));
   await shows("They are the same.");
   write("review.md", REVIEW.replaceAll("title", "heading"));
@@ -358,12 +412,20 @@ test("variants and HEAD are compared side by side", async (t) => {
 test("each body can be copied, and a reply is parsed", async (t) => {
   const { page, shows, field, tab } = await open(t);
   await tab("Request");
-  for (const [api, key] of [["openai", "response_format"], ["openai-responses", '"input"'], ["anthropic", "cache_control"], ["gemini", "contents"]]) {
+  for (const [api, key] of [
+    ["openai", "response_format"],
+    ["openai-responses", '"input"'],
+    ["anthropic", "cache_control"],
+    ["gemini", "contents"],
+  ]) {
     await field("API").selectOption(api);
     await shows(key, "#body");
   }
   await page.getByRole("button", { name: "Copy" }).click();
-  assert.equal(JSON.parse(await page.evaluate(() => navigator.clipboard.readText())).generationConfig.maxOutputTokens, 99);
+  assert.equal(
+    JSON.parse(await page.evaluate(() => navigator.clipboard.readText())).generationConfig.maxOutputTokens,
+    99,
+  );
   await tab("Reply");
   await field("Reply").fill("{verdict: 'Approve'");
   await shows("stops before its end", ".failure");
@@ -380,7 +442,8 @@ test("each body can be copied, and a reply is parsed", async (t) => {
 
 test("keys keep their order and numbers their digits, in maps and in own types", async (t) => {
   const { shows, field } = await open(t, {
-    "p.md": "---\nvariables: {labels: map(str), own: crate::Own}\n---\n{% for k, v in labels %}{{ k }}={{ v }} {% endfor %}{{ own | json }}",
+    "p.md":
+      "---\nvariables: {labels: map(str), own: crate::Own}\n---\n{% for k, v in labels %}{{ k }}={{ v }} {% endfor %}{{ own | json }}",
     "_examples/p.yml": 'one: {vars: {labels: {z: a, "2": b, "1": c}, own: {"9": 9007199254740993, "1": 0}}}',
   });
   await shows('z=a 2=b 1=c {"9":9007199254740993,"1":0}');
@@ -390,7 +453,8 @@ test("keys keep their order and numbers their digits, in maps and in own types",
 
 test("a default is where its field starts, and only values are marked", async (t) => {
   const { page, shows, field } = await open(t, {
-    "p.md": '---\nvariables: {tries: {type: u8, default: 3}}\n---\n{% macro say(a) %}Say {{ a }}{% endmacro %}{{ say("hi") }} {{ STEP_ID }} {{ tries }}',
+    "p.md":
+      '---\nvariables: {tries: {type: u8, default: 3}}\n---\n{% macro say(a) %}Say {{ a }}{% endmacro %}{{ say("hi") }} {{ STEP_ID }} {{ tries }}',
     "_examples/p.yml": "one: {vars: {}}",
   });
   await shows("Say hi p 3");
@@ -419,7 +483,13 @@ test("the form is saved as an example, and only when asked", async (t) => {
   await shows("with markup", "#values select");
   assert.ok(saved().startsWith(FILES["_examples/review.yml"]));
   assert.match(saved().split("with markup")[1], /title: \|-\n[^]*: 9007199254740993\b/);
-  const rendered = execFileSync(process.env.PROMPTC, ["render", folder, "review", "--example", "with markup"]).toString();
+  const rendered = execFileSync(process.env.PROMPTC, [
+    "render",
+    folder,
+    "review",
+    "--example",
+    "with markup",
+  ]).toString();
   assert.ok(rendered.includes(`${HTML}\n"two": lines: 9007199254740993`));
 });
 
@@ -448,7 +518,10 @@ test("it suits a dark and narrow window", async (t) => {
 });
 
 test("a set of 1,000 prompts is listed and searched", async (t) => {
-  const { page, shows } = await open(t, Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`p${n}.md`, `Number ${n}: {{ a }}`])));
+  const { page, shows } = await open(
+    t,
+    Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`p${n}.md`, `Number ${n}: {{ a }}`])),
+  );
   await shows("Number 0");
   assert.equal(await page.locator("#list a").count(), 1000);
   await page.locator("#search").fill("p777");
@@ -463,21 +536,43 @@ test("another page cannot use the server", async (t) => {
   const { url } = await open(t);
   const post = async (headers) => (await fetch(`${url}api/set`, { method: "POST", body: "{}", headers })).status;
   const json = { "Content-Type": "application/json" };
-  assert.deepEqual([await post(json), await post({ ...json, Origin: "http://elsewhere.example" }), await post({})], [200, 403, 405]);
+  assert.deepEqual(
+    [await post(json), await post({ ...json, Origin: "http://elsewhere.example" }), await post({})],
+    [200, 403, 405],
+  );
 });
 
-const git = (folder, command) => execFileSync("sh", ["-c", command.replaceAll("git ", "git -c user.name=t -c user.email=t@localhost ")], { cwd: folder, stdio: "pipe" });
+const git = (folder, command) =>
+  execFileSync("sh", ["-c", command.replaceAll("git ", "git -c user.name=t -c user.email=t@localhost ")], {
+    cwd: folder,
+    stdio: "pipe",
+  });
 
 test("Compare counts tokens, and sees every change to what is sent", async (t) => {
-  const prompt = (types) => `---\nvariables: {n: ${types}}\nreply: {a: u8}\n---\n{% include "_link.md" %} {% include "_sub/part.md" %} {{ n | json }}`;
-  const files = { "p.md": prompt("u8"), "_real.md": "Linked.", "_sub/part.md": "Shared.", "prompts.toml": "[request]\ntemperature = 0.1", ".gitmodules": "" };
+  const prompt = (types) =>
+    `---\nvariables: {n: ${types}}\nreply: {a: u8}\n---\n{% include "_link.md" %} {% include "_sub/part.md" %} {{ n | json }}`;
+  const files = {
+    "p.md": prompt("u8"),
+    "_real.md": "Linked.",
+    "_sub/part.md": "Shared.",
+    "prompts.toml": "[request]\ntemperature = 0.1",
+    ".gitmodules": "",
+  };
   const { folder, write, shows, tab } = await open(t, files);
   symlinkSync("_real.md", join(folder, "_link.md"));
-  git(folder, "(cd _sub && git init -q && git add . && git commit -qm sub) && git init -q && git add . && git commit -qm first");
+  git(
+    folder,
+    "(cd _sub && git init -q && git add . && git commit -qm sub) && git init -q && git add . && git commit -qm first",
+  );
   await shows("Linked. Shared.");
   await tab("Compare");
   await shows(/HEAD \d+ tokens/, "th");
-  const edits = [["_real.md", "Edited link."], ["_sub/part.md", "Edited submodule."], ["prompts.toml", "[request]\ntemperature = 0.9", "0.9"], ["p.md", prompt("u8").replace("a: u8", "renamed: u8"), "renamed"]];
+  const edits = [
+    ["_real.md", "Edited link."],
+    ["_sub/part.md", "Edited submodule."],
+    ["prompts.toml", "[request]\ntemperature = 0.9", "0.9"],
+    ["p.md", prompt("u8").replace("a: u8", "renamed: u8"), "renamed"],
+  ];
   for (const [name, text, shown = text] of edits) {
     await shows("They are the same.");
     write(name, text);
@@ -491,7 +586,10 @@ test("Compare counts tokens, and sees every change to what is sent", async (t) =
 test("a prompt that is only a system message has a body for every API", async (t) => {
   const { shows, field, tab } = await open(t, { "system.md": "Be kind." });
   await tab("Request");
-  for (const [api, key] of [["anthropic", '"system": "Be kind."'], ["gemini", "systemInstruction"]]) {
+  for (const [api, key] of [
+    ["anthropic", '"system": "Be kind."'],
+    ["gemini", "systemInstruction"],
+  ]) {
     await field("API").selectOption(api);
     await shows(key, "#body");
     await shows("no user message, so a stand-in");
@@ -499,7 +597,8 @@ test("a prompt that is only a system message has a body for every API", async (t
 });
 
 test("typed values outlast a redrawn form, a renamed field, a long value and a double click", async (t) => {
-  const prompt = (name) => `---\nvariables: {note: str?, who: {${name}: str, age: u8}, long: str, xs: [str]}\n---\n${name}={{ who.${name} }} {{ who.age }} {{ note | default("-") }} {{ long | length }} {{ xs | length }} left`;
+  const prompt = (name) =>
+    `---\nvariables: {note: str?, who: {${name}: str, age: u8}, long: str, xs: [str]}\n---\n${name}={{ who.${name} }} {{ who.age }} {{ note | default("-") }} {{ long | length }} {{ xs | length }} left`;
   const { page, write, shows, field } = await open(t, { "p.md": prompt("name") });
   await field("note").fill("My note");
   await field("who.name").fill("Ann");
@@ -525,18 +624,32 @@ test("typed values outlast a redrawn form, a renamed field, a long value and a d
 });
 
 test("the template's own text in a filter block is not a value, and has its own line", async (t) => {
-  const { page, shows } = await open(t, { "p.md": "Start.\n{% filter upper | indent(2) %}\nfirst\nsecond {{ a }}\nthird\n{% endfilter %}" });
+  const { page, shows } = await open(t, {
+    "p.md": "Start.\n{% filter upper | indent(2) %}\nfirst\nsecond {{ a }}\nthird\n{% endfilter %}",
+  });
   await shows("SECOND SAMPLE A");
   assert.deepEqual(await page.locator(".message .value").allTextContents(), ["SAMPLE A"]);
-  for (const [word, line] of [["FIRST", 3], ["SECOND", 4], ["THIRD", 5]]) {
+  for (const [word, line] of [
+    ["FIRST", 3],
+    ["SECOND", 4],
+    ["THIRD", 5],
+  ]) {
     assert.equal(await page.locator(".message span", { hasText: word }).getAttribute("data-place"), `p.md:${line}`);
   }
 });
 
 test("a graph shows every transition and whole names, and no arrow runs behind a step", async (t) => {
   const [a, b, c] = ["a", "b", "c"].map((end) => `a_name_that_is_long_and_differs_only_in_${end}`);
-  const step = (transitions) => ({ path: "p.md", name: "Careful triage", transitions: Object.fromEntries(Object.entries(transitions).map(([on, target]) => [on, { target }])) });
-  const steps = { [a]: step({ next: b, retry: b, skip: c, repeat: a }), [b]: step({ next: c }), [c]: step({ back: a }) };
+  const step = (transitions) => ({
+    path: "p.md",
+    name: "Careful triage",
+    transitions: Object.fromEntries(Object.entries(transitions).map(([on, target]) => [on, { target }])),
+  });
+  const steps = {
+    [a]: step({ next: b, retry: b, skip: c, repeat: a }),
+    [b]: step({ next: c }),
+    [c]: step({ back: a }),
+  };
   const { page, shows } = await open(t, { "steps_registry.json": JSON.stringify({ steps }), "prompts/p.md": "Go." });
   for (const words of ["careful", "prompts/p.md"]) {
     await page.locator("#search").fill(words);
@@ -546,9 +659,15 @@ test("a graph shows every transition and whole names, and no arrow runs behind a
   await page.getByRole("link", { name: "transitions" }).click();
   for (const text of [a, b, c, "retry"]) await shows(text, "svg text");
   const { paths, hidden } = await page.evaluate(() => {
-    const [edges, boxes] = [[...document.querySelectorAll(".edge")], [...document.querySelectorAll("svg rect")].map((box) => box.getBBox())];
-    const points = edges.flatMap((edge) => Array.from({ length: 50 }, (_, at) => edge.getPointAtLength((edge.getTotalLength() * at) / 50)));
-    const isHidden = ({ x, y }) => boxes.some((box) => x > box.x + 2 && x < box.x + box.width - 2 && y > box.y + 2 && y < box.y + box.height - 2);
+    const [edges, boxes] = [
+      [...document.querySelectorAll(".edge")],
+      [...document.querySelectorAll("svg rect")].map((box) => box.getBBox()),
+    ];
+    const points = edges.flatMap((edge) =>
+      Array.from({ length: 50 }, (_, at) => edge.getPointAtLength((edge.getTotalLength() * at) / 50)),
+    );
+    const isHidden = ({ x, y }) =>
+      boxes.some((box) => x > box.x + 2 && x < box.x + box.width - 2 && y > box.y + 2 && y < box.y + box.height - 2);
     return { paths: new Set(edges.map((edge) => edge.getAttribute("d"))).size, hidden: points.filter(isHidden).length };
   });
   assert.deepEqual([paths, hidden], [6, 0]);
@@ -556,12 +675,19 @@ test("a graph shows every transition and whole names, and no arrow runs behind a
 });
 
 test("a small laptop shows an error's first line and a parsed reply, and a save's message ends", async (t) => {
-  const { page, write, shows, field, tab } = await open(t, { "p.md": "---\nreply: {xs: [u8]}\n---\n{{ a }}" }, { viewport: { width: 1366, height: 650 } });
+  const { page, write, shows, field, tab } = await open(
+    t,
+    { "p.md": "---\nreply: {xs: [u8]}\n---\n{{ a }}" },
+    { viewport: { width: 1366, height: 650 } },
+  );
   await tab("Reply");
   await field("Reply").fill(JSON.stringify({ xs: Array(40).fill(1) }, null, 1));
   await shows("xs", "#parsed");
   assert.ok((await page.locator("#view").boundingBox()).height > 15 * 20);
-  for (const [name, said] of [["one", "Saved in"], ["one", "already an example"]]) {
+  for (const [name, said] of [
+    ["one", "Saved in"],
+    ["one", "already an example"],
+  ]) {
     await field("Name of the new example").fill(name);
     await page.keyboard.press("Enter");
     await shows(said, "#saved");
@@ -571,7 +697,12 @@ test("a small laptop shows an error's first line and a parsed reply, and a save'
   }
   write("p.md", `{% ${"long_".repeat(60)} %}`);
   await shows("syntax", ".problem");
-  assert.ok(await page.locator(".problem").first().evaluate((problem) => problem.scrollWidth <= problem.clientWidth));
+  assert.ok(
+    await page
+      .locator(".problem")
+      .first()
+      .evaluate((problem) => problem.scrollWidth <= problem.clientWidth),
+  );
 });
 
 test("after a restart, an open tab says what to do, and the new URL has what was typed", async (t) => {
@@ -599,7 +730,14 @@ test("Run sends the prompt only when asked, and shows the reply as text", async 
   }).listen(0, "127.0.0.1");
   t.after(() => model.close());
   await once(model, "listening");
-  const flags = ["--api", "openai-compatible", "--api-model", "m", "--url", `http://127.0.0.1:${model.address().port}/v1`];
+  const flags = [
+    "--api",
+    "openai-compatible",
+    "--api-model",
+    "m",
+    "--url",
+    `http://127.0.0.1:${model.address().port}/v1`,
+  ];
   const { page, shows, tab } = await open(t, { "p.md": "---\nreply: {answer: str}\n---\nWell?" }, {}, flags);
   await tab("Run");
   assert.equal(posts, 0);
@@ -619,7 +757,12 @@ test("Evals plots the recorded scores, and shows each changed reply as text", as
   t.after(() => model.close());
   await once(model, "listening");
   const rows = Array.from({ length: 8 }, (_, at) => `${at},${at < 6 ? "yes" : "no"}\n`).join("");
-  const files = { "prompts.toml": 'editions = ["old"]', "p.md": "New {{ text }}", "p.old.md": "Old {{ text }}", "_examples/p.csv": `text,expect\n${rows}` };
+  const files = {
+    "prompts.toml": 'editions = ["old"]',
+    "p.md": "New {{ text }}",
+    "p.old.md": "Old {{ text }}",
+    "_examples/p.csv": `text,expect\n${rows}`,
+  };
   const { page, folder, shows, tab, field } = await open(t, files);
   await tab("Evals");
   await shows("no recordings for its 8 cases");
@@ -631,7 +774,9 @@ test("Evals plots the recorded scores, and shows each changed reply as text", as
   await page.getByRole("img", { name: "default · m: 0.75 (0.41 to 0.93)" }).waitFor();
   // One evaluation, since the page may draw the plot again at any time.
   const share = await page.evaluate(() => {
-    const [whole, point] = [".track", ".point"].map((selector) => document.querySelector(selector).getBoundingClientRect());
+    const [whole, point] = [".track", ".point"].map((selector) =>
+      document.querySelector(selector).getBoundingClientRect(),
+    );
     return (point.x + point.width / 2 - whole.x) / whole.width;
   });
   assert.ok(Math.abs(share - 0.75) < 0.01, String(share));
@@ -653,13 +798,21 @@ async function standIn(t, answer, delay = 0) {
   }).listen(0, "127.0.0.1");
   t.after(() => model.close());
   await once(model, "listening");
-  return { bodies, flags: ["--api", "openai", "--api-model", "m", "--url", `http://127.0.0.1:${model.address().port}/v1`] };
+  return {
+    bodies,
+    flags: ["--api", "openai", "--api-model", "m", "--url", `http://127.0.0.1:${model.address().port}/v1`],
+  };
 }
 
 test("an example's history is shown, sent and saved, also once a value is typed", async (t) => {
   const { bodies, flags } = await standIn(t, () => ({ content: "Fine." }));
   const history = "[{role: user, content: I have a tortoise.}, {role: assistant, content: Nice.}]";
-  const { page, folder, shows, field, tab } = await open(t, { "p.md": "{{ a }}", "_examples/p.yml": `one: {vars: {a: Which}, history: ${history}}\n` }, {}, flags);
+  const { page, folder, shows, field, tab } = await open(
+    t,
+    { "p.md": "{{ a }}", "_examples/p.yml": `one: {vars: {a: Which}, history: ${history}}\n` },
+    {},
+    flags,
+  );
   await field("a").fill("Which pet?");
   await shows("Which pet?");
   assert.deepEqual(await page.locator(".message pre").allTextContents(), ["I have a tortoise.", "Nice.", "Which pet?"]);
@@ -671,13 +824,30 @@ test("an example's history is shown, sent and saved, also once a value is typed"
   await field("Name of the new example").fill("two");
   await page.keyboard.press("Enter");
   await shows("Saved in", "#saved");
-  const printed = execFileSync(process.env.PROMPTC, ["request", folder, "p", "--example", "two", "--api", "openai", "--api-model", "m"]);
-  assert.deepEqual([JSON.parse(printed).messages, JSON.parse(printed).messages.length], [JSON.parse(bodies[0]).messages, 3]);
+  const printed = execFileSync(process.env.PROMPTC, [
+    "request",
+    folder,
+    "p",
+    "--example",
+    "two",
+    "--api",
+    "openai",
+    "--api-model",
+    "m",
+  ]);
+  assert.deepEqual(
+    [JSON.parse(printed).messages, JSON.parse(printed).messages.length],
+    [JSON.parse(bodies[0]).messages, 3],
+  );
 });
 
 test("Messages gives the budget's count, and Copy gives only what is sent now", async (t) => {
-  const prompt = "---\nvariables: {n: u8, docs: [str]}\nrequest: {max_input_tokens: 12}\n---\nAsk {{ n }}{% for doc in docs %}{% priority 1 %} {{ doc }}{% endpriority %}{% endfor %}";
-  const { page, shows, field } = await open(t, { "p.md": prompt, "_examples/p.yml": "one: {vars: {n: 1, docs: [a b c, d e f, g h i]}}" });
+  const prompt =
+    "---\nvariables: {n: u8, docs: [str]}\nrequest: {max_input_tokens: 12}\n---\nAsk {{ n }}{% for doc in docs %}{% priority 1 %} {{ doc }}{% endpriority %}{% endfor %}";
+  const { page, shows, field } = await open(t, {
+    "p.md": prompt,
+    "_examples/p.yml": "one: {vars: {n: 1, docs: [a b c, d e f, g h i]}}",
+  });
   await shows("10 of 12 tokens, 2 blocks dropped", "#totals");
   await page.getByRole("button", { name: "Copy" }).click();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "Ask 1 a b c");
@@ -688,9 +858,16 @@ test("Messages gives the budget's count, and Copy gives only what is sent now", 
 
 test("Evals says that an edited wording has no score, and scores no faulty file", async (t) => {
   const { flags } = await standIn(t, () => ({ content: "yes" }));
-  const files = { "prompts.toml": 'editions = ["a", "b"]', "p.md": "{{ x }}", "p.a.md": "A {{ x }}", "p.b.md": "B {{ x }}", "_examples/p.csv": "x,expect\n1,yes\n" };
+  const files = {
+    "prompts.toml": 'editions = ["a", "b"]',
+    "p.md": "{{ x }}",
+    "p.a.md": "A {{ x }}",
+    "p.b.md": "B {{ x }}",
+    "_examples/p.csv": "x,expect\n1,yes\n",
+  };
   const { page, folder, write, shows, tab } = await open(t, files);
-  for (const edition of ["a", "b"]) await once(spawn(process.env.PROMPTC, ["eval", folder, "--against-edition", edition, ...flags]), "exit");
+  for (const edition of ["a", "b"])
+    await once(spawn(process.env.PROMPTC, ["eval", folder, "--against-edition", edition, ...flags]), "exit");
   await tab("Evals");
   await shows("unclear", "#verdict");
   write("p.md", "Edited {{ x }}");
@@ -702,9 +879,22 @@ test("Evals says that an edited wording has no score, and scores no faulty file"
 });
 
 test("Compare shows no old text for a broken edit, and no other file for a new edition", async (t) => {
-  const { page, folder, write, shows, field, tab } = await open(t, { "prompts.toml": 'editions = ["brief"]', "p.md": "Committed." });
-  const git = (...words) => execFileSync("git", ["-c", "user.name=ci", "-c", "user.email=ci@localhost", "-c", "commit.gpgsign=false", ...words], { cwd: folder });
-  for (const words of [["init", "-q"], ["add", "."], ["commit", "-qm", "One"]]) git(...words);
+  const { page, folder, write, shows, field, tab } = await open(t, {
+    "prompts.toml": 'editions = ["brief"]',
+    "p.md": "Committed.",
+  });
+  const git = (...words) =>
+    execFileSync(
+      "git",
+      ["-c", "user.name=ci", "-c", "user.email=ci@localhost", "-c", "commit.gpgsign=false", ...words],
+      { cwd: folder },
+    );
+  for (const words of [
+    ["init", "-q"],
+    ["add", "."],
+    ["commit", "-qm", "One"],
+  ])
+    git(...words);
   await tab("Compare");
   await shows("They are the same.");
   write("p.md", "{{ broken");
@@ -719,7 +909,10 @@ test("Compare shows no old text for a broken edit, and no other file for a new e
 
 test("ticking a value again never brings back that of another item or example", async (t) => {
   const examples = "one: {vars: {note: Mine, all: [{tag: first}, {tag: second}]}}\ntwo: {vars: {all: []}}";
-  const { field } = await open(t, { "p.md": "---\nvariables: {note: 'str?', all: [{tag: 'str?'}]}\n---\n{{ note | json }}{{ all | json }}", "_examples/p.yml": examples });
+  const { field } = await open(t, {
+    "p.md": "---\nvariables: {note: 'str?', all: [{tag: 'str?'}]}\n---\n{{ note | json }}{{ all | json }}",
+    "_examples/p.yml": examples,
+  });
   for (const name of ["note", "all[0].tag", "all[1].tag"]) await field(`${name} is given`).uncheck();
   await field("Remove all[0]").click();
   await field("all[0].tag is given").check();
