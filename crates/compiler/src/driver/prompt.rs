@@ -110,37 +110,44 @@ impl<'b, 's> Builder<'b, 's> {
         Reader { report: &mut self.loader.report, code: Code::Frontmatter }
     }
 
-    pub fn prompt(&mut self, plan: &Plan) -> Prompt {
-        let start = self.loader.report.checkpoint();
-        let built = self.built_in.and_then(|built_in| built_in.programs.get(&plan.id).copied());
-        self.loader.report.prompt = Some(plan.id.clone());
+    /// The prompt's own file and its editions, each with its edition's number.
+    fn documents(&mut self, plan: &Plan) -> Vec<(usize, Rc<Document>)> {
         let numbered = plan.editions.iter().filter_map(|(name, file)| {
             Some((self.editions.iter().position(|known| known == name)? + 1, *file))
         });
         let files: Vec<(usize, Span)> = plan.file.map(|file| (0, file)).into_iter().chain(numbered).collect();
-        let documents: Vec<(usize, Rc<Document>)> = files
+        files
             .iter()
             .filter(|_| self.size.too_large.is_none())
             .map(|(number, file)| (*number, self.templates.document(self.loader, *file, Purpose::Prompt)))
-            .collect();
+            .collect()
+    }
+
+    /// Reports what an override needs and the program that it replaces does not have, and what it leaves out.
+    #[cfg(feature = "reload")]
+    fn check_override(&mut self, plan: &Plan, built: &Program, program: &Program, editions: &[Edition]) {
+        overrides::report_new_uses(&mut self.loader.report, built, program, plan.file.unwrap_or(plan.span));
+        for edition in editions {
+            overrides::report_dropped(
+                &mut self.loader.report,
+                built,
+                program,
+                edition.number,
+                edition.document.body,
+            );
+        }
+    }
+
+    pub fn prompt(&mut self, plan: &Plan) -> Prompt {
+        let start = self.loader.report.checkpoint();
+        let built = self.built_in.and_then(|built_in| built_in.programs.get(&plan.id).copied());
+        self.loader.report.prompt = Some(plan.id.clone());
+        let documents = self.documents(plan);
         let none = Data::empty_map(plan.span);
         let front = documents.first().map_or(&none, |(_, document)| &*document.frontmatter);
-        let text_at = |key: &str| front.get(key).and_then(Data::text).map(|text| text.trim().to_owned());
         let call = self.call(plan, front, &documents);
         let reply_error = front.get("reply").and(self.loader.report.error_since(start));
-        let mut program = Program {
-            id: plan.id.clone(),
-            name: plan.name.clone().or_else(|| text_at("name")).unwrap_or_else(|| plan.id.clone()),
-            description: plan.description.clone().or_else(|| text_at("description")),
-            frontmatter: front.spelt(),
-            output_schema: call.reply.as_ref().and_then(crate::reply::ReplyType::json).map(Value::to_json),
-            settings: if call.request.settings == Default::default() {
-                String::new()
-            } else {
-                call.request.settings.encode()
-            },
-            ..Program::default()
-        };
+        let mut program = bodiless(plan, front, &call);
         let struct_name = self
             .config
             .rename
@@ -197,21 +204,7 @@ impl<'b, 's> Builder<'b, 's> {
         if let Some(built) = built
             && is_sound
         {
-            overrides::report_new_uses(
-                &mut self.loader.report,
-                built,
-                &program,
-                plan.file.unwrap_or(plan.span),
-            );
-            for edition in &editions {
-                overrides::report_dropped(
-                    &mut self.loader.report,
-                    built,
-                    &program,
-                    edition.number,
-                    edition.document.body,
-                );
-            }
+            self.check_override(plan, built, &program, &editions);
         }
         let broken = inherited.or(self.config.error).or(self.loader.report.error_since(start)).is_some();
         if broken {
@@ -375,5 +368,23 @@ impl<'b, 's> Builder<'b, 's> {
         program.locals = lowerer.slots;
         program.text = lowerer.text.all.into();
         Lowered { variants, pieces: lowerer.text.pieces, notes: lowerer.notes }
+    }
+}
+
+/// A program with all that the frontmatter says, and no variables or text yet.
+fn bodiless(plan: &Plan, front: &Data, call: &Call) -> Program {
+    let text_at = |key: &str| front.get(key).and_then(Data::text).map(|text| text.trim().to_owned());
+    Program {
+        id: plan.id.clone(),
+        name: plan.name.clone().or_else(|| text_at("name")).unwrap_or_else(|| plan.id.clone()),
+        description: plan.description.clone().or_else(|| text_at("description")),
+        frontmatter: front.spelt(),
+        output_schema: call.reply.as_ref().and_then(crate::reply::ReplyType::json).map(Value::to_json),
+        settings: if call.request.settings == Default::default() {
+            String::new()
+        } else {
+            call.request.settings.encode()
+        },
+        ..Program::default()
     }
 }
