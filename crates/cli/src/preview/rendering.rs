@@ -6,7 +6,7 @@ use prompt_compiler::{Inputs, Probe, ProbeKind, Prompt, Tokenizer, Values, join_
 use prompt_core::eval::bind::Extra;
 use prompt_core::output::chat::SEPARATOR;
 use prompt_core::program::Program;
-use prompt_core::{Api, Message, Role, Value, object};
+use prompt_core::{Message, Role, Value, object};
 use prompt_reply::untyped::json_parser;
 use prompt_runtime::reply::{Dropped, Stop};
 
@@ -218,12 +218,13 @@ pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {
     let (prompt, api, mut request) =
         (watched.good(text(asked, "id"))?.prompt, text(asked, "api").parse()?, request(watched, asked)?);
     // These may be set in Rust, so their absence here is no fault.
+    let limits = prompt_provider::limits(api);
     let mut stand_ins: Vec<&str> = Vec::new();
-    if prompt.settings.model.is_none() && api != Api::Gemini {
+    if prompt.settings.model.is_none() && limits.needs_model_in_body {
         request = request.model("MODEL");
         stand_ins.push("model");
     }
-    if prompt.settings.max_tokens.is_none() && api == Api::Anthropic {
+    if prompt.settings.max_tokens.is_none() && limits.needs_max_tokens {
         request = request.max_tokens(1024);
         stand_ins.push("max_tokens");
     }
