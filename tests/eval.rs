@@ -1,7 +1,7 @@
 //! The `eval` feature, on the committed recordings and on a scripted model.
 
 use prompt_runtime::client::Caller;
-use prompt_runtime::eval::{Case, Eval, Report};
+use prompt_runtime::eval::{Case, Eval, Report, Verdict};
 use prompt_runtime::{Api, Message, Role};
 
 mod prompts {
@@ -30,7 +30,10 @@ async fn what_promptc_recorded_is_replayed() {
         (score(&eval, prompts::Edition::Default).await, score(&eval, prompts::Edition::Terse).await);
     let comparison = new.compare(&old).unwrap();
     assert_eq!((new.cases.len(), new.errors(), old.errors()), (13, 0, 0));
-    assert_eq!(new.passed() + comparison.broken.len(), old.passed() + comparison.fixed.len());
+    assert_eq!(
+        (comparison.fixed.len(), comparison.broken.len(), comparison.verdict),
+        (3, 2, Verdict::Unclear)
+    );
     assert!(
         new.require(0.3).is_ok() && new.require(1.0).unwrap_err().to_string().contains("failed: "),
         "{new}"
