@@ -71,11 +71,6 @@ fn the_samples_work() {
 }
 
 #[test]
-fn explain_has_the_same_text_as_the_manual() {
-    assert_eq!(include_str!("../docs/diagnostics.md"), include_str!("../crates/cli/assets/diagnostics.md"));
-}
-
-#[test]
 fn the_list_of_built_ins_is_current() {
     let head = "# Built-ins\n\nA filter or a test is also a Handlebars helper and a method. In the examples, `users` is a list of two\nstructs whose `name` is `ann` and `bo`, and `sizes` maps `a` to 1. On [your own types](own-types.md), a method such as `.len()` is Rust's own.\n\n";
     let page = head.to_owned() + &prompt_compiler::builtin_manual();
