@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use prompt_runtime::client::{Answer, Caller, ErrorKind};
+use prompt_runtime::client::{Answer, Caller, ErrorKind, Post, Sending, Sink, Transport};
 use prompt_runtime::reply::response::{Completion, Decoder, Error};
 use prompt_runtime::reply::{AnyCall, CatalogExt as _, RuntimeTool};
 use prompt_runtime::{Api, Message, Role, ToolCall};
@@ -25,7 +25,8 @@ fn said(text: &str) -> Message {
 }
 
 fn stream(api: Api) -> Vec<u8> {
-    std::fs::read(format!("tests/fixtures/streams/{api}.sse")).unwrap()
+    let read = |api: Api| std::fs::read(format!("tests/fixtures/streams/{api}.sse"));
+    read(api).or_else(|_| read(Api::OpenAiCompatible)).unwrap()
 }
 
 fn decoded<'b>(api: Api, chunks: impl IntoIterator<Item = &'b [u8]>) -> Result<(String, Completion), Error> {
@@ -59,11 +60,20 @@ fn no_division_of_a_stream_changes_it_and_no_cut_is_a_success() {
             });
         divided.unwrap();
         for end in 0..bytes.len() {
-            assert_eq!(
-                decoded(api, [&bytes[..end]]).unwrap_err().kind(),
-                ErrorKind::BrokenStream,
-                "{api} {end}"
-            );
+            let mut decoder = Decoder::new(api);
+            decoder.push(&bytes[..end]).unwrap();
+            assert!(!decoder.has_ended(), "{api} {end}");
+            assert_eq!(decoder.broken().kind(), ErrorKind::BrokenStream, "{api} {end}");
+            // A clean end is a success only once the model has said why it stopped, and the message is then whole.
+            match decoded(api, [&bytes[..end]]) {
+                Ok((_, Completion { message: early, .. })) => {
+                    assert_eq!(
+                        (&early.content, &early.tool_calls, &early.echoes),
+                        (&message.content, &message.tool_calls, &message.echoes)
+                    );
+                }
+                Err(error) => assert_eq!(error.kind(), ErrorKind::BrokenStream, "{api} {end}"),
+            }
         }
     }
 }
@@ -283,4 +293,83 @@ fn text_is_escaped_as_serde_json_escapes_it() {
         Ok(())
     };
     TestRunner::deterministic().run(&r#"[\x00-\x24\[-\]a\x7fé¢😀]{0,40}"#, compare).unwrap();
+}
+
+/// A server that answers each connection with the next of `responses`, which it writes as they are.
+async fn serve_raw(responses: Vec<String>) -> Caller {
+    let (listener, caller) = listen().await;
+    tokio::spawn(async move {
+        for response in responses {
+            let mut socket = BufReader::new(listener.accept().await.unwrap().0);
+            question(&mut socket).await;
+            socket.write_all(response.as_bytes()).await.unwrap();
+        }
+    });
+    caller
+}
+
+#[tokio::test]
+async fn a_stream_is_retried_only_until_it_has_shown_something_and_a_break_is_never_an_end() {
+    let events = |data: &str, more_bytes: usize| {
+        let length = data.len() + more_bytes;
+        format!(
+            "HTTP/1.1 200 OK\r\nx-request-id: r7\r\nretry-after-ms: 1\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{data}"
+        )
+    };
+    let busy = format!("data: {}\n\n", json!({"error": {"code": 503, "message": "Busy."}}));
+    let whole = format!(
+        "data: {}\n\n",
+        json!({"choices": [{"delta": {"content": "{\"answer\": \"1\"}"}, "finish_reason": "stop"}]})
+    );
+
+    let caller = serve_raw(vec![events(&busy, 0), events(&whole, 0)]).await;
+    let response = caller.stream(&mut ASK.request(), |_| ()).await.unwrap();
+    assert!(response.usage.is_unknown(), "{:?}", response.usage);
+
+    let caller = serve_raw(vec![events(&whole, 9), events(&whole, 0)]).await;
+    let error = caller.stream(&mut ASK.request(), |_| ()).await.unwrap_err();
+    assert_eq!(
+        (error.kind(), error.text(), error.request_id()),
+        (ErrorKind::BrokenStream, Some(r#"{"answer": "1"}"#), Some("r7"))
+    );
+    assert!(!format!("{error} {error:?}").contains("answer"));
+}
+
+struct Pauses(AtomicU64);
+
+impl Transport for Pauses {
+    fn send<'a>(&'a self, post: &'a Post, _: &'a Sink) -> Sending<'a> {
+        let (text, reason) = [(r#"{"answer": "#, "pause_turn"), (r#""1"}"#, "end_turn")]
+            [self.0.fetch_add(1, Ordering::Relaxed) as usize];
+        assert_eq!(post.body.contains("server_tool_use"), reason == "end_turn");
+        let content = json!([{"type": "server_tool_use", "id": "s"}, {"type": "text", "text": text}]);
+        let body = json!({"content": content, "stop_reason": reason, "usage": {"input_tokens": 5, "output_tokens": 2}});
+        Box::pin(async move { Completion::from_json(Api::Anthropic, &body.to_string()) })
+    }
+}
+
+#[tokio::test]
+async fn a_paused_turn_is_sent_back_and_becomes_one_message() {
+    let mut request = ASK.request();
+    let response =
+        Caller::new(Api::Anthropic).retries(0).transport(Pauses(0.into())).ask(&mut request).await.unwrap();
+    let [_, message] = request.messages() else { panic!("{request:?}") };
+    assert_eq!((&*message.content, message.echoes.len(), response.requests), (r#"{"answer": "1"}"#, 2, 2));
+    assert_eq!(message.author.as_ref().unwrap().usage, response.usage);
+}
+
+#[test]
+fn a_server_that_takes_no_schema_beside_tools_gets_one_or_the_other() {
+    for api in [Api::OpenAiCompatible, Api::Groq] {
+        let mut request = ASK.request().runtime_tools([RuntimeTool::new(
+            "search",
+            "Searches.",
+            &json!({"type": "object"}),
+        )]);
+        let has = |body: String| ["tools", "response_format"].map(|key| body.contains(&format!("\"{key}\"")));
+        assert!(request.body(api).unwrap().contains("Answer in JSON"));
+        assert_eq!(has(request.body(api).unwrap()), [true, false]);
+        request.accept(said("It is 80.").into()).unwrap_err();
+        assert_eq!(has(request.body(api).unwrap()), [false, true]);
+    }
 }

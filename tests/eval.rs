@@ -32,7 +32,7 @@ async fn what_promptc_recorded_is_replayed() {
     assert_eq!((new.cases.len(), new.errors(), old.errors()), (13, 0, 0));
     assert_eq!(
         (comparison.fixed.len(), comparison.broken.len(), comparison.verdict),
-        (3, 2, Verdict::Unclear)
+        (2, 1, Verdict::Unclear)
     );
     assert!(
         new.require(0.3).is_ok() && new.require(1.0).unwrap_err().to_string().contains("failed: "),

@@ -62,8 +62,8 @@ pub use prompt::{Prompt, View};
 #[doc(inline)]
 pub use prompt_client as client;
 pub use prompt_core::{
-    Api, Attachment, Catalog, Displayable, Echo, Error, ErrorKind, Info, Media, Message, NO_VALUES, Purpose,
-    Role, ToolCall, ToolResult, Value, ValueProblem, Variable,
+    Api, Attachment, Author, Catalog, Displayable, Echo, Error, ErrorKind, Info, Media, Message, NO_VALUES,
+    Purpose, Role, ToolCall, ToolResult, Value, ValueProblem, Variable,
 };
 #[cfg(feature = "workflow")]
 #[doc(inline)]

@@ -47,6 +47,8 @@ fn assert_released_output(output: &str) {
 }
 
 fn assert_same_lines(output: &str, released: &str) {
+    // The releases did not tell OpenAI's Responses to forget the prompt.
+    let output = output.replace(r#","store":false"#, "").replace(r#",\"store\":false"#, "");
     for (number, (line, wanted)) in output.lines().zip(released.lines()).enumerate() {
         assert_eq!(line, wanted, "line {} of output.txt", number + 1);
     }

@@ -261,7 +261,8 @@ fn random_requests_fit_and_stay_whole() {
             (count(&request, "</b>"), count(&request, "A"))
         );
         assert_eq!(count(&request, "<b>") + dropped.blocks.len(), count(&whole, "<b>"));
-        for api in Api::ALL {
+        // DeepSeek takes no images.
+        for api in Api::ALL.iter().filter(|api| **api != Api::DeepSeek) {
             assert_eq!(request.body(*api).unwrap(), whole.body(*api).unwrap());
         }
         Ok(())

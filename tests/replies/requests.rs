@@ -24,7 +24,8 @@ fn history() -> Vec<Message> {
 fn each_api_gets_its_own_body() {
     let photos = [Media::bytes("image/png", b"PNG"), Media::url("https://example.com/b.JPG?x=1")];
     let request = prompts::Review { photos: &photos, task: "after." }.request().history(history()).top_p(0.9);
-    for &api in Api::ALL {
+    // The servers that are rows on `openai-compatible` have their tests beside those rows.
+    for &api in Api::ALL.iter().take_while(|api| **api != Api::DeepSeek) {
         let request = request.clone().stop(Some("END").filter(|_| api != Api::OpenAiResponses));
         let body = prompt_core::Value::from_json(&request.body(api).unwrap()).unwrap();
         insta::assert_snapshot!(api.as_str(), body.to_indented_json(1));

@@ -8,6 +8,10 @@ use prompt_reply::{Calls, Repair, Stop};
 
 use crate::Request;
 
+/// What a model is told when its server could not read its call.
+pub(crate) const MALFORMED_CALL: &str =
+    "Your last message was malformed, and no tool was run. Write it again.";
+
 /// What the model did.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer<T, C> {
@@ -51,11 +55,36 @@ impl<T, P, C: Calls> Request<T, P, C> {
 
     /// As [`accept`](Self::accept), but it gives the messages in place of adding them. Use it to keep a conversation of
     /// your own. An error here is one that asking again would not mend.
-    pub fn read(&self, Completion { message, finish, .. }: Completion) -> Result<Reading<T, C>, Error> {
+    pub fn read(&self, mut completion: Completion) -> Result<Reading<T, C>, Error> {
+        if let Some(author) = completion.message.author.as_mut().filter(|author| author.model.is_empty()) {
+            self.model_name().unwrap_or_default().clone_into(&mut author.model);
+        }
+        let (text, Completion { message, finish, usage, id, .. }) =
+            (completion.message.content.clone(), completion);
+        let with_cost = |error: Error| error.with_usage(usage).with_text(&text).with_request_id(&id);
+        let reading = self.read_message(message, &finish).map_err(with_cost)?;
+        Ok(Reading { answer: reading.answer.map_err(with_cost), ..reading })
+    }
+
+    /// The same for an `error` in place of a response. If the server found the model's call malformed, the model can mend that.
+    pub fn read_error(&self, error: Error) -> Result<Reading<T, C>, Error> {
+        if !error.is_a_slip() {
+            return Err(error);
+        }
+        let messages = vec![Message::new(Role::User, MALFORMED_CALL).into_feedback()];
+        Ok(Reading { answer: Err(error), repairs: Vec::new(), messages })
+    }
+
+    fn read_message(&self, message: Message, finish: &Finish) -> Result<Reading<T, C>, Error> {
         let cut_off = || Error::new(ErrorKind::CutOff, "the reply was cut off; raise `max_tokens`");
+        if *finish == Finish::Paused && message.tool_calls.is_empty() {
+            let paused =
+                Error::new(ErrorKind::CutOff, "the server paused the reply; send the request again to go on");
+            return Ok(Reading { answer: Err(paused), repairs: Vec::new(), messages: vec![message] });
+        }
         if !message.tool_calls.is_empty() {
             // The calls so far may be whole, but there is no telling how many were to follow.
-            return if finish == Finish::CutOff { Err(cut_off()) } else { Ok(self.read_calls(message)) };
+            return if *finish == Finish::CutOff { Err(cut_off()) } else { Ok(self.read_calls(message)) };
         }
         let stop = match finish {
             Finish::CutOff => Stop::CutOff,
@@ -67,7 +96,10 @@ impl<T, P, C: Calls> Request<T, P, C> {
             // The server has not kept to JSON as it was asked, and the prose may disown the value.
             let fault = if parsed.has_prose && self.data.setup.settings.schema != SchemaMode::None {
                 "there is other text round the JSON"
-            } else if self.data.setup.schema.is_none() && reply_in(&message.content).trim().is_empty() {
+            } else if self.data.setup.schema.is_none()
+                && reply_in(&message.content).trim().is_empty()
+                && !self.follows_a_result()
+            {
                 "the reply is empty"
             } else {
                 return Ok(parsed);
@@ -87,9 +119,14 @@ impl<T, P, C: Calls> Request<T, P, C> {
                 } else {
                     "Your last reply was empty. Answer again.".to_owned()
                 };
-                let said = Some(message).filter(|message| !message.is_empty());
-                let messages =
-                    said.into_iter().chain([Message::new(Role::User, feedback).into_feedback()]).collect();
+                let mut feedback = Message::new(Role::User, feedback).into_feedback();
+                let messages = if message.is_empty() {
+                    // An empty message cannot be sent, and the conversation must still know what it cost.
+                    feedback.author = message.author;
+                    vec![feedback]
+                } else {
+                    vec![message, feedback]
+                };
                 Reading {
                     answer: Err(Error::new(ErrorKind::BadReply, fault.to_string())),
                     repairs: Vec::new(),
@@ -97,6 +134,13 @@ impl<T, P, C: Calls> Request<T, P, C> {
                 }
             }
         })
+    }
+
+    /// A model that has read a tool's result may have nothing to add.
+    fn follows_a_result(&self) -> bool {
+        let mut later = self.data.messages.iter().zip(&self.data.origins).rev();
+        let last = later.find(|(_, origin)| !origin.is_prompt());
+        last.is_some_and(|(message, _)| message.role == Role::Tool && !message.is_feedback())
     }
 
     /// Some servers ignore `tool_choice`, and a tool that it rules out must not run.

@@ -17,20 +17,16 @@ pub(crate) fn dialect_of(api: Api) -> &'static Dialect {
 
 impl RequestData {
     pub(crate) fn body(&self, api: Api) -> Result<String, RequestError> {
-        self.fitted()?.0.write(api).map_err(|cause| RequestError {
-            api: Some(api),
-            is_too_long: false,
-            cause,
-        })
+        Ok(self.fitted(api)?.0.write(api).map_err(|cause| RequestError::refused_by(api, cause))?.json)
     }
 
     pub(crate) fn post(&self, api: Api) -> Result<Post, RequestError> {
-        let (fitted, dropped) = self.fitted()?;
-        let body =
-            fitted.write(api).map_err(|cause| RequestError { api: Some(api), is_too_long: false, cause })?;
+        let (fitted, dropped) = self.fitted(api)?;
+        let body = fitted.write(api).map_err(|cause| RequestError::refused_by(api, cause))?;
         Ok(Post {
             api,
-            body,
+            body: body.json,
+            safe_default: body.safe_default,
             request: fitted.into_owned(),
             dropped,
             server: Server::Unknown,
@@ -95,10 +91,16 @@ impl RequestData {
         Ok(offered)
     }
 
-    fn write(&self, api: Api) -> Result<String, String> {
-        // Only the prompt's own messages may be left out for being empty.
-        let is_empty_history =
-            |at: &usize| matches!(self.origins[*at], Origin::History) && self.messages[*at].is_empty();
+    fn write(&self, api: Api) -> Result<body::Body, String> {
+        // Only the prompt's own messages may be left out for being empty, and a model's that has nothing to add to a result.
+        let is_empty_history = |at: &usize| {
+            let message = &self.messages[*at];
+            let follows_result =
+                at.checked_sub(1).is_some_and(|before| self.messages[before].role == Role::Tool);
+            let is_the_models =
+                message.author.is_some() || (message.role == Role::Assistant && follows_result);
+            matches!(self.origins[*at], Origin::History) && message.is_empty() && !is_the_models
+        };
         if let Some(at) = (0..self.messages.len()).find(is_empty_history) {
             let number = at + 1;
             return Err(format!(

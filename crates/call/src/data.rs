@@ -137,6 +137,10 @@ pub struct RequestError {
 }
 
 impl RequestError {
+    pub(crate) fn refused_by(api: Api, cause: String) -> Self {
+        Self { api: Some(api), is_too_long: false, cause }
+    }
+
     /// Whether what cannot be dropped is larger than `max_input_tokens`.
     pub fn is_too_long(&self) -> bool {
         self.is_too_long

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use prompt_core::Message;
 use prompt_core::output::chat::Part;
 use prompt_core::tokens::{Tokenizer, tool_size};
+use prompt_core::{Api, Message};
 
 use crate::blocks::Blocks;
 use crate::body::dialect_of;
 use crate::data::Origin;
-use crate::{Counter, RequestData, RequestError, corrections, turns};
+use crate::{Counter, RequestData, RequestError, corrections, target, turns};
 
 /// What was removed from a request to make it fit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -80,12 +80,13 @@ impl RequestData {
         self.cuts()?.map_or(Ok(Dropped::default()), |cuts| self.apply(&cuts))
     }
 
-    /// As `fit`, on a copy if anything has to go.
-    pub(crate) fn fitted(&self) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
-        let Some(cuts) = self.cuts()? else { return Ok((Cow::Borrowed(self), Dropped::default())) };
-        let mut copy = self.clone();
-        let dropped = copy.apply(&cuts)?;
-        Ok((Cow::Owned(copy), dropped))
+    /// The request as `api` is sent it. It is copied only if anything has to change.
+    pub(crate) fn fitted(&self, api: Api) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
+        let mut sent = Cow::Borrowed(self);
+        target::keep_own_reasoning(&mut sent, api);
+        target::suit_schema(&mut sent, api);
+        let dropped = sent.cuts()?.map(|cuts| sent.to_mut().apply(&cuts)).transpose()?;
+        Ok((sent, dropped.unwrap_or_default()))
     }
 
     fn chosen_counter(&self) -> Result<Counter, RequestError> {

@@ -15,6 +15,7 @@ mod data;
 mod fit;
 mod request;
 mod setup;
+mod target;
 mod tools;
 mod transport;
 mod turns;

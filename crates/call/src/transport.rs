@@ -1,12 +1,13 @@
 //! The one trait that sends a request.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::task::Poll;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
-use prompt_core::Api;
+use prompt_core::{Api, ToolCall};
 use prompt_provider::response::{Completion, Error};
 
 use crate::{Dropped, RequestData};
@@ -61,9 +62,16 @@ pub struct Post {
     pub is_streamed: bool,
     /// Whether the response will be stored, so that it must not hold a key.
     pub is_recorded: bool,
+    pub(crate) safe_default: std::ops::Range<usize>,
 }
 
 impl Post {
+    /// The body without the keys that cannot change the answer, such as `store`. A recording is found by this.
+    pub fn question(&self) -> String {
+        let parts = self.body.get(..self.safe_default.start).zip(self.body.get(self.safe_default.end..));
+        parts.map_or_else(|| self.body.clone(), |(before, after)| [before, after].concat())
+    }
+
     /// The provider's name for the model that is asked.
     pub fn model(&self) -> Option<&str> {
         self.request.settings().model.as_deref()
@@ -143,9 +151,39 @@ impl Sink {
         .await;
     }
 
-    /// The oldest progress that has not been read.
-    pub fn take(&self) -> Option<Progress> {
-        self.state().unread.pop_front()
+    /// Gives each of these that is not empty: more `reasoning`, more `text`, and the `calls` that have begun.
+    pub async fn give_pieces(&self, reasoning: &str, text: &str, calls: &[ToolCall]) {
+        if !reasoning.is_empty() {
+            self.give(Progress::Reasoning(reasoning.to_owned())).await;
+        }
+        if !text.is_empty() {
+            self.give(Progress::Text(text.to_owned())).await;
+        }
+        for call in calls {
+            self.give(Progress::Call { id: call.id.clone(), name: call.name.clone() }).await;
+        }
+    }
+
+    /// Runs `sending`, which must be giving to this sink, until it has given something or has ended.
+    /// A transport uses this to watch the one that it wraps.
+    pub async fn next<F: Future + Unpin>(&self, sending: &mut F) -> ControlFlow<F::Output, Progress> {
+        std::future::poll_fn(|context| self.poll_next(Pin::new(&mut *sending), context)).await
+    }
+
+    /// The same, for a stream that is written by hand.
+    pub fn poll_next<F: Future>(
+        &self,
+        sending: Pin<&mut F>,
+        context: &mut Context<'_>,
+    ) -> Poll<ControlFlow<F::Output, Progress>> {
+        let unread = || self.state().unread.pop_front().map(ControlFlow::Continue);
+        if let Some(progress) = unread() {
+            return Poll::Ready(progress);
+        }
+        match sending.poll(context) {
+            Poll::Ready(outcome) => Poll::Ready(ControlFlow::Break(outcome)),
+            Poll::Pending => unread().map_or(Poll::Pending, Poll::Ready),
+        }
     }
 
     /// How many pieces of text, reasoning and calls it has been given. A request that has shown one cannot be sent

@@ -1,8 +1,12 @@
 //! The arguments that several commands share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use prompt_runtime::client::Caller;
+
+use crate::waits::ShowsWaits;
 
 // A prompt, with what goes round it in a request.
 #[derive(Args)]
@@ -23,15 +27,56 @@ pub struct Conversation {
 // Where a call goes. The key comes only from the environment, since others can see a command's arguments.
 #[derive(Args)]
 pub struct Provider {
-    /// openai, openai-compatible, openai-responses, anthropic or gemini. The key is read from PROMPTC_API_KEY
+    /// openai, openai-responses, anthropic, gemini, deepseek, mistral, groq, openrouter or openai-compatible. The key is read from PROMPTC_API_KEY
     #[arg(long, env = "PROMPTC_API")]
     pub api: Option<prompt_core::Api>,
-    /// The API's base URL, such as http://127.0.0.1:8080/v1 (default: the provider's own)
+    /// The API's base URL, such as http://127.0.0.1:8080/v1, or its whole endpoint (default: the provider's own)
     #[arg(long, env = "PROMPTC_URL", hide_env_values = true)]
     pub url: Option<String>,
     /// The provider's name for the model, in place of the prompt's
     #[arg(long, value_name = "NAME")]
     pub api_model: Option<String>,
+    /// One more header, as "name: value". Others on this machine can see it, as they can any argument
+    #[arg(long, value_name = "HEADER")]
+    header: Vec<Header>,
+    /// The most time for one response (default: ten minutes with no byte)
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+#[derive(Clone)]
+struct Header {
+    name: String,
+    value: String,
+}
+
+impl std::str::FromStr for Header {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, value) = text.split_once(':').ok_or("expected \"name: value\"")?;
+        Ok(Self { name: name.trim().to_owned(), value: value.trim().to_owned() })
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+impl Provider {
+    /// `None` if no API is named.
+    pub fn caller(&self) -> Option<Caller> {
+        Some(self.api_model.iter().fold(self.caller_for(self.api?), Caller::model))
+    }
+
+    /// A caller for `api` that leaves each request its own model. It tells the user of each wait before a retry.
+    pub fn caller_for(&self, api: prompt_core::Api) -> Caller {
+        let caller = self.url.iter().fold(Caller::new(api), Caller::url);
+        let caller =
+            self.header.iter().fold(caller, |caller, header| caller.header(&header.name, &header.value));
+        self.timeout.into_iter().fold(caller, Caller::timeout).wrap(ShowsWaits)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

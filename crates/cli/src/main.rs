@@ -24,6 +24,7 @@ mod serve;
 mod set;
 mod setup;
 mod snapshots;
+mod waits;
 
 use std::process::ExitCode;
 

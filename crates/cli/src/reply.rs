@@ -17,7 +17,7 @@ use crate::render::{self, Chosen};
 pub struct Arguments {
     #[command(flatten)]
     pub conversation: arguments::Conversation,
-    /// openai, openai-compatible, openai-responses, anthropic or gemini
+    /// openai, openai-responses, anthropic, gemini, deepseek, mistral, groq, openrouter or openai-compatible
     #[arg(long, env = "PROMPTC_API")]
     pub api: prompt_core::Api,
     /// The provider's name for the model, in place of the prompt's
@@ -29,10 +29,11 @@ pub struct Arguments {
 pub type Printed = Request<String, serde_json::Value, AnyCall<NoTools>>;
 
 pub fn request(arguments: &Arguments, flags: Vec<(String, String)>) -> Outcome {
-    let mut request = from_arguments(&arguments.conversation, flags)?;
-    log_dropped(&request.fit()?);
-    let body = arguments.api_model.iter().fold(request, Request::model).body(arguments.api)?;
-    output::print(&(Value::from_json(&body)?.to_indented_json(2) + "\n"))
+    let request =
+        arguments.api_model.iter().fold(from_arguments(&arguments.conversation, flags)?, Request::model);
+    let post = request.post(arguments.api)?;
+    log_dropped(&post.dropped);
+    output::print(&(Value::from_json(&post.body)?.to_indented_json(2) + "\n"))
 }
 
 pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, String)>) -> Outcome<Printed> {

@@ -4,7 +4,7 @@ use std::io::Write as _;
 
 use clap::{Args, ValueEnum};
 use prompt_core::{Value, object};
-use prompt_runtime::client::{Answer, Caller, Error, Response, Usage};
+use prompt_runtime::client::{Answer, Error, Response, Usage};
 use prompt_runtime::reply::{AnyCall, NoTools};
 
 use crate::arguments::{Conversation, Provider};
@@ -30,14 +30,6 @@ pub enum RunFormat {
 }
 
 pub type Said = Response<Answer<String, AnyCall<NoTools>>>;
-
-impl Provider {
-    /// `None` if no API is named.
-    pub fn caller(&self) -> Option<Caller> {
-        let caller = self.url.iter().fold(Caller::new(self.api?), Caller::url);
-        Some(self.api_model.iter().fold(caller, Caller::model))
-    }
-}
 
 pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
     let caller = arguments.provider.caller().ok_or("name the API with --api, or in PROMPTC_API")?;
@@ -65,6 +57,7 @@ pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
         (Ok(said), RunFormat::Json) => {
             let messages = Value::from_json(&serde_json::to_string(&request.messages()[before..])?)?;
             let rest = [
+                ("reasoning", Some(&*said.reasoning).filter(|text| !text.is_empty()).into()),
                 ("usage", usage(said.usage)),
                 ("requests", said.requests.into()),
                 ("repairs", said.repairs.iter().map(ToString::to_string).collect()),
@@ -110,11 +103,7 @@ pub fn printed(said: &Said) -> String {
 }
 
 pub fn summary(said: &Said) -> String {
-    let Usage { input_tokens, cached_tokens, output_tokens, .. } = said.usage;
-    format!(
-        "{input_tokens} tokens in ({cached_tokens} cached), {output_tokens} out, in {}",
-        output::counted(said.requests as usize, "request")
-    )
+    format!("{}, in {}", said.usage, output::counted(said.requests as usize, "request"))
 }
 
 /// The key `reply` or `calls`, with its value.
@@ -135,10 +124,26 @@ fn answer(said: &Said, is_typed: bool) -> (&'static str, Value<'static>) {
     }
 }
 
+/// A count that the server did not report is null.
 pub fn usage(usage: Usage) -> Value<'static> {
-    object! { "input_tokens": usage.input_tokens, "cached_tokens": usage.cached_tokens, "output_tokens": usage.output_tokens }
+    let known = |count: u64| (!usage.is_unknown()).then_some(count);
+    object! {
+        "input_tokens": known(usage.input_tokens),
+        "cached_tokens": known(usage.cached_tokens),
+        "output_tokens": known(usage.output_tokens),
+        "cache_write_tokens": usage.cache_write_tokens,
+        "reasoning_tokens": usage.reasoning_tokens,
+        "unreported": usage.unreported,
+    }
 }
 
 fn failure(error: &Error) -> Value<'static> {
-    object! { "error": object! { "kind": error.kind().as_str(), "message": error.message() } }
+    let details = object! {
+        "kind": error.kind().as_str(),
+        "message": error.message(),
+        "usage": usage(error.usage()),
+        "text": error.text(),
+        "request_id": error.request_id(),
+    };
+    object! { "error": details }
 }

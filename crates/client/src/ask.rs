@@ -1,15 +1,19 @@
 //! The loop that asks until the answer is good.
 
+use std::ops::ControlFlow;
 use std::pin::pin;
 
 use prompt_call::{Reading, Request};
-use prompt_core::Message;
+use prompt_core::{Message, Role};
 use prompt_reply::Calls;
 use tracing::Instrument as _;
 
 use crate::{
-    Answer, Caller, Completion, Error, ErrorKind, Post, Progress, Response, Sink, Usage, redact, span,
+    Answer, Caller, Completion, Error, ErrorKind, Finish, Post, Progress, Response, Sink, Usage, redact, span,
 };
+
+/// A server that pauses a turn more often than this is not going to finish it.
+const MOST_PAUSES: u32 = 16;
 
 /// A call that has not ended.
 struct Call<'s, T, P, C> {
@@ -31,12 +35,15 @@ pub(crate) struct Ended<T, C> {
 impl Caller {
     /// Sends `request`, and gives its reply. If the model calls a tool instead, that is an error.
     pub async fn reply<T, P, C: Calls>(&self, mut request: Request<T, P, C>) -> Result<Response<T>, Error> {
-        self.ask(&mut request).await?.try_map(|answer| match answer {
+        let response = self.ask(&mut request).await?;
+        let usage = response.usage;
+        response.try_map(|answer| match answer {
             Answer::Reply(value) => Ok(value),
             Answer::Calls(_) => Err(Error::new(
                 ErrorKind::BadReply,
                 "the model called a tool; use `ask` for a request that offers tools",
-            )),
+            )
+            .with_usage(usage)),
         })
     }
 
@@ -83,7 +90,11 @@ impl Caller {
         let start = request.messages().len();
         let mut call = Call { request, sink, is_streamed, usage: Usage::default(), requests: 0 };
         let span = span::start(self, call.request.data(), is_streamed);
-        let outcome = self.answer(&mut call).instrument(span.clone()).await;
+        let outcome = self
+            .answer(&mut call)
+            .instrument(span.clone())
+            .await
+            .map_err(|error| error.with_usage(call.usage));
         span::end(&span, &outcome);
         Ok(Ended { response: outcome?, messages: call.request.messages()[start..].to_vec() })
     }
@@ -96,25 +107,47 @@ impl Caller {
             let cause = "no model is named; set `model` under `[request]`, on the request or on the caller";
             return Err(Error::new(ErrorKind::BadRequest, cause));
         }
-        let mut retries = self.retries;
+        let (mut retries, mut pauses) = (self.retries, 0);
+        // What the model has said in a turn that the server paused.
+        let mut paused: Option<Message> = None;
         loop {
-            let mut post = self.post(&call.request)?;
-            post.is_streamed = call.is_streamed;
-            let completion = self.send(&post, call.sink).await?;
-            call.usage += completion.usage;
-            call.requests += 1;
-            let (model, id) = (completion.model.clone(), completion.id.clone());
-            let Reading { answer, repairs, messages, .. } = call.request.read(completion)?;
-            messages.into_iter().for_each(|message| call.request.push(message));
-            let cause = match answer {
-                Ok(value) => {
-                    let (usage, requests, dropped) = (call.usage, call.requests, post.dropped);
-                    return Ok(Response { value, repairs, model, id, usage, requests, dropped });
-                }
-                Err(cause) => redact::redacted(cause, &self.http.secrets(), &[]),
+            let mut post = match &paused {
+                Some(message) => self.post(&with_message(&call.request, message))?,
+                None => self.post(&call.request)?,
             };
-            let Some(left) = retries.checked_sub(1) else { return Err(cause) };
-            retries = left;
+            post.is_streamed = call.is_streamed;
+            let mut outcome = self.send(&post, call.sink).await;
+            call.usage += outcome.as_ref().map_or_else(Error::usage, |completion| completion.usage);
+            call.requests += u32::from(outcome.as_ref().map_or_else(Error::is_a_slip, |_| true));
+            let mut last = Response::of(&outcome, post.dropped, call.usage, call.requests);
+            if let Ok(completion) = &mut outcome {
+                paused.take().into_iter().for_each(|start| completion.message.continue_from(start));
+                if completion.finish == Finish::Paused && pauses < MOST_PAUSES {
+                    (paused, pauses) = (Some(completion.message.clone()), pauses + 1);
+                    continue;
+                }
+            }
+            let Reading { answer, repairs, messages, .. } = match outcome {
+                Ok(completion) => call.request.read(completion)?,
+                Err(error) => call.request.read_error(error)?,
+            };
+            let is_bad_reply =
+                messages.last().is_some_and(|feedback| feedback.role == Role::User) && messages.len() > 1;
+            messages.into_iter().for_each(|message| call.request.push(message));
+            last.repairs = repairs;
+            let cause = match answer {
+                Ok(value) => return last.try_map(|()| Ok(value)),
+                Err(cause) if cause.is_a_slip() => redact::redacted(cause, &self.http.secrets(), &[]),
+                Err(cause) => return Err(cause),
+            };
+            // A model that was not sent the schema has not had its chance yet. The next request has it.
+            let lacked_schema = post.request.settings().schema != call.request.data().settings().schema;
+            if !(lacked_schema
+                && is_bad_reply
+                && post.request.settings().tool_choice.as_deref().is_none_or(|choice| choice == "auto"))
+            {
+                retries = retries.checked_sub(1).ok_or_else(|| cause.clone())?;
+            }
             call.sink.give(Progress::Restart { cause }).await;
         }
     }
@@ -122,21 +155,32 @@ impl Caller {
     /// Sends `post` once. A response that came whole is shown as if it had streamed.
     async fn send(&self, post: &Post, sink: &Sink) -> Result<Completion, Error> {
         let before = sink.pieces();
-        let completion = self.sender().send(post, sink).await?;
-        if post.is_streamed && sink.pieces() == before && !completion.message.content.is_empty() {
-            sink.give(Progress::Text(completion.message.content.clone())).await;
+        let mut completion = self.sender().send(post, sink).await?;
+        // A script's plain message stays as the test wrote it.
+        if completion.message.author.is_some() || completion.usage != Usage::default() {
+            completion.sign(post.api, post.model().unwrap_or_default());
+        }
+        if post.is_streamed && sink.pieces() == before {
+            let Completion { reasoning, message, .. } = &completion;
+            sink.give_pieces(reasoning, &message.content, &message.tool_calls).await;
         }
         Ok(completion)
     }
 }
 
+fn with_message<T, P, C>(request: &Request<T, P, C>, message: &Message) -> Request<T, P, C> {
+    let mut request = request.clone();
+    request.push(message.clone());
+    request
+}
+
 /// Runs `call`, and gives `show` all that it puts in `sink`.
 pub(crate) async fn watched<F: Future>(call: F, sink: &Sink, mut show: impl FnMut(Progress)) -> F::Output {
     let mut call = pin!(call);
-    std::future::poll_fn(|context| {
-        let outcome = call.as_mut().poll(context);
-        std::iter::from_fn(|| sink.take()).for_each(&mut show);
-        outcome
-    })
-    .await
+    loop {
+        match sink.next(&mut call).await {
+            ControlFlow::Continue(progress) => show(progress),
+            ControlFlow::Break(outcome) => return outcome,
+        }
+    }
 }

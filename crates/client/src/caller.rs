@@ -36,8 +36,8 @@ pub struct Caller {
 impl Caller {
     /// A caller for the provider's own URL.
     ///
-    /// Unless it is given a [`key`](Self::key), it sends `PROMPTC_API_KEY`. Without that, it sends the provider's
-    /// usual variable, such as `OPENAI_API_KEY`, but only to that provider's own URL.
+    /// Unless it is given a [`key`](Self::key), it sends the provider's usual variable, such as `OPENAI_API_KEY`,
+    /// but only to that provider's own URL. Without that, it sends `PROMPTC_API_KEY`.
     pub fn new(api: Api) -> Self {
         Self {
             api,
@@ -56,7 +56,7 @@ impl Caller {
         Self { wrapped: Arc::default(), ..self }
     }
 
-    /// Sets the base URL, such as `http://127.0.0.1:8080/v1`.
+    /// Sets the base URL, such as `http://127.0.0.1:8080/v1`, or the whole endpoint.
     pub fn url(self, url: impl Into<String>) -> Self {
         self.changed(|caller| (caller.http.url, caller.http.client) = (Some(url.into()), Arc::default()))
     }

@@ -3,10 +3,11 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use prompt_core::Api;
+use prompt_core::{Api, Usage};
 use prompt_provider::response::{Decoder, MOST_BYTES};
-use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, Response};
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::{Client, Response, Url};
+use tokio::time::Instant;
 
 use crate::retry::{Advice, Waits};
 use crate::target::{self, Target};
@@ -14,6 +15,9 @@ use crate::{Completion, Error, ErrorKind, Post, Progress, Sending, Server, Sink,
 
 /// A server that sends nothing for this long has hung.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+
+const REQUEST_ID_HEADERS: [&str; 4] =
+    ["x-request-id", "request-id", "apim-request-id", "mistral-correlation-id"];
 
 /// The transport that a caller has unless it is given another.
 #[derive(Clone)]
@@ -32,23 +36,51 @@ struct Failure {
     advice: Advice,
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self { error, advice: Advice::GiveUp }
+impl Failure {
+    fn new(error: Error, headers: &HeaderMap) -> Self {
+        let id = REQUEST_ID_HEADERS.iter().find_map(|name| headers.get(*name)?.to_str().ok());
+        Self { advice: Advice::of(&error, headers), error: error.with_request_id(id.unwrap_or_default()) }
     }
 }
 
-impl From<reqwest::Error> for Failure {
-    fn from(cause: reqwest::Error) -> Self {
-        let cause = cause.without_url();
-        let causes = std::iter::successors(Some(&cause as &dyn std::error::Error), |cause| cause.source());
-        let message = causes.map(ToString::to_string).collect::<Vec<String>>().join(": ");
-        let error = if cause.is_connect() {
-            Error::unreachable(message)
-        } else {
-            Error::new(ErrorKind::Unavailable, message)
+/// The error for a request to `url` that got no response, or only a part of one.
+fn failed(cause: reqwest::Error, url: &Url) -> Error {
+    let cause = cause.without_url();
+    let causes = std::iter::successors(Some(&cause as &dyn std::error::Error), |cause| cause.source());
+    let message = causes.map(ToString::to_string).collect::<Vec<String>>().join(": ");
+    if cause.is_connect() {
+        let (host, port) =
+            (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
+        let roots = "; no root certificate on this machine vouches for it, so install `ca-certificates`, or set SSL_CERT_FILE";
+        let help = if message.contains("UnknownIssuer") { roots } else { "" };
+        Error::unreachable(format!("cannot connect to {host}:{port}: {message}{help}"))
+    } else {
+        Error::new(ErrorKind::Unavailable, message)
+    }
+}
+
+/// How long to wait for the next bytes of one response.
+struct Wait<'u> {
+    /// When the whole response must have ended, if the caller has a `timeout`.
+    deadline: Option<Instant>,
+    timeout: Duration,
+    url: &'u Url,
+}
+
+impl Wait<'_> {
+    async fn on<T>(&self, bytes: impl Future<Output = reqwest::Result<T>>) -> Result<T, Error> {
+        let outcome =
+            tokio::time::timeout_at(self.deadline.unwrap_or_else(|| Instant::now() + LONGEST_SILENCE), bytes)
+                .await;
+        let timed_out = |_| match self.deadline {
+            Some(_) => {
+                Error::new(ErrorKind::Timeout, format!("the response did not end within {:?}", self.timeout))
+            }
+            None => {
+                Error::new(ErrorKind::Timeout, format!("the server sent nothing for {LONGEST_SILENCE:?}"))
+            }
         };
-        Self { error, advice: Advice::BackOff }
+        outcome.map_err(timed_out)?.map_err(|cause| failed(cause, self.url))
     }
 }
 
@@ -94,20 +126,28 @@ impl Http {
         let client = self.client.get_or_init(|| client(target)).clone()?;
         let body = if post.is_streamed { target.endpoint.streamed(&post.body) } else { post.body.clone() };
         let mut waits = Waits::new(self.retries);
+        let mut spent = Usage::default();
         loop {
-            let attempt = async {
-                let request =
-                    client.post(target.url.clone()).headers(target.headers.clone()).body(body.clone());
-                read(post, request.send().await?, sink).await
+            let (shown, deadline) =
+                (sink.pieces(), self.timeout.and_then(|most| Instant::now().checked_add(most)));
+            let request = client.post(target.url.clone()).headers(target.headers.clone()).body(body.clone());
+            let wait = Wait { deadline, timeout: self.timeout.unwrap_or_default(), url: &target.url };
+            let Failure { error, advice } = match wait.on(request.send()).await {
+                Err(error) => Failure::new(error, &HeaderMap::new()),
+                Ok(mut response) => match read(post, &mut response, &wait, sink).await {
+                    Ok(mut completion) => {
+                        completion.usage += spent;
+                        return Ok(completion);
+                    }
+                    Err(error) => Failure::new(error, response.headers()),
+                },
             };
-            let most = self.timeout.unwrap_or(Duration::MAX);
-            let timed_out =
-                |_| Error::new(ErrorKind::Timeout, format!("the response did not end within {most:?}"));
-            let Failure { error, advice } =
-                match tokio::time::timeout(most, attempt).await.map_err(timed_out)? {
-                    Ok(completion) => return Ok(completion),
-                    Err(failure) => failure,
-                };
+            spent += error.usage();
+            let error = error.with_usage(spent);
+            // The program has seen a part of this response, or has waited as long as it will.
+            if sink.pieces() > shown || (error.kind() == ErrorKind::Timeout && error.status().is_none()) {
+                return Err(error);
+            }
             let Some(time) = waits.next(advice) else { return Err(error) };
             tracing::debug!(error.type = error.kind().as_str(), wait = ?time, "sending the request again");
             let cause = redact::redacted(error, target.secrets(), post.request.messages());
@@ -139,56 +179,61 @@ fn client(target: &Target) -> Result<Client, Error> {
     tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     // A redirect would take the key and the prompt to another host, and so would a proxy for loopback.
     let builder = Client::builder()
+        .user_agent(concat!("prompt-runtime/", env!("CARGO_PKG_VERSION")))
         .tls_backend_preconfigured(tls)
         .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(Duration::from_secs(10))
-        .read_timeout(LONGEST_SILENCE);
+        .connect_timeout(Duration::from_secs(10));
     if target.is_loopback() { builder.no_proxy() } else { builder }.build().map_err(|cause| failed(&cause))
 }
 
-async fn read(post: &Post, mut response: Response, sink: &Sink) -> Result<Completion, Failure> {
+async fn read(
+    post: &Post,
+    response: &mut Response,
+    wait: &Wait<'_>,
+    sink: &Sink,
+) -> Result<Completion, Error> {
     let status = response.status();
     if status.is_redirection() {
-        let error = Error::from_status(status.as_u16(), "");
-        return Err(error
-            .with_message(
-                "the server redirects, which is not followed; give the URL that it leads to".to_owned(),
-            )
-            .into());
+        let cause = "the server redirects, which is not followed; give the URL that it leads to";
+        return Err(Error::from_status(status.as_u16(), cause));
     }
     if !status.is_success() {
-        let error = Error::from_status(status.as_u16(), &text(&mut response).await.unwrap_or_default());
-        return Err(Failure { advice: Advice::of(&error, response.headers()), error });
+        return Err(Error::from_status(status.as_u16(), &text(response, wait).await.unwrap_or_default()));
     }
+    // Some servers answer whole, whatever they are asked.
     let is_json = response
         .headers()
         .get(CONTENT_TYPE)
         .is_some_and(|name| name.as_bytes().starts_with(b"application/json"));
-    // Some servers answer whole, whatever they are asked.
     if is_json || !post.is_streamed {
-        return Ok(Completion::from_json(post.api, &text(&mut response).await?)?);
+        return Completion::from_json(post.api, &text(response, wait).await?);
     }
     let mut decoder = Decoder::new(post.api);
-    // Some of the reply has been shown by now, so a failure here is not retried.
-    while !decoder.has_ended()
-        && let Ok(Some(chunk)) = response.chunk().await
-    {
-        let text = decoder.push(chunk)?;
-        if !text.is_empty() {
-            sink.give(Progress::Text(text.to_owned())).await;
+    while !decoder.has_ended() {
+        match wait.on(response.chunk()).await {
+            Ok(Some(chunk)) => {
+                let text = decoder.push(chunk)?.to_owned();
+                let (reasoning, calls) = (decoder.reasoning(), decoder.calls());
+                sink.give_pieces(reasoning, &text, calls).await;
+            }
+            Ok(None) => break,
+            Err(error) if error.kind() == ErrorKind::Timeout => {
+                let so_far = decoder.broken();
+                return Err(error.with_usage(so_far.usage()).with_text(so_far.text().unwrap_or_default()));
+            }
+            Err(_) => return Err(decoder.broken()),
         }
     }
-    Ok(decoder.finish()?)
+    decoder.finish()
 }
 
-async fn text(response: &mut Response) -> Result<String, Failure> {
+async fn text(response: &mut Response, wait: &Wait<'_>) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
+    while let Some(chunk) = wait.on(response.chunk()).await? {
         if bytes.len() + chunk.len() > MOST_BYTES {
-            return Err(Error::too_large().into());
+            return Err(Error::too_large());
         }
         bytes.extend(chunk);
     }
-    String::from_utf8(bytes)
-        .map_err(|_| Error::new(ErrorKind::Unavailable, "the response is not UTF-8").into())
+    String::from_utf8(bytes).map_err(|_| Error::new(ErrorKind::Unavailable, "the response is not UTF-8"))
 }

@@ -47,10 +47,14 @@ pub(crate) fn redacted(error: Error, secrets: &[String], messages: &[Message]) -
 pub(crate) fn remove_secrets(message: &mut Message, secrets: &[String]) {
     // A shorter value is a placeholder such as `anything`, which a reply may well have as a word.
     const SHORTEST_KEY: usize = 16;
-    // Echoes repeat the text, and matter only to a conversation that goes on.
-    message.echoes.clear();
+    let is_key = |secret: &&String| secret.len() >= SHORTEST_KEY;
+    let texts = || message.echoes.iter().map(|echo| &echo.json).chain([&message.content]);
+    // An echo is signed, and knows its place in the text, so it cannot outlast a change to either.
+    if secrets.iter().filter(is_key).any(|secret| texts().any(|text| text.contains(secret))) {
+        message.echoes.clear();
+    }
     for text in message.tool_calls.iter_mut().map(|call| &mut call.arguments).chain([&mut message.content]) {
-        for secret in secrets.iter().filter(|secret| secret.len() >= SHORTEST_KEY) {
+        for secret in secrets.iter().filter(is_key) {
             *text = text.replace(secret, "…");
         }
     }

@@ -3,7 +3,7 @@
 use prompt_call::Dropped;
 use prompt_reply::Repair;
 
-use crate::Usage;
+use crate::{Completion, Error, Usage};
 
 /// What a call gave, and what it cost.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,8 @@ use crate::Usage;
 pub struct Response<V> {
     /// The reply, or the [`Answer`].
     pub value: V,
+    /// The reasoning that the server showed for the last request. Many show none, or only a summary.
+    pub reasoning: String,
     /// What was mended to read the reply.
     pub repairs: Vec<Repair>,
     /// The model that served the last request, as the provider names it.
@@ -25,10 +27,33 @@ pub struct Response<V> {
     pub dropped: Dropped,
 }
 
+impl Response<()> {
+    /// All that is known of a call before its last `outcome` has been read.
+    pub(crate) fn of(
+        outcome: &Result<Completion, Error>,
+        dropped: Dropped,
+        usage: Usage,
+        requests: u32,
+    ) -> Self {
+        let text =
+            |field: fn(&Completion) -> &String| outcome.as_ref().map(field).cloned().unwrap_or_default();
+        Self {
+            value: (),
+            reasoning: text(|completion| &completion.reasoning),
+            repairs: Vec::new(),
+            model: text(|completion| &completion.model),
+            id: text(|completion| &completion.id),
+            usage,
+            requests,
+            dropped,
+        }
+    }
+}
+
 impl<V> Response<V> {
     /// The same response, with what `change` makes of its value.
     pub(crate) fn try_map<W, E>(self, change: impl FnOnce(V) -> Result<W, E>) -> Result<Response<W>, E> {
-        let Self { value, repairs, model, id, usage, requests, dropped } = self;
-        Ok(Response { value: change(value)?, repairs, model, id, usage, requests, dropped })
+        let Self { value, reasoning, repairs, model, id, usage, requests, dropped } = self;
+        Ok(Response { value: change(value)?, reasoning, repairs, model, id, usage, requests, dropped })
     }
 }

@@ -43,15 +43,13 @@ impl Target {
     ) -> Result<Self, Error> {
         let endpoint = prompt_provider::wire(http.api).endpoint(model, is_streamed);
         let url = &mut base_url(http)?;
-        url.path_segments_mut().iter_mut().for_each(|path| _ = path.pop_if_empty().extend(&endpoint.path));
-        if let Some((name, value)) = endpoint.query {
-            url.query_pairs_mut().append_pair(name, value);
-        }
+        complete(url, &endpoint);
 
         let home =
             endpoint.home.filter(|home| Url::parse(home.url).is_ok_and(|home| home.origin() == url.origin()));
         let set = |name: &str| variable(name).filter(|key| !key.trim().is_empty());
-        let key = http.key.clone().or_else(|| set("PROMPTC_API_KEY")).or_else(|| set(home?.key_variable));
+        let usual = || home?.key_variables.iter().find_map(|name| set(name));
+        let key = http.key.clone().or_else(usual).or_else(|| set("PROMPTC_API_KEY"));
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         let with_key = key.iter().map(|key| match endpoint.key_header {
             Some(name) => (name.to_owned(), key.clone()),
@@ -88,6 +86,25 @@ impl Target {
     pub fn is_loopback(&self) -> bool {
         let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
         host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    }
+}
+
+/// Adds the endpoint's path and query to `url`, unless it is the whole endpoint already.
+fn complete(url: &mut Url, endpoint: &Endpoint) {
+    let path = url.path().trim_end_matches('/').to_owned();
+    // Gemini's path ends with a method, which says whether to stream.
+    let method = endpoint.path.last().and_then(|last| last.rsplit_once(':')).map(|(_, method)| method);
+    match method.zip(path.rsplit_once(':').filter(|(_, given)| given.ends_with("enerateContent"))) {
+        Some((method, (model, _))) => url.set_path(&format!("{model}:{method}")),
+        None if path.ends_with(&format!("/{}", endpoint.path.join("/"))) => {}
+        None => {
+            url.path_segments_mut().iter_mut().for_each(|path| _ = path.pop_if_empty().extend(&endpoint.path))
+        }
+    }
+    if let Some((name, value)) =
+        endpoint.query.filter(|(name, _)| url.query_pairs().all(|(given, _)| given != *name))
+    {
+        url.query_pairs_mut().append_pair(name, value);
     }
 }
 

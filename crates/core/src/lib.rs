@@ -31,6 +31,8 @@ pub mod value;
 
 pub use catalog::{Catalog, Info, NO_VALUES, Variable};
 pub use error::{Error, ErrorKind, ValueProblem};
-pub use message::{Api, Attachment, Echo, Media, Message, Purpose, Role, ToolCall, ToolResult};
+pub use message::{
+    Api, Attachment, Author, Echo, Media, Message, Purpose, Role, ToolCall, ToolResult, Usage,
+};
 pub use value::Value;
 pub use value::scalar::Displayable;

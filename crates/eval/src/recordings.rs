@@ -46,9 +46,8 @@ pub(crate) struct Recording {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_rust: bool,
     milliseconds: u64,
-    input_tokens: u64,
-    cached_tokens: u64,
-    output_tokens: u64,
+    #[serde(flatten)]
+    usage: Usage,
     response: Response,
 }
 
@@ -59,6 +58,7 @@ enum Response {
     CutOff(Message),
     /// The API did not say why the model stopped.
     Stopped(Message),
+    Paused(Message),
     /// The model refused, or its provider held the reply back. This says why.
     Withheld(String),
 }
@@ -73,15 +73,22 @@ impl Recording {
         latency: Duration,
         outcome: Result<Completion, Error>,
     ) -> Result<Self, Error> {
-        let Usage { input_tokens, cached_tokens, output_tokens, .. } =
-            outcome.as_ref().map(|completion| completion.usage).unwrap_or_default();
+        let usage = outcome.as_ref().map_or_else(Error::usage, |completion| completion.usage);
         let served_model =
             outcome.as_ref().ok().map(|completion| completion.model.clone()).filter(|name| !name.is_empty());
-        let response = match outcome {
+        // The recording itself says who answered, and at what cost.
+        let unsigned = |mut completion: Completion| {
+            completion.message.author = None;
+            completion
+        };
+        let response = match outcome.map(unsigned) {
+            Ok(Completion { message, finish: Finish::Paused, .. }) => Response::Paused(message),
             Ok(Completion { message, finish: Finish::Done, .. }) => Response::Finished(message),
             Ok(Completion { message, finish: Finish::CutOff, .. }) => Response::CutOff(message),
             Ok(Completion { message, .. }) => Response::Stopped(message),
-            Err(error) if is_the_models_fault(&error) => Response::Withheld(error.to_string()),
+            Err(error) if is_the_models_fault(&error) => {
+                Response::Withheld(format!("{}: {}", error.kind().as_str(), error.message()))
+            }
             Err(error) => return Err(error),
         };
         Ok(Self {
@@ -94,9 +101,7 @@ impl Recording {
             repeat,
             from_rust,
             milliseconds: u64::try_from(latency.as_millis()).unwrap_or(u64::MAX),
-            input_tokens,
-            cached_tokens,
-            output_tokens,
+            usage,
             response,
         })
     }
@@ -110,10 +115,7 @@ impl Recording {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        let mut usage = Usage::default();
-        (usage.input_tokens, usage.cached_tokens, usage.output_tokens) =
-            (self.input_tokens, self.cached_tokens, self.output_tokens);
-        usage
+        self.usage
     }
 
     /// The response, or why it was withheld.
@@ -123,10 +125,11 @@ impl Recording {
             Response::Finished(message) => (message, Finish::Done),
             Response::CutOff(message) => (message, Finish::CutOff),
             Response::Stopped(message) => (message, Finish::Unknown),
+            Response::Paused(message) => (message, Finish::Paused),
             Response::Withheld(cause) => {
                 let kind = MODELS_FAULTS.into_iter().find(|kind| cause.starts_with(kind.as_str()));
                 let message = cause.split_once(": ").map_or(&*cause, |(_, message)| message);
-                return Err(Error::new(kind.unwrap_or(ErrorKind::Refused), message));
+                return Err(Error::new(kind.unwrap_or(ErrorKind::Refused), message).with_usage(usage));
             }
         };
         let mut completion = Completion::from(message);
@@ -177,7 +180,7 @@ impl Recordings {
 
     /// A script's answers have names of their own, so that they neither replace a model's nor pass for one.
     pub(crate) fn path(&self, prompt: &str, post: &Post, repeat: u32, is_scripted: bool) -> PathBuf {
-        let hash = hash(&[post.api.as_str(), post.model().unwrap_or_default(), &post.body].join("\0"));
+        let hash = hash(&[post.api.as_str(), post.model().unwrap_or_default(), &post.question()].join("\0"));
         self.folder_of(prompt)
             .join(format!("{hash}-{repeat}{}.json", if is_scripted { "-script" } else { "" }))
     }

@@ -303,12 +303,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.summary())?;
         if let Some(latency) = self.latency() {
-            let Usage { input_tokens, cached_tokens, output_tokens, .. } = self.usage();
-            write!(
-                f,
-                "\n{input_tokens} tokens in ({cached_tokens} cached), {output_tokens} out; median latency {} ms",
-                latency.as_millis()
-            )?;
+            write!(f, "\n{}; median latency {} ms", self.usage(), latency.as_millis())?;
         }
         write!(f, "\n{} called, {} replayed", self.called(), self.replayed())?;
         if let Some(model) = self.served_model() {

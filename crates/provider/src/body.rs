@@ -76,14 +76,22 @@ pub fn messages(api: Api, messages: &[Message]) -> Value<'_> {
     wire(api).turns(turn::turns(api, messages, limits(api).marks_cache))
 }
 
+/// A request's JSON.
+pub struct Body {
+    pub json: String,
+    /// The bytes of the API's safe default, which never changes the answer.
+    pub safe_default: std::ops::Range<usize>,
+}
+
 /// The body's JSON, or why the API would refuse the request.
-pub fn write(api: Api, request: Request<'_>) -> Result<String, String> {
+pub fn write(api: Api, request: Request<'_>) -> Result<Body, String> {
     let (limits, settings) = (limits(api), request.settings);
     limits.check(settings)?;
     check_settings(api, settings)?;
-    let messages = history::mended(limits, request.messages)?;
-    let ends_with_prefill =
-        messages.last().is_some_and(|last| last.role == Role::Assistant && !last.content.trim().is_empty());
+    let messages = history::mended(api, request.messages)?;
+    let ends_with_prefill = messages.last().is_some_and(|last| {
+        last.role == Role::Assistant && last.echoes.is_empty() && !last.content.trim().is_empty()
+    });
     if request.reply.is_some() && ends_with_prefill && !limits.takes_schema_after_assistant {
         return Err("a reply's schema cannot follow an `assistant` message; end with a `user` one".to_owned());
     }
@@ -123,9 +131,12 @@ pub fn write(api: Api, request: Request<'_>) -> Result<String, String> {
             entries.extend(more);
         }
     }
+    let mut safe_default = wire(api).safe_default();
     for (_, extra) in settings.extra.iter().filter(|(own, _)| *own == api) {
         let extra = Value::from_json(extra).ok().filter(|json| matches!(json, Value::Map(_)));
-        merge(&mut body, extra.ok_or("`extra` must be a JSON object")?);
+        let extra = extra.ok_or("`extra` must be a JSON object")?;
+        safe_default = safe_default.filter(|(key, _)| extra.get(key).is_none());
+        merge(&mut body, extra);
     }
     // Escapes and keys add a little to the text.
     let size: usize = messages.iter().map(|message| message.content.len() + 128).sum();
@@ -133,7 +144,11 @@ pub fn write(api: Api, request: Request<'_>) -> Result<String, String> {
         size + size / 8 + 1024 * request.tools.len(),
     ));
     body.write_json(&mut out);
-    Ok(out.finish())
+    let mut json = out.finish();
+    let end = json.len() - "}".len();
+    let added = safe_default.map(|(key, value)| format!(",\"{key}\":{value}")).unwrap_or_default();
+    json.insert_str(end, &added);
+    Ok(Body { json, safe_default: end..end + added.len() })
 }
 
 fn check_settings(api: Api, settings: &Settings) -> Result<(), String> {

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use prompt_core::{Media, Message, Role};
+use prompt_core::{Api, Media, Message, Role};
 
-use crate::Limits;
-use crate::limits::is_plain;
+use crate::{CallIds, Limits};
 
 /// `messages`, with ids that the API takes, and with a message from the user before a first call.
-pub fn mended<'m>(limits: &Limits, mut messages: Cow<'m, [Message]>) -> Result<Cow<'m, [Message]>, String> {
+pub fn mended(api: Api, mut messages: Cow<'_, [Message]>) -> Result<Cow<'_, [Message]>, String> {
+    let limits = crate::limits(api);
     if !messages
         .iter()
         .any(|message| !message.is_empty() && (message.role != Role::System || !limits.needs_user_first))
@@ -35,11 +35,9 @@ pub fn mended<'m>(limits: &Limits, mut messages: Cow<'m, [Message]>) -> Result<C
         }
         for number in 0..messages[at].tool_calls.len() {
             let id = messages[at].tool_calls[number].id.clone();
-            let fits = !id.is_empty()
-                && id.len() <= limits.longest_call_id
-                && (!limits.needs_plain_ids || is_plain(&id));
+            let fits = limits.call_ids.takes(&id);
             // A new id depends only on the calls before it, so a longer conversation still starts the same.
-            let fresh = (taken.len() + 1..).map(|count| format!("call_{count}"));
+            let fresh = (taken.len() + 1..).map(|count| limits.call_ids.numbered(count));
             let sent = fits
                 .then(|| id.clone())
                 .into_iter()
@@ -54,11 +52,53 @@ pub fn mended<'m>(limits: &Limits, mut messages: Cow<'m, [Message]>) -> Result<C
         }
     }
     answered(&waiting)?;
+    if limits.call_ids == CallIds::ItsOwn {
+        remove_foreign_ids(api, &mut messages);
+    }
+    if !limits.takes_user_after_results {
+        answer_results(&mut messages);
+    }
     let first = messages.iter().position(|message| message.role != Role::System && !message.is_empty());
     if let Some(at) = first.filter(|at| limits.needs_user_first && !messages[*at].tool_calls.is_empty()) {
         messages.to_mut().insert(at, Message::new(Role::User, "(start)"));
     }
     Ok(messages)
+}
+
+/// Blanks the ids that `api` did not give. It then pairs results with calls by their order, so those are sorted.
+fn remove_foreign_ids(api: Api, messages: &mut Cow<'_, [Message]>) {
+    for at in 0..messages.len() {
+        let calls = &messages[at].tool_calls;
+        let is_another_apis = messages[at].author.as_ref().is_some_and(|author| author.api != api);
+        if !calls.iter().any(|call| is_another_apis || call.is_id_made_up) {
+            continue;
+        }
+        let Some((asking, later)) = messages.to_mut()[at..].split_first_mut() else { continue };
+        let count = later.iter().take_while(|each| each.tool_result.is_some() || each.is_empty()).count();
+        later[..count].sort_by_key(|each| {
+            asking
+                .tool_calls
+                .iter()
+                .position(|call| each.tool_result.as_ref().is_some_and(|own| own.id == call.id))
+        });
+        later[..count].iter_mut().flat_map(|each| &mut each.tool_result).for_each(|result| result.id.clear());
+        asking.tool_calls.iter_mut().for_each(|call| call.id.clear());
+    }
+}
+
+/// Puts a word from the model between a tool's result and a message from the user.
+fn answer_results(messages: &mut Cow<'_, [Message]>) {
+    let mut next = None;
+    for at in (0..messages.len()).rev() {
+        let role = messages[at].role;
+        if role == Role::System || messages[at].is_empty() {
+            continue;
+        }
+        if role == Role::Tool && next == Some(Role::User) {
+            messages.to_mut().insert(at + 1, Message::new(Role::Assistant, "(noted)"));
+        }
+        next = Some(role);
+    }
 }
 
 fn answered(waiting: &[(String, String)]) -> Result<(), String> {

@@ -27,22 +27,23 @@ mod openai;
 pub mod response;
 mod responses;
 mod settings;
+#[cfg(all(test, feature = "wire"))]
+mod testing;
 #[cfg(feature = "wire")]
 mod turn;
 
 use prompt_core::Api;
 
-pub use self::limits::{Limits, is_tool_name};
+pub use self::limits::{CallIds, Limits, SchemaBesideTools, is_tool_name};
 pub use self::settings::{SchemaMode, Settings};
 
 pub fn limits(api: Api) -> &'static Limits {
     match api {
         Api::OpenAi => &openai::LIMITS,
-        Api::OpenAiCompatible => &compatible::LIMITS,
         Api::OpenAiResponses => &responses::LIMITS,
         Api::Anthropic => &anthropic::LIMITS,
         Api::Gemini => &gemini::LIMITS,
-        _ => unreachable!("`Api::ALL` and this match list the same APIs, and a test calls it for each"),
+        _ => &compatible::server(api).limits,
     }
 }
 
@@ -50,11 +51,10 @@ pub fn limits(api: Api) -> &'static Limits {
 pub fn wire(api: Api) -> &'static dyn Wire {
     match api {
         Api::OpenAi => &openai::OpenAi,
-        Api::OpenAiCompatible => &compatible::Compatible,
         Api::OpenAiResponses => &responses::Responses,
         Api::Anthropic => &anthropic::Anthropic,
         Api::Gemini => &gemini::Gemini,
-        _ => unreachable!("`Api::ALL` and this match list the same APIs, and a test calls it for each"),
+        _ => compatible::server(api),
     }
 }
 
@@ -66,6 +66,10 @@ pub trait Wire: Sync {
     fn turns<'m>(&self, turns: Vec<turn::Turn<'m>>) -> prompt_core::Value<'m>;
     /// The other entries.
     fn options<'m>(&self, options: &body::Options<'m>) -> prompt_core::Value<'m>;
+    /// A key that ends the body, with its value as JSON, unless `extra` has that key. It never changes the answer.
+    fn safe_default(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
     fn decoder(&self) -> Box<dyn response::Decode>;
 }
 
@@ -100,5 +104,6 @@ impl Endpoint {
 #[derive(Clone, Copy, Debug)]
 pub struct Home {
     pub url: &'static str,
-    pub key_variable: &'static str,
+    /// The first that is set is used.
+    pub key_variables: &'static [&'static str],
 }

@@ -21,9 +21,12 @@ pub struct Limits {
     pub most_strict_tools: usize,
     pub most_optional_fields: usize,
     pub most_unions: usize,
-    pub longest_call_id: usize,
-    /// Whether a call's id may have only letters, digits, `_` and `-`.
-    pub needs_plain_ids: bool,
+    pub call_ids: CallIds,
+    /// Without it, a typed reply is asked for as JSON, and its format is sent as text.
+    pub takes_schema: bool,
+    pub schema_beside_tools: SchemaBesideTools,
+    pub forces_calls_while_reasoning: bool,
+    pub takes_user_after_results: bool,
     /// Whether the system messages stand apart, and the others must start with the user's.
     pub needs_user_first: bool,
     pub needs_result_names: bool,
@@ -42,12 +45,51 @@ pub struct Limits {
     pub models_without_tools_and_schema: Option<&'static str>,
 }
 
+/// Which ids of tool calls an API takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallIds {
+    /// Any of up to this many bytes.
+    UpTo(usize),
+    /// Letters, digits, `_` and `-`.
+    Plain,
+    /// Exactly nine letters or digits.
+    NineCharacters,
+    /// Only those that it gave itself. Other calls are sent with none.
+    ItsOwn,
+}
+
+impl CallIds {
+    pub fn takes(self, id: &str) -> bool {
+        match self {
+            _ if id.is_empty() => false,
+            Self::UpTo(most) => id.len() <= most,
+            Self::Plain => is_plain(id),
+            Self::NineCharacters => id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric()),
+            Self::ItsOwn => true,
+        }
+    }
+
+    /// An id that the API takes, for the call with this number.
+    pub fn numbered(self, number: usize) -> String {
+        if self == Self::NineCharacters { format!("c{number:08}") } else { format!("call_{number}") }
+    }
+}
+
+/// What an API does with a request that has both tools and a format for the reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SchemaBesideTools {
+    Works,
+    /// The model cannot call the tools, and nothing says so.
+    HidesTools,
+    Refused,
+}
+
 /// Whether every API takes `name` for a tool.
 pub fn is_tool_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name.len() <= 64 && is_plain(name)
 }
 
-pub(crate) fn is_plain(name: &str) -> bool {
+fn is_plain(name: &str) -> bool {
     name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
 }
 
@@ -72,6 +114,14 @@ impl Limits {
             if is_lacking {
                 return Err(format!("it has no `{name}`; remove that setting"));
             }
+        }
+        let is_forced =
+            settings.tool_choice.as_deref().is_some_and(|choice| !["auto", "none"].contains(&choice));
+        if is_forced && !self.forces_calls_while_reasoning && settings.reasoning.as_deref() != Some("none") {
+            return Err(
+                "`tool_choice` cannot force a call while the model reasons; set `reasoning` to `none`"
+                    .to_owned(),
+            );
         }
         if settings.stop.len() > self.most_stops {
             return Err(format!(
@@ -103,11 +153,15 @@ impl Limits {
         sampling
             .into_iter()
             .chain(together.map(|models| format!("{models} refuse tools together with a reply's schema")))
+            .chain(settings.reasoning.as_ref().map(|_| "some models refuse `reasoning`".to_owned()))
             .collect()
     }
 
     pub fn check_media_role(&self, role: Role) -> Result<(), String> {
-        let cause = || format!("a message from the {role} cannot have media; move it to a `user` message");
+        let cause = || match self.media_roles {
+            [] => "it takes no images or documents; remove the media".to_owned(),
+            _ => format!("a message from the {role} cannot have media; move it to a `user` message"),
+        };
         self.media_roles.contains(&role).then_some(()).ok_or_else(cause)
     }
 

@@ -28,7 +28,11 @@ pub struct Turn<'m> {
 /// Without `marks_cache`, cache points are left out.
 pub fn turns(api: Api, messages: &[Message], marks_cache: bool) -> Vec<Turn<'_>> {
     let turn = |message| Turn::new(message, api, marks_cache);
-    let mut turns: Vec<Turn<'_>> = messages.iter().map(turn).filter(|turn| !turn.is_blank()).collect();
+    let mut turns: Vec<Turn<'_>> = messages.iter().map(turn).collect();
+    // A turn that the server paused may be nothing but its own blocks.
+    let paused = turns.pop_if(|last| api == Api::Anthropic && last.has_echoes());
+    turns.retain(|turn| !turn.is_blank());
+    turns.extend(paused);
     let marked = turns.iter_mut().flat_map(|turn| &mut turn.pieces).filter_map(|piece| match piece {
         Piece::Text { ends_cache, .. } if *ends_cache => Some(ends_cache),
         Piece::Text { .. } | Piece::Media(_) => None,
@@ -102,6 +106,10 @@ impl<'m> Turn<'m> {
 
     fn is_blank(&self) -> bool {
         self.pieces.is_empty() && self.message.tool_calls.is_empty() && self.message.tool_result.is_none()
+    }
+
+    pub fn has_echoes(&self) -> bool {
+        !self.echoes.is_empty()
     }
 
     pub fn is_text_alone(&self) -> bool {

@@ -100,7 +100,7 @@ fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
     let examples = examples_folder(&disk, &set.compiled);
     let prompts = chosen(&set, arguments.id.as_deref())?;
     let (api, model) = api_and_model(arguments, &examples, &prompts)?;
-    let caller = arguments.provider.url.iter().fold(Caller::new(api), Caller::url);
+    let caller = arguments.provider.caller_for(api);
     let plans = prompts
         .into_iter()
         .map(|prompt| plan(arguments, &set, other.as_ref(), prompt, model.as_deref(), &caller));

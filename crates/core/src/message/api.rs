@@ -15,14 +15,31 @@ pub enum Api {
     Anthropic,
     /// Gemini's `generateContent`.
     Gemini,
-    /// Chat Completions as other servers take it, such as vLLM, Ollama, llama.cpp, DeepSeek, Groq and OpenRouter.
+    /// Chat Completions as other servers take it, such as vLLM, Ollama, llama.cpp and Perplexity.
     OpenAiCompatible,
+    /// DeepSeek's Chat Completions.
+    DeepSeek,
+    /// Mistral's Chat Completions.
+    Mistral,
+    /// Groq's Chat Completions.
+    Groq,
+    /// OpenRouter's Chat Completions.
+    OpenRouter,
 }
 
 impl Api {
     /// Every API.
-    pub const ALL: &[Self] =
-        &[Self::OpenAi, Self::OpenAiResponses, Self::Anthropic, Self::Gemini, Self::OpenAiCompatible];
+    pub const ALL: &[Self] = &[
+        Self::OpenAi,
+        Self::OpenAiResponses,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::OpenAiCompatible,
+        Self::DeepSeek,
+        Self::Mistral,
+        Self::Groq,
+        Self::OpenRouter,
+    ];
 
     /// The name as `apis` and `--api` spell it.
     pub fn as_str(self) -> &'static str {
@@ -32,6 +49,10 @@ impl Api {
             Self::Anthropic => "anthropic",
             Self::Gemini => "gemini",
             Self::OpenAiCompatible => "openai-compatible",
+            Self::DeepSeek => "deepseek",
+            Self::Mistral => "mistral",
+            Self::Groq => "groq",
+            Self::OpenRouter => "openrouter",
         }
     }
 }

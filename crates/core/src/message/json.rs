@@ -5,7 +5,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
 
-use super::{Api, Attachment, Echo, Media, Message, Purpose, Role, ToolCall, ToolResult};
+use super::{Api, Attachment, Author, Echo, Media, Message, Purpose, Role, ToolCall, ToolResult};
 
 impl Serialize for Media {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -49,6 +49,8 @@ pub(super) struct Stored {
     echoes: Option<Vec<Echo>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     feedback: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<Box<Author>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,6 +77,7 @@ impl From<Message> for Stored {
             tool_result: message.tool_result,
             echoes: unless_empty(message.echoes),
             feedback: (message.purpose == Purpose::Feedback).then_some(true),
+            author: message.author,
         }
     }
 }
@@ -94,6 +97,7 @@ impl TryFrom<Stored> for Message {
             tool_result: stored.tool_result,
             echoes: stored.echoes.unwrap_or_default(),
             purpose: if stored.feedback == Some(true) { Purpose::Feedback } else { Purpose::Ordinary },
+            author: stored.author,
             content,
         };
         if lacks_content && message.is_empty() {

@@ -4,11 +4,13 @@ mod api;
 #[cfg(feature = "json")]
 mod json;
 mod media;
+mod usage;
 
 use std::fmt;
 
 pub use self::api::Api;
 pub use self::media::{Attachment, Media};
+pub use self::usage::{Author, Usage};
 
 /// The tags between which models reason, each with its end.
 pub const REASONING_TAGS: [(&str, &str); 14] = [
@@ -112,6 +114,8 @@ pub struct Message {
     pub echoes: Vec<Echo>,
     /// Why it is in the conversation.
     pub purpose: Purpose,
+    /// The model that wrote it, if one did.
+    pub author: Option<Box<Author>>,
 }
 
 /// Why a message is in a conversation. Only an ordinary message can be the user's task.
@@ -140,6 +144,12 @@ pub struct ToolCall {
     /// Gemini's `thoughtSignature`, which it wants back.
     #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
     pub signature: Option<String>,
+    /// The id of the call's own item in OpenAI's Responses, which wants it back beside its reasoning.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub item_id: Option<String>,
+    /// Whether the provider gave no id, so that we made one up. Gemini is not sent such an id.
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub is_id_made_up: bool,
 }
 
 /// Which call a message answers, and how that went.
@@ -190,6 +200,7 @@ impl Message {
             tool_result: None,
             echoes: Vec::new(),
             purpose: Purpose::Ordinary,
+            author: None,
         }
     }
 
@@ -253,6 +264,20 @@ impl Message {
         self
     }
 
+    /// Puts `start` before all that this message has, for a turn that the server paused and then went on with.
+    pub fn continue_from(&mut self, start: Self) {
+        for echo in &mut self.echoes {
+            echo.offset += start.content.len();
+            echo.calls_before += start.tool_calls.len();
+        }
+        self.content.insert_str(0, &start.content);
+        self.echoes.splice(0..0, start.echoes);
+        self.tool_calls.splice(0..0, start.tool_calls);
+        if let Some((author, earlier)) = self.author.as_mut().zip(start.author) {
+            author.usage += earlier.usage;
+        }
+    }
+
     /// Adds an echo after all that the message has so far. `text` is what it holds of the reply.
     pub fn echo(&mut self, api: Api, json: String, text: &str) {
         self.echoes.push(Echo {
@@ -269,7 +294,14 @@ impl Message {
 impl ToolCall {
     /// A call with no signature.
     pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: impl Into<String>) -> Self {
-        Self { id: id.into(), name: name.into(), arguments: arguments.into(), signature: None }
+        Self {
+            id: id.into(),
+            name: name.into(),
+            arguments: arguments.into(),
+            signature: None,
+            item_id: None,
+            is_id_made_up: false,
+        }
     }
 }
 
@@ -281,12 +313,13 @@ impl fmt::Debug for Message {
             .field("role", &self.role)
             .field("content", &self.content)
             .field("cache_points", &self.cache_points);
-        let others: [(&str, bool, &dyn fmt::Debug); 5] = [
+        let others: [(&str, bool, &dyn fmt::Debug); 6] = [
             ("media", self.media.is_empty(), &self.media),
             ("tool_calls", self.tool_calls.is_empty(), &self.tool_calls),
             ("tool_result", self.tool_result.is_none(), &self.tool_result),
             ("echoes", self.echoes.is_empty(), &self.echoes),
             ("purpose", self.purpose == Purpose::Ordinary, &self.purpose),
+            ("author", self.author.is_none(), &self.author),
         ];
         for (name, _, value) in others.into_iter().filter(|(_, is_empty, _)| !is_empty) {
             shown.field(name, value);

@@ -2,7 +2,9 @@ use std::collections::BTreeMap;
 
 use prompt_core::{Api, ToolCall, Value};
 
-use crate::response::{Completion, Decode, Error, ErrorKind, Finish, Json, Lenient as _, Usage, parse};
+use crate::response::{
+    Completion, Decode, Error, ErrorKind, Finish, Json, Lenient as _, Pieces, Usage, parse,
+};
 
 /// Puts a stream's events together into the blocks that a whole response has.
 #[derive(Default)]
@@ -31,15 +33,16 @@ fn entry<'j>(object: &'j mut Json, key: &str) -> Option<&'j mut Json> {
 }
 
 impl Decode for Decoder {
-    fn whole(self: Box<Self>, body: &str) -> Result<Completion, Error> {
+    fn whole(&mut self, body: &str, _: &mut Pieces) -> Result<(), Error> {
         let head = parse(body)?;
         let blocks =
             head.list("content").iter().map(|json| Block { json: json.clone(), arguments: String::new() });
         let (blocks, stop, usage) = ((0..).zip(blocks).collect(), head.clone(), head.at("usage").clone());
-        Box::new(Self { head, blocks, stop, usage }).finish()
+        *self = Self { head, blocks, stop, usage };
+        Ok(())
     }
 
-    fn event(&mut self, data: &str, text: &mut String) -> Result<bool, Error> {
+    fn event(&mut self, data: &str, pieces: &mut Pieces) -> Result<bool, Error> {
         let event = parse(data)?;
         let (index, delta) = (event.count("index"), event.at("delta"));
         match event.text("type") {
@@ -48,7 +51,12 @@ impl Decode for Decoder {
                     (event.at("message").clone(), event.at("message").at("usage").clone())
             }
             "content_block_start" => {
-                *text += event.at("content_block").text("text");
+                let block = event.at("content_block");
+                pieces.text += block.text("text");
+                pieces.reasoning += block.text("thinking");
+                if block.text("type") == "tool_use" {
+                    pieces.calls.push(ToolCall::new(block.text("id"), block.text("name"), ""));
+                }
                 self.blocks.insert(
                     index,
                     Block { json: event.at("content_block").clone(), arguments: String::new() },
@@ -57,7 +65,8 @@ impl Decode for Decoder {
             "content_block_delta" => {
                 let block = self.blocks.get_mut(&index).ok_or_else(Error::unreadable)?;
                 block.arguments += delta.text("partial_json");
-                *text += delta.text("text");
+                pieces.text += delta.text("text");
+                pieces.reasoning += delta.text("thinking");
                 for key in
                     ["text", "thinking", "signature"].into_iter().filter(|key| !delta.text(key).is_empty())
                 {
@@ -80,12 +89,27 @@ impl Decode for Decoder {
         Ok(false)
     }
 
+    fn may_end(&self) -> bool {
+        !self.stop.text("stop_reason").is_empty()
+    }
+
+    fn usage(&self) -> Option<Usage> {
+        let counts = &self.usage;
+        let mut usage = Usage::new(counts.count_if_given("input_tokens")?, counts.count("output_tokens"));
+        usage.cached_tokens = counts.count("cache_read_input_tokens");
+        usage.cache_write_tokens = counts.count_if_given("cache_creation_input_tokens");
+        usage.reasoning_tokens = counts.at("output_tokens_details").count_if_given("thinking_tokens");
+        usage.input_tokens += usage.cached_tokens + usage.cache_write_tokens.unwrap_or(0);
+        Some(usage)
+    }
+
     fn finish(self: Box<Self>) -> Result<Completion, Error> {
         let mut completion = Completion::empty();
         completion.finish = match self.stop.text("stop_reason") {
             "end_turn" | "tool_use" => Finish::Done,
             "stop_sequence" => Finish::Unknown,
-            "max_tokens" | "model_context_window_exceeded" | "pause_turn" => Finish::CutOff,
+            "max_tokens" | "model_context_window_exceeded" => Finish::CutOff,
+            "pause_turn" => Finish::Paused,
             "refusal" => {
                 let explanation = self.stop.at("stop_details").at("explanation").as_str();
                 return Err(Error::new(
@@ -104,6 +128,7 @@ impl Decode for Decoder {
             input.into_iter().for_each(|input| {
                 entry(&mut json, "input").into_iter().for_each(|own| own.clone_from(&input))
             });
+            completion.reasoning += json.text("thinking");
             match json.text("type") {
                 "text" => message.content += json.text("text"),
                 "tool_use" => {
@@ -117,12 +142,6 @@ impl Decode for Decoder {
                 _ => message.echo(Api::Anthropic, json.to_json(), ""),
             }
         }
-        let cached_tokens = self.usage.count("cache_read_input_tokens");
-        let input_tokens = self.usage.count("input_tokens")
-            + cached_tokens
-            + self.usage.count("cache_creation_input_tokens");
-        completion.usage =
-            Usage { input_tokens, cached_tokens, output_tokens: self.usage.count("output_tokens") };
         Ok(Completion {
             id: self.head.text("id").to_owned(),
             model: self.head.text("model").to_owned(),

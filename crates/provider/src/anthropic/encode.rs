@@ -10,7 +10,7 @@ pub(crate) struct Anthropic;
 impl Wire for Anthropic {
     fn endpoint(&self, _: &str, _: bool) -> Endpoint {
         Endpoint {
-            home: Some(Home { url: "https://api.anthropic.com/v1", key_variable: "ANTHROPIC_API_KEY" }),
+            home: Some(Home { url: "https://api.anthropic.com/v1", key_variables: &["ANTHROPIC_API_KEY"] }),
             path: vec!["messages".into()],
             query: None,
             key_header: Some("x-api-key"),

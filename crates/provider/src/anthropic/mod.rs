@@ -4,13 +4,15 @@
 mod decode;
 #[cfg(feature = "wire")]
 mod encode;
+#[cfg(all(test, feature = "wire"))]
+mod tests;
 
 use prompt_core::Role;
 use prompt_schema::{Dialect, Recursion};
 
 #[cfg(feature = "wire")]
 pub(crate) use self::encode::Anthropic;
-use crate::Limits;
+use crate::{CallIds, Limits, SchemaBesideTools};
 
 pub(crate) const LIMITS: Limits = Limits {
     dialect: Dialect {
@@ -38,10 +40,14 @@ pub(crate) const LIMITS: Limits = Limits {
     has_json_mode: false,
     most_tools: usize::MAX,
     most_strict_tools: 20,
-    most_optional_fields: 24,
-    most_unions: 16,
-    longest_call_id: usize::MAX,
-    needs_plain_ids: true,
+    // Its documented limits are 24 and 16, but it refuses a schema that reaches them.
+    most_optional_fields: 23,
+    most_unions: 15,
+    call_ids: CallIds::Plain,
+    takes_schema: true,
+    schema_beside_tools: SchemaBesideTools::Works,
+    forces_calls_while_reasoning: true,
+    takes_user_after_results: true,
     needs_user_first: true,
     needs_result_names: false,
     takes_schema_after_assistant: false,

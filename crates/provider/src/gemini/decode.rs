@@ -1,6 +1,6 @@
 use prompt_core::{Api, ToolCall, Value};
 
-use crate::response::{Completion, Decode, Error, ErrorKind, Finish, Lenient as _, Usage, parse};
+use crate::response::{Completion, Decode, Error, ErrorKind, Finish, Lenient as _, Pieces, Usage, parse};
 
 const FILTERS: [&str; 7] =
     ["SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"];
@@ -9,21 +9,21 @@ const FILTERS: [&str; 7] =
 pub(super) struct Decoder {
     completion: Completion,
     reason: String,
+    usage: Option<Usage>,
 }
 
 impl Decoder {
     pub fn new() -> Self {
-        Self { completion: Completion::empty(), reason: String::new() }
+        Self { completion: Completion::empty(), reason: String::new(), usage: None }
     }
 }
 
 impl Decode for Decoder {
-    fn whole(mut self: Box<Self>, body: &str) -> Result<Completion, Error> {
-        self.event(body, &mut String::new())?;
-        self.finish()
+    fn whole(&mut self, body: &str, pieces: &mut Pieces) -> Result<(), Error> {
+        self.event(body, pieces).map(drop)
     }
 
-    fn event(&mut self, data: &str, text: &mut String) -> Result<bool, Error> {
+    fn event(&mut self, data: &str, pieces: &mut Pieces) -> Result<bool, Error> {
         let (event, completion) = (parse(data)?, &mut self.completion);
         if let Some(reason) = event.at("promptFeedback").at("blockReason").as_str() {
             return Err(Error::new(
@@ -32,6 +32,12 @@ impl Decode for Decoder {
             ));
         }
         let candidate = event.list("candidates").first().unwrap_or(&Value::None);
+        // A `STOP` may come in the middle of a stream. If more follows, the model has to stop again.
+        let says_more =
+            |part: &Value<'static>| !part.text("text").is_empty() || part.get("functionCall").is_some();
+        if self.reason == "STOP" && candidate.at("content").list("parts").iter().any(says_more) {
+            self.reason.clear();
+        }
         for (own, given) in [
             (&mut completion.id, event.text("responseId")),
             (&mut completion.model, event.text("modelVersion")),
@@ -41,20 +47,25 @@ impl Decode for Decoder {
                 given.clone_into(own);
             }
         }
-        if let Some(usage) = event.get("usageMetadata") {
-            completion.usage = Usage {
-                input_tokens: usage.count("promptTokenCount"),
-                cached_tokens: usage.count("cachedContentTokenCount"),
-                output_tokens: usage.count("candidatesTokenCount") + usage.count("thoughtsTokenCount"),
-            };
+        let counts = event.at("usageMetadata");
+        if let Some(input) = counts.count_if_given("promptTokenCount") {
+            let output = counts.count("candidatesTokenCount") + counts.count("thoughtsTokenCount");
+            let usage =
+                self.usage.insert(Usage::new(input + counts.count("toolUsePromptTokenCount"), output));
+            usage.cached_tokens = counts.count("cachedContentTokenCount");
+            usage.reasoning_tokens = counts.count_if_given("thoughtsTokenCount");
         }
         for part in candidate.at("content").list("parts") {
             let (signature, message) = (part.at("thoughtSignature").as_str(), &mut completion.message);
-            let said = if *part.at("thought") == Value::Bool(true) { "" } else { part.text("text") };
-            *text += said;
+            let is_thought = *part.at("thought") == Value::Bool(true);
+            let (said, thought) = if is_thought { ("", part.text("text")) } else { (part.text("text"), "") };
+            pieces.text += said;
+            pieces.reasoning += thought;
+            completion.reasoning += thought;
             if let Some(function) = part.get("functionCall") {
                 let arguments = function.get("args").map_or("{}".to_owned(), Value::to_json);
                 let mut call = ToolCall::new(function.text("id"), function.text("name"), arguments);
+                pieces.calls.push(ToolCall::new(&call.id, &call.name, ""));
                 call.signature = signature.map(str::to_owned);
                 message.tool_calls.push(call);
             } else if signature.is_some() {
@@ -69,6 +80,10 @@ impl Decode for Decoder {
 
     fn may_end(&self) -> bool {
         !self.reason.is_empty()
+    }
+
+    fn usage(&self) -> Option<Usage> {
+        self.usage
     }
 
     fn finish(self: Box<Self>) -> Result<Completion, Error> {

@@ -16,7 +16,7 @@ impl Wire for Gemini {
         Endpoint {
             home: Some(Home {
                 url: "https://generativelanguage.googleapis.com/v1beta",
-                key_variable: "GEMINI_API_KEY",
+                key_variables: &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
             }),
             path: vec!["models".into(), format!("{}:{method}", model.trim_start_matches("models/"))],
             query: is_streamed.then_some(("alt", "sse")),
@@ -61,7 +61,7 @@ impl Wire for Gemini {
                 "topP": settings.top_p,
                 "stopSequences": options.stop(),
                 "seed": settings.seed,
-                "thinkingConfig": settings.reasoning.as_ref().map(|level| map! { "thinkingLevel": level.to_uppercase() }),
+                "thinkingConfig": settings.reasoning.as_deref().map(thinking),
                 "responseMimeType": is_json.then_some("application/json"),
                 "responseJsonSchema": options.reply.map(borrowed),
             }),
@@ -73,6 +73,19 @@ impl Wire for Gemini {
     }
 }
 
+fn thinking<'m>(effort: &str) -> Value<'m> {
+    // There is no level for none, but a budget of zero means the same.
+    if effort.eq_ignore_ascii_case("none") {
+        map! { "thinkingBudget": 0 }
+    } else {
+        map! { "thinkingLevel": effort.to_uppercase() }
+    }
+}
+
+fn unless_blank(id: &str) -> Option<&str> {
+    Some(id).filter(|id| !id.is_empty())
+}
+
 fn parts<'m>(turn: &Turn<'m>) -> Vec<Value<'m>> {
     if let Some(result) = &turn.message.tool_result {
         let response = if result.is_error {
@@ -81,7 +94,7 @@ fn parts<'m>(turn: &Turn<'m>) -> Vec<Value<'m>> {
             map! { "output": turn.output() }
         };
         return vec![
-            map! { "functionResponse": map! { "id": &*result.id, "name": &*result.name, "response": response } },
+            map! { "functionResponse": map! { "id": unless_blank(&result.id), "name": &*result.name, "response": response } },
         ];
     }
     let mut stand_in =
@@ -93,7 +106,7 @@ fn parts<'m>(turn: &Turn<'m>) -> Vec<Value<'m>> {
             None => map! { "fileData": map! { "fileUri": media.as_url(), "mimeType": media.media_type() } },
         },
         Part::Call(call) => map! {
-            "functionCall": map! { "id": &*call.id, "name": &*call.name, "args": arguments(call) },
+            "functionCall": map! { "id": unless_blank(&call.id), "name": &*call.name, "args": arguments(call) },
             "thoughtSignature": call.signature.as_deref().or(stand_in.take()),
         },
         Part::Echo(part) => part,

@@ -4,13 +4,15 @@
 mod decode;
 #[cfg(feature = "wire")]
 mod encode;
+#[cfg(all(test, feature = "wire"))]
+mod tests;
 
 use prompt_core::Role;
 use prompt_schema::{Dialect, Recursion};
 
 #[cfg(feature = "wire")]
 pub(crate) use self::encode::Gemini;
-use crate::Limits;
+use crate::{CallIds, Limits, SchemaBesideTools};
 
 pub(crate) const LIMITS: Limits = Limits {
     dialect: Dialect {
@@ -39,8 +41,11 @@ pub(crate) const LIMITS: Limits = Limits {
     most_strict_tools: usize::MAX,
     most_optional_fields: usize::MAX,
     most_unions: usize::MAX,
-    longest_call_id: usize::MAX,
-    needs_plain_ids: false,
+    call_ids: CallIds::ItsOwn,
+    takes_schema: true,
+    schema_beside_tools: SchemaBesideTools::Works,
+    forces_calls_while_reasoning: true,
+    takes_user_after_results: true,
     needs_user_first: true,
     needs_result_names: true,
     takes_schema_after_assistant: true,

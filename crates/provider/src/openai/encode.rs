@@ -11,7 +11,7 @@ pub(crate) struct OpenAi;
 impl Wire for OpenAi {
     fn endpoint(&self, _: &str, _: bool) -> Endpoint {
         Endpoint {
-            home: Some(Home { url: "https://api.openai.com/v1", key_variable: "OPENAI_API_KEY" }),
+            home: Some(Home { url: "https://api.openai.com/v1", key_variables: &["OPENAI_API_KEY"] }),
             path: vec!["chat".into(), "completions".into()],
             query: None,
             key_header: None,

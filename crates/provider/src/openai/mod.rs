@@ -1,16 +1,20 @@
 //! OpenAI's Chat Completions.
 
 #[cfg(feature = "wire")]
+mod chunk;
+#[cfg(feature = "wire")]
 pub(crate) mod decode;
 #[cfg(feature = "wire")]
 pub(crate) mod encode;
+#[cfg(all(test, feature = "wire"))]
+mod tests;
 
 use prompt_core::Role;
 use prompt_schema::Dialect;
 
 #[cfg(feature = "wire")]
 pub(crate) use self::encode::OpenAi;
-use crate::Limits;
+use crate::{CallIds, Limits, SchemaBesideTools};
 
 pub(crate) const LIMITS: Limits = Limits {
     dialect: Dialect {
@@ -39,8 +43,11 @@ pub(crate) const LIMITS: Limits = Limits {
     most_strict_tools: usize::MAX,
     most_optional_fields: usize::MAX,
     most_unions: usize::MAX,
-    longest_call_id: 40,
-    needs_plain_ids: false,
+    call_ids: CallIds::UpTo(40),
+    takes_schema: true,
+    schema_beside_tools: SchemaBesideTools::Works,
+    forces_calls_while_reasoning: true,
+    takes_user_after_results: true,
     needs_user_first: false,
     needs_result_names: false,
     takes_schema_after_assistant: true,

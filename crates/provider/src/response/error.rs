@@ -1,19 +1,28 @@
+//! Why a call gave no answer.
+
 use std::fmt;
 use std::time::Duration;
 
-use prompt_core::Value;
+use prompt_core::Usage;
 
-use super::{Json, Lenient as _, MOST_BYTES};
+use super::MOST_BYTES;
 
-/// Why a call gave no answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    kind: ErrorKind,
-    message: String,
-    status: Option<u16>,
-    is_quota_spent: bool,
-    is_unreachable: bool,
-    wait: Option<Duration>,
+/// Why a call gave no answer, with what it cost and what the model had said by then.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(pub(super) Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Details {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub status: Option<u16>,
+    /// Whether the same request would fail again, though errors of this kind often pass. A spent quota is one.
+    pub is_lasting: bool,
+    pub is_unreachable: bool,
+    pub wait: Option<Duration>,
+    pub usage: Usage,
+    pub request_id: Option<String>,
+    pub text: Option<String>,
 }
 
 /// The sorts of [`Error`].
@@ -66,82 +75,30 @@ impl ErrorKind {
 impl Error {
     /// An error of your own, as from a transport.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self {
+        Self(Box::new(Details {
             kind,
             message: message.into(),
             status: None,
-            is_quota_spent: false,
+            is_lasting: false,
             is_unreachable: false,
             wait: None,
-        }
+            usage: Usage::default(),
+            request_id: None,
+            text: None,
+        }))
     }
 
     /// The error for a server that cannot be reached at all.
     pub fn unreachable(message: String) -> Self {
-        Self { is_unreachable: true, ..Self::new(ErrorKind::Unavailable, message) }
+        let mut error = Self::new(ErrorKind::Unavailable, message);
+        error.0.is_unreachable = true;
+        error
     }
 
-    /// Whether any request would fail alike: the key is refused, or the server cannot be reached.
-    /// A 403 may be about this request alone.
-    pub fn is_for_all_requests(&self) -> bool {
-        self.is_unreachable || (self.kind == ErrorKind::Unauthorized && self.status != Some(403))
-    }
-
-    /// The error for a response whose status is no success.
-    pub fn from_status(status: u16, body: &str) -> Self {
-        let json = Value::from_json(body).unwrap_or_default();
-        let json = json.as_list().and_then(<[_]>::first).unwrap_or(&json);
-        let error = Self::reported(Some(status), json.get("error").unwrap_or(json));
-        // The rest of a JSON body is left out, since validators such as FastAPI's put the request there.
-        let detail = json.list("detail").first().map_or(json.text("detail"), |first| first.text("msg"));
-        let plain = if matches!(json, Value::None) { body.trim() } else { "" };
-        let reasons = [error.message.as_str(), detail, plain];
-        let message =
-            reasons.into_iter().find(|reason| !reason.is_empty()).unwrap_or("the server gave no reason");
-        Self { message: message.to_owned(), ..error }
-    }
-
-    /// `error` is the provider's own account. With no `status`, it came inside a successful response.
-    pub(crate) fn reported(status: Option<u16>, error: &Json) -> Self {
-        let message = error.as_str().unwrap_or(error.text("message"));
-        let names = [error.text("type"), error.text("code"), error.text("status")];
-        let is_named = |known: &[&str]| names.iter().any(|name| known.contains(name));
-        // Anthropic, Gemini and vLLM have no code for this, so only their words tell.
-        let is_too_long = is_named(&["context_length_exceeded", "exceed_context_size_error"])
-            || [
-                "prompt is too long",
-                "exceeds the maximum number of tokens",
-                "maximum context length",
-                "exceed context limit",
-            ]
-            .iter()
-            .any(|words| message.contains(words));
-        let is_quota_spent = is_named(&["insufficient_quota", "billing_error"]);
-        let kind = match status.or(u16::try_from(error.count("code")).ok().filter(|code| *code >= 400)) {
-            _ if is_too_long => ErrorKind::ContextTooLong,
-            _ if is_quota_spent || is_named(&["rate_limit_error", "rate_limit_exceeded"]) => {
-                ErrorKind::RateLimited
-            }
-            _ if is_named(&["content_filter", "content_policy_violation", "invalid_prompt"]) => {
-                ErrorKind::Filtered
-            }
-            _ if error.list("details").iter().any(|detail| detail.text("reason") == "API_KEY_INVALID") => {
-                ErrorKind::Unauthorized
-            }
-            Some(401 | 403) => ErrorKind::Unauthorized,
-            Some(402 | 429) => ErrorKind::RateLimited,
-            Some(408) => ErrorKind::Timeout,
-            Some(409 | 500..) => ErrorKind::Unavailable,
-            Some(_) => ErrorKind::BadRequest,
-            None if is_named(&["invalid_request_error"]) => ErrorKind::BadRequest,
-            None => ErrorKind::Unavailable,
-        };
-        let delays = error
-            .list("details")
-            .iter()
-            .filter_map(|detail| detail.text("retryDelay").strip_suffix('s')?.parse().ok());
-        let wait = delays.filter_map(|seconds| Duration::try_from_secs_f64(seconds).ok()).next();
-        Self { kind, message: message.to_owned(), status, is_quota_spent, is_unreachable: false, wait }
+    /// The error for a response of more than 64 MiB.
+    pub fn too_large() -> Self {
+        Self::new(ErrorKind::BadReply, format!("the response is larger than {} MiB", MOST_BYTES >> 20))
+            .lasting()
     }
 
     pub(crate) fn unreadable() -> Self {
@@ -149,6 +106,7 @@ impl Error {
             ErrorKind::Unavailable,
             "the response is not in this API's format; check the URL and the API",
         )
+        .lasting()
     }
 
     /// For a stop reason that gives no reply.
@@ -156,50 +114,110 @@ impl Error {
         Self::new(kind, format!("the provider stopped the reply: {reason}"))
     }
 
-    /// The error for a response of more than 64 MiB.
-    pub fn too_large() -> Self {
-        Self::new(ErrorKind::BadReply, format!("the response is larger than {} MiB", MOST_BYTES >> 20))
+    fn lasting(mut self) -> Self {
+        self.0.is_lasting = true;
+        self
     }
 
     /// The sort of error.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
     /// What went wrong, in the provider's own words where it gave any.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.0.message
     }
 
     /// The HTTP status, if that was no success.
     pub fn status(&self) -> Option<u16> {
-        self.status
+        self.0.status
+    }
+
+    /// The tokens of the call's requests that were paid for.
+    pub fn usage(&self) -> Usage {
+        self.0.usage
+    }
+
+    /// The provider's id for the request that failed, which its support will ask for.
+    pub fn request_id(&self) -> Option<&str> {
+        self.0.request_id.as_deref()
+    }
+
+    /// What the model had said, after `cut-off`, `bad-reply` and `broken-stream`. `Display` and `Debug` leave it out.
+    pub fn text(&self) -> Option<&str> {
+        self.0.text.as_deref()
     }
 
     /// Whether the same request may succeed later.
     pub fn may_pass(&self) -> bool {
-        matches!(self.status, Some(408 | 409 | 429 | 500..))
-            && !self.is_quota_spent
-            && self.kind != ErrorKind::ContextTooLong
+        use ErrorKind::{BrokenStream, RateLimited, Timeout, Unavailable};
+        matches!(self.kind(), RateLimited | Unavailable | BrokenStream | Timeout) && !self.0.is_lasting
+    }
+
+    /// Whether the model slipped, so that it may do better if it is asked again.
+    pub fn is_a_slip(&self) -> bool {
+        self.kind() == ErrorKind::BadReply && !self.0.is_lasting
+    }
+
+    /// Whether any request would fail alike: the key is refused, or the server cannot be reached.
+    /// A 403 may be about this request alone.
+    pub fn is_for_all_requests(&self) -> bool {
+        self.0.is_unreachable || (self.kind() == ErrorKind::Unauthorized && self.status() != Some(403))
     }
 
     /// How long the body of the response says to wait.
     pub fn wait(&self) -> Option<Duration> {
-        self.wait
+        self.0.wait
     }
 
     /// This error in other words, as when a secret is taken out of them.
     #[must_use]
-    pub fn with_message(self, message: String) -> Self {
-        Self { message, ..self }
+    pub fn with_message(mut self, message: String) -> Self {
+        self.0.message = message;
+        self
+    }
+
+    /// This error, with what it cost.
+    #[must_use]
+    pub fn with_usage(mut self, usage: Usage) -> Self {
+        self.0.usage = usage;
+        self
+    }
+
+    /// This error, with the provider's id for the request. An empty id changes nothing.
+    #[must_use]
+    pub fn with_request_id(mut self, id: &str) -> Self {
+        self.0.request_id = Some(id.to_owned()).filter(|id| !id.is_empty()).or(self.0.request_id.take());
+        self
+    }
+
+    /// This error, with what the model had said. A reply that was refused or filtered is not kept.
+    #[must_use]
+    pub fn with_text(mut self, text: &str) -> Self {
+        if !matches!(self.kind(), ErrorKind::Refused | ErrorKind::Filtered) && !text.is_empty() {
+            self.0.text = Some(text.to_owned());
+        }
+        self
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error")
+            .field("kind", &self.0.kind)
+            .field("message", &self.0.message)
+            .field("status", &self.0.status)
+            .field("request_id", &self.0.request_id)
+            .finish_non_exhaustive()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.status {
-            Some(status) => write!(f, "{} (HTTP {status}): {}", self.kind.as_str(), self.message),
-            None => write!(f, "{}: {}", self.kind.as_str(), self.message),
+        match self.0.status {
+            Some(status) => write!(f, "{} (HTTP {status}): {}", self.0.kind.as_str(), self.0.message),
+            None => write!(f, "{}: {}", self.0.kind.as_str(), self.0.message),
         }
     }
 }

@@ -1,11 +1,15 @@
 //! What a model sent back, read from the bytes of a response. There is no I/O here, so any HTTP client can use it.
 
 mod error;
+mod reported;
+#[cfg(test)]
+mod tests;
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
-use std::ops::AddAssign;
 
-use prompt_core::{Api, Message, Role, Value};
+pub use prompt_core::Usage;
+use prompt_core::{Api, Author, Message, Role, ToolCall, Value};
 use sse_core::{SseDecoder, SseEvent};
 
 pub use self::error::{Error, ErrorKind};
@@ -19,6 +23,8 @@ pub const MOST_BYTES: usize = 64 << 20;
 pub struct Completion {
     /// The text, the tool calls, and all that the provider wants back.
     pub message: Message,
+    /// The reasoning that the server showed. Many show none, or only a summary.
+    pub reasoning: String,
     /// Why the model stopped.
     pub finish: Finish,
     /// The model that served it, as the provider names it.
@@ -39,32 +45,15 @@ pub enum Finish {
     Unknown,
     /// It reached a limit.
     CutOff,
-}
-
-/// Counts of tokens, which mean the same for every API.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Usage {
-    /// All that was sent, with the cached tokens.
-    pub input_tokens: u64,
-    /// The part of the input that was read from the provider's cache.
-    pub cached_tokens: u64,
-    /// All that the model wrote, with its reasoning.
-    pub output_tokens: u64,
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
-        self.cached_tokens = self.cached_tokens.saturating_add(other.cached_tokens);
-        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
-    }
+    /// The server paused a long turn. It goes on when it is sent the message back.
+    Paused,
 }
 
 impl From<Message> for Completion {
     fn from(message: Message) -> Self {
         Self {
             message,
+            reasoning: String::new(),
             finish: Finish::Done,
             model: String::new(),
             id: String::new(),
@@ -76,34 +65,67 @@ impl From<Message> for Completion {
 impl Completion {
     /// Reads the body of a successful response that was not streamed.
     pub fn from_json(api: Api, body: &str) -> Result<Self, Error> {
-        crate::wire(api).decoder().whole(body).map(Self::with_call_ids)
+        let (mut decoder, mut pieces) = (crate::wire(api).decoder(), Pieces::default());
+        decoder.whole(body, &mut pieces)?;
+        finished(api, decoder, &pieces.text)
     }
 
     pub(crate) fn empty() -> Self {
         Message::new(Role::Assistant, "").into()
     }
 
-    /// Gives each call an id of its own, which some servers do not.
-    fn with_call_ids(mut self) -> Self {
-        let mut taken = std::collections::HashSet::new();
-        for (at, call) in self.message.tool_calls.iter_mut().enumerate() {
-            while call.id.is_empty() || !taken.insert(call.id.clone()) {
-                call.id = format!("{}_{}", if call.id.is_empty() { "call" } else { &call.id }, at + 1);
-            }
-        }
-        self
+    /// Notes on the message that `model` on `api` wrote it, and what that cost.
+    pub fn sign(&mut self, api: Api, model: &str) {
+        self.message.author = Some(Box::new(Author::new(api, model, self.usage)));
     }
 }
 
-/// One API's reader of one response.
-pub trait Decode: Send {
-    fn whole(self: Box<Self>, body: &str) -> Result<Completion, Error>;
-    /// Reads an event's data, and adds to `text` what it has of the reply. Gives `true` for the final event.
-    fn event(&mut self, data: &str, text: &mut String) -> Result<bool, Error>;
-    /// Whether the stream may end here, where no one event is its last.
-    fn may_end(&self) -> bool {
-        false
+/// The response that `decoder` has read. `text` is the reply so far, which an error keeps.
+fn finished(api: Api, decoder: Box<dyn Decode>, text: &str) -> Result<Completion, Error> {
+    let usage = decoder.usage().unwrap_or_else(Usage::unknown);
+    let mut completion = decoder.finish().map_err(|error| error.with_usage(usage).with_text(text))?;
+    let mut taken = HashSet::new();
+    for call in &mut completion.message.tool_calls {
+        name_call(call, &mut taken);
+        // Groq says so for a tool that has no parameters.
+        if call.arguments.trim() == "null" {
+            "{}".clone_into(&mut call.arguments);
+        }
     }
+    completion.usage = usage;
+    // Only the request knows which model was asked for.
+    completion.sign(api, "");
+    Ok(completion)
+}
+
+/// Gives `call` an id of its own, which some servers do not. `taken` has the ids of the calls before it.
+fn name_call(call: &mut ToolCall, taken: &mut HashSet<String>) {
+    let number = taken.len() + 1;
+    while call.id.is_empty() || !taken.insert(call.id.clone()) {
+        call.id = format!("{}_{number}", if call.id.is_empty() { "call" } else { &call.id });
+        call.is_id_made_up = true;
+    }
+}
+
+/// What some bytes of a stream add to the response.
+#[derive(Default)]
+pub struct Pieces {
+    pub text: String,
+    pub reasoning: String,
+    /// The calls that have begun, without their arguments.
+    pub calls: Vec<ToolCall>,
+}
+
+/// One API's reader of one response.
+pub trait Decode: Send + Sync {
+    /// Reads a response that was not streamed.
+    fn whole(&mut self, body: &str, pieces: &mut Pieces) -> Result<(), Error>;
+    /// Reads an event's data. Gives `true` for the final event.
+    fn event(&mut self, data: &str, pieces: &mut Pieces) -> Result<bool, Error>;
+    /// Whether the model has said why it stopped, so that a clean end of the stream is the end of the response.
+    fn may_end(&self) -> bool;
+    /// `None` until the server has reported any.
+    fn usage(&self) -> Option<Usage>;
     fn finish(self: Box<Self>) -> Result<Completion, Error>;
 }
 
@@ -119,9 +141,13 @@ pub trait Decode: Send {
 /// ```
 pub struct Decoder {
     events: SseDecoder,
-    api: Box<dyn Decode>,
-    /// The reply's text in the latest chunk.
+    api: Api,
+    reader: Box<dyn Decode>,
+    /// What the latest chunk added.
+    latest: Pieces,
+    /// The reply so far, for an error to keep.
     text: String,
+    call_ids: HashSet<String>,
     bytes: usize,
     has_ended: bool,
     failure: Option<Error>,
@@ -133,7 +159,10 @@ impl Decoder {
         let events = SseDecoder::with_limit(NonZeroUsize::MIN.saturating_add(MOST_BYTES));
         Self {
             events,
-            api: crate::wire(api).decoder(),
+            api,
+            reader: crate::wire(api).decoder(),
+            latest: Pieces::default(),
+            call_ids: HashSet::new(),
             text: String::new(),
             bytes: 0,
             has_ended: false,
@@ -143,11 +172,31 @@ impl Decoder {
 
     /// Takes the next bytes, and gives what they add to the reply's text.
     pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> Result<&str, Error> {
-        self.text.clear();
+        self.latest.text.clear();
+        self.latest.reasoning.clear();
+        self.latest.calls.clear();
         if self.failure.is_none() {
-            self.failure = self.read(chunk.as_ref()).err();
+            let outcome = self.read(chunk.as_ref());
+            self.text += &self.latest.text;
+            self.latest.calls.iter_mut().for_each(|call| name_call(call, &mut self.call_ids));
+            self.failure = outcome.err().map(|error| self.with_cost(error));
         }
-        self.failure.clone().map_or(Ok(&self.text), Err)
+        self.failure.clone().map_or(Ok(&self.latest.text), Err)
+    }
+
+    /// What the latest bytes added to the model's reasoning.
+    pub fn reasoning(&self) -> &str {
+        &self.latest.reasoning
+    }
+
+    /// The calls that began in the latest bytes. They have no arguments yet.
+    pub fn calls(&self) -> &[ToolCall] {
+        &self.latest.calls
+    }
+
+    fn with_cost(&self, error: Error) -> Error {
+        let unknown = if self.text.is_empty() { Usage::default() } else { Usage::unknown() };
+        error.with_usage(self.reader.usage().unwrap_or(unknown)).with_text(&self.text)
     }
 
     fn read(&mut self, mut chunk: &[u8]) -> Result<(), Error> {
@@ -161,7 +210,7 @@ impl Decoder {
             if let SseEvent::Message(event) = event.map_err(|_| Error::too_large())?
                 && !event.data.trim().is_empty()
             {
-                self.has_ended = self.api.event(&event.data, &mut self.text)?;
+                self.has_ended = self.reader.event(&event.data, &mut self.latest)?;
             }
         }
         Ok(())
@@ -172,13 +221,21 @@ impl Decoder {
         self.has_ended
     }
 
-    /// The response, now that its bytes have ended. A stream without its final event is an error.
+    /// The response, now that its stream has closed cleanly. It is an error if the model had not said why it stopped.
     pub fn finish(self) -> Result<Completion, Error> {
-        match self.failure {
-            Some(failure) => Err(failure),
-            None if self.has_ended || self.api.may_end() => self.api.finish().map(Completion::with_call_ids),
-            None => Err(Error::new(ErrorKind::BrokenStream, "the stream broke before the reply ended")),
+        if self.failure.is_none() && (self.has_ended || self.reader.may_end()) {
+            return finished(self.api, self.reader, &self.text);
         }
+        Err(self.broken())
+    }
+
+    /// The error for a connection that broke before the final event. Call this in place of `finish`, since some
+    /// servers say why the model stopped and then send more.
+    pub fn broken(mut self) -> Error {
+        let failure = self.failure.take();
+        failure.unwrap_or_else(|| {
+            self.with_cost(Error::new(ErrorKind::BrokenStream, "the stream broke before the reply ended"))
+        })
     }
 }
 
@@ -193,7 +250,7 @@ pub(crate) type Json = Value<'static>;
 pub(crate) fn parse(text: &str) -> Result<Json, Error> {
     let json = Value::from_json(text).map_err(|_| Error::unreadable())?;
     match json.get("error").filter(|error| **error != Value::None) {
-        Some(error) => Err(Error::reported(None, error)),
+        Some(error) => Err(Error::reported(None, error).with_request_id(json.text("request_id"))),
         None => Ok(json),
     }
 }
@@ -203,6 +260,7 @@ pub(crate) trait Lenient {
     fn at(&self, key: &str) -> &Json;
     fn text(&self, key: &str) -> &str;
     fn count(&self, key: &str) -> u64;
+    fn count_if_given(&self, key: &str) -> Option<u64>;
     fn list(&self, key: &str) -> &[Json];
 }
 
@@ -216,7 +274,11 @@ impl Lenient for Json {
     }
 
     fn count(&self, key: &str) -> u64 {
-        if let Value::Int(count) = self.at(key) { u32::try_from(*count).map_or(0, u64::from) } else { 0 }
+        self.count_if_given(key).unwrap_or(0)
+    }
+
+    fn count_if_given(&self, key: &str) -> Option<u64> {
+        if let Value::Int(count) = self.at(key) { u32::try_from(*count).ok().map(u64::from) } else { None }
     }
 
     fn list(&self, key: &str) -> &[Json] {

@@ -47,6 +47,11 @@ impl Wire for Responses {
         }
     }
 
+    /// Otherwise OpenAI keeps every prompt.
+    fn safe_default(&self) -> Option<(&'static str, &'static str)> {
+        Some(("store", "false"))
+    }
+
     fn decoder(&self) -> Box<dyn Decode> {
         Box::new(super::decode::Decoder::default())
     }
@@ -69,8 +74,9 @@ fn items<'m>(turn: &Turn<'m>) -> Vec<Value<'m>> {
     let item = |part: Part<'_, 'm>| match part {
         Part::Text(text) | Part::Piece(&Piece::Text { text, .. }) => Some(said(text)),
         Part::Piece(Piece::Media(_)) => None,
+        // The item's id and its reasoning must come together, or not at all.
         Part::Call(call) => Some(
-            map! { "type": "function_call", "call_id": &*call.id, "name": &*call.name, "arguments": arguments_text(call) },
+            map! { "type": "function_call", "id": call.item_id.as_deref().filter(|_| turn.has_echoes()), "call_id": &*call.id, "name": &*call.name, "arguments": arguments_text(call) },
         ),
         Part::Echo(item) => Some(item),
     };
