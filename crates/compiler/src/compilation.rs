@@ -150,6 +150,8 @@ pub struct Prompt {
     pub broken: bool,
     /// Where its file starts, and where its `max_input_tokens` is set.
     pub(crate) budget: Option<[crate::source::Span; 2]>,
+    /// Where its `summary` is named.
+    pub(crate) summary_span: Option<crate::source::Span>,
     /// Whether a name that it needs is taken, so that no code can be generated for it.
     pub(crate) collides: bool,
     /// Where each variable is declared or first used, if examples were asked for.
@@ -182,6 +184,12 @@ pub struct Composed {
 }
 
 impl Compilation {
+    /// The prompt that `prompt` names as its `summary`, if the set has it.
+    pub fn summary_of(&self, prompt: &Prompt) -> Option<&Prompt> {
+        let id = prompt.settings.summary.as_ref()?;
+        self.prompts.iter().find(|other| other.program.id == *id)
+    }
+
     /// The tools that the requests of `prompt` offer, in the set's order.
     pub fn tools_of<'c>(&'c self, prompt: &'c Prompt) -> impl Iterator<Item = &'c Tool> {
         self.tools.iter().filter(|tool| prompt.settings.tools.contains(&tool.name))

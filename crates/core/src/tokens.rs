@@ -50,3 +50,11 @@ impl Tokenizer {
         count + (self.0)(&text[counted..])
     }
 }
+
+/// What a summary starts with, so that a model does not take it for the user's words.
+pub const SUMMARY_HEADING: &str = "This is a summary of the earlier messages.\n\n";
+
+/// The most that a summary can take of a request, if its prompt has this `max_tokens`.
+pub fn summary_size(max_tokens: u32, count: impl Fn(&str) -> usize) -> usize {
+    OVERHEAD + count(SUMMARY_HEADING) + max_tokens as usize
+}

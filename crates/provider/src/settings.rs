@@ -1,7 +1,7 @@
 //! A request's settings, which mean the same for every API.
 
-use prompt_core::Api;
 use prompt_core::codec::{Codec, Reader};
+use prompt_core::{Api, Value};
 
 /// What `[request]`, a prompt's `request` and a request's methods have set.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,6 +13,8 @@ pub struct Settings {
     pub max_tokens: Option<u32>,
     /// The most tokens that are sent.
     pub max_input_tokens: Option<u32>,
+    /// The id of the prompt that summarises history which no longer fits.
+    pub summary: Option<String>,
     /// The set's tokenizer, unless it is the default one.
     pub tokenizer: Option<String>,
     /// The temperature for sampling.
@@ -58,6 +60,12 @@ impl SchemaMode {
 macro_rules! for_each_setting {
     ($($name:ident),*) => {
         impl Settings {
+            /// The name and the value of each setting that is set.
+            pub fn entries(&self) -> Vec<(&'static str, Value<'_>)> {
+                let usual = Self::default();
+                [$((self.$name != usual.$name).then(|| (stringify!($name), self.$name.shown()))),*].into_iter().flatten().collect()
+            }
+
             /// The names of the settings that are not the same in `other`.
             pub fn differences(&self, other: &Self) -> Vec<&'static str> {
                 [$((self.$name != other.$name).then_some(stringify!($name))),*].into_iter().flatten().collect()
@@ -83,13 +91,43 @@ for_each_setting!(
     temperature,
     top_p,
     stop,
-    tools,
     reasoning,
     tool_choice,
     seed,
     schema,
-    extra
+    extra,
+    tools,
+    summary
 );
+
+/// A setting's value, as a diff or a fingerprint has it.
+trait Shown {
+    fn shown(&self) -> Value<'_>;
+}
+
+impl<T: Clone + Into<Value<'static>>> Shown for Option<T> {
+    fn shown(&self) -> Value<'_> {
+        self.clone().map_or(Value::None, Into::into)
+    }
+}
+
+impl Shown for Vec<String> {
+    fn shown(&self) -> Value<'_> {
+        self.iter().collect()
+    }
+}
+
+impl Shown for SchemaMode {
+    fn shown(&self) -> Value<'_> {
+        Self::NAMED.iter().find(|(_, mode)| mode == self).map(|(name, _)| *name).into()
+    }
+}
+
+impl Shown for Vec<(Api, String)> {
+    fn shown(&self) -> Value<'_> {
+        self.iter().map(|(api, json)| Value::from([api.as_str(), json.as_str()])).collect()
+    }
+}
 
 impl Codec for SchemaMode {
     fn write(&self, out: &mut String) {

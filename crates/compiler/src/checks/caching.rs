@@ -20,6 +20,7 @@ pub(crate) struct Prefix {
 pub(crate) struct Position {
     fixed_bytes: usize,
     cache_points: usize,
+    has_history: bool,
     uses: usize,
 }
 
@@ -36,6 +37,10 @@ impl Prefix {
 
     pub fn cache_point(&mut self) {
         self.position.cache_points += 1;
+    }
+
+    pub fn history(&mut self) {
+        self.position.has_history = true;
     }
 
     pub fn volatile(&mut self, span: Span, chain: &[Span]) {
@@ -58,6 +63,8 @@ impl Prefix {
         for VolatileUse { span, position, chain } in self.uses {
             let (what, help) = if end.cache_points > position.cache_points {
                 ("`{% cache %}`", "move it after `{% cache %}`, or the cache will never be hit")
+            } else if end.has_history && !position.has_history {
+                ("`{% history %}`", "move it after `{% history %}`, or the history will never be cached")
             } else if end.cache_points == 0 && end.fixed_bytes - position.fixed_bytes > CACHEABLE_BYTES {
                 (
                     "more than 4 KiB of fixed text",

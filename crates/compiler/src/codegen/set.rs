@@ -1,5 +1,7 @@
 //! The items that a set has once.
 
+use std::collections::HashSet;
+
 use prompt_core::Value;
 use prompt_core::catalog::embedded;
 use prompt_core::codec::Codec as _;
@@ -91,6 +93,10 @@ impl Generator<'_> {
         let replies =
             self.prompts.iter().filter_map(|prompt| own(&prompt.program.id, prompt.reply.as_ref()?));
         let arguments = self.set.tools.iter().filter_map(|tool| own(&tool.name, &tool.params));
+        let named: HashSet<&String> =
+            self.prompts.iter().filter_map(|prompt| prompt.settings.summary.as_ref()).collect();
+        let summaries =
+            self.prompts.iter().filter(|prompt| self.features.reply && named.contains(&prompt.program.id));
         let embed = |tool: &Tool| embedded::Tool {
             name: tool.name.clone(),
             description: tool.description.clone(),
@@ -100,22 +106,25 @@ impl Generator<'_> {
         let tools: Vec<embedded::Tool> =
             self.set.tools.iter().filter(|_| self.features.reply).map(embed).collect();
         out.line(format_args!(
-            "static __SET: __p::Set = __p::Set {{ editions: Edition::NAMES_, models: Model::NAMES_, tools: {:?}, own_replies: &[{}], own_arguments: &[{}] }};",
+            "static __SET: __p::Set = __p::Set {{ editions: Edition::NAMES_, models: Model::NAMES_, tools: {:?}, own_replies: &[{}], own_arguments: &[{}], summaries: &[{}] }};",
             tools.encode(),
             commas(replies),
             commas(arguments),
+            commas(summaries.map(|prompt| format!("&{}", self.path_of(prompt, "PROMPT")))),
         ));
     }
 
+    /// The path of one of `prompt`'s statics.
+    fn path_of(&self, prompt: &Prompt, item: &str) -> String {
+        let module = self.file.map(|_| format!("__group{}::", self.group_of(prompt))).unwrap_or_default();
+        format!("{module}__{item}_{}", prompt.struct_name)
+    }
+
     fn catalog(&self, out: &mut String) {
-        let path = |prompt: &Prompt, item: &str| {
-            let module = self.file.map(|_| format!("__group{}::", self.group_of(prompt))).unwrap_or_default();
-            format!("{module}__{item}_{}", prompt.struct_name)
-        };
         let mut by_id = self.prompts.clone();
         by_id.sort_unstable_by_key(|prompt| &prompt.program.id);
         let with_calls = self.prompts.iter().filter(|prompt| self.has_callables(prompt));
-        let mut functions: Vec<String> = with_calls.map(|prompt| path(prompt, "CALLS")).collect();
+        let mut functions: Vec<String> = with_calls.map(|prompt| self.path_of(prompt, "CALLS")).collect();
         let mut fallback = "__p::None";
         if let Some(prompt) = &self.set.fallback {
             self.entry(out, "__FALLBACK", &prompt.program);
@@ -127,7 +136,7 @@ impl Generator<'_> {
         }
         out.line("#[doc = \" The set's prompts by id, for values known only at run time.\"]");
         out.block("#[must_use] pub fn catalog() -> __p::Catalog", |out| {
-            let entries = commas(by_id.iter().map(|prompt| format!("&{}", path(prompt, "PROMPT"))));
+            let entries = commas(by_id.iter().map(|prompt| format!("&{}", self.path_of(prompt, "PROMPT"))));
             out.line(format_args!("static __ENTRIES: [&__p::Entry; {}] = [{entries}];", by_id.len()));
             if !functions.is_empty() {
                 out.line(format_args!(

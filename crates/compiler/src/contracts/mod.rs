@@ -51,12 +51,18 @@ enum Clause {
     MinChars(usize),
     MaxChars(usize),
     MaxTokens(usize),
-    /// `max_input_tokens`, and how much of it the tools and the schema take.
-    Budget {
-        most: usize,
-        taken: usize,
-        measure: Measure,
-    },
+    Budget(Budget),
+}
+
+/// `max_input_tokens`, and what else takes a part of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    pub most: usize,
+    /// By the tools and the schema.
+    pub taken: usize,
+    /// For a summary.
+    pub reserved: usize,
+    pub measure: Measure,
 }
 
 /// How the size of a text is taken. No token is shorter than a byte, so what fits in bytes fits in
@@ -148,9 +154,9 @@ impl Contract {
         Self(clauses)
     }
 
-    /// That what a request cannot drop fits in `most` tokens, of which its tools and schema have `taken` some.
-    pub fn budget(most: usize, taken: usize, measure: Measure, span: Span) -> Self {
-        Self(vec![(Clause::Budget { most, taken, measure }, span)])
+    /// That what a request cannot drop fits in `budget`.
+    pub fn budget(budget: Budget, span: Span) -> Self {
+        Self(vec![(Clause::Budget(budget), span)])
     }
 
     pub fn check(&self, subject: &Subject<'_>) -> Vec<Breach> {
@@ -223,18 +229,20 @@ impl Clause {
                     &format!("tokens ({})", subject.tokenizer),
                 )
             }
-            Self::Budget { most, taken, measure } => {
+            Self::Budget(Budget { most, taken, reserved, measure }) => {
                 let tokens = |text: &str| -> usize {
                     let messages = text.split(size::MESSAGE).filter(|message| !message.trim().is_empty());
                     messages.map(|message| OVERHEAD + measure.of(message)).sum()
                 };
                 let text = tokens(&size::path(subject, case, Path::Undroppable, &tokens));
+                let summary =
+                    if *reserved > 0 { format!(", {reserved} for the summary") } else { String::new() };
                 let message = format!(
-                    "needs {} tokens that cannot be dropped ({text} of fixed text, {taken} of tools and schema), but `max_input_tokens` is {most}",
-                    text + taken
+                    "needs {} tokens that cannot be dropped ({text} of fixed text, {taken} of tools and schema{summary}), but `max_input_tokens` is {most}",
+                    text + taken + reserved
                 );
                 let help = "shorten the text, put some in a `{% priority %}` block, offer fewer tools, or raise the limit";
-                (text + taken > *most).then(|| Breach::new(span, message, help))
+                (text + taken + reserved > *most).then(|| Breach::new(span, message, help))
             }
             Self::MinChars(least) => {
                 let size = chars(&size::path(subject, case, Path::Shortest, &chars));

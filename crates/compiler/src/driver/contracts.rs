@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use prompt_core::program::Program;
-use prompt_core::tokens::{Tokenizer, tool_size};
+use prompt_core::tokens::{Tokenizer, summary_size, tool_size};
 use prompt_provider::SchemaMode;
 
 use super::prompt::{Builder, Edition};
 use crate::compilation::{Compilation, Composed};
-use crate::contracts::{Contract, Measure, Subject};
+use crate::contracts::{Budget, Contract, Measure, Subject};
 use crate::diagnostics::{Problem, Report};
 use crate::discover::plan::{Kind, Plan};
 use crate::lower::Pieces;
@@ -79,6 +79,9 @@ pub(super) fn check_budgets(report: &mut Report, set: &Compilation, encoding: &s
     for prompt in &set.prompts {
         let (program, settings) = (&prompt.program, &prompt.settings);
         let Some((most, [file, setting])) = settings.max_input_tokens.zip(prompt.budget) else { continue };
+        // A `max_tokens` that is the whole budget has been reported already.
+        let summary =
+            set.summary_of(prompt).filter(|own| own.settings.max_tokens.is_some_and(|size| size < most));
         let problems = |measure: Measure| -> Vec<Problem> {
             let count = |text: &str| measure.of(text);
             let sizes = set
@@ -86,13 +89,20 @@ pub(super) fn check_budgets(report: &mut Report, set: &Compilation, encoding: &s
                 .map(|tool| tool_size(&tool.name, &tool.description, &schema(&tool.params), count));
             let reply = prompt.reply.as_ref().filter(|_| settings.schema == SchemaMode::Strict);
             let taken = sizes.sum::<usize>() + reply.map_or(0, |ty| count(&schema(ty)));
-            let contract = Contract::budget(most as usize, taken, measure, setting);
+            let reserved =
+                summary.and_then(|own| own.settings.max_tokens).map_or(0, |size| summary_size(size, count));
             let mut problems = Vec::new();
-            for (body, variant) in program.bodies.iter().zip(&prompt.variants) {
-                for breach in contract.check(&Subject { program, nodes: &body.nodes, tokenizer: encoding }) {
-                    let message = format!("`{}` {}", variant.label(&program.id), breach.message);
-                    let problem = Problem::new(breach.code, file, message, breach.help);
-                    problems.push(problem.see(setting, "the limit is set here"));
+            // The summary's own request holds the summary before it.
+            for (each, taken) in [(prompt, taken)].into_iter().chain(summary.map(|summary| (summary, 0))) {
+                let contract =
+                    Contract::budget(Budget { most: most as usize, taken, reserved, measure }, setting);
+                for (body, variant) in each.program.bodies.iter().zip(&each.variants) {
+                    let subject = Subject { program: &each.program, nodes: &body.nodes, tokenizer: encoding };
+                    for breach in contract.check(&subject) {
+                        let message = format!("`{}` {}", variant.label(&each.program.id), breach.message);
+                        let problem = Problem::new(breach.code, file, message, breach.help);
+                        problems.push(problem.see(setting, "the limit is set here"));
+                    }
                 }
             }
             problems

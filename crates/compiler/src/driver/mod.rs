@@ -10,6 +10,7 @@ mod overrides;
 mod prompt;
 mod reply;
 mod signature;
+mod summaries;
 mod untrusted;
 
 use std::collections::HashSet;
@@ -88,6 +89,7 @@ pub(crate) fn compile(files: &dyn Files, options: &Options) -> Compilation {
         check_references(&mut loader, &config, &set);
         reply::describe_tools(&mut loader.report, &mut set);
         if built_in.is_none() {
+            summaries::check(&mut loader.report, &set);
             set.unread_marks = untrusted::check_marks(&mut loader, &config, &set);
         }
     }

@@ -230,6 +230,7 @@ impl<'b, 's> Builder<'b, 's> {
             reply,
             settings: request.settings,
             has_own_model: front.get("request").is_some_and(|own| own.get("model").is_some()),
+            summary_span: request.summary,
             budget: request
                 .budget
                 .map(|setting| [plan.file.map_or(plan.span, |file| file.at(0..0)), setting]),

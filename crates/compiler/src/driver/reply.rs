@@ -73,6 +73,8 @@ impl Builder<'_, '_> {
         }
         let config = self.config;
         let mut request = config.request.under(&mut self.reader(), front, &config.tools);
+        // `[request]` may name one summary for the whole set.
+        request.settings.summary.take_if(|id| *id == plan.id);
         request.settings.tokenizer =
             (config.tokenizer != Tokenizer::ENCODINGS[0]).then(|| config.tokenizer.clone());
 

@@ -185,9 +185,12 @@ impl<'l> Lowerer<'l> {
                     self.prefix.cache_point();
                     out.push(Node::Cache);
                 }
-                resolve::Node::History { priority: None, .. } => out.push(Node::History),
-                resolve::Node::History { priority: Some(level), .. } => {
-                    out.push(Node::Priority(self.priority(level), vec![Node::History]))
+                resolve::Node::History { priority, .. } => {
+                    self.prefix.history();
+                    let ranked = priority
+                        .as_ref()
+                        .map(|level| Node::Priority(self.priority(level), vec![Node::History]));
+                    out.push(ranked.unwrap_or(Node::History));
                 }
                 resolve::Node::Priority { level, body, .. } => {
                     // The block may be dropped.

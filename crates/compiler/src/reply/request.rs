@@ -8,9 +8,10 @@ use crate::diagnostics::Help;
 use crate::formats::{Data, Reader};
 use crate::source::Span;
 
-pub(crate) const KEYS: [&str; 13] = [
+pub(crate) const KEYS: [&str; 14] = [
     "model",
     "max_input_tokens",
+    "summary",
     "max_tokens",
     "temperature",
     "top_p",
@@ -33,6 +34,8 @@ pub(crate) struct RequestOptions {
     pub span: Option<Span>,
     /// Where `max_input_tokens` is set.
     pub budget: Option<Span>,
+    /// Where `summary` is set.
+    pub summary: Option<Span>,
 }
 
 impl RequestOptions {
@@ -58,6 +61,8 @@ impl RequestOptions {
             }
         }
         options.budget = data.get("max_input_tokens").map(|budget| budget.span).or(options.budget);
+        settings.summary = reader.text_at(data, "summary").map(str::to_owned).or(settings.summary.take());
+        options.summary = data.get("summary").map(|id| id.span).or(options.summary);
         settings.temperature = number(reader, data, "temperature").or(settings.temperature);
         settings.top_p = number(reader, data, "top_p").or(settings.top_p);
         if let Some(stop) = data.get("stop") {

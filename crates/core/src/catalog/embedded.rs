@@ -1,6 +1,6 @@
 //! The statics that generated code declares.
 //!
-//! A prompt points to its set and never the other way, so the linker drops prompts that nothing uses. A prompt
+//! A prompt points to its set, and the set points only to its summaries, so the linker drops prompts that nothing uses. A prompt
 //! knows nothing of its position in the set, so adding one changes the code of no other.
 
 use std::borrow::Cow;
@@ -13,7 +13,6 @@ use crate::program::Program;
 pub type OwnSchema = fn() -> String;
 
 /// What all the prompts of a set share. Generated code writes this struct out, so it can gain no field.
-#[derive(Debug)]
 pub struct Set {
     pub editions: &'static [&'static str],
     pub models: &'static [&'static str],
@@ -23,6 +22,18 @@ pub struct Set {
     pub own_replies: &'static [(&'static str, OwnSchema)],
     /// By the tool's name.
     pub own_arguments: &'static [(&'static str, OwnSchema)],
+    /// The prompts that other prompts name as their `summary`.
+    pub summaries: &'static [&'static Entry],
+}
+
+/// A summary's entry points back to its set, so a derived `Debug` would never end.
+impl std::fmt::Debug for Set {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Set")
+            .field("editions", &self.editions)
+            .field("models", &self.models)
+            .finish_non_exhaustive()
+    }
 }
 
 #[derive(Debug)]

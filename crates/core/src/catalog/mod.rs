@@ -187,7 +187,14 @@ mod tests {
 
     #[test]
     fn a_call_decodes_only_the_prompt_that_it_needs() {
-        static SET: Set = Set { editions: &[], models: &[], tools: "", own_replies: &[], own_arguments: &[] };
+        static SET: Set = Set {
+            editions: &[],
+            models: &[],
+            tools: "",
+            own_replies: &[],
+            own_arguments: &[],
+            summaries: &[],
+        };
         let entry = |id, code| &*Box::leak(Box::new(Entry { set: &SET, id, text: "", code }));
         let entries = vec![entry("a", "would panic"), entry("b", Program::default().encode().leak())];
         assert_eq!(Catalog::new(&SET, entries.leak(), None).render("b", NO_VALUES), Ok(String::new()));

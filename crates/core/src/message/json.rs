@@ -51,6 +51,16 @@ pub(super) struct Stored {
     feedback: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     author: Option<Box<Author>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<StoredSummary>,
+    #[serde(default, skip_serializing_if = "Json::is_null")]
+    data: Json,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredSummary {
+    keeps: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +88,12 @@ impl From<Message> for Stored {
             echoes: unless_empty(message.echoes),
             feedback: (message.purpose == Purpose::Feedback).then_some(true),
             author: message.author,
+            summary: if let Purpose::Summary { keeps } = message.purpose {
+                Some(StoredSummary { keeps })
+            } else {
+                None
+            },
+            data: message.data,
         }
     }
 }
@@ -96,7 +112,12 @@ impl TryFrom<Stored> for Message {
             tool_calls: stored.tool_calls.unwrap_or_default(),
             tool_result: stored.tool_result,
             echoes: stored.echoes.unwrap_or_default(),
-            purpose: if stored.feedback == Some(true) { Purpose::Feedback } else { Purpose::Ordinary },
+            purpose: match (stored.summary, stored.feedback) {
+                (Some(StoredSummary { keeps }), _) => Purpose::Summary { keeps },
+                (None, Some(true)) => Purpose::Feedback,
+                (None, _) => Purpose::Ordinary,
+            },
+            data: stored.data,
             author: stored.author,
             content,
         };

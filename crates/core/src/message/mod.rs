@@ -116,6 +116,9 @@ pub struct Message {
     pub purpose: Purpose,
     /// The model that wrote it, if one did.
     pub author: Option<Box<Author>>,
+    /// JSON of the program's own, which is stored with the message and never sent. It is null if there is none.
+    #[cfg(feature = "json")]
+    pub data: serde_json::Value,
 }
 
 /// Why a message is in a conversation. Only an ordinary message can be the user's task.
@@ -127,6 +130,11 @@ pub enum Purpose {
     Ordinary,
     /// It tells the model what was wrong with its reply or its calls.
     Feedback,
+    /// It stands in for the messages before it, other than the system's and the user's current task.
+    Summary {
+        /// How many of the messages right before it are still sent.
+        keeps: usize,
+    },
 }
 
 /// A model's call of a tool.
@@ -201,6 +209,8 @@ impl Message {
             echoes: Vec::new(),
             purpose: Purpose::Ordinary,
             author: None,
+            #[cfg(feature = "json")]
+            data: serde_json::Value::Null,
         }
     }
 
@@ -212,7 +222,7 @@ impl Message {
             && self.tool_result.is_none()
     }
 
-    /// Whether the user said it. Feedback has the same role, and is not the user's.
+    /// Whether the user said it. Feedback and summaries have the same role, and are not the user's.
     pub fn is_from_user(&self) -> bool {
         self.role == Role::User && self.purpose == Purpose::Ordinary
     }
@@ -220,6 +230,18 @@ impl Message {
     /// Whether it tells the model what was wrong with its reply or its calls.
     pub fn is_feedback(&self) -> bool {
         self.purpose == Purpose::Feedback
+    }
+
+    /// Whether it stands in for earlier messages.
+    pub fn is_summary(&self) -> bool {
+        matches!(self.purpose, Purpose::Summary { .. })
+    }
+
+    /// This message with JSON of your own, which is stored with it and never sent.
+    #[cfg(feature = "json")]
+    #[must_use]
+    pub fn with_data(self, data: serde_json::Value) -> Self {
+        Self { data, ..self }
     }
 
     /// This message as feedback, so that it is never taken for the user's task.
@@ -323,6 +345,10 @@ impl fmt::Debug for Message {
         ];
         for (name, _, value) in others.into_iter().filter(|(_, is_empty, _)| !is_empty) {
             shown.field(name, value);
+        }
+        #[cfg(feature = "json")]
+        if !self.data.is_null() {
+            shown.field("data", &self.data);
         }
         shown.finish()
     }

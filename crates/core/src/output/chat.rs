@@ -19,6 +19,8 @@ pub struct Marks {
     /// Each with the index of its message. Its offset is in the whole text.
     media: Vec<(usize, Attachment)>,
     history: Option<usize>,
+    /// How many of the cache points came before `{% history %}`.
+    points_before_history: usize,
     probes: Vec<Probed>,
     history_priority: f64,
     /// Their ranges are in the whole text and the whole list of media.
@@ -55,6 +57,10 @@ pub struct Rendered {
     /// How many of them stand before `{% history %}`.
     pub history: Option<usize>,
     pub history_priority: f64,
+    /// Whether a `{% cache %}` stands right after `{% history %}`.
+    pub caches_history: bool,
+    /// With no history, that tag ends the message before. This is that message, if nothing else marks its end.
+    pub marked_for_history: Option<usize>,
     /// What may be dropped, in order.
     pub parts: Vec<Part>,
     /// The probes that have a place, in order.
@@ -75,14 +81,18 @@ impl Marks {
     pub fn split(mut self, text: String, role: Option<Role>) -> Rendered {
         self.messages.extend(role.map(|role| (role, 0..text.len())));
         let mut messages = self.cut(text);
-        for &point in &self.cache_points {
+        let (mut caches_history, mut marked_for_history) = (false, None);
+        for (number, &point) in self.cache_points.iter().enumerate() {
             // A point between messages, or at the start of one, ends the message before it.
-            if let Some(index) =
-                self.messages.iter().rposition(|(_, range)| range.start < point.min(range.end))
-            {
-                let range = &self.messages[index].1;
-                messages[index].cache_points.push(point.min(range.end) - range.start);
-                messages[index].cache_points.dedup();
+            let index = self.messages.iter().rposition(|(_, range)| range.start < point.min(range.end));
+            let ends_history = number >= self.points_before_history && index < self.history;
+            caches_history |= ends_history;
+            let Some(index) = index else { continue };
+            let (range, points) = (&self.messages[index].1, &mut messages[index].cache_points);
+            let offset = point.min(range.end) - range.start;
+            if points.last() != Some(&offset) {
+                points.push(offset);
+                marked_for_history = marked_for_history.or(ends_history.then_some(index));
             }
         }
         let in_message = |part: Part| {
@@ -112,6 +122,8 @@ impl Marks {
             messages,
             history: self.history,
             history_priority: self.history_priority,
+            caches_history,
+            marked_for_history,
             parts,
             probes: self.probes.into_iter().filter_map(within).collect(),
             reached: self.reached,
@@ -244,6 +256,7 @@ impl<'m> Chat<'m> {
     pub fn history(&mut self) {
         if let Some(marks) = &mut self.marks {
             marks.history = Some(self.count);
+            marks.points_before_history = marks.cache_points.len();
             marks.history_priority = marks.open.as_ref().map_or(0.0, |block| block.priority);
         }
     }
