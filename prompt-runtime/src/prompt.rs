@@ -43,9 +43,7 @@ pub trait Prompt {
     /// All that a model is sent. Here the reply is text. A generated struct's own `request` is typed.
     #[cfg(feature = "reply")]
     fn request(&self) -> crate::reply::Request {
-        let entry = self.__entry();
-        crate::reply::RequestData::built_in(entry, entry.program(), self.__variant(), conversation(self))
-            .into()
+        request_data(self).into()
     }
 
     /// What the compiler knew about this prompt.
@@ -119,6 +117,12 @@ mod typed {
             (self.__entry().id, Prompt::render(self))
         }
     }
+}
+
+#[cfg(feature = "reply")]
+pub(crate) fn request_data(prompt: &(impl Prompt + ?Sized)) -> crate::reply::RequestData {
+    let entry = prompt.__entry();
+    crate::reply::RequestData::built_in(entry, entry.program(), prompt.__variant(), conversation(prompt))
 }
 
 fn conversation(prompt: &(impl Prompt + ?Sized)) -> Rendered {

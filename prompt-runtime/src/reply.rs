@@ -1,8 +1,8 @@
 //! Whole requests, and a parser that reads a reply only if it has one meaning. Nothing here does any I/O.
 
 pub use prompt_call::{
-    Answer, AnyCall, Called, CatalogExt, Counter, Dropped, JsonRequest, Place, Post, Reading, Request,
-    RequestData, RequestError, RuntimeTool, ToolPrompt,
+    Answer, AnyCall, Called, CatalogExt, Conversation, Counter, Dropped, JsonRequest, Place, Post, Reading,
+    Request, RequestData, RequestError, RuntimeTool, Summary, ToolPrompt,
 };
 pub use prompt_core::Api;
 pub use prompt_provider::{SchemaMode, Settings};

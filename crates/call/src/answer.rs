@@ -7,6 +7,7 @@ use prompt_reply::untyped::{invalid, reply_in};
 use prompt_reply::{Calls, Repair, Stop};
 
 use crate::Request;
+use crate::data::Origin;
 
 /// What a model is told when its server could not read its call.
 pub(crate) const MALFORMED_CALL: &str =
@@ -139,7 +140,9 @@ impl<T, P, C: Calls> Request<T, P, C> {
     /// A model that has read a tool's result may have nothing to add.
     fn follows_a_result(&self) -> bool {
         let mut later = self.data.messages.iter().zip(&self.data.origins).rev();
-        let last = later.find(|(_, origin)| !origin.is_prompt());
+        let last = later.find(|(message, origin)| {
+            matches!(origin, Origin::History | Origin::Pushed) && !message.is_summary()
+        });
         last.is_some_and(|(message, _)| message.role == Role::Tool && !message.is_feedback())
     }
 

@@ -11,6 +11,22 @@ use prompt_schema::{Dialect, Schema};
 use crate::data::Origin;
 use crate::{Post, RequestData, RequestError, Server, Tool};
 
+const IN_FIXED_PLACES: [&str; 13] = [
+    "model",
+    "max_tokens",
+    "temperature",
+    "top_p",
+    "stop",
+    "reasoning",
+    "tool_choice",
+    "seed",
+    "schema",
+    "extra",
+    "tools",
+    "max_input_tokens",
+    "tokenizer",
+];
+
 pub(crate) fn dialect_of(api: Api) -> &'static Dialect {
     &prompt_provider::limits(api).dialect
 }
@@ -62,8 +78,16 @@ impl RequestData {
             self.offered().unwrap_or_default().iter().map(tool).collect(),
             self.setup.schema.as_ref().map(|compiled| compiled.json.clone()).into(),
         ];
-        let budget = settings.max_input_tokens.map(Value::from);
-        hmac_sha256::Hash::hash(parts.into_iter().chain(budget).collect::<Value<'_>>().to_json().as_bytes())
+        // Fingerprints are stored, so the settings above keep their places. Any other follows if it is set.
+        let is_later = |(name, _): &(&str, Value<'_>)| !IN_FIXED_PLACES.contains(name);
+        let others = settings
+            .entries()
+            .into_iter()
+            .filter(is_later)
+            .map(|(name, value)| Value::from([name.into(), value]));
+        let summary = self.summariser.as_ref().map(|summary| summary.fingerprint().into());
+        let later = settings.max_input_tokens.map(Value::from).into_iter().chain(others).chain(summary);
+        hmac_sha256::Hash::hash(parts.into_iter().chain(later).collect::<Value<'_>>().to_json().as_bytes())
             [..8]
             .iter()
             .map(|byte| format!("{byte:02x}"))

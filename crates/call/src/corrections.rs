@@ -2,10 +2,9 @@
 //!
 //! The model must be asked again with all that it had before. So these messages never displace any other.
 
-use prompt_core::filters::table::LIMIT;
-use prompt_core::value::scalar::Scalar;
 use prompt_core::{Message, Role};
 
+use crate::shorten::{cut, greatest};
 use crate::{Counter, RequestData};
 
 impl RequestData {
@@ -27,14 +26,7 @@ pub(crate) fn shortened(corrections: &[Message], room: usize, counter: &Counter)
         &corrections[corrections.iter().rposition(|message| message.role == Role::Assistant).unwrap_or(0)..];
     let cut_to = |length: usize| -> Vec<Message> {
         let shorten = |message: &Message| {
-            let mut short = message.clone();
-            if message.role == Role::Assistant {
-                short.echoes.clear();
-                keep_ends(&mut short.content, length);
-                let long_calls = short.tool_calls.iter_mut().filter(|call| call.arguments.len() > length);
-                long_calls.for_each(|call| call.arguments = "{}".to_owned());
-            }
-            short
+            if message.role == Role::Assistant { cut(message, length) } else { message.clone() }
         };
         last.iter().map(shorten).filter(|message| !message.is_empty()).collect()
     };
@@ -47,22 +39,4 @@ pub(crate) fn shortened(corrections: &[Message], room: usize, counter: &Counter)
         .flat_map(|message| message.tool_calls.iter().map(|call| &call.arguments).chain([&message.content]));
     let longest = texts.map(String::len).max().unwrap_or(0);
     greatest(longest, |length| size(&cut_to(length)) <= room).map(cut_to).unwrap_or_default()
-}
-
-/// Cuts the middle out of `text`, so that it has at most `length` characters with the mark.
-fn keep_ends(text: &mut String, length: usize) {
-    LIMIT.with(&[Scalar::Int(length as i128), Scalar::Text("ends")]).apply(text, 0);
-}
-
-/// A number up to `most` that `fits`, and that a binary search finds to be the greatest.
-fn greatest(most: usize, fits: impl Fn(usize) -> bool) -> Option<usize> {
-    let (mut low, mut high) = (0, most);
-    if !fits(low) {
-        return None;
-    }
-    while low < high {
-        let middle = high - (high - low) / 2;
-        if fits(middle) { low = middle } else { high = middle - 1 }
-    }
-    Some(low)
 }

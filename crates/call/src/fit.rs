@@ -11,7 +11,7 @@ use prompt_core::{Api, Message};
 use crate::blocks::Blocks;
 use crate::body::dialect_of;
 use crate::data::Origin;
-use crate::{Counter, RequestData, RequestError, corrections, target, turns};
+use crate::{Counter, RequestData, RequestError, corrections, current, target, turns};
 
 /// What was removed from a request to make it fit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub struct Dropped {
     pub history: Vec<Message>,
     /// The text of each `priority` block that was removed, in the prompt's order.
     pub blocks: Vec<String>,
-    /// Messages that were cut short or left out, as they were before. Each is a bad reply or the feedback on it.
+    /// Messages that were cut short or left out, as they were before. Most are a tool's output, or a bad reply.
     pub shortened: Vec<Message>,
     /// Where those blocks were, so that a tool can show them.
     pub places: Vec<Place>,
@@ -64,32 +64,60 @@ impl fmt::Display for Dropped {
 
 /// What to remove.
 #[derive(Default)]
-struct Cuts {
+pub(crate) struct Cuts {
     parts: Vec<Part>,
-    stretches: Vec<Range<usize>>,
+    pub stretches: Vec<Range<usize>>,
+    /// If that is not enough, the error to give unless shortening the rest makes it fit.
+    too_long: Option<RequestError>,
 }
 
 impl RequestData {
     pub(crate) fn input_tokens(&self) -> Result<usize, RequestError> {
-        let counter = self.chosen_counter()?;
+        let mut sent = Cow::Borrowed(self);
+        current::reduce(&mut sent);
+        Ok(sent.size(&self.chosen_counter()?))
+    }
+
+    pub(crate) fn size(&self, counter: &Counter) -> usize {
         let messages: usize = self.messages.iter().map(|message| counter.message(message)).sum();
-        Ok(messages + self.tools_size(&counter) + self.schema_size(&counter))
+        messages + self.tools_size(counter) + self.schema_size(counter)
     }
 
     pub(crate) fn fit(&mut self) -> Result<Dropped, RequestError> {
-        self.cuts()?.map_or(Ok(Dropped::default()), |cuts| self.apply(&cuts))
+        let mut sent = Cow::Borrowed(&*self);
+        current::reduce(&mut sent);
+        let dropped = sent.cuts()?.map(|cuts| sent.to_mut().apply(cuts)).transpose()?;
+        if let Cow::Owned(fitted) = sent {
+            *self = fitted;
+        }
+        Ok(dropped.unwrap_or_default())
     }
 
-    /// The request as `api` is sent it. It is copied only if anything has to change.
-    pub(crate) fn fitted(&self, api: Api) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
+    /// All that `api` would be sent if there were no budget. It is copied only if anything has to change.
+    pub(crate) fn unfitted(&self, api: Api) -> (Cow<'_, Self>, current::Ages) {
         let mut sent = Cow::Borrowed(self);
         target::keep_own_reasoning(&mut sent, api);
         target::suit_schema(&mut sent, api);
-        let dropped = sent.cuts()?.map(|cuts| sent.to_mut().apply(&cuts)).transpose()?;
-        Ok((sent, dropped.unwrap_or_default()))
+        let ages = current::reduce(&mut sent);
+        (sent, ages)
     }
 
-    fn chosen_counter(&self) -> Result<Counter, RequestError> {
+    /// The request as `api` is sent it.
+    pub(crate) fn fitted(&self, api: Api) -> Result<(Cow<'_, Self>, Dropped), RequestError> {
+        let (mut sent, _) = self.unfitted(api);
+        let dropped = sent.cuts()?.map(|cuts| sent.to_mut().apply(cuts)).transpose()?.unwrap_or_default();
+        if let Some(id) = self.settings().summary.as_ref().filter(|_| !dropped.history.is_empty()) {
+            return Err(RequestError::new(format!(
+                "the history does not fit, and `{id}` has not summarised it; send the request's `summary` first, or call `fit` to drop it"
+            )));
+        }
+        if self.caches_history && (self.marks_openai_cache || prompt_provider::limits(api).marks_cache) {
+            sent.to_mut().mark_history();
+        }
+        Ok((sent, dropped))
+    }
+
+    pub(crate) fn chosen_counter(&self) -> Result<Counter, RequestError> {
         let name = self.setup.settings.tokenizer.as_deref().unwrap_or(Tokenizer::ENCODINGS[0]);
         self.counter.clone().or_else(|| Counter::tokenizer(name)).ok_or_else(|| RequestError {
             api: None,
@@ -114,7 +142,7 @@ impl RequestData {
     }
 
     /// `None` if the request fits already.
-    fn cuts(&self) -> Result<Option<Cuts>, RequestError> {
+    pub(crate) fn cuts(&self) -> Result<Option<Cuts>, RequestError> {
         let Some(most) = self.setup.settings.max_input_tokens.map(|most| most as usize) else {
             return Ok(None);
         };
@@ -145,20 +173,21 @@ impl RequestData {
         let oversized = blocks.put_oversized_first(most.saturating_sub(others - history));
         let early = blocks.count_before(self.history_priority, self.history_end(), oversized);
         if let Some(count) = blocks.fewest_to_drop(oversized..=early, |size| others + size <= most) {
-            return Ok(Some(Cuts { parts: blocks.parts(count), stretches: Vec::new() }));
+            return Ok(Some(Cuts { parts: blocks.parts(count), ..Cuts::default() }));
         }
         if let Some(room) = most.checked_sub(others - history + blocks.size_without(early)) {
             stretches.truncate(stretches_to_drop(&stretch_sizes, room, most));
-            return Ok(Some(Cuts { parts: blocks.parts(early), stretches }));
+            return Ok(Some(Cuts { parts: blocks.parts(early), stretches, too_long: None }));
         }
         if let Some(count) =
             blocks.fewest_to_drop(early..=blocks.count(), |size| others - history + size <= most)
         {
-            return Ok(Some(Cuts { parts: blocks.parts(count), stretches }));
+            return Ok(Some(Cuts { parts: blocks.parts(count), stretches, too_long: None }));
         }
         stretches.iter().flat_map(droppable).for_each(|at| sizes[at] = 0);
         blocks.sizes_without(blocks.count()).for_each(|(at, size)| sizes[at] = size);
-        Err(self.too_long(&sizes, &counter, most))
+        let too_long = Some(self.too_long(&sizes, &counter, most));
+        Ok(Some(Cuts { parts: blocks.parts(blocks.count()), stretches, too_long }))
     }
 
     /// `sizes` has what must stay of each message.
@@ -187,18 +216,18 @@ impl RequestData {
         RequestError { api: None, is_too_long: true, cause }
     }
 
-    fn apply(&mut self, cuts: &Cuts) -> Result<Dropped, RequestError> {
-        let mut dropped = self.remove(cuts);
+    fn apply(&mut self, cuts: Cuts) -> Result<Dropped, RequestError> {
+        let (mut dropped, counter) = (self.remove(&cuts), self.chosen_counter()?);
         let (start, most) =
             (self.corrections_start(), self.setup.settings.max_input_tokens.unwrap_or(u32::MAX) as usize);
-        if start < self.messages.len() && self.input_tokens()? > most {
+        if let Some(too_long) = cuts.too_long {
+            let room = most.saturating_sub(self.tools_size(&counter) + self.schema_size(&counter));
+            dropped.shortened = self.shorten(start, room, &counter).ok_or(too_long)?;
+        }
+        if start < self.messages.len() && self.size(&counter) > most {
             let whole = self.messages.split_off(start);
             self.origins.truncate(start);
-            let short = corrections::shortened(
-                &whole,
-                most.saturating_sub(self.input_tokens()?),
-                &self.chosen_counter()?,
-            );
+            let short = corrections::shortened(&whole, most.saturating_sub(self.size(&counter)), &counter);
             dropped.shortened.extend(whole.into_iter().filter(|message| !short.contains(message)));
             short.into_iter().for_each(|message| self.push(message));
         }

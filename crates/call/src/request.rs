@@ -10,7 +10,7 @@ use prompt_provider::SchemaMode;
 use prompt_reply::untyped::{Compiled, printed_parser, schema_of};
 use prompt_reply::{Calls, NoTools, Parser};
 
-use crate::{AnyCall, Counter, Dropped, Post, RequestData, RequestError};
+use crate::{AnyCall, Conversation, Counter, Dropped, Post, RequestData, RequestError, Summary};
 
 /// A request whose reply is its text, or its JSON as text. Tools use it, since they have no Rust types for a set.
 pub type PrintedRequest = Request<String, serde_json::Value, AnyCall<NoTools>>;
@@ -161,6 +161,20 @@ impl<T, P, C> Request<T, P, C> {
         self
     }
 
+    /// Puts `conversation` at `{% history %}`. Any history that the request has already stays in front of it, whole.
+    ///
+    /// `Caller::turn` does this for you. Use it with your own HTTP client.
+    pub fn conversation(mut self, conversation: &Conversation) -> Self {
+        self.data.fix_messages();
+        self.history(conversation.recent())
+    }
+
+    /// The summary that must be made before this request fits `api`, if its prompt names a `summary` and it needs one.
+    /// Push that summary's message, and ask this again.
+    pub fn summary(&self, api: Api) -> Result<Option<Summary>, RequestError> {
+        self.data.summary(api)
+    }
+
     /// Adds a message after all the others, such as the model's reply or a tool's output.
     pub fn push(&mut self, message: Message) {
         self.data.push(message);
@@ -240,7 +254,7 @@ impl<T, P, C> Request<T, P, C> {
     /// Removes history and `priority` blocks until the request is within `max_input_tokens`, and returns them.
     ///
     /// The lowest priority goes first. History loses its oldest turns, and about a third of the budget at
-    /// a time, so that the provider's cache lasts. If what must stay is too large, nothing is removed.
+    /// a time, so that the provider's cache lasts. If what must stay is too large, a tool's output is shortened. If that is not enough, nothing is changed.
     ///
     /// ```
     /// # mod prompts { prompt_runtime::prompts!("../../prompt-runtime/prompts"); }

@@ -6,9 +6,17 @@ use prompt_core::{Message, Role};
 
 use crate::data::Origin;
 
-/// Whether this message can go at all. The prompt's own messages and all `system` messages stay.
+/// Whether this message can go at all. The prompt's own messages, all `system` messages and the summary stay.
 pub(crate) fn is_droppable(message: &Message, origin: &Origin) -> bool {
-    message.role != Role::System && !matches!(origin, Origin::Prompt(_))
+    message.role != Role::System
+        && !message.is_summary()
+        && matches!(origin, Origin::History | Origin::Pushed)
+}
+
+/// The position of the user's message that began the current turn, unless the prompt began it.
+pub(crate) fn task(messages: &[Message], origins: &[Origin]) -> Option<usize> {
+    let start = turn_starts(messages, origins).pop()?;
+    (messages.get(start)?.is_from_user() && !origins[start].is_prompt()).then_some(start)
 }
 
 /// The stretches of `messages` that may be dropped, oldest first.
@@ -44,9 +52,13 @@ fn turn_starts(messages: &[Message], origins: &[Origin]) -> Vec<usize> {
     for at in (1..messages.len()).filter(|at| messages[*at].is_from_user()) {
         // The prompt's own message follows every history, so it adds to a turn that the model has not finished.
         // So does any message after a tool's output that the model has still to read.
-        let is_mid_turn = match (messages[at - 1].role, &origins[at]) {
-            (Role::Tool | Role::User, Origin::Prompt(_)) => true,
-            (Role::Tool, _) => Some(at) > last_round,
+        let before = messages[..at].iter().rfind(|message| !message.is_summary());
+        // A call that the user has interrupted is sent with a result.
+        let role =
+            before.map(|message| if message.tool_calls.is_empty() { message.role } else { Role::Tool });
+        let is_mid_turn = match (role, &origins[at]) {
+            (Some(Role::Tool | Role::User), Origin::Prompt(_)) => true,
+            (Some(Role::Tool), _) => Some(at) > last_round,
             _ => false,
         };
         if !is_mid_turn {

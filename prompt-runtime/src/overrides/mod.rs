@@ -187,11 +187,19 @@ impl Overrides {
     /// The request of `prompt`, from its override if it has one.  It has the prompt's types.
     #[cfg(feature = "reply")]
     pub fn request<R>(&self, prompt: &(impl crate::Typed<R> + ?Sized)) -> R {
+        use std::borrow::Cow;
+
         let request = |program: &Program, variant: Variant, arguments: &Arguments<'_>| {
             let rendered = program.conversation(variant, arguments)?;
-            Ok(crate::reply::RequestData::built_in(prompt.__entry(), program, variant, rendered).into())
+            Ok(crate::reply::RequestData::built_in(prompt.__entry(), program, variant, rendered))
         };
-        prompt.__typed(self.run(prompt, request).unwrap_or_else(|| Prompt::request(prompt)))
+        let request = self.run(prompt, request).unwrap_or_else(|| crate::prompt::request_data(prompt));
+        let summary = |entry: &'static crate::__v4::Entry| {
+            let programs = self.programs.read().unwrap_or_else(PoisonError::into_inner);
+            let current = programs.get(entry.id).filter(|_| self.catalog.owns(entry));
+            current.map_or(Cow::Borrowed(entry.program()), |current| Cow::Owned(current.program.clone()))
+        };
+        prompt.__typed(request.with_summary_from(prompt.__entry().set, prompt.__variant(), summary).into())
     }
 
     fn run<T>(

@@ -8,6 +8,16 @@ use prompt_reply::untyped::Compiled;
 
 /// The request that the generated code would make of `inputs`.
 pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Result<PrintedRequest, String> {
+    let request = data_of(set, prompt, inputs)?;
+    let Some(summary) = set.summary_of(prompt) else { return Ok(request.into()) };
+    if summary.broken {
+        return Err(format!("`{}` makes the summary, and has errors", summary.program.id));
+    }
+    let no_values = Inputs { values: Vec::new(), ..inputs.clone() };
+    Ok(request.with_summariser(data_of(set, summary, &no_values)?).into())
+}
+
+fn data_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Result<RequestData, String> {
     let program = &prompt.program;
     let offered = set.tools_of(prompt);
     let tools = offered.map(|tool| {
@@ -19,7 +29,7 @@ pub fn request_of(set: &Compilation, prompt: &Prompt, inputs: &Inputs) -> Result
         tools.collect::<Result<_, String>>()?,
     );
     let rendered = inputs.conversation(program).map_err(|cause| cause.to_string())?;
-    Ok(RequestData::new(program, inputs.variant, rendered, setup).into())
+    Ok(RequestData::new(program, inputs.variant, rendered, setup))
 }
 
 /// A prompt that describes a tool takes its values from its first example. Beside stand-ins, a sample will do.
