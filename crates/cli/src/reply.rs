@@ -7,7 +7,7 @@ use clap::Args;
 use prompt_core::{Message, Value};
 use prompt_eval::files::{request_of, schema_of};
 use prompt_reply::untyped::json_parser;
-use prompt_runtime::reply::{AnyCall, Dropped, NoTools, Request, RuntimeTool, Stop};
+use prompt_runtime::reply::{AnyCall, Conversation, Dropped, NoTools, Request, RuntimeTool, Stop};
 
 use crate::arguments;
 use crate::output::{self, Outcome};
@@ -29,14 +29,25 @@ pub struct Arguments {
 pub type Printed = Request<String, serde_json::Value, AnyCall<NoTools>>;
 
 pub fn request(arguments: &Arguments, flags: Vec<(String, String)>) -> Outcome {
-    let request =
-        arguments.api_model.iter().fold(from_arguments(&arguments.conversation, flags)?, Request::model);
+    let (request, history) = from_arguments(&arguments.conversation, flags)?;
+    let mut request = arguments.api_model.iter().fold(request.conversation(&history), Request::model);
+    if let Some(summary) = request.summary(arguments.api)? {
+        output::log(&format!(
+            "a call would first have `{}` summarise the oldest messages; here they are dropped",
+            summary.request.id()
+        ));
+        log_dropped(&request.fit()?);
+    }
     let post = request.post(arguments.api)?;
     log_dropped(&post.dropped);
     output::print(&(Value::from_json(&post.body)?.to_indented_json(2) + "\n"))
 }
 
-pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, String)>) -> Outcome<Printed> {
+/// The prompt's request, and the conversation that it goes on with.
+pub fn from_arguments(
+    arguments: &arguments::Conversation,
+    flags: Vec<(String, String)>,
+) -> Outcome<(Printed, Conversation)> {
     let filled = &arguments.prompt;
     let set = render::open(&filled.set, true)?;
     let Chosen { prompt, inputs } = render::choose(&set, filled, flags)?;
@@ -46,8 +57,11 @@ pub fn from_arguments(arguments: &arguments::Conversation, flags: Vec<(String, S
         (path, _) => list(path.as_deref(), "messages")?,
     };
     let tools: Vec<RuntimeTool> = list(arguments.tools.as_deref(), "tools")?;
-    let request = request_of(&set.compiled, prompt, &inputs)?.history(history).runtime_tools(tools).calls();
-    Ok(arguments.max_input_tokens.into_iter().fold(request, Request::max_input_tokens))
+    let request = request_of(&set.compiled, prompt, &inputs)?.runtime_tools(tools).calls();
+    Ok((
+        arguments.max_input_tokens.into_iter().fold(request, Request::max_input_tokens),
+        history.into_iter().collect(),
+    ))
 }
 
 /// Each thing that was dropped, as its kind and its text. The kind is a message's role, `block` or `shortened`.

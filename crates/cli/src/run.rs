@@ -4,7 +4,7 @@ use std::io::Write as _;
 
 use clap::{Args, ValueEnum};
 use prompt_core::{Value, object};
-use prompt_runtime::client::{Answer, Error, Response, Usage};
+use prompt_runtime::client::{Answer, Error, Progress, Response, Usage};
 use prompt_runtime::reply::{AnyCall, NoTools};
 
 use crate::arguments::{Conversation, Provider};
@@ -27,51 +27,62 @@ pub struct Run {
 pub enum RunFormat {
     Text,
     Json,
+    /// One JSON object on each line, as things happen. It implies --stream
+    Events,
 }
 
 pub type Said = Response<Answer<String, AnyCall<NoTools>>>;
 
 pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
     let caller = arguments.provider.caller().ok_or("name the API with --api, or in PROMPTC_API")?;
-    let mut request = crate::reply::from_arguments(&arguments.conversation, flags)?;
-    let (before, is_typed) = (request.messages().len(), request.data().has_reply_type());
+    let (request, mut chat) = crate::reply::from_arguments(&arguments.conversation, flags)?;
+    let (before, is_typed) = (chat.messages().len(), request.data().has_reply_type());
 
     // Text goes out as it comes. A typed reply is printed once it is whole and has been checked.
     let (prints_early, mut shown) = (arguments.stream && !is_typed && arguments.format == RunFormat::Text, 0);
-    let show = |partial: &serde_json::Value| {
-        let text = partial.as_str().filter(|_| prints_early).unwrap_or_default();
+    let show = |progress: Progress, partial: &serde_json::Value| {
+        let more = if arguments.format == RunFormat::Events {
+            event(&progress, Some(partial).filter(|_| is_typed))
+                .map(|event| event.to_json() + "\n")
+                .unwrap_or_default()
+        } else {
+            let text = partial.as_str().filter(|_| prints_early).unwrap_or_default();
+            text.get(std::mem::replace(&mut shown, text.len())..).unwrap_or("\n").to_owned()
+        };
         // A closed pipe is reported by the last line that is printed.
-        let _ = output::print_foreign(text.get(shown..).unwrap_or(text)).map(|()| std::io::stdout().flush());
-        shown = text.len();
+        let _ = output::print_foreign(&more).map(|()| std::io::stdout().flush());
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
-        if arguments.stream {
-            caller.stream(&mut request, show).await
+        if arguments.stream || arguments.format == RunFormat::Events {
+            caller.stream_turn(request, &mut chat).watch(show).await
         } else {
-            caller.ask(&mut request).await
+            caller.turn(request, &mut chat).await
         }
     });
+    let print_json = |kind: &'static str, entries: Vec<(&'static str, Value<'_>)>| {
+        output::print_foreign(&match arguments.format {
+            RunFormat::Events => {
+                Value::map([("event", kind.into())].into_iter().chain(entries)).to_json() + "\n"
+            }
+            _ => Value::map(entries).to_indented_json(2) + "\n",
+        })
+    };
 
     match (outcome, arguments.format) {
-        (Ok(said), RunFormat::Json) => {
-            let messages = Value::from_json(&serde_json::to_string(&request.messages()[before..])?)?;
-            let rest = [
+        (Ok(said), RunFormat::Json | RunFormat::Events) => {
+            let dropped = crate::reply::dropped_texts(&said.dropped)
+                .map(|(kind, text)| object! { "kind": kind, "text": text });
+            let entries = vec![
+                answer(&said, is_typed),
                 ("reasoning", Some(&*said.reasoning).filter(|text| !text.is_empty()).into()),
                 ("usage", usage(said.usage)),
                 ("requests", said.requests.into()),
                 ("repairs", said.repairs.iter().map(ToString::to_string).collect()),
-                (
-                    "dropped",
-                    crate::reply::dropped_texts(&said.dropped)
-                        .map(|(kind, text)| object! { "kind": kind, "text": text })
-                        .collect(),
-                ),
-                ("messages", messages),
+                ("dropped", dropped.collect()),
+                ("messages", Value::from_json(&serde_json::to_string(&chat.messages()[before..])?)?),
             ];
-            output::print_foreign(
-                &(Value::map([answer(&said, is_typed)].into_iter().chain(rest)).to_indented_json(2) + "\n"),
-            )
+            print_json("done", entries)
         }
         (Ok(said), RunFormat::Text) => {
             output::print_foreign(&match &said.value {
@@ -86,11 +97,27 @@ pub fn run(arguments: &Run, flags: Vec<(String, String)>) -> Outcome {
             output::log(&summary(&said));
             Ok(())
         }
-        (Err(error), RunFormat::Json) => {
-            output::print_foreign(&(failure(&error).to_indented_json(2) + "\n")).and(Err(Failure::Reported))
+        (Err(error), RunFormat::Json | RunFormat::Events) => {
+            print_json("error", vec![("error", failure(&error))]).and(Err(Failure::Reported))
         }
         (Err(error), RunFormat::Text) => Err(error.into()),
     }
+}
+
+/// `None` for a wait, which is logged.
+fn event(progress: &Progress, partial: Option<&serde_json::Value>) -> Option<Value<'static>> {
+    let event = match progress {
+        Progress::Text(text) if partial.is_some() => {
+            object! { "event": "text", "text": &**text, "partial": partial }
+        }
+        Progress::Text(text) => object! { "event": "text", "text": &**text },
+        Progress::Reasoning(text) => object! { "event": "reasoning", "text": &**text },
+        Progress::Call { id, name } => object! { "event": "call", "id": &**id, "name": &**name },
+        Progress::Restart { cause } => object! { "event": "restart", "cause": cause.to_string() },
+        Progress::Summary => object! { "event": "summary" },
+        _ => return None,
+    };
+    Some(event)
 }
 
 /// The reply or the calls, for a person to read.
@@ -138,12 +165,11 @@ pub fn usage(usage: Usage) -> Value<'static> {
 }
 
 fn failure(error: &Error) -> Value<'static> {
-    let details = object! {
+    object! {
         "kind": error.kind().as_str(),
         "message": error.message(),
         "usage": usage(error.usage()),
         "text": error.text(),
         "request_id": error.request_id(),
-    };
-    object! { "error": details }
+    }
 }

@@ -1,9 +1,10 @@
 //! A caller's settings.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use prompt_call::Request;
+use prompt_call::{Request, Summary};
 use prompt_core::{Api, Message};
 
 use crate::http::Http;
@@ -27,6 +28,8 @@ pub struct Caller {
     pub(crate) http: Http,
     /// What sends in place of `http`.
     pub(crate) transport: Option<Arc<dyn Transport>>,
+    /// Those that take over in an outage, in order. None has any of its own.
+    pub(crate) fallbacks: Vec<Self>,
     /// The innermost comes first.
     wrappers: Vec<Wrapper>,
     /// The transport inside all the wrappers. It is made on first use, so the order of the settings does not matter.
@@ -45,6 +48,7 @@ impl Caller {
             retries: 2,
             http: Http::new(api),
             transport: None,
+            fallbacks: Vec::new(),
             wrappers: Vec::new(),
             wrapped: Arc::default(),
         }
@@ -103,25 +107,50 @@ impl Caller {
         self.changed(|caller| caller.transport = Some(Arc::new(transport)))
     }
 
-    /// Puts a transport of your own round this caller's, as for a log or a rate limit.
+    /// Puts a transport of your own round this caller's, as for a log or a rate limit. It also goes round those of the
+    /// fallbacks that it has so far.
     pub fn wrap<W: Transport + 'static>(
         self,
         wrap: impl Fn(Arc<dyn Transport>) -> W + Send + Sync + 'static,
     ) -> Self {
         let wrapper: Wrapper = Arc::new(move |inner| Arc::new(wrap(inner)));
-        self.changed(|caller| caller.wrappers.push(wrapper))
+        let wrapped = |caller: Self| caller.changed(|caller| caller.wrappers.push(wrapper.clone()));
+        let mut first = wrapped(self);
+        first.fallbacks = first.fallbacks.into_iter().map(wrapped).collect();
+        first
+    }
+
+    /// Turns to `fallback` when this caller has used up its retries, and the error is `rate-limited`, `unavailable`,
+    /// `broken-stream` or `timeout`. Later settings, such as `url`, are still for this caller alone.
+    ///
+    /// The fallback is never sent `PROMPTC_API_KEY`, since that key is meant for the first caller.
+    pub fn or(mut self, mut fallback: Self) -> Self {
+        let later = std::mem::take(&mut fallback.fallbacks);
+        self.fallbacks.push(fallback.changed(|caller| caller.http.is_fallback = true));
+        self.fallbacks.extend(later);
+        self
     }
 
     /// What this caller would post for `request`, or why it could not. Nothing is sent.
     pub fn post<T, P, C>(&self, request: &Request<T, P, C>) -> Result<Post, Error> {
-        let mut post = match &self.model {
-            Some(model) if request.model_name() != Some(model) => {
-                request.clone().model(model).post(self.api)?
-            }
-            _ => request.post(self.api)?,
-        };
+        let mut post = self.with_model(request).post(self.api)?;
         post.server = self.transport.as_ref().map_or_else(|| self.http.server(), |own| own.server());
         Ok(post)
+    }
+
+    /// The summary that this caller would make before it could post `request`, if it needs one. Nothing is sent.
+    pub fn summary<T, P, C>(&self, request: &Request<T, P, C>) -> Result<Option<Summary>, Error> {
+        if request.data().settings().summary.is_none() {
+            return Ok(None);
+        }
+        Ok(self.with_model(request).summary(self.api)?)
+    }
+
+    fn with_model<'r, T, P, C>(&self, request: &'r Request<T, P, C>) -> Cow<'r, Request<T, P, C>> {
+        match &self.model {
+            Some(model) if request.model_name() != Some(model) => Cow::Owned(request.clone().model(model)),
+            _ => Cow::Borrowed(request),
+        }
     }
 
     pub(crate) fn sender(&self) -> &dyn Transport {

@@ -14,7 +14,9 @@
 //! ```
 
 mod ask;
+mod call;
 mod caller;
+mod events;
 mod http;
 mod redact;
 mod response;
@@ -23,9 +25,10 @@ mod script;
 mod span;
 mod target;
 
-pub use prompt_call::{Answer, Called, Post, Progress, Sending, Server, Sink, Transport};
+pub use prompt_call::{Answer, Called, Conversation, Post, Progress, Sending, Server, Sink, Transport};
 pub use prompt_provider::response::{Completion, Error, ErrorKind, Finish, Usage};
 
 pub use self::caller::Caller;
+pub use self::events::{Event, Events};
 pub use self::response::Response;
 pub use self::script::Script;

@@ -49,7 +49,8 @@ impl Target {
             endpoint.home.filter(|home| Url::parse(home.url).is_ok_and(|home| home.origin() == url.origin()));
         let set = |name: &str| variable(name).filter(|key| !key.trim().is_empty());
         let usual = || home?.key_variables.iter().find_map(|name| set(name));
-        let key = http.key.clone().or_else(usual).or_else(|| set("PROMPTC_API_KEY"));
+        let key =
+            http.key.clone().or_else(usual).or_else(|| set("PROMPTC_API_KEY").filter(|_| !http.is_fallback));
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         let with_key = key.iter().map(|key| match endpoint.key_header {
             Some(name) => (name.to_owned(), key.clone()),
@@ -142,6 +143,35 @@ mod tests {
             !key(Some("http://api.anthropic.com/v1"))
                 && !key(Some("https://api.anthropic.com.example.com/v1"))
         );
+    }
+
+    #[test]
+    fn a_providers_own_variable_comes_first_and_a_fallback_never_gets_the_shared_key() {
+        let key = |http: &Http| {
+            let target = Target::in_environment(http, "m", false, |name| Some(name.to_owned())).unwrap();
+            target.headers.get("x-api-key").map(|key| key.to_str().unwrap().to_owned())
+        };
+        let elsewhere = Caller::new(Api::Anthropic).url("http://127.0.0.1:1/v1");
+        assert_eq!(key(&Http::new(Api::Anthropic)).as_deref(), Some("ANTHROPIC_API_KEY"));
+        assert_eq!(key(&elsewhere.http).as_deref(), Some("PROMPTC_API_KEY"));
+        assert_eq!(key(&elsewhere.clone().or(elsewhere).fallbacks[0].http), None);
+    }
+
+    #[test]
+    fn a_whole_endpoint_is_not_completed_again() {
+        for (api, given, posted) in [
+            (Api::OpenAi, "/d/chat/completions?v=1", "/d/chat/completions?v=1"),
+            (Api::Gemini, "/models/g:generateContent", "/models/g:streamGenerateContent?alt=sse"),
+            (
+                Api::Gemini,
+                "/models/g:streamGenerateContent?alt=sse",
+                "/models/g:streamGenerateContent?alt=sse",
+            ),
+        ] {
+            let http = Http { url: Some(format!("http://127.0.0.1:1{given}")), ..Http::new(api) };
+            let target = Target::in_environment(&http, "m", true, |_| None).unwrap();
+            assert_eq!(target.url.as_str(), format!("http://127.0.0.1:1{posted}"));
+        }
     }
 
     #[test]

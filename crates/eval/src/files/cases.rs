@@ -103,7 +103,12 @@ impl<'s> Cases<'s> {
                 requests.push(self.whole_judges_request(id, case, "the answer")?.max_input_tokens(u32::MAX));
             }
             requests.iter().try_for_each(|request| {
-                caller.post(request).map(drop).map_err(|error| error.message().to_owned())
+                // A request that needs a summary has no body until that is made.
+                let summary = caller.summary(request).map_err(|error| error.message().to_owned())?;
+                summary
+                    .map_or_else(|| caller.post(request), |summary| caller.post(&summary.request))
+                    .map(drop)
+                    .map_err(|error| error.message().to_owned())
             })
         };
         self.all.iter().try_for_each(|case| {

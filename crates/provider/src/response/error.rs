@@ -23,6 +23,7 @@ pub(super) struct Details {
     pub usage: Usage,
     pub request_id: Option<String>,
     pub text: Option<String>,
+    pub earlier: Vec<Error>,
 }
 
 /// The sorts of [`Error`].
@@ -85,6 +86,7 @@ impl Error {
             usage: Usage::default(),
             request_id: None,
             text: None,
+            earlier: Vec::new(),
         }))
     }
 
@@ -149,10 +151,27 @@ impl Error {
         self.0.text.as_deref()
     }
 
+    /// The errors of the callers that were tried before the last, in order. It is empty if there was no fallback.
+    pub fn earlier(&self) -> &[Self] {
+        &self.0.earlier
+    }
+
+    /// This error, as that of a fallback which took over after the `earlier` ones.
+    #[must_use]
+    pub fn after(mut self, earlier: Vec<Self>) -> Self {
+        self.0.earlier = earlier;
+        self
+    }
+
+    /// Whether the server is at fault and not the request, so that another server may answer.
+    pub fn is_an_outage(&self) -> bool {
+        use ErrorKind::{BrokenStream, RateLimited, Timeout, Unavailable};
+        matches!(self.kind(), RateLimited | Unavailable | BrokenStream | Timeout)
+    }
+
     /// Whether the same request may succeed later.
     pub fn may_pass(&self) -> bool {
-        use ErrorKind::{BrokenStream, RateLimited, Timeout, Unavailable};
-        matches!(self.kind(), RateLimited | Unavailable | BrokenStream | Timeout) && !self.0.is_lasting
+        self.is_an_outage() && !self.0.is_lasting
     }
 
     /// Whether the model slipped, so that it may do better if it is asked again.
@@ -209,6 +228,7 @@ impl fmt::Debug for Error {
             .field("message", &self.0.message)
             .field("status", &self.0.status)
             .field("request_id", &self.0.request_id)
+            .field("earlier", &self.0.earlier)
             .finish_non_exhaustive()
     }
 }
@@ -218,7 +238,11 @@ impl fmt::Display for Error {
         match self.0.status {
             Some(status) => write!(f, "{} (HTTP {status}): {}", self.0.kind.as_str(), self.0.message),
             None => write!(f, "{}: {}", self.0.kind.as_str(), self.0.message),
-        }
+        }?;
+        self.earlier()
+            .iter()
+            .zip(1..)
+            .try_for_each(|(error, number)| write!(f, "; caller {number} had failed with {error}"))
     }
 }
 
