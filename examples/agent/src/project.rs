@@ -8,11 +8,14 @@ use crate::prompts::tools::Call;
 const MOST_LINES: usize = 400;
 const MOST_BYTES: u64 = 4 << 20;
 
+/// The folder that the tools may read.
+#[derive(Debug)]
 pub struct Project {
     root: PathBuf,
 }
 
 impl Project {
+    /// It is an error if there is no such folder.
     pub fn open(folder: &Path) -> Result<Self, String> {
         folder
             .canonicalize()
@@ -20,8 +23,8 @@ impl Project {
             .map_err(|cause| format!("cannot open `{}`: {cause}", folder.display()))
     }
 
-    /// The tool's output, in whole lines of about `most_bytes` together.
-    pub fn run(&self, call: &Call, most_bytes: usize) -> io::Result<String> {
+    /// The tool's output.
+    pub fn run(&self, call: &Call) -> io::Result<String> {
         let mut lines: Vec<String> = match call {
             Call::ListFolder(list) => {
                 let names = self
@@ -41,14 +44,8 @@ impl Project {
                     .collect::<io::Result<_>>()?
             }
         };
-        let mut bytes = 0;
-        let is_too_much = |line: &String| {
-            bytes += line.len() + 1;
-            bytes > most_bytes
-        };
-        let kept = lines.iter().position(is_too_much).unwrap_or(MOST_LINES).min(MOST_LINES);
-        if lines.len() > kept {
-            lines.splice(kept.., ["(there is more)".to_owned()]);
+        if lines.len() > MOST_LINES {
+            lines.splice(MOST_LINES.., ["(there is more)".to_owned()]);
         }
         Ok(lines.join("\n"))
     }

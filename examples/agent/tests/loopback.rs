@@ -3,71 +3,84 @@
 #[path = "../../../tests/loopback/mod.rs"]
 mod server;
 
-use std::process::{Command, Output};
+use std::io::Write as _;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
 use server::{Server, streamed, streamed_call};
 
-fn run(server: &Server) -> Output {
+fn project() -> tempfile::TempDir {
     let outer = tempfile::tempdir().unwrap();
-    let folder = outer.path().join("project");
-    std::fs::create_dir(&folder).unwrap();
-    std::fs::write(folder.join("notes.txt"), "first\nThe port is 8080.\n").unwrap();
+    std::fs::create_dir(outer.path().join("project")).unwrap();
+    std::fs::write(outer.path().join("project/notes.txt"), "first\nThe port is 8080.\n").unwrap();
     std::fs::write(outer.path().join("other.txt"), "not for the model").unwrap();
+    outer
+}
+
+fn chat(outer: &Path, server: &Server, more: &[&str], lines: &str) -> Output {
     let mut agent = Command::new(env!("CARGO_BIN_EXE_prompt-agent"));
     agent
-        .args(["--url", &server.url, "--model", "m", "--turns", "4", "Which port?", "--folder"])
-        .arg(folder)
-        .output()
+        .args(["--url", &server.url, "--model", "m", "--folder", "project", "--chat", "chat.json"])
+        .args(more);
+    let mut agent = agent
+        .current_dir(outer)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    agent.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
+    agent.wait_with_output().unwrap()
+}
+
+fn last_sent(server: &Server, at: usize) -> String {
+    server.bodies()[at]["messages"].as_array().unwrap().last().unwrap()["content"]
+        .as_str()
         .unwrap()
+        .to_owned()
 }
 
 #[test]
-fn it_calls_tools_until_the_marker_and_asks_again_for_a_bad_report() {
+fn it_calls_tools_inside_its_folder_until_it_can_reply() {
     let server = Server::start(vec![
         streamed_call("read_file", r#"{"path": "../other.txt"}"#, "tool_calls"),
-        streamed("I will not write <task-complete/> yet.", Some("stop")),
         streamed_call("read_file", r#"{"path": "notes.txt", "first_line": "2"}"#, "tool_calls"),
-        streamed("Found it.\n<task-complete/>\n", Some("stop")),
-        streamed(r#"{"answer": "80", "sources": [], "confidence": "some"}"#, Some("stop")),
-        streamed(
-            r#"{"answer": "It is 8080.", "sources": [{"file": "notes.txt", "line": 2}], "confidence": "high"}"#,
-            Some("stop"),
-        ),
+        streamed("It is 8080.", Some("stop")),
     ]);
-    let output = run(&server);
-    let printed = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        printed.ends_with("\nIt is 8080.\nconfidence: high\nsource: notes.txt:2\n"),
-        "{printed}{}",
-        String::from_utf8_lossy(&output.stderr)
+    let output = chat(project().path(), &server, &[], "Which port?\n");
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "It is 8080.\n", "{output:?}");
+    assert_eq!(
+        [last_sent(&server, 1), last_sent(&server, 2)],
+        ["that is outside the project", "2: The port is 8080."]
     );
-    let last = |at: usize| {
-        server.bodies()[at]["messages"].as_array().unwrap().last().unwrap()["content"]
-            .as_str()
-            .unwrap()
-            .to_owned()
-    };
-    assert_eq!(last(1), "that is outside the project");
-    assert!(last(2).starts_with("Carry on. You have 2 more turns."));
-    assert_eq!(last(3), "2: The port is 8080.");
-    assert!(last(5).contains("`confidence`"));
 }
 
 #[test]
-fn a_cut_off_or_broken_stream_is_an_error() {
-    for (reason, cause) in [(Some("length"), "cut off"), (None, "stream broke")] {
-        let output = run(&Server::start(vec![streamed("Done.\n<task-complete/>", reason)]));
-        assert!(
-            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause),
-            "{output:?}"
-        );
-    }
+fn it_resumes_an_unfinished_turn_and_falls_back_when_a_stream_breaks() {
+    let outer = project();
+    let call = streamed_call("read_file", r#"{"path": "notes.txt"}"#, "tool_calls");
+    let output = chat(
+        outer.path(),
+        &Server::start(vec![call, streamed("It is", Some("length"))]),
+        &[],
+        "Which port?\n",
+    );
+    assert!(
+        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("cut off"),
+        "{output:?}"
+    );
+
+    let (broken, fallback) =
+        (Server::start(vec![streamed("It", None)]), Server::start(vec![streamed("8080.", Some("stop"))]));
+    let output = chat(outer.path(), &broken, &["--fallback", &fallback.url], "");
+    assert!(output.status.success() && output.stdout.ends_with(b"8080.\n"), "{output:?}");
+    assert_eq!(last_sent(&fallback, 0), "1: first\n2: The port is 8080.");
 }
 
 #[test]
 fn there_is_no_default_url() {
     let output = Command::new(env!("CARGO_BIN_EXE_prompt-agent"))
-        .args(["--model", "m", "--folder", ".", "Why?"])
+        .args(["--model", "m", "--folder", "."])
         .output()
         .unwrap();
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("--url"));
