@@ -4,8 +4,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use prompt_core::tokens::Tokenizer;
-use prompt_runtime::reply::Counter;
-use prompt_runtime::{Message, Role};
+use prompt_runtime::reply::{Conversation, Counter, Post};
+use prompt_runtime::{Api, Message, Role};
 
 const TURNS: usize = 500;
 const ROUNDS: usize = 11;
@@ -56,6 +56,41 @@ fn fit_each_turn(messages: &[Message], budget: u32) -> Run {
     run
 }
 
+/// Takes one turn as a program with its own HTTP client would, and gives what was sent last.
+fn take_turn(conversation: &mut Conversation, counter: &Counter, [question, answer]: [&Message; 2]) -> Post {
+    conversation.push(question.clone());
+    let mut request = chat::Agent.request().counter(counter).conversation(conversation);
+    while let Some(summary) = request.summary(Api::OpenAi).unwrap() {
+        black_box(summary.request.body(Api::OpenAi).unwrap());
+        let message = summary.into_message(&answer.content);
+        request.push(message.clone());
+        conversation.push(message);
+    }
+    conversation.push(answer.clone());
+    request.post(Api::OpenAi).unwrap()
+}
+
+/// The time of a turn once a summarised conversation has `length` messages, and the share of requests that begin with
+/// the one before. Neither a summary's request nor the one after it does.
+fn summarised(messages: &[Message], length: usize) -> (Duration, f64) {
+    let (mut conversation, counter) = (Conversation::default(), Counter::new(count));
+    let mut turns = messages.chunks(2).map(|pair| [&pair[0], &pair[1]]).cycle();
+    while conversation.messages().len() < length {
+        take_turn(&mut conversation, &counter, turns.next().unwrap());
+    }
+    let (mut time, mut extended, mut before) = (Duration::ZERO, 0, Vec::new());
+    let earlier = conversation.messages().len();
+    for turn in turns.take(TURNS) {
+        let start = Instant::now();
+        let post = take_turn(&mut conversation, &counter, turn);
+        time += start.elapsed();
+        extended += usize::from(post.request.messages().starts_with(&before));
+        before = post.request.messages().to_vec();
+    }
+    let summaries = conversation.messages().len() - earlier - 2 * TURNS;
+    (time / TURNS as u32, extended as f64 / (TURNS + summaries) as f64)
+}
+
 mod chat {
     prompt_runtime::prompts!("budget");
 }
@@ -64,6 +99,16 @@ fn main() {
     let messages = conversation();
     let tokenise = || messages.iter().map(|message| count(black_box(&message.content))).sum::<usize>();
     println!("{TURNS} turns, {} tokens", tokenise());
+    let [(short, _), (long, extended)] = [1_000, 10_000].map(|length| {
+        let mut runs = [(); 5].map(|()| summarised(&messages, length));
+        runs.sort_by_key(|(time, _)| *time);
+        runs[2]
+    });
+    println!(
+        "a summarised turn: {short:?} at 1,000 messages, {long:?} at 10,000 (×{:.2}); {:.1}% begin with the request before",
+        long.div_duration_f64(short),
+        100.0 * extended
+    );
     for budget in [8_000, 16_000, 32_000, 128_000] {
         let ratio = |_| {
             let start = Instant::now();
