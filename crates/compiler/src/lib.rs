@@ -116,7 +116,10 @@ pub use {
     builtins::{examples as builtin_examples, manual as builtin_manual},
     config::OPTIONS,
     contracts::{Size, Tokenizer},
-    examples::{Checks, EXAMPLES_FOLDER, Example, Expect, ExpectedCall, JUDGED, RECORDINGS_FOLDER},
+    examples::{
+        CASE_KEYS, Checks, EXAMPLES_FOLDER, Example, Expect, ExpectedCall, JUDGED, RECORDINGS_FOLDER, Run,
+        Stub,
+    },
     examples::{form_fields, inexact_because, is_example_name, sample},
     inputs::{Inputs, Values},
     lower::ProbeKind,

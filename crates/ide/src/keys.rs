@@ -57,9 +57,7 @@ pub(crate) fn completions(workspace: &Workspace, file: &File<'_>, place: &KeyPat
     }
     let example_of = file.compiled.examples_in(file.name);
     let items = match (&path[..], place.is_value) {
-        ([_], false) if example_of.is_some() => {
-            keys(&["vars", "reply", "history", "expect", "expect_calls", "judge"])
-        }
+        ([_], false) if example_of.is_some() => keys(&prompt_compiler::CASE_KEYS),
         ([_, "vars"], false) if example_of.is_some() => {
             let prompts = file.prompts().filter(|prompt| Some(prompt.program.id.as_str()) == example_of);
             prompts

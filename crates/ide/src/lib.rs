@@ -26,7 +26,6 @@ pub use complete::{Completion, CompletionKind, Completions};
 pub use fixes::Fix;
 pub use hover::Hover;
 use prompt_compiler::Options;
-use prompt_reply::untyped::{Compiled, json_parser};
 pub use rename::NOT_RENAMABLE;
 pub use rust::RustSource;
 pub use stamps::StampedDisk;
@@ -74,12 +73,7 @@ pub fn options_with_types(folder: &Path) -> Options {
 /// The same, with the set's examples read and checked.
 pub fn options_with_examples(folder: &Path) -> Options {
     let mut options = options_with_types(folder);
-    options.examples = Some(|schema, reply| {
-        json_parser(Compiled::new(schema))
-            .parse(reply, prompt_reply::Stop::Unknown)
-            .map(drop)
-            .map_err(|error| error.to_string())
-    });
+    options.examples = Some(prompt_reply::untyped::check_reply);
     options
 }
 

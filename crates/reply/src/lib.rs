@@ -30,7 +30,9 @@ pub use parser::{Calls, NoTools, Parsed, Parser, Stop};
 /// Parsers for a schema that has no Rust type. Requests, `promptc` and the editor use them.
 pub mod untyped {
     pub use crate::compiled::Compiled;
-    pub use crate::parser::{invalid, json_parser, printed_parser, schema_of, unknown_tool, value_parser};
+    pub use crate::parser::{
+        check_reply, invalid, json_parser, printed_parser, schema_of, unknown_tool, value_parser,
+    };
     pub use crate::reasoning::reply_in;
 }
 

@@ -309,6 +309,14 @@ pub fn json_parser(compiled: Arc<Compiled>) -> Parser<String, serde_json::Value>
     })
 }
 
+/// Why `reply` does not fit `schema`, if it does not. The compiler checks an example's `reply` with this.
+pub fn check_reply(schema: &prompt_schema::Json, reply: &str) -> Result<(), String> {
+    json_parser(Compiled::new(schema))
+        .parse(reply, Stop::Unknown)
+        .map(drop)
+        .map_err(|error| error.to_string())
+}
+
 /// Servers give no arguments at all for a tool that needs none.
 pub fn parse_arguments<T, P>(parser: Parser<T, P>, arguments: &str) -> Result<T, Error> {
     parser.parse(if arguments.trim().is_empty() { "{}" } else { arguments }, Stop::Unknown)

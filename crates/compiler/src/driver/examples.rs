@@ -24,6 +24,8 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
     let ids: Vec<String> = set.prompts.iter().map(|prompt| prompt.program.id.clone()).collect();
     let positions: HashMap<&str, usize> = ids.iter().map(String::as_str).zip(0..).collect();
     let recordings = paths::join(&folder, RECORDINGS_FOLDER);
+    let can_judge = |at: &usize| set.prompts[*at].program.variables.iter().any(|field| field.name == JUDGED);
+    let judges: Vec<usize> = (0..ids.len()).filter(can_judge).collect();
     let mut barren: Vec<(usize, String)> = Vec::new();
     for path in loader.walk(&folder, &|inner| inner == recordings) {
         let is_yaml = ["yml", "yaml"].iter().any(|extension| paths::has_extension(&path, extension));
@@ -50,7 +52,8 @@ pub(super) fn add(loader: &mut Loader<'_>, set: &mut Compilation, check_reply: R
         };
         let (prompt, mut found, mut sites) = (&set.prompts[position], Vec::new(), Vec::new());
         let offered = set.tools_of(prompt);
-        let subject = Subject::new(&prompt.program, prompt.reply.as_ref(), offered);
+        let mut subject = Subject::new(&prompt.program, prompt.reply.as_ref(), offered);
+        subject.judges = judges.iter().map(|at| &set.prompts[*at].program).collect();
         let mut add = |report: &mut Report, written: Written| {
             if !prompt.broken && !written.is_malformed {
                 check(report, prompt, &written, check_reply);

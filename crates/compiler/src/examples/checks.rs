@@ -1,4 +1,4 @@
-//! What a case says about a good answer: `expect`, `expect_calls` and `judge`.
+//! What a case says about a good answer: `expect`, `expect_calls`, `forbid_calls` and `judge`.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -11,10 +11,12 @@ use prompt_schema::{Id, Schema};
 
 use super::exact::TypeUses;
 use super::expect::{Expect, ExpectReader, Read, fault, is_text_choice};
-use crate::formats::{Data, Kind, Reader};
+use super::runs::{self, Run};
+use crate::diagnostics::Problem;
+use crate::formats::{Data, Reader};
 use crate::reply::{ReplyType, Tool};
 
-const CALL_FORM: &str = "write it like `[{name: read_file, arguments: {path: a.rs}}]`";
+pub(super) const CALL_FORM: &str = "write it like `[{name: read_file, arguments: {path: a.rs}}]`";
 
 /// The variable in which a judge gets the answer.
 pub const JUDGED: &str = "output";
@@ -27,14 +29,27 @@ pub struct Checks {
     pub reply: Option<Expect>,
     /// The calls that the model must make, in any order.
     pub calls: Option<Vec<ExpectedCall>>,
+    /// The calls that the model must not make.
+    pub forbidden: Vec<ExpectedCall>,
+    /// With it, stubs answer the model's calls until it replies.
+    pub run: Option<Run>,
     /// The id of the prompt that judges the answer.
     pub judge: Option<String>,
-    /// `expect` and `expect_calls` as they were written, so that they can be held to a baseline's types too.
-    written_reply: Option<Data>,
-    written_calls: Vec<Data>,
+    written: WrittenChecks,
 }
 
-/// One item of `expect_calls`.
+/// The checks as they were written, so that they can be held to a baseline's types too.
+#[derive(Clone, Debug, Default)]
+struct WrittenChecks {
+    reply: Option<Data>,
+    calls: Option<Vec<Data>>,
+    forbidden: Vec<Data>,
+    stubs: Option<Vec<Data>>,
+    max_rounds: usize,
+    judge: Option<String>,
+}
+
+/// One item of `expect_calls` or `forbid_calls`, or the calls that a stub answers.
 #[derive(Clone, Debug)]
 pub struct ExpectedCall {
     /// The tool's name.
@@ -46,6 +61,8 @@ pub struct ExpectedCall {
 /// The types of the prompt that the examples are for.
 pub(crate) struct Subject<'s> {
     pub variables: &'s [Field],
+    /// The set's prompts that can be a judge. A case may give variables that only its judge has.
+    pub judges: Vec<&'s Program>,
     reply: Schema,
     /// The tools on offer, with their arguments.
     tools: Vec<(&'s str, Schema)>,
@@ -63,6 +80,7 @@ impl<'s> Subject<'s> {
         let shapes = |ty: &ReplyType| ty.shapes().unwrap_or_else(|| Schema::read(&Value::Bool(true)));
         Self {
             variables: &program.variables,
+            judges: Vec::new(),
             type_uses: TypeUses::of(program),
             patterns: RefCell::default(),
             reply: reply.map_or_else(|| Schema::read(&object! { "type": "string" }), shapes),
@@ -74,7 +92,7 @@ impl<'s> Subject<'s> {
         ExpectReader { schema, patterns: &self.patterns }.root(data)
     }
 
-    fn call(&self, data: &Data) -> Read<ExpectedCall> {
+    pub(super) fn call(&self, data: &Data) -> Read<ExpectedCall> {
         let Some(name) = data.get("name").and_then(Data::text) else {
             return fault(data, "this call has no `name`".to_owned(), CALL_FORM);
         };
@@ -91,9 +109,32 @@ impl<'s> Subject<'s> {
         Ok(ExpectedCall { name: name.to_owned(), arguments })
     }
 
+    /// What `written` means for this prompt's types. A part that does not fit them is left out, and is one of `problems`.
+    fn checks(&self, written: WrittenChecks, problems: &mut Vec<Problem>) -> Checks {
+        fn good<T>(all: &[Data], read: impl Fn(&Data) -> Read<T>, problems: &mut Vec<Problem>) -> Vec<T> {
+            all.iter().filter_map(|data| read(data).map_err(|problem| problems.push(*problem)).ok()).collect()
+        }
+        let run = |stubs| Run { stubs, max_rounds: written.max_rounds };
+        Checks {
+            reply: good(written.reply.as_slice(), |data| self.expectation(&self.reply, data), problems).pop(),
+            calls: written.calls.as_ref().map(|all| good(all, |data| self.call(data), problems)),
+            forbidden: good(&written.forbidden, |data| self.call(data), problems),
+            run: written.stubs.as_ref().map(|all| run(good(all, |data| self.stub(data), problems))),
+            judge: written.judge.clone(),
+            written,
+        }
+    }
+
+    /// The variable called `name` that the prompt lacks and a judge has. With an `id`, only that judge counts.
+    pub(super) fn judges_variable(&self, id: Option<&str>, name: &str) -> Option<&'s Field> {
+        let is_others = name == JUDGED || self.variables.iter().any(|field| field.name == name);
+        let judges = self.judges.iter().filter(|judge| !is_others && id.is_none_or(|id| judge.id == id));
+        judges.flat_map(|judge| &judge.variables).find(|field| field.name == name)
+    }
+
     /// Why no answer to this prompt could be held to `checks`, which were written for another version of it.
     pub fn misfit(&self, checks: &Checks) -> Option<String> {
-        let fields = checks.written_reply.iter().flat_map(Data::entries).map(|entry| entry.key.as_str());
+        let fields = checks.written.reply.iter().flat_map(Data::entries).map(|entry| entry.key.as_str());
         let fields: Vec<&str> = fields.filter(|key| !key.starts_with('$')).collect();
         if matches!(self.reply[prompt_schema::ROOT].kind, prompt_schema::Kind::Text) && !fields.is_empty() {
             return Some(format!(
@@ -101,16 +142,9 @@ impl<'s> Subject<'s> {
                 names::listed(fields.into_iter())
             ));
         }
-        let reread = || -> Read<Checks> {
-            let reply =
-                checks.written_reply.as_ref().map(|data| self.expectation(&self.reply, data)).transpose()?;
-            let calls = checks
-                .calls
-                .as_ref()
-                .map(|_| checks.written_calls.iter().map(|data| self.call(data)).collect());
-            Ok(Checks { reply, calls: calls.transpose()?, judge: checks.judge.clone(), ..Checks::default() })
-        };
-        match reread() {
+        let mut problems = Vec::new();
+        let own = self.checks(checks.written.clone(), &mut problems);
+        match problems.into_iter().next().map_or(Ok(own), Err) {
             Err(problem) => Some(problem.message),
             Ok(own) if own.identity() == checks.identity() => None,
             Ok(_) if fields.is_empty() => Some("what it checks has another type there".to_owned()),
@@ -169,7 +203,11 @@ pub(super) enum Text {
 impl Checks {
     /// Whether there is nothing to check, so that the example is no case.
     pub fn is_empty(&self) -> bool {
-        self.reply.is_none() && self.calls.is_none() && self.judge.is_none()
+        self.reply.is_none()
+            && self.calls.is_none()
+            && self.forbidden.is_empty()
+            && self.run.is_none()
+            && self.judge.is_none()
     }
 
     /// A text that two cases share only if they check the same.
@@ -177,13 +215,15 @@ impl Checks {
         let mut calls: Option<Vec<String>> =
             self.calls.as_ref().map(|all| all.iter().map(|call| format!("{call:?}")).collect());
         calls.iter_mut().for_each(|calls| calls.sort());
-        format!("{:?} {calls:?} {:?}", self.reply, self.judge)
+        format!("{:?} {calls:?} {:?} {:?} {:?}", self.reply, self.judge, self.forbidden, self.run)
     }
 
     pub(super) fn read(reader: &mut Reader<'_>, example: &Data, subject: &Subject<'_>) -> Self {
         let given = |key: &str| example.entries().iter().find(|entry| entry.key == key);
-        for entry in
-            ["expect_calls", "judge"].into_iter().filter_map(given).filter(|entry| entry.value.is_null())
+        for entry in ["expect_calls", "forbid_calls", "tools", "judge"]
+            .into_iter()
+            .filter_map(given)
+            .filter(|entry| entry.value.is_null())
         {
             reader.raise(
                 entry.key_span,
@@ -200,29 +240,31 @@ impl Checks {
                 "name a field, or remove it",
             );
         }
-        let list = example.get("expect_calls");
-        if let Some(list) = list.filter(|list| !matches!(list.kind, Kind::List(_))) {
-            reader.raise(list.span, "`expect_calls` must be a list", CALL_FORM);
-        }
-        let written_calls = list.map_or(&[][..], Data::items).to_vec();
-        written_calls.iter().for_each(|data| reader.only_keys(data, &["name", "arguments"], "key"));
-        let written_reply = given("expect").map(|entry| entry.value.clone());
-        let reply = written_reply.as_ref().map(|data| subject.expectation(&subject.reply, data));
-        let reply = reply.and_then(|read| read.map_err(|problem| reader.report.add(*problem)).ok());
-        let calls = written_calls
-            .iter()
-            .filter_map(|data| subject.call(data).map_err(|problem| reader.report.add(*problem)).ok());
-        let calls = Some(calls.collect()).filter(|_| list.is_some());
-        let judge = reader.text_at(example, "judge").map(str::to_owned);
-        let checks = Self { reply, calls, judge, written_reply, written_calls };
-        if let Some(entry) =
-            given("expect").filter(|_| checks.calls.as_ref().is_some_and(|calls| !calls.is_empty()))
-        {
-            reader.raise(
+        let call_keys = ["name", "arguments"];
+        let written = WrittenChecks {
+            reply: given("expect").map(|entry| entry.value.clone()),
+            calls: runs::listed(reader, example, "expect_calls", &call_keys),
+            forbidden: runs::listed(reader, example, "forbid_calls", &call_keys).unwrap_or_default(),
+            stubs: runs::listed(reader, example, "tools", &["name", "arguments", "output", "error"]),
+            max_rounds: runs::max_rounds(reader, example),
+            judge: reader.text_at(example, "judge").map(str::to_owned),
+        };
+        let mut problems = Vec::new();
+        let checks = subject.checks(written, &mut problems);
+        problems.into_iter().for_each(|problem| reader.report.add(problem));
+        let expects_calls = checks.written.calls.as_ref().map(|calls| !calls.is_empty());
+        match (given("expect"), given("expect_calls"), &checks.run) {
+            (Some(entry), _, None) if expects_calls == Some(true) => reader.raise(
                 entry.key_span,
                 "an answer is a reply or calls, so this case can never pass",
-                "remove `expect`, or write `expect_calls: []`",
-            );
+                "remove `expect`, write `expect_calls: []`, or give `tools` so that the run goes on",
+            ),
+            (_, Some(entry), Some(_)) if expects_calls == Some(false) => reader.raise(
+                entry.key_span,
+                "with `tools`, other calls may happen too, so this checks nothing",
+                "use `forbid_calls`, or `tools: []`",
+            ),
+            _ => {}
         }
         checks
     }

@@ -15,7 +15,7 @@ use super::values::{unquoted, whole_number};
 use crate::diagnostics::{Code, Problem};
 use crate::formats::{self, Data, Entry};
 
-const MATCHERS: [&str; 5] = ["$contains", "$matches", "$min", "$max", "$not"];
+const MATCHERS: [&str; 6] = ["$any", "$contains", "$matches", "$min", "$max", "$not"];
 
 /// What a value must be.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ enum Test {
     Never(Ordering, Value<'static>),
     Not(Box<Expect>),
     All(Vec<Expect>),
-    /// One reading for each arm of a union.
+    /// One for each item of `$any`, or one reading for each arm of a union.
     Any(Vec<Expect>),
 }
 
@@ -264,6 +264,16 @@ impl ExpectReader<'_> {
                 );
             }
             ("$not", _) => Test::Not(Box::new(self.read(data, shape)?)),
+            ("$any", _) if data.items().is_empty() => {
+                return fault(
+                    data,
+                    "`$any` takes a list of values or matchers".to_owned(),
+                    "write it like `[a, b]`",
+                );
+            }
+            ("$any", _) => {
+                Test::Any(data.items().iter().map(|each| self.read(each, shape)).collect::<Read<_>>()?)
+            }
             (_, Kind::Union(union)) => {
                 self.any_arm(&union.arms, data, |arm| self.matcher(entry, Some(arm)))?
             }
@@ -305,7 +315,9 @@ impl ExpectReader<'_> {
         };
         let expect = Expect { test, written: String::new() };
         match kind {
-            Kind::Choice(choices) if name != "$not" && !choices.iter().any(|choice| expect.holds(choice)) => {
+            Kind::Choice(choices)
+                if name != "$not" && name != "$any" && !choices.iter().any(|choice| expect.holds(choice)) =>
+            {
                 fault(
                     data,
                     format!(

@@ -21,6 +21,7 @@ impl Example {
     pub fn judges_inputs(&self, body: &Body, output: &str) -> Inputs {
         let mut inputs = Inputs { extra: Extra::Ignore, ..Inputs::example(body, &self.values) };
         inputs.values.retain(|(name, _)| name != JUDGED);
+        inputs.values.extend(self.judges_values.clone());
         inputs.values.push((JUDGED.to_owned(), output.to_owned().into()));
         inputs
     }

@@ -7,6 +7,7 @@ mod expect;
 mod form;
 mod judges;
 mod rows;
+mod runs;
 mod sample;
 mod values;
 
@@ -17,6 +18,7 @@ pub use self::expect::Expect;
 pub use self::form::form_fields;
 pub(crate) use self::judges::unescaped_in_judge;
 pub(crate) use self::rows::{has_rows, read as read_rows};
+pub use self::runs::{Run, Stub};
 
 use prompt_core::{Message, Value, names};
 
@@ -33,6 +35,10 @@ pub const EXAMPLES_FOLDER: &str = "_examples";
 /// The folder of recorded responses, below the examples.
 pub use prompt_core::names::RECORDINGS_FOLDER;
 
+/// The keys that an example may have.
+pub const CASE_KEYS: [&str; 9] =
+    ["vars", "reply", "history", "expect", "expect_calls", "forbid_calls", "tools", "max_rounds", "judge"];
+
 /// Named values for one prompt.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -43,6 +49,8 @@ pub struct Example {
     pub file: String,
     /// Each variable's name and value.
     pub values: Vec<(String, Value<'static>)>,
+    /// Those of the variables that only its judge has, such as a reference answer.
+    pub judges_values: Vec<(String, Value<'static>)>,
     /// A field of a Rust type that `json` would write, and that the values lack. That will do for a snapshot, but not for a score.
     pub missing_field: Option<String>,
     /// A reply for the parser to read.
@@ -104,17 +112,26 @@ pub(crate) fn read(loader: &mut Loader<'_>, file: Span, subject: &Subject<'_>) -
 /// Reads one example, or a row that has been laid out as one.
 fn written(reader: &mut Reader<'_>, entry: Entry, file: &str, subject: &Subject<'_>) -> Written {
     let (start, data) = (reader.report.checkpoint(), &entry.value);
-    reader.only_keys(data, &["vars", "reply", "history", "expect", "expect_calls", "judge"], "key");
+    reader.only_keys(data, &CASE_KEYS, "key");
     let given = reader.map_at(data, "vars");
     let mut value_reader = ValueReader { reader, type_uses: &subject.type_uses, missing_field: None };
-    let values =
-        given.iter().map(|each| (each.key.clone(), value_reader.field(each, subject.variables))).collect();
+    let (mut values, mut judges_values) = (Vec::new(), Vec::new());
+    for each in given {
+        let judge = data.get("judge").and_then(Data::text);
+        match judge.and_then(|id| subject.judges_variable(Some(id), &names::normalize(&each.key))) {
+            Some(field) => {
+                judges_values.push((each.key.clone(), value_reader.field(each, std::slice::from_ref(field))))
+            }
+            None => values.push((each.key.clone(), value_reader.field(each, subject.variables))),
+        }
+    }
     let missing_field = value_reader.missing_field;
     let is_malformed = reader.report.error_since(start).is_some();
     let example = Example {
         name: entry.key.clone(),
         file: file.to_owned(),
         values,
+        judges_values,
         missing_field,
         reply: data
             .get("reply")

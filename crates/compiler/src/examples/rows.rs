@@ -25,7 +25,7 @@ enum Column<'s> {
     Expect(Vec<String>),
     /// The same, for a column that is only named after a field of the reply.
     ReplyField(Vec<String>),
-    /// `expect_calls`, `judge` or `history`.
+    /// One of a case's other keys, such as `judge`.
     Key(&'static str),
     Name,
     Ignored,
@@ -52,12 +52,20 @@ impl<'s> Column<'s> {
             Self::Key(key)
         } else {
             let (path, is_field) = subject.path_in_reply(written.trim().split('.'));
-            if is_field { Self::ReplyField(path) } else { Self::Ignored }
+            // These are common words, so a field of the reply comes first.
+            let of_run = ["forbid_calls", "tools", "max_rounds"].into_iter().find(is_key).map(Self::Key);
+            let of_judge = || subject.judges_variable(None, &name).map(Self::Variable);
+            if is_field { Self::ReplyField(path) } else { of_run.or_else(of_judge).unwrap_or(Self::Ignored) }
         }
     }
 
     fn is_check(&self) -> bool {
-        matches!(self, Self::Expect(_) | Self::ReplyField(_) | Self::Key("expect_calls" | "judge"))
+        matches!(
+            self,
+            Self::Expect(_)
+                | Self::ReplyField(_)
+                | Self::Key("expect_calls" | "forbid_calls" | "tools" | "judge")
+        )
     }
 }
 
@@ -363,8 +371,15 @@ impl<'s> Rows<'_, 's> {
                     "fill in its `expect`, or remove the row",
                 );
             }
+            let judge = all.iter().find(|given| given.column == Column::Key("judge"));
+            let judge = judge.and_then(|given| given.value.text()).unwrap_or_default().to_owned();
+            let is_unused = |name: &str| {
+                self.subject.judges_variable(None, name).is_some()
+                    && self.subject.judges_variable(Some(&judge), name).is_none()
+            };
             for Given { column, name_span, value } in all {
                 let path: Vec<&str> = match &column {
+                    Column::Variable(field) if is_unused(&field.name) => continue,
                     Column::Variable(field) => vec!["vars", &field.name],
                     Column::Expect(path) | Column::ReplyField(path) => {
                         ["expect"].into_iter().chain(path.iter().map(String::as_str)).collect()
