@@ -10,17 +10,14 @@ mod prompts {
 
 const EXAMPLES: &str = "prompts/commit-kind/_examples";
 
+#[derive(serde::Deserialize)]
+struct Vars {
+    subject: String,
+}
+
 async fn score(eval: &Eval, edition: prompts::Edition) -> Report {
-    let rows = include_str!("../prompts/commit-kind/_examples/kind.csv")
-        .lines()
-        .skip(1)
-        .filter(|row| !row.starts_with('"'));
-    let case = |(subject, kind): (&'static str, &'static str)| {
-        Case::new(subject, prompts::Kind { subject }.edition(edition).request(), move |reply| {
-            reply.kind.to_string() == kind
-        })
-    };
-    eval.run(rows.filter_map(|row| row.split_once(',')).map(case)).await
+    let request = |Vars { subject }| prompts::Kind { subject: &subject }.edition(edition).request();
+    eval.run_files("prompts/commit-kind", "kind", request).await.unwrap()
 }
 
 #[tokio::test]
@@ -29,10 +26,10 @@ async fn what_promptc_recorded_is_replayed() {
     let (new, old) =
         (score(&eval, prompts::Edition::Default).await, score(&eval, prompts::Edition::Terse).await);
     let comparison = new.compare(&old).unwrap();
-    assert_eq!((new.cases.len(), new.errors(), old.errors()), (13, 0, 0));
+    assert_eq!((new.cases.len(), new.errors(), old.errors()), (17, 0, 0));
     assert_eq!(
         (comparison.fixed.len(), comparison.broken.len(), comparison.verdict),
-        (2, 1, Verdict::Unclear)
+        (5, 2, Verdict::Unclear)
     );
     assert!(
         new.require(0.3).is_ok() && new.require(1.0).unwrap_err().to_string().contains("failed: "),
@@ -43,7 +40,7 @@ async fn what_promptc_recorded_is_replayed() {
 #[tokio::test]
 async fn a_run_records_once_and_can_be_spawned() {
     let folder = tempfile::tempdir().unwrap();
-    let script = vec![Message::new(Role::Assistant, r#"{"kind": "fix"}"#); 13];
+    let script = vec![Message::new(Role::Assistant, r#"{"kind": "fix"}"#); 17];
     let eval = Eval::new(Caller::new(Api::OpenAi).script(script), folder.path());
     let missing = score(&eval.clone().offline(true), prompts::Edition::Default).await;
     assert!(missing.score().is_none() && missing.require(0.0).is_err());
@@ -51,7 +48,7 @@ async fn a_run_records_once_and_can_be_spawned() {
         let eval = eval.clone();
         let report =
             tokio::spawn(async move { score(&eval, prompts::Edition::Default).await }).await.unwrap();
-        assert_eq!((report.passed(), report.failed()), (4, 9));
+        assert_eq!((report.passed(), report.failed()), (7, 10));
     }
 }
 

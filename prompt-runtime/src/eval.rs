@@ -15,4 +15,6 @@
 //! # Ok(()) }
 //! ```
 
-pub use prompt_eval::{Case, CaseResult, Comparison, Eval, Outcome, Report, Shortfall, Trial, Verdict};
+pub use prompt_eval::{
+    AgentCase, Case, CaseResult, Comparison, Eval, Outcome, Report, Round, Shortfall, Trial, Verdict,
+};

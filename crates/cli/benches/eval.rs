@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use model::{Model, says};
+use serde_json::json;
 use tempfile::TempDir;
 
 const LATENCY: Duration = Duration::from_millis(100);
@@ -24,6 +25,23 @@ fn set(cases: usize) -> TempDir {
         "---\nreply: {label: enum(cat|dog)}\nrequest: {model: m}\n---\n{{ text }}",
     )
     .expect("a file");
+    dir
+}
+
+/// Cases whose stub answers every call.
+fn runs(cases: usize) -> TempDir {
+    let dir = set(0);
+    let case = |number| {
+        format!("run {number}: {{vars: {{text: item {number}}}, tools: [{{name: read, output: Text.}}]}}\n")
+    };
+    std::fs::remove_file(dir.path().join("_examples/p.csv")).expect("a file");
+    for (name, text) in [
+        ("_examples/p.yml", (0..cases).map(case).collect::<String>()),
+        ("prompts.toml", "[tools.read]\ndescription = 'Reads.'\nparams = {}".to_owned()),
+        ("p.md", "---\nrequest: {model: m, tools: [read]}\n---\n{{ text }}".to_owned()),
+    ] {
+        std::fs::write(dir.path().join(name), text).expect("a file");
+    }
     dir
 }
 
@@ -51,6 +69,16 @@ fn main() {
     let [seconds, _] = measure(set(cases).path(), &format!("{} --jobs {JOBS}", slow.flags));
     let ideal = LATENCY.as_secs_f64() * (slow.calls() / JOBS) as f64;
     println!("{cases} cases with --jobs {JOBS}: {:.1}% of the ideal rate", 100.0 * ideal / seconds);
+
+    let agent = Model::start(|body| {
+        std::thread::sleep(LATENCY);
+        let call = json!({"id": "c", "function": {"name": "read", "arguments": "{}"}});
+        if body.matches("tool_call_id").count() < 4 { json!({"tool_calls": [call]}) } else { says("Done.") }
+    });
+    let [seconds, _] =
+        measure(runs(20 * JOBS).path(), &format!("{} --jobs {JOBS} --min-score 1", agent.flags));
+    let ideal = LATENCY.as_secs_f64() * (agent.calls() / JOBS) as f64;
+    println!("{} runs of five rounds: {:.1}% of the ideal rate", 20 * JOBS, 100.0 * ideal / seconds);
 
     let quick = Model::start(move |_| answer());
     let [small, large] = [1_000, 10_000].map(|cases| {

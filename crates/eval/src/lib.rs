@@ -2,6 +2,7 @@
 //!
 //! Use it through `prompt_runtime::eval`. The rest of what is public here serves `promptc`, and may change in any release.
 
+mod case;
 mod comparison;
 #[cfg(feature = "files")]
 pub mod files;
@@ -12,17 +13,18 @@ mod session;
 #[cfg(test)]
 mod simulations;
 mod statistics;
+mod text;
 
 use std::path::Path;
 
-use prompt_call::Request;
-use prompt_client::{Answer, Caller};
+use prompt_client::Caller;
 use prompt_reply::Calls;
 
+pub use self::case::{AgentCase, Case};
 pub use self::comparison::{Comparison, Verdict};
 use self::recorder::Recorder;
 use self::recordings::Recordings;
-pub use self::report::{CaseResult, Outcome, Report, Shortfall, Trial};
+pub use self::report::{CaseResult, Outcome, Report, Round, Shortfall, Trial};
 use self::session::Named;
 pub use self::session::Session;
 
@@ -36,44 +38,6 @@ pub struct Eval {
     is_fresh: bool,
     jobs: usize,
     repeat: u32,
-}
-
-type Check<'c, T, C> = Box<dyn Fn(&Answer<T, C>) -> bool + Send + Sync + 'c>;
-
-/// One request, with a test of its answer.
-pub struct Case<'c, T, P, C> {
-    name: String,
-    request: Request<T, P, C>,
-    check: Check<'c, T, C>,
-}
-
-impl<'c, T, P, C> Case<'c, T, P, C> {
-    /// A case that passes if the model replies, and `check` gives `true` for that reply.
-    pub fn new(
-        name: impl Into<String>,
-        request: Request<T, P, C>,
-        check: impl Fn(&T) -> bool + Send + Sync + 'c,
-    ) -> Self {
-        Self::with_calls(name, request, move |answer| matches!(answer, Answer::Reply(reply) if check(reply)))
-    }
-
-    /// A case whose `check` gets the whole answer, which is a reply or calls of tools.
-    pub fn with_calls(
-        name: impl Into<String>,
-        request: Request<T, P, C>,
-        check: impl Fn(&Answer<T, C>) -> bool + Send + Sync + 'c,
-    ) -> Self {
-        Self { name: name.into(), request, check: Box::new(check) }
-    }
-}
-
-impl<T, P, C> std::fmt::Debug for Case<'_, T, P, C> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Case")
-            .field("name", &self.name)
-            .field("request", &self.request)
-            .finish_non_exhaustive()
-    }
 }
 
 impl Eval {
@@ -120,21 +84,23 @@ impl Eval {
         let (session, cases) = (&Session::new(self.clone(), true), &cases);
         let trial = move |at: usize, repeat: u32| async move {
             let Case { request, check, .. } = &cases[at];
-            let recorder = Recorder::new(session, request.id(), repeat);
+            let recorder = Recorder::new(session, Some(request.id()), repeat);
             let answer = recorder.ask(&mut request.clone()).await;
-            recorder.trial(answer.and_then(|answer| {
-                if check(&answer) {
-                    Ok(())
-                } else {
-                    Err(Outcome::Failed("the check gave `false`".to_owned()))
-                }
-            }))
+            recorder.trial(answer.and_then(|answer| check(&answer).map_err(Outcome::Failed)))
         };
-        // Closures cannot be compared, so the name stands for the check.
-        let named = || {
-            cases.iter().map(|case| Named { name: case.name.clone(), checks: case.name.clone() }).collect()
+        session.settled_report(cases.iter().map(|case| Named::closure(&case.name)).collect(), trial).await
+    }
+
+    /// Runs your agent for every case. Each request is recorded by itself, so after an edit you pay only for the
+    /// rounds that have changed. A case in which any request got no answer is an error in the report.
+    pub async fn run_agent<'c>(&self, cases: impl IntoIterator<Item = AgentCase<'c>>) -> Report {
+        let cases: Vec<AgentCase<'c>> = cases.into_iter().collect();
+        let (session, cases) = (&Session::new(self.clone(), true), &cases);
+        let trial = move |at: usize, repeat: u32| async move {
+            let recorder = Recorder::new(session, None, repeat);
+            let checked = (cases[at].run)(recorder.caller()).await;
+            recorder.trial(checked.map_err(|cause| Outcome::Failed(cause.to_string())))
         };
-        let report = session.report(named(), trial).await;
-        if session.has_replayed_outdated() { session.report(named(), trial).await } else { report }
+        session.settled_report(cases.iter().map(|case| Named::closure(&case.name)).collect(), trial).await
     }
 }

@@ -4,18 +4,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use prompt_call::Request;
 use prompt_client::{Answer, Caller, Error, ErrorKind, Post, Sending, Sink, Transport};
-use prompt_core::Message;
+use prompt_core::{Message, Role};
 use prompt_reply::Calls;
 
 use crate::recordings::is_the_models_fault;
-use crate::report::{Outcome, Trial};
+use crate::report::{Outcome, Round, Trial};
 use crate::session::Session;
 
 #[derive(Clone)]
 pub(crate) struct Recorder {
     session: Arc<Session>,
-    /// The id of the prompt whose case this is.
-    owner: String,
+    /// The id of the prompt whose case this is. With none, each response is filed under its own prompt.
+    owner: Option<String>,
     repeat: u32,
     /// Its outcome is an error once a request has gone unanswered.
     tally: Arc<Mutex<Trial>>,
@@ -28,9 +28,9 @@ struct Replay {
 }
 
 impl Recorder {
-    pub fn new(session: &Arc<Session>, owner: &str, repeat: u32) -> Self {
+    pub fn new(session: &Arc<Session>, owner: Option<&str>, repeat: u32) -> Self {
         let tally = Arc::new(Mutex::new(Trial::new(Outcome::Passed)));
-        Self { session: session.clone(), owner: owner.to_owned(), repeat, tally }
+        Self { session: session.clone(), owner: owner.map(str::to_owned), repeat, tally }
     }
 
     /// The eval's caller, with each of its requests recorded or replayed.
@@ -41,7 +41,16 @@ impl Recorder {
 
     /// Asks once. A bad reply is not asked for again, since it is what we measure.
     pub async fn ask<T, P, C: Calls>(&self, request: &mut Request<T, P, C>) -> Result<Answer<T, C>, Outcome> {
-        let outcome = self.caller().retries(0).ask(request).await;
+        self.ask_through(self.caller(), request).await
+    }
+
+    /// The same through `caller`, which must come from [`caller`](Self::caller).
+    pub async fn ask_through<T, P, C: Calls>(
+        &self,
+        caller: Caller,
+        request: &mut Request<T, P, C>,
+    ) -> Result<Answer<T, C>, Outcome> {
+        let outcome = caller.retries(0).ask(request).await;
         outcome.map(|response| response.value).map_err(|error| match &self.tally().outcome {
             Outcome::Error(cause) => Outcome::Error(cause.clone()),
             _ if is_the_models_fault(&error) => Outcome::Failed(error.to_string()),
@@ -71,7 +80,9 @@ impl Transport for Replay {
             if let Outcome::Error(cause) = &self.recorder.tally().outcome {
                 return Err(Error::new(ErrorKind::Unavailable, cause));
             }
-            let found = session.recording(owner, post, *repeat, &*self.inner).await;
+            let found = session
+                .recording(owner.as_deref().unwrap_or(post.request.id()), post, *repeat, &*self.inner)
+                .await;
             let mut tally = self.recorder.tally();
             let (recording, source) = found.map_err(|cause| {
                 tally.outcome = Outcome::Error(cause.clone());
@@ -81,9 +92,20 @@ impl Transport for Replay {
             tally.latency += recording.latency();
             tally.is_trimmed |= !post.dropped.is_empty();
             tally.sources.push(source);
-            let completion = recording.completion()?;
-            tally.said = shown(&completion.message);
-            Ok(completion)
+            let since_last =
+                post.request.messages().iter().rev().take_while(|message| message.role != Role::Assistant);
+            if let Some(last) = tally.rounds.last_mut().filter(|last| last.results.is_empty()) {
+                last.results = since_last
+                    .filter(|message| message.role == Role::Tool)
+                    .map(|result| result.content.clone())
+                    .collect();
+                last.results.reverse();
+            }
+            let completion = recording.completion();
+            let said = completion.as_ref().map(|completion| shown(&completion.message)).unwrap_or_default();
+            tally.rounds.push(Round { said: said.clone(), results: Vec::new() });
+            tally.said = said;
+            completion
         })
     }
 }

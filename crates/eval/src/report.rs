@@ -9,10 +9,6 @@ use prompt_client::Usage;
 
 use crate::statistics;
 
-/// The text of a report lists this many failures, and as many errors.
-const MOST_LISTED: usize = 10;
-const LONGEST_QUOTE: usize = 300;
-
 /// The results of all the cases. Its `Display` is the report that `promptc eval` prints.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -40,8 +36,10 @@ pub struct CaseResult {
 pub struct Trial {
     /// How it went.
     pub outcome: Outcome,
-    /// What the model said, with a line for each call of a tool.
+    /// What the model said last, with a line for each call of a tool.
     pub said: String,
+    /// Each response, in order. A case with no `tools` has one.
+    pub rounds: Vec<Round>,
     /// What it cost when it was recorded.
     pub usage: Usage,
     /// How long it took when it was recorded.
@@ -49,6 +47,16 @@ pub struct Trial {
     /// Whether history or `priority` blocks were dropped from its request, to fit `max_input_tokens`.
     pub is_trimmed: bool,
     pub(crate) sources: Vec<Source>,
+}
+
+/// One response in a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Round {
+    /// What the model said, with a line for each call of a tool.
+    pub said: String,
+    /// The results that it was then sent.
+    pub results: Vec<String>,
 }
 
 /// How a trial went.
@@ -105,6 +113,7 @@ impl Trial {
         Self {
             outcome,
             said: String::new(),
+            rounds: Vec::new(),
             usage: Usage::default(),
             latency: Duration::ZERO,
             is_trimmed: false,
@@ -136,6 +145,14 @@ impl CaseResult {
                 None
             }
         })
+    }
+
+    /// The run of the first trial that failed.
+    pub fn failed_run(&self) -> &[Round] {
+        self.trials
+            .iter()
+            .find(|trial| matches!(trial.outcome, Outcome::Failed(_)))
+            .map_or(&[], |trial| &trial.rounds)
     }
 
     /// What was asked, and how often the answer passed. Two cases that share this tell nothing more than one does.
@@ -242,6 +259,11 @@ impl Report {
         (trials > 0).then(|| scored().map(CaseResult::passes).sum::<usize>() as f64 / trials as f64)
     }
 
+    /// The share of the answered cases that passed every time. Without repeats, it is the score.
+    pub fn always(&self) -> Option<f64> {
+        self.score().map(|_| self.passed() as f64 / (self.passed() + self.failed()) as f64)
+    }
+
     /// The low and high ends of the score's 95% interval.
     pub fn interval(&self) -> Option<[f64; 2]> {
         Some(statistics::interval(self.score()?, self.passed() + self.failed()))
@@ -285,60 +307,6 @@ impl Report {
                 format!("score {score:.2} (95% interval {low:.2} to {high:.2}): {counts}")
             }
             None => format!("no score: {counts}"),
-        }
-    }
-}
-
-/// A model's text must not move a terminal's cursor, or pass for a line of the report.
-fn one_line(text: &str) -> String {
-    let text = text.lines().map(str::trim).collect::<Vec<&str>>().join(" ");
-    let shown = text
-        .chars()
-        .take(LONGEST_QUOTE)
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() });
-    shown.chain(text.chars().nth(LONGEST_QUOTE).map(|_| "…".to_owned())).collect()
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.summary())?;
-        if let Some(latency) = self.latency() {
-            write!(f, "\n{}; median latency {} ms", self.usage(), latency.as_millis())?;
-        }
-        write!(f, "\n{} called, {} replayed", self.called(), self.replayed())?;
-        if let Some(model) = self.served_model() {
-            write!(f, "; served by {}", one_line(&model))?;
-        }
-        if self.copies() > 0 {
-            write!(f, "\n{} of the cases are copies of others, and are not counted", self.copies())?;
-        }
-        if self.trimmed() > 0 {
-            write!(f, "\nin {} of the cases, text was dropped to fit `max_input_tokens`", self.trimmed())?;
-        }
-        for (case, (cause, said)) in
-            self.counted().filter_map(|case| Some((case, case.failure()?))).take(MOST_LISTED)
-        {
-            let times = if case.trials.len() > 1 {
-                format!(" ({} of {} times)", case.trials.len() - case.passes(), case.trials.len())
-            } else {
-                String::new()
-            };
-            write!(
-                f,
-                "\nfailed: {}{times}: {}\n  said: {}",
-                one_line(&case.name),
-                one_line(cause),
-                one_line(said)
-            )?;
-        }
-        for (case, cause) in
-            self.cases.iter().filter_map(|case| Some((case, case.error()?))).take(MOST_LISTED)
-        {
-            write!(f, "\nerror: {}: {}", one_line(&case.name), one_line(cause))?;
-        }
-        match self.failed().saturating_sub(MOST_LISTED) + self.errors().saturating_sub(MOST_LISTED) {
-            0 => Ok(()),
-            more => write!(f, "\nand {more} more that did not pass"),
         }
     }
 }

@@ -38,10 +38,18 @@ struct Seen {
 }
 
 /// One case, as a report tells it from the others.
+#[derive(Clone)]
 pub(crate) struct Named {
     pub name: String,
     /// Equal for two cases that check the same.
     pub checks: String,
+}
+
+impl Named {
+    /// Closures cannot be compared, so the name stands for the check.
+    pub fn closure(name: &str) -> Self {
+        Self { name: name.to_owned(), checks: name.to_owned() }
+    }
 }
 
 impl Session {
@@ -66,6 +74,16 @@ impl Session {
         seen.served_before
             .iter()
             .any(|(asked, served)| seen.served_now.get(asked).is_some_and(|now| now != served))
+    }
+
+    /// As `report`, and once more if that has replayed a model which the server no longer has.
+    pub(crate) async fn settled_report<F: Future<Output = Trial>>(
+        &self,
+        named: Vec<Named>,
+        trial: impl Fn(usize, u32) -> F,
+    ) -> Report {
+        let report = self.report(named.clone(), &trial).await;
+        if self.has_replayed_outdated() { self.report(named, &trial).await } else { report }
     }
 
     /// Runs `trial` for each case's position and each repeat, with no more at once than the eval allows.

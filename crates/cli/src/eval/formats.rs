@@ -17,7 +17,7 @@ fn grouped(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 
-pub fn text(all: &[Scored]) -> String {
+pub(super) fn text(all: &[Scored]) -> String {
     let one = |scored: &Scored| {
         let Scored { id, report, against, unreached, .. } = scored;
         let mut lines = vec![format!("{id}: {report}")];
@@ -85,7 +85,15 @@ pub fn text(all: &[Scored]) -> String {
     all.iter().map(one).collect::<Vec<String>>().join("\n")
 }
 
-pub fn json(all: &[Scored]) -> String {
+/// The run in which `case` failed.
+pub fn rounds(case: &CaseResult) -> Value<'static> {
+    case.failed_run()
+        .iter()
+        .map(|round| object! { "said": &*round.said, "results": round.results.clone() })
+        .collect()
+}
+
+pub(super) fn json(all: &[Scored]) -> String {
     let one = |Scored { id, report, available, against, no_verdict, unreached, .. }: &Scored| {
         let usage = report.usage();
         let against = against.as_ref().map(|Against { baseline, comparison, differences }| {
@@ -111,7 +119,7 @@ pub fn json(all: &[Scored]) -> String {
             }
         });
         let failures = report.counted().filter_map(|case| {
-            case.failure().map(|(cause, said)| object! { "case": &*case.name, "cause": cause, "said": said })
+            case.failure().map(|(cause, said)| object! { "case": &*case.name, "cause": cause, "said": said, "rounds": rounds(case) })
         });
         let unanswered = report
             .cases
@@ -129,6 +137,7 @@ pub fn json(all: &[Scored]) -> String {
             "failed": report.failed(),
             "errors": report.errors(),
             "score": report.score(),
+            "always": report.always(),
             "interval": report.interval().map(Value::from),
             "against": against,
             "no_verdict": no_verdict.as_deref(),
@@ -169,7 +178,7 @@ pub fn junit_of_refusal(cause: &str) -> String {
     )
 }
 
-pub fn junit(all: &[Scored]) -> String {
+pub(super) fn junit(all: &[Scored]) -> String {
     let mut xml = XML_START.to_owned();
     for scored in all {
         let (id, report) = (escaped(&scored.id), &scored.report);
@@ -185,7 +194,12 @@ pub fn junit(all: &[Scored]) -> String {
         for case in report.counted() {
             let result = match (case.error(), case.failure()) {
                 (Some(cause), _) => format!("<error message=\"{}\"/>", escaped(cause)),
-                (_, Some((cause, said))) => {
+                (_, Some((cause, _))) => {
+                    let lines = case
+                        .failed_run()
+                        .iter()
+                        .flat_map(|round| [&round.said].into_iter().chain(&round.results));
+                    let said = &lines.cloned().collect::<Vec<String>>().join("\n");
                     format!("<failure message=\"{}\">{}</failure>", escaped(cause), escaped(said))
                 }
                 _ => String::new(),

@@ -1,7 +1,7 @@
 //! `promptc eval`.
 
 mod arguments;
-mod formats;
+pub mod formats;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

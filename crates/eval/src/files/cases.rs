@@ -5,12 +5,11 @@ use std::sync::Arc;
 use prompt_call::PrintedRequest;
 use prompt_client::{Answer, Caller};
 use prompt_compiler::Example;
-use prompt_core::Value;
 use prompt_core::filters::TRUNCATED;
 use prompt_core::program::Variant;
+use prompt_core::{Message, Role, Value};
 
-use super::Side;
-use super::grading::{self, Said};
+use super::{Side, grading, run};
 use crate::recorder::Recorder;
 use crate::session::{Named, Session};
 use crate::{Outcome, Report, Trial};
@@ -44,7 +43,8 @@ impl<'s> Cases<'s> {
         Self { owner, all, available }
     }
 
-    fn request(&self, side: &Side<'_>, case: &Example) -> Result<PrintedRequest, String> {
+    /// The first request of `case`.
+    pub fn request(&self, side: &Side<'_>, case: &Example) -> Result<PrintedRequest, String> {
         Ok(side.request(&side.inputs(case))?.history(&case.history))
     }
 
@@ -60,19 +60,31 @@ impl<'s> Cases<'s> {
         })
     }
 
-    fn whole_judges_request(&self, id: &str, case: &Example, output: &str) -> Result<PrintedRequest, String> {
+    fn whole_judges_request(
+        &self,
+        id: &str,
+        case: &Example,
+        history: &[Message],
+        output: &str,
+    ) -> Result<PrintedRequest, String> {
         let judge = self.judge(id)?;
         let request = judge.request(&case.judges_inputs(judge.prompt.program.body(judge.variant), output))?;
-        Ok(request.history(&case.history))
+        Ok(request.history(history))
     }
 
-    fn judges_request(&self, id: &str, case: &Example, output: &str) -> Result<PrintedRequest, String> {
-        let mut request = self.whole_judges_request(id, case, output)?;
+    fn judges_request(
+        &self,
+        id: &str,
+        case: &Example,
+        history: &[Message],
+        output: &str,
+    ) -> Result<PrintedRequest, String> {
+        let mut request = self.whole_judges_request(id, case, history, output)?;
         let marks = |text: &str| text.matches(TRUNCATED).count();
         let given = marks(output)
             + marks(&Value::map(case.values.clone()).to_json())
             + marks(&self.judge(id)?.prompt.program.text);
-        let [shown, earlier] = [request.messages(), &case.history]
+        let [shown, earlier] = [request.messages(), history]
             .map(|all| all.iter().map(|each| marks(&each.content)).sum::<usize>());
         if shown > given + earlier {
             return Err(format!(
@@ -100,7 +112,10 @@ impl<'s> Cases<'s> {
             if let Some(id) = &case.checks.judge {
                 self.judge(id)?.require_exact()?;
                 // A judge that must lose text fails only its own case.
-                requests.push(self.whole_judges_request(id, case, "the answer")?.max_input_tokens(u32::MAX));
+                requests.push(
+                    self.whole_judges_request(id, case, &case.history, "the answer")?
+                        .max_input_tokens(u32::MAX),
+                );
             }
             requests.iter().try_for_each(|request| {
                 // A request that needs a summary has no body until that is made.
@@ -126,31 +141,35 @@ impl<'s> Cases<'s> {
             done();
             trial
         };
-        let named = |case: &&Example| Named { name: case.name.clone(), checks: case.checks.identity() };
-        session.report(self.all.iter().map(named).collect(), trial).await
+        session.report(self.named(), trial).await
     }
 
-    async fn trial(
+    pub(crate) fn named(&self) -> Vec<Named> {
+        self.all
+            .iter()
+            .map(|case| Named { name: case.name.clone(), checks: case.checks.identity() })
+            .collect()
+    }
+
+    pub(crate) async fn trial(
         &self,
         mut request: PrintedRequest,
         session: &Arc<Session>,
         case: &Example,
         repeat: u32,
     ) -> Trial {
-        let owner = &self.owner.prompt.program.id;
+        let owner = Some(&*self.owner.prompt.program.id);
         let recorder = Recorder::new(session, owner, repeat);
-        let answer = recorder.ask(&mut request).await;
-        let said = match answer.and_then(|answer| Said::of(answer, &request).map_err(Outcome::Error)) {
-            Ok(said) => said,
-            Err(outcome) => return recorder.trial(Err(outcome)),
+        let (said, id) = match (run::checked(&mut request, &case.checks, &recorder).await, &case.checks.judge)
+        {
+            (Ok(said), Some(id)) => (said, id),
+            (checked, _) => return recorder.trial(checked.map(drop)),
         };
-        let fault = grading::fault(&case.checks, &said);
-        let Some(id) = case.checks.judge.as_ref().filter(|_| fault.is_none()) else {
-            return recorder.trial(fault.map(Outcome::Failed).map_or(Ok(()), Err));
-        };
-
+        let history =
+            if case.checks.run.is_some() { transcript(request.messages()) } else { case.history.clone() };
         let (mut trial, judge) = (recorder.trial(Ok(())), Recorder::new(session, owner, repeat));
-        trial.outcome = self.judged(&judge, id, case, &said.output).await.unwrap_or_else(Outcome::Error);
+        trial.outcome =
+            self.judged(&judge, id, case, &history, &said.output).await.unwrap_or_else(Outcome::Error);
         let judged = judge.trial(Ok(()));
         trial.usage += judged.usage;
         trial.sources.extend(judged.sources);
@@ -163,9 +182,15 @@ impl<'s> Cases<'s> {
         judge: &Recorder,
         id: &str,
         case: &Example,
+        history: &[Message],
         output: &str,
     ) -> Result<Outcome, String> {
-        let verdict = match judge.ask(&mut self.judges_request(id, case, output)?).await {
+        let mut request = self.judges_request(id, case, history, output)?;
+        // A test's caller may name a model, which must not replace the judge's own.
+        let own = self.judge(id)?.prompt;
+        let caller =
+            own.settings.model.iter().filter(|_| own.has_own_model).fold(judge.caller(), Caller::model);
+        let verdict = match judge.ask_through(caller, &mut request).await {
             Ok(Answer::Reply(verdict)) => grading::json(&verdict)?,
             Err(Outcome::Failed(cause)) => {
                 return Err(format!("the judge `{id}` gave no verdict: {cause}; `--fresh` asks again"));
@@ -178,4 +203,16 @@ impl<'s> Cases<'s> {
             _ => Outcome::Failed(format!("the judge said {}", verdict.to_json())),
         })
     }
+}
+
+/// A run as its judge sees it: all that the user, the model and the tools said, with no summary in place of any of it.
+fn transcript(messages: &[Message]) -> Vec<Message> {
+    let is_said =
+        |message: &&Message| message.role != Role::System && !message.is_summary() && !message.is_empty();
+    let plain = |message: &Message| {
+        let mut plain = message.clone();
+        (plain.echoes, plain.cache_points) = (Vec::new(), Vec::new());
+        plain
+    };
+    messages.iter().filter(is_said).map(plain).collect()
 }

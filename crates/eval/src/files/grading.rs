@@ -22,15 +22,12 @@ pub(super) struct MadeCall {
 }
 
 impl Said {
-    pub fn of(answer: Answer<String, AnyCall<NoTools>>, request: &PrintedRequest) -> Result<Self, String> {
+    pub fn of(answer: &Answer<String, AnyCall<NoTools>>, request: &PrintedRequest) -> Result<Self, String> {
         match answer {
             Answer::Reply(text) => {
-                let reply = if request.data().has_reply_type() {
-                    json(&text)?
-                } else {
-                    text.trim().to_owned().into()
-                };
-                Ok(Self { reply: Some(reply), calls: Vec::new(), output: text })
+                let reply =
+                    if request.data().has_reply_type() { json(text)? } else { text.trim().to_owned().into() };
+                Ok(Self { reply: Some(reply), calls: Vec::new(), output: text.clone() })
             }
             Answer::Calls(calls) => {
                 let calls: Vec<MadeCall> = calls.iter().map(MadeCall::of).collect();
@@ -58,6 +55,12 @@ impl MadeCall {
     }
 }
 
+impl std::fmt::Display for MadeCall {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "`{}` with {}", self.name, self.arguments.to_json())
+    }
+}
+
 pub(super) fn json(text: &str) -> Result<Value<'static>, String> {
     Value::from_json(text).map_err(|cause| cause.to_string())
 }
@@ -78,7 +81,16 @@ pub(super) fn fault(checks: &Checks, said: &Said) -> Option<String> {
     }
 }
 
+/// The same for a run in which the model `made` these calls, and then `said` its reply. It may make other calls too.
+pub(super) fn fault_in_run(checks: &Checks, made: &[MadeCall], said: &Said) -> Option<String> {
+    let in_calls = checks.calls.as_ref().and_then(|wanted| missing_call(wanted, made));
+    in_calls.or_else(|| checks.reply.as_ref()?.fault("the reply", said.reply.as_ref()?))
+}
+
 fn called(made: &[MadeCall]) -> String {
+    if made.is_empty() {
+        return "it called nothing".to_owned();
+    }
     format!("it called {}", names::listed(made.iter().map(|call| call.name.as_str())))
 }
 

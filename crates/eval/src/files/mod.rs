@@ -5,6 +5,8 @@ mod differences;
 mod grading;
 pub mod recorded;
 mod requests;
+mod run;
+mod rust;
 mod side;
 
 pub use self::cases::Cases;
