@@ -200,3 +200,52 @@ async fn a_long_stored_history_is_summarised_in_steps_and_never_dropped_unsummar
     assert!(bodies.len() > 3 && (1..bodies.len()).all(|at| bodies[at].contains(&format!("S{}.", at - 1))));
     assert!((0..30).all(|number| bodies.concat().matches(&format!("Q{number}.")).count() == 1));
 }
+
+#[test]
+fn no_order_of_events_leaves_a_conversation_that_cannot_be_sent() {
+    let (user, asks, result) = (
+        |text| Message::new(Role::User, text),
+        said("").with_tool_call(call("a")),
+        Message::tool_output(&call("a"), "A"),
+    );
+    let mut summary = user("S");
+    summary.purpose = prompt_runtime::Purpose::Summary { keeps: 1 };
+    for (messages, wanted) in [
+        (
+            vec![asks.clone(), user("Wait."), said("Yes."), result.clone()],
+            &["", "(interrupted)", "Wait.", "Yes.", "", "A"][..],
+        ),
+        (vec![asks.clone(), result.clone(), result.clone()], &["", "A", "", "A"]),
+        (vec![asks.clone(), Message::new(Role::System, "Note."), result.clone()], &["", "A", "Note."]),
+        (vec![asks, result, summary], &["S", "", "A"]),
+        (vec![said("Yes."), user(" "), user("Hello?")], &["Yes.", " ", "Hello?"]),
+    ] {
+        let chat: Conversation = [user("Go.")].into_iter().chain(messages).collect();
+        assert_eq!(sent(&chat)[1..], *wanted);
+        Api::ALL.iter().for_each(|api| drop(AGENT.request().conversation(&chat).body(*api).unwrap()));
+    }
+}
+
+#[tokio::test]
+async fn what_cannot_be_shortened_is_still_summarised_and_a_note_does_not_end_the_task() {
+    let image = || prompt_runtime::Media::url("https://example.com/a.png");
+    let calls: Vec<ToolCall> = (0..250).map(|at| call(&format!("c{at}"))).collect();
+    let mut chat: Conversation = [
+        Message::new(Role::User, "See.").with_media(image()),
+        calls.iter().cloned().fold(said(""), Message::with_tool_call),
+    ]
+    .into_iter()
+    .collect();
+    chat.extend(calls.iter().map(|call| Message::tool_output(call, "Fine.")));
+    chat.extend([said("Done."), Message::new(Role::User, "The task."), said("").with_tool_call(call("a"))]);
+    chat.extend([
+        Message::tool_output(&call("a"), "word ".repeat(900)).with_media(image()),
+        Message::new(Role::System, "A note."),
+    ]);
+    let script =
+        ["One.", "Two.", "Three.", "Four."].map(said).into_iter().fold(Script::default(), Script::says);
+    let request = prompts::Asking { task: "Go on." }.request().counter(&words());
+    Caller::new(Api::Anthropic).transport(script.clone()).turn(request, &mut chat).await.unwrap();
+    let last = script.posts().pop().unwrap().body;
+    assert!(last.contains("The task.") && last.contains("are left out"), "{last}");
+}

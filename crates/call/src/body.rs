@@ -123,7 +123,16 @@ impl RequestData {
                 at.checked_sub(1).is_some_and(|before| self.messages[before].role == Role::Tool);
             let is_the_models =
                 message.author.is_some() || (message.role == Role::Assistant && follows_result);
-            matches!(self.origins[*at], Origin::History) && message.is_empty() && !is_the_models
+            // A conversation cannot be edited, so once the user has said more, an earlier blank is passed over.
+            let is_spoken = |(message, origin): (&Message, &Origin)| {
+                message.is_from_user() && !message.is_empty() && !origin.is_prompt()
+            };
+            let is_passed =
+                || message.is_from_user() && self.messages.iter().zip(&self.origins).skip(*at).any(is_spoken);
+            matches!(self.origins[*at], Origin::History)
+                && message.is_empty()
+                && !is_the_models
+                && !is_passed()
         };
         if let Some(at) = (0..self.messages.len()).find(is_empty_history) {
             let number = at + 1;

@@ -3,13 +3,13 @@
 
 use std::borrow::Cow;
 
-use prompt_core::{Message, Purpose, Role};
+use prompt_core::{Message, Purpose, Role, ToolCall};
 
 use crate::data::Origin;
 use crate::{RequestData, turns};
 
 /// For each message that is sent, how many messages follow it in the whole conversation. A summary's `keeps` is such a
-/// number. It is `None` for a message that has no place of its own there: the prompt's, a summary, or a made-up result.
+/// number. It is `None` for a message that has no place of its own there: the prompt's, a summary, or a made-up call or result.
 pub(crate) type Ages = Vec<Option<usize>>;
 
 struct Item {
@@ -26,13 +26,8 @@ pub(crate) fn reduce(request: &mut Cow<'_, RequestData>) -> Ages {
         (!origin.is_prompt()).then_some(later)
     };
     let ages: Ages = request.origins.iter().map(age).collect();
-    let is_spoken = |at: usize| request.messages[at].is_from_user() && !request.origins[at].is_prompt();
-    let may_interrupt = |at: usize| {
-        is_spoken(at)
-            && (request.messages[at - 1].role == Role::Tool
-                || !request.messages[at - 1].tool_calls.is_empty())
-    };
-    if !request.messages.iter().any(Message::is_summary) && !(1..ages.len()).any(may_interrupt) {
+    let has_summary = request.messages.iter().any(Message::is_summary);
+    if !has_summary && results_follow_calls(&request.messages) {
         return ages;
     }
     let task = turns::task(&request.messages, &request.origins);
@@ -40,7 +35,7 @@ pub(crate) fn reduce(request: &mut Cow<'_, RequestData>) -> Ages {
     let all = request.messages.drain(..).zip(request.origins.drain(..)).zip(ages);
     let items = all.map(|((message, origin), age)| Item { message, origin, age }).collect();
     let mut ages = Vec::new();
-    for Item { message, origin, age } in with_all_results(after_summary(items, task)) {
+    for Item { message, origin, age } in with_results_in_place(after_summary(items, task), has_summary) {
         request.messages.push(message);
         request.origins.push(origin);
         ages.push(age);
@@ -82,33 +77,71 @@ fn after_summary(mut items: Vec<Item>, task: Option<usize>) -> Vec<Item> {
         .collect()
 }
 
-/// `items` with a result for each call that the user spoke after. A result that came late moves up to its call.
-fn with_all_results(items: Vec<Item>) -> Vec<Item> {
-    let (mut done, mut rest) = (Vec::with_capacity(items.len()), items.into_iter().peekable());
-    while let Some(asking) = rest.next() {
-        let (calls, origin) = (asking.message.tool_calls.clone(), asking.origin.clone());
-        done.push(asking);
-        if calls.is_empty() {
-            continue;
+/// Whether each call is followed by its one result, and nothing else is.
+fn results_follow_calls(messages: &[Message]) -> bool {
+    let mut waiting: Vec<&str> = Vec::new();
+    messages.iter().all(|message| match &message.tool_result {
+        Some(result) => waiting.iter().position(|id| *id == result.id).map(|at| waiting.remove(at)).is_some(),
+        None => {
+            let was_clear = waiting.is_empty();
+            waiting.extend(message.tool_calls.iter().map(|call| call.id.as_str()));
+            was_clear
         }
-        let mut round: Vec<Item> =
-            std::iter::from_fn(|| rest.next_if(|item| item.message.role != Role::Assistant)).collect();
-        if round.iter().any(|item| item.message.is_from_user() && item.age.is_some()) {
-            for call in &calls {
-                let answers = |item: &Item| {
-                    item.message.tool_result.as_ref().is_some_and(|result| result.id == call.id)
-                };
-                if !round.iter().any(answers) {
-                    round.push(Item {
-                        message: Message::tool_error(call, "(interrupted)"),
-                        origin: origin.clone(),
-                        age: None,
-                    });
+    })
+}
+
+/// `items` in an order that every API takes. A conversation cannot be edited, so no order of events may break it.
+///
+/// Results move up to their calls, and a call that the user spoke after gets one. A result that comes twice, or after
+/// the model has spoken again, is sent after a copy of its call.
+fn with_results_in_place(items: Vec<Item>, has_summary: bool) -> Vec<Item> {
+    let (mut done, mut rest) = (Vec::<Item>::with_capacity(items.len()), items.into_iter().peekable());
+    while rest.peek().is_some() {
+        let asking = rest.next_if(|item| item.message.role == Role::Assistant);
+        let mut waiting = asking.as_ref().map(|item| item.message.tool_calls.clone()).unwrap_or_default();
+        done.extend(asking);
+        let mut others = Vec::new();
+        while let Some(item) = rest.next_if(|item| item.message.role != Role::Assistant) {
+            match item
+                .message
+                .tool_result
+                .as_ref()
+                .and_then(|result| waiting.iter().position(|call| call.id == result.id))
+            {
+                Some(at) => {
+                    waiting.remove(at);
+                    done.push(item);
                 }
+                None => others.push(item),
             }
-            round.sort_by_key(|item| item.message.role != Role::Tool);
         }
-        done.extend(round);
+        if let Some(spoken) = others.iter().find(|item| item.message.is_from_user() && item.age.is_some()) {
+            done.extend(waiting.iter().map(|call| spoken.beside(Message::tool_error(call, "(interrupted)"))));
+        }
+        for item in others {
+            if let Some(result) = &item.message.tool_result {
+                let earlier = done
+                    .iter()
+                    .rev()
+                    .flat_map(|item| &item.message.tool_calls)
+                    .find(|call| call.id == result.id);
+                // With no summary that could have taken the call, there never was one, and `body` says so.
+                let arguments = earlier.map(|call| &*call.arguments).or(has_summary.then_some("{}"));
+                let name = earlier.map_or(&result.name, |call| &call.name);
+                let call = arguments.map(|arguments| ToolCall::new(&result.id, name, arguments));
+                done.extend(
+                    call.map(|call| item.beside(Message::new(Role::Assistant, "").with_tool_call(call))),
+                );
+            }
+            done.push(item);
+        }
     }
     done
+}
+
+impl Item {
+    /// A `message` that we have made up, to go with this one.
+    fn beside(&self, message: Message) -> Self {
+        Self { message, origin: self.origin.clone(), age: None }
+    }
 }

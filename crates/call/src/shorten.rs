@@ -18,6 +18,29 @@ impl RequestData {
     /// Every text is cut to the same length, so the largest lose the most. It tries the tools' outputs alone first. The
     /// user's messages and the prompt's are never cut.
     pub(crate) fn shorten(&mut self, end: usize, room: usize, counter: &Counter) -> Option<Vec<Message>> {
+        self.shorten_texts(end, room, counter).or_else(|| {
+            // An image cannot be cut, so the tools' images go whole.
+            let whole = self.messages.clone();
+            for message in self.messages[..end]
+                .iter_mut()
+                .filter(|message| message.role == Role::Tool && !message.media.is_empty())
+            {
+                message.content += &left_out(message);
+                message.media.clear();
+            }
+            self.shorten_texts(end, room, counter)?;
+            Some(
+                whole
+                    .into_iter()
+                    .zip(&self.messages)
+                    .filter(|(before, now)| before != *now)
+                    .map(|(before, _)| before)
+                    .collect(),
+            )
+        })
+    }
+
+    fn shorten_texts(&mut self, end: usize, room: usize, counter: &Counter) -> Option<Vec<Message>> {
         let is_output =
             |message: &Message, origin: &Origin| message.role == Role::Tool && !origin.is_prompt();
         let is_not_the_users = |message: &Message, origin: &Origin| match origin {
@@ -48,6 +71,15 @@ impl RequestData {
             };
             Some(chosen.iter().filter_map(replace).collect())
         })
+    }
+}
+
+/// What a model is told in place of the media of `message`.
+pub(crate) fn left_out(message: &Message) -> String {
+    if message.media.is_empty() {
+        String::new()
+    } else {
+        format!("\n[{} images or documents are left out]", message.media.len())
     }
 }
 

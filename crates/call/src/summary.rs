@@ -5,6 +5,7 @@ use prompt_core::{Api, Message, Purpose, Role};
 
 use crate::current::Ages;
 use crate::data::Origin;
+use crate::shorten::left_out;
 use crate::{Counter, Request, RequestData, RequestError, turns};
 
 /// A request for a summary of a conversation's oldest messages. A `Caller` sends these by itself.
@@ -63,7 +64,17 @@ impl RequestData {
         // A result that came late has moved up, so a message that it passed is covered too.
         let is_covered =
             |at: &usize| sent.is_summarised(*at) && (*at < end || ages[*at].is_some_and(|age| age >= keeps));
-        request.add_to_summarise((0..ages.len()).filter(is_covered).map(|at| &sent.messages[at]));
+        let covered: Vec<&Message> =
+            (0..ages.len()).filter(is_covered).map(|at| &sent.messages[at]).collect();
+        let bare = request.clone();
+        request.add_to_summarise(covered.iter().copied());
+        // Images cannot be shortened, and nor can the number of a round's calls. One text can.
+        if request.clone().fit().is_err() {
+            let (last, others): (Vec<&Message>, Vec<&Message>) =
+                covered.iter().partition(|message| message.is_summary());
+            request = bare;
+            request.add_to_summarise(last.into_iter().chain([&as_one_text(&others)]));
+        }
         Ok(Some(Summary { request: request.into(), keeps }))
     }
 
@@ -142,4 +153,13 @@ impl RequestData {
             self.origins.push(Origin::Prompt(Vec::new()));
         }
     }
+}
+
+fn as_one_text(messages: &[&Message]) -> Message {
+    let line = |message: &&Message| {
+        let calls: String =
+            message.tool_calls.iter().map(|call| format!("\n{}({})", call.name, call.arguments)).collect();
+        format!("{}: {}{calls}{}\n\n", message.role, message.content, left_out(message))
+    };
+    Message::new(Role::User, messages.iter().map(line).collect::<String>())
 }

@@ -52,7 +52,8 @@ fn turn_starts(messages: &[Message], origins: &[Origin]) -> Vec<usize> {
     for at in (1..messages.len()).filter(|at| messages[*at].is_from_user()) {
         // The prompt's own message follows every history, so it adds to a turn that the model has not finished.
         // So does any message after a tool's output that the model has still to read.
-        let before = messages[..at].iter().rfind(|message| !message.is_summary());
+        let before =
+            messages[..at].iter().rfind(|message| !message.is_summary() && message.role != Role::System);
         // A call that the user has interrupted is sent with a result.
         let role =
             before.map(|message| if message.tool_calls.is_empty() { message.role } else { Role::Tool });

@@ -104,7 +104,14 @@ impl Caller {
         let mut paused: Option<Message> = None;
         loop {
             let mut post = match &paused {
-                Some(message) => self.post(&with_message(&call.request, message))?,
+                Some(message) => self.post(&with_message(&call.request, message)).map_err(|cause| {
+                    let cause = format!(
+                        "the server paused the reply, and it cannot be sent back: {}",
+                        cause.kind().as_str()
+                    );
+                    Error::new(ErrorKind::CutOff, cause + "; raise `max_input_tokens`")
+                        .with_text(&message.content)
+                })?,
                 None => self.post(&call.request)?,
             };
             post.is_streamed = call.is_streamed;

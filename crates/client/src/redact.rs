@@ -12,8 +12,7 @@ const QUOTE: usize = 16;
 
 pub(crate) fn redacted(error: Error, secrets: &[String], messages: &[Message]) -> Error {
     let mut message = error.message().to_owned();
-    // Our own account of a bad reply names the schema's values, which the prompt has too.
-    let texts = if error.kind() == crate::ErrorKind::BadReply { Vec::new() } else { quotable(messages) };
+    let texts = quotable(messages);
     let short_texts = texts.iter().filter(|text| text.len() < QUOTE);
     for secret in secrets.iter().chain(short_texts).filter(|secret| secret.len() > 3) {
         message = message.replace(secret, "…");
