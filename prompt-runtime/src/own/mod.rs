@@ -66,6 +66,16 @@ pub fn probe<O>(value: &O) -> Probe<'_, O, O> {
     Probe { original: value, value }
 }
 
+/// [`probe`] as a method.
+pub trait Probed: Sized {
+    #[inline]
+    fn __probe(&self) -> Probe<'_, Self, Self> {
+        probe(self)
+    }
+}
+
+impl<O> Probed for O {}
+
 #[inline]
 fn answer<T: ?Sized, K, V>(value: V) -> Answer<T, K, V> {
     Answer { value, about: PhantomData }

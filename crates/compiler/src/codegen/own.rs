@@ -10,7 +10,8 @@ use crate::naming::field_name;
 
 /// The probe of `place`, behind as many pointers as anyone nests.
 pub(super) fn probe(place: &str) -> String {
-    format!("__p::probe(&{place}).through().through().through().through()")
+    // If `place` is a mistake, rustc knows that a method's result is one too, and reports nothing more about it.
+    format!("(&{place}).__probe().through().through().through().through()")
 }
 
 /// The Rust value at `code`, or with `optional`, behind the `Option` of a reference at `code`.

@@ -56,7 +56,13 @@ fn with_names_once(code: &str, name: &str) -> String {
         let next = numbers.len();
         let number = *numbers.entry(key(at)).or_insert(next);
         if number == next {
-            parameters += &format!("$name{number}:{}, ", if piece.contains("::") { "path" } else { "tt" });
+            // A `tt` takes the span of each place where it is used, so only a tuple's position is one.
+            let kind = match piece.starts_with(|c: char| c.is_ascii_digit()) {
+                true => "tt",
+                false if piece.contains("::") => "path",
+                false => "ident",
+            };
+            parameters += &format!("$name{number}:{kind}, ");
             arguments.line(format_args!("{piece}, {}", comment(at)));
         }
         body += &format!("$name{number}");

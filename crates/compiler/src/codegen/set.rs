@@ -21,7 +21,7 @@ impl Generator<'_> {
         let mut names: Vec<&str> = vec!["StepId", "Edition", "Model", "catalog"];
         names.extend(set.shared_types.iter().map(type_name));
         // The groups get the fallback answers from this import too.
-        out.line("#[allow(unused_imports)] use __p::OwnFallback as _;");
+        out.line("#[allow(unused_imports)] use __p::{OwnFallback as _, own::Probed as _};");
         self.part(out, "types", |out| {
             self.aliases(out);
             set.shared_types.iter().for_each(|ty| self.named_type(out, ty));
