@@ -82,6 +82,16 @@ impl Report {
 }
 
 impl Comparison {
+    /// Whether a paired 95% interval shows that at most `margin` of the baseline's score is lost.
+    pub fn loses_at_most(&self, margin: f64) -> bool {
+        statistics::loses_at_most(&self.differences, margin)
+    }
+
+    /// The fewest cases that can show [that](Self::loses_at_most), if the two sides agree on every one.
+    pub fn cases_for_margin(margin: f64) -> usize {
+        statistics::cases_for_margin(margin)
+    }
+
     /// Makes the 5% hold for all of `comparisons` together, by Holm's method.
     ///
     /// Of twenty unchanged prompts, one would otherwise often be called `worse`.

@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use futures_util::stream::{self, StreamExt as _};
-use prompt_client::{Post, Sink, Transport};
+use prompt_call::PrintedRequest;
+use prompt_client::{Answer, Post, Sink, Transport};
 use tokio::sync::OnceCell;
 
 use crate::Eval;
+use crate::recorder::Recorder;
 use crate::recordings::{Recording, Recordings, host_of, is_scripted};
-use crate::report::{CaseResult, Report, Source, Trial};
+use crate::report::{CaseResult, Outcome, Report, Source, Trial};
 
 type Call = Arc<OnceCell<Result<Recording, String>>>;
 
@@ -31,6 +33,9 @@ struct Seen {
     calls: HashMap<PathBuf, Call>,
     used: HashSet<PathBuf>,
     has_had_answer: bool,
+    /// How many requests have gone to the model, and the most that may.
+    sent: usize,
+    most_sent: Option<usize>,
     /// For each model that was asked for, the one that the server says it is today.
     served_now: HashMap<String, String>,
     /// The same pairs, in the recordings that were replayed.
@@ -60,6 +65,29 @@ impl Session {
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Sends no more than `most` requests to the model. A case that needs another gets no answer.
+    pub fn limit_calls(&self, most: usize) {
+        self.seen().most_sent = Some(most);
+    }
+
+    /// How many requests have gone to the model.
+    pub fn calls(&self) -> usize {
+        self.seen().sent
+    }
+
+    /// The reply to a request that is no case, recorded with the cases of `owner`. It is `None` if the model gave no usable reply.
+    pub async fn ask(
+        self: &Arc<Self>,
+        owner: &str,
+        request: &mut PrintedRequest,
+    ) -> Result<Option<String>, String> {
+        match Recorder::new(self, Some(owner), 1).ask(request).await {
+            Ok(Answer::Reply(reply)) => Ok(Some(reply)),
+            Err(Outcome::Error(cause)) => Err(cause),
+            _ => Ok(None),
+        }
     }
 
     /// The paths of the recordings that this run has read or written.
@@ -179,6 +207,13 @@ impl Session {
     ) -> Result<Recording, String> {
         if let Some(cause) = self.fatal.get() {
             return Err(cause.clone());
+        }
+        {
+            let mut seen = self.seen();
+            if Some(seen.sent) == seen.most_sent {
+                return Err(format!("all {} calls are spent", seen.sent));
+            }
+            seen.sent += 1;
         }
         let from_rust =
             self.from_rust || Recordings::read(path).is_ok_and(|old| old.is_some_and(|old| old.from_rust));

@@ -120,3 +120,26 @@ fn the_test_agrees_with_trying_every_sign() {
         assert!((p_value(&differences) - exact).abs() < 1e-9, "{differences:?}");
     }
 }
+
+#[test]
+fn a_loss_beyond_the_margin_is_rarely_accepted() {
+    let mut random = fastrand::Rng::with_seed(35);
+    for (cases, fixed_share) in [(73, 0.0), (120, 0.0), (120, 0.03), (120, 0.15), (400, 0.05)] {
+        let mut accepted = |loss: f64| {
+            let mut difference = |_| match random.f64() {
+                drawn if drawn < fixed_share => 1.0,
+                drawn if drawn < 2.0 * fixed_share + loss => -1.0,
+                _ => 0.0,
+            };
+            let mut run = || {
+                crate::statistics::loses_at_most(&(0..cases).map(&mut difference).collect::<Vec<f64>>(), 0.05)
+            };
+            (0..2000).filter(|_| run()).count() as f64 / 2000.0
+        };
+        let (beyond, none) = (accepted(0.0501), accepted(0.0));
+        println!(
+            "{cases} cases, {fixed_share} fixed: accepts {beyond} of losses past the margin, and {none} of no loss"
+        );
+        assert!(beyond <= 0.05 && none > beyond);
+    }
+}

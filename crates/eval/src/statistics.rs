@@ -89,3 +89,25 @@ pub fn cases_needed(differences: &[f64], significance: f64) -> usize {
     let z = quantile(1.0 - significance / 2.0) + quantile(POWER);
     ((z * z * variance / (effect * effect)).ceil() as usize).max(differences.len() + 1)
 }
+
+/// Whether a paired 95% interval shows that at most `margin` of the score is lost. Each of `differences` is one case's
+/// score, less the baseline's.
+///
+/// This is Tango's score test. It supposes that exactly `margin` is lost, and finds how many standard errors the cases
+/// are from that. The error comes from the likeliest share of fixed cases under that supposition, which is the root of a
+/// quadratic. So it holds even where no case differs, and the usual interval would have no width.
+pub fn loses_at_most(differences: &[f64], margin: f64) -> bool {
+    let cases = differences.len() as f64;
+    let fixed: f64 = differences.iter().map(|difference| difference.max(0.0)).sum();
+    let broken = fixed - differences.iter().sum::<f64>();
+    let linear = (2.0 * cases - broken + fixed) * margin - broken - fixed;
+    let constant = -fixed * margin * (1.0 - margin);
+    let likeliest = ((linear * linear - 8.0 * cases * constant).sqrt() - linear) / (4.0 * cases);
+    let error = (cases * (2.0 * likeliest + margin * (1.0 - margin))).sqrt();
+    (cases * margin - (broken - fixed)) / error >= quantile(1.0 - SIGNIFICANCE / 2.0)
+}
+
+/// The fewest cases with which `loses_at_most` holds if no case differs.
+pub fn cases_for_margin(margin: f64) -> usize {
+    (quantile(1.0 - SIGNIFICANCE / 2.0).powi(2) * (1.0 - margin) / margin).ceil() as usize
+}

@@ -28,6 +28,12 @@ pub(super) fn text(all: &[Scored]) -> String {
                 grouped(scored.available)
             ));
         }
+        if scored.quoted > 0 {
+            lines.push(format!(
+                "{} of the cases are left out, since the prompt has them as worked examples",
+                grouped(scored.quoted)
+            ));
+        }
         lines.extend(unreached.iter().cloned());
         lines.extend(scored.no_verdict.iter().map(|cause| format!("no verdict: {cause}")));
         if let Some(Against { baseline, comparison, differences }) = against {
@@ -94,7 +100,7 @@ pub fn rounds(case: &CaseResult) -> Value<'static> {
 }
 
 pub(super) fn json(all: &[Scored]) -> String {
-    let one = |Scored { id, report, available, against, no_verdict, unreached, .. }: &Scored| {
+    let one = |Scored { id, report, available, quoted, against, no_verdict, unreached, .. }: &Scored| {
         let usage = report.usage();
         let against = against.as_ref().map(|Against { baseline, comparison, differences }| {
             let Comparison { fixed, broken, p, verdict, cases_needed, .. } = comparison;
@@ -130,6 +136,7 @@ pub(super) fn json(all: &[Scored]) -> String {
             "cases": report.counted().count(),
             "copies": report.copies(),
             "available": *available,
+            "quoted": *quoted,
             "called": report.called(),
             "replayed": report.replayed(),
             "served_model": report.served_model(),

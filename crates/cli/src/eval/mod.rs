@@ -13,10 +13,10 @@ use prompt_core::program::{Node, Variant};
 use prompt_eval::Session;
 use prompt_eval::files::{Cases, Differences, Side, recorded};
 use prompt_runtime::client::Caller;
-use prompt_runtime::eval::{Comparison, Eval, Report, Verdict};
+use prompt_runtime::eval::{Comparison, Report, Verdict};
 
-pub use self::arguments::Arguments;
 use self::arguments::Format;
+pub use self::arguments::{Arguments, Scoring};
 use crate::coverage::Coverage;
 use crate::output::{self, Failure, Outcome};
 use crate::set::Set;
@@ -36,6 +36,8 @@ struct Scored {
     report: Report,
     /// How many cases there are without `--limit`.
     available: usize,
+    /// How many are left out as worked examples.
+    quoted: usize,
     against: Option<Against>,
     no_verdict: Option<String>,
     unreached: Vec<String>,
@@ -80,17 +82,23 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if shortfalls.is_empty() { printed } else { Err(Failure::Message(shortfalls.join("; "))) }
 }
 
-fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
-    let disk = Disk::open(&arguments.set)?;
+/// The set with its cases. Its errors are shown, and so are the warnings about cases.
+pub fn open(disk: &Disk) -> Outcome<Set> {
     let mut options = prompt_ide::options_with_examples(disk.folder());
     options.traces = true;
-    let set = Set::compile(&disk, &options);
+    let set = Set::compile(disk, &options);
     set.show(
         set.compiled
             .diagnostics
             .iter()
             .filter(|found| found.is_error || found.code == prompt_compiler::Code::IgnoredColumn),
     )?;
+    Ok(set)
+}
+
+fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
+    let disk = Disk::open(&arguments.set)?;
+    let set = open(&disk)?;
     let other = arguments
         .against
         .as_ref()
@@ -99,22 +107,17 @@ fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
 
     let examples = examples_folder(&disk, &set.compiled);
     let prompts = chosen(&set, arguments.id.as_deref())?;
-    let (api, model) = api_and_model(arguments, &examples, &prompts)?;
-    let caller = arguments.provider.caller_for(api);
+    let (api, model) = api_and_model(&arguments.scoring, arguments.id.as_deref(), &examples, &prompts)?;
+    let caller = arguments.scoring.provider.caller_for(api);
     let plans = prompts
         .into_iter()
         .map(|prompt| plan(arguments, &set, other.as_ref(), prompt, model.as_deref(), &caller));
     let plans: Vec<Plan<'_>> = plans.collect::<Outcome<_>>()?;
 
-    let eval = Eval::new(caller, &examples)
-        .offline(arguments.offline)
-        .fresh(arguments.fresh)
-        .jobs(arguments.jobs.get())
-        .repeat(arguments.repeat);
-    let session = Session::new(eval, false);
+    let session = arguments.scoring.session(caller, &examples);
     let trials: usize =
         plans.iter().map(|plan| plan.cases.all.len() * (1 + usize::from(plan.baseline.is_some()))).sum();
-    let bar = ProgressBar::new(trials as u64 * u64::from(arguments.repeat));
+    let bar = ProgressBar::new(trials as u64 * u64::from(arguments.scoring.repeat));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let score_plans = || -> Outcome<Vec<Scored>> {
         bar.reset();
@@ -141,9 +144,9 @@ fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
         for Plan { cases, baseline, .. } in &plans {
             let all = Cases::of(cases.owner, usize::MAX);
             used.extend(
-                baseline
-                    .iter()
-                    .flat_map(|side| recorded::replay(&examples, &all, side, api, arguments.repeat).1),
+                baseline.iter().flat_map(|side| {
+                    recorded::replay(&examples, &all, side, api, arguments.scoring.repeat).1
+                }),
             );
         }
         let ids: Vec<&str> = scored.iter().map(|each| each.id.as_str()).collect();
@@ -154,8 +157,9 @@ fn score_all(arguments: &Arguments) -> Outcome<Vec<Scored>> {
 }
 
 /// A replay needs no `--api` or `--api-model` where the recordings leave no choice.
-fn api_and_model(
-    arguments: &Arguments,
+pub fn api_and_model(
+    arguments: &Scoring,
+    id: Option<&str>,
     examples: &Path,
     prompts: &[&Prompt],
 ) -> Outcome<(Api, Option<String>)> {
@@ -163,7 +167,7 @@ fn api_and_model(
     if let Some(api) = provider.api {
         return Ok((api, provider.api_model.clone()));
     }
-    match &recorded::models(examples, arguments.id.as_deref())[..] {
+    match &recorded::models(examples, id)[..] {
         [first, rest @ ..] if arguments.offline && rest.iter().all(|other| other.api == first.api) => {
             let has_no_model = prompts.iter().any(|prompt| prompt.settings.model.is_none());
             Ok((
@@ -175,7 +179,7 @@ fn api_and_model(
     }
 }
 
-fn chosen<'s>(set: &'s Set, id: Option<&str>) -> Outcome<Vec<&'s Prompt>> {
+pub fn chosen<'s>(set: &'s Set, id: Option<&str>) -> Outcome<Vec<&'s Prompt>> {
     let mut prompts = match id {
         Some(id) => vec![crate::render::find(set, id)?],
         None => set.compiled.prompts.iter().collect(),
@@ -198,15 +202,20 @@ fn plan<'s>(
 ) -> Outcome<Plan<'s>> {
     let id = &prompt.program.id;
     let variant = |set: &Compilation, edition: Option<&String>| {
-        Variant::named(edition.map(String::as_str), arguments.model.as_deref(), &set.editions, &set.models)
+        Variant::named(
+            edition.map(String::as_str),
+            arguments.scoring.model.as_deref(),
+            &set.editions,
+            &set.models,
+        )
     };
     let side = Side {
         set: &set.compiled,
         prompt,
-        variant: variant(&set.compiled, arguments.edition.as_ref())?,
+        variant: variant(&set.compiled, arguments.scoring.edition.as_ref())?,
         model,
     };
-    let cases = Cases::of(side, arguments.limit.map_or(usize::MAX, usize::from));
+    let mut cases = Cases::of(side, arguments.scoring.limit.map_or(usize::MAX, usize::from));
     cases.rehearse(&side, caller).map_err(|cause| format!("cannot score `{id}`: {cause}"))?;
     let alone =
         |cases, no_verdict| Plan { cases, baseline: None, no_verdict, differences: Differences::default() };
@@ -226,9 +235,13 @@ fn plan<'s>(
         set: &old.compiled,
         prompt: crate::render::find(old, id)
             .map_err(|cause| format!("in the baseline, {}", cause.message()))?,
-        variant: variant(&old.compiled, arguments.against_edition.as_ref().or(arguments.edition.as_ref()))?,
+        variant: variant(
+            &old.compiled,
+            arguments.against_edition.as_ref().or(arguments.scoring.edition.as_ref()),
+        )?,
         model: arguments.against_api_model.as_deref().or(model),
     };
+    cases.leave_out_quoted(&baseline);
     let differences = match Differences::between(&cases, &baseline) {
         Ok(differences) => differences,
         Err(cause) => return Ok(alone(cases, Some(cause))),
@@ -260,6 +273,7 @@ async fn score(
         id: cases.owner.prompt.program.id.clone(),
         report,
         available: cases.available,
+        quoted: cases.quoted,
         against,
         no_verdict,
         shortfalls: Vec::new(),

@@ -64,7 +64,7 @@ pub fn results(watched: &Watched, asked: &Json) -> Outcome<Json> {
         "cases": prompt.cases().count(),
         "rows": rows.iter().filter(is_scored).map(plotted).collect::<Json>(),
         "missing": rows.iter().filter(|row| is_scored(row) || row.label.starts_with(&own)).filter_map(lacking).collect::<Json>(),
-        "compared": new.zip(old).map(|(new, old)| compared(prompt, new, old)),
+        "compared": new.zip(old).map(|(new, old)| compared(&Cases::of(Side { set, prompt, variant: Default::default(), model: None }, usize::MAX).all, new, old)),
     })
 }
 
@@ -114,7 +114,7 @@ fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
     rows
 }
 
-fn compared(prompt: &Prompt, new: &Row, old: &Row) -> Json {
+fn compared(cases: &[&prompt_compiler::Example], new: &Row, old: &Row) -> Json {
     // The test needs as many repeats on each side.
     let repeats =
         [new, old].iter().filter_map(|row| Some(row.report.cases.first()?.trials.len())).min().unwrap_or(1);
@@ -137,7 +137,6 @@ fn compared(prompt: &Prompt, new: &Row, old: &Row) -> Json {
             case.failure().unwrap_or(("", case.trials.first().map_or("", |trial| &trial.said)));
         object! { "said": said, "cause": cause }
     };
-    let cases: Vec<&prompt_compiler::Example> = prompt.cases().collect();
     let changed =
         comparison.broken.iter().map(|at| (*at, false)).chain(comparison.fixed.iter().map(|at| (*at, true)));
     let shown = |(at, is_fixed): (usize, bool)| {

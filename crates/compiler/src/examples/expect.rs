@@ -64,6 +64,20 @@ impl Expect {
         Self { test: Test::All(Vec::new()), written: "{}".to_owned() }
     }
 
+    /// The value that this names, if it has no matcher. Any fields that it leaves open are left out.
+    pub fn exact(&self) -> Option<Value<'static>> {
+        match &self.test {
+            Test::Equals(value) => Some(value.clone()),
+            Test::Fields(fields) => fields
+                .iter()
+                .map(|(key, field)| Some((key.clone(), field.exact()?)))
+                .collect::<Option<Vec<_>>>()
+                .map(Value::map),
+            Test::Items(items) => items.iter().map(Self::exact).collect(),
+            _ => None,
+        }
+    }
+
     /// Why `value`, which is called `name`, does not meet this, if it does not.
     pub fn fault(&self, name: &str, value: &Value<'_>) -> Option<String> {
         match (&self.test, value) {

@@ -23,14 +23,16 @@ pub struct Cases<'s> {
     pub all: Vec<&'s Example>,
     /// How many there are without `--limit`.
     pub available: usize,
+    /// How many are left out because the prompt has them as worked examples.
+    pub quoted: usize,
 }
 
 impl<'s> Cases<'s> {
     /// At most `limit` of the cases. They are chosen by a hash of their values, since files are often sorted by label.
     /// So every run takes the same ones, and a larger limit only adds more.
     pub fn of(owner: Side<'s>, limit: usize) -> Self {
-        let mut all: Vec<&Example> = owner.prompt.cases().collect();
-        let available = all.len();
+        let mut all: Vec<&Example> = owner.prompt.cases().filter(|case| !owner.quotes(case)).collect();
+        let (available, quoted) = (all.len(), owner.prompt.cases().count() - all.len());
         if limit < available {
             let mut drawn: Vec<([u8; 32], String, usize)> =
                 all.iter().zip(0..).map(|(case, at)| (case.hash(), case.checks.identity(), at)).collect();
@@ -40,12 +42,20 @@ impl<'s> Cases<'s> {
             positions.sort_unstable();
             all = positions.into_iter().map(|at| all[at]).collect();
         }
-        Self { owner, all, available }
+        Self { owner, all, available, quoted }
     }
 
-    /// The first request of `case`.
-    pub fn request(&self, side: &Side<'_>, case: &Example) -> Result<PrintedRequest, String> {
-        Ok(side.request(&side.inputs(case))?.history(&case.history))
+    /// These cases of `owner`, and no others.
+    pub fn chosen(owner: Side<'s>, all: Vec<&'s Example>) -> Self {
+        Self { owner, available: all.len(), quoted: 0, all }
+    }
+
+    /// Leaves out the cases that `side` quotes too, since a baseline would pass them for nothing.
+    pub fn leave_out_quoted(&mut self, side: &Side<'_>) {
+        let before = self.all.len();
+        self.all.retain(|case| !side.quotes(case));
+        (self.quoted, self.available) =
+            (self.quoted + before - self.all.len(), self.available - (before - self.all.len()));
     }
 
     fn judge(&self, id: &str) -> Result<Side<'s>, String> {
@@ -108,7 +118,7 @@ impl<'s> Cases<'s> {
                     "`{field}` has no value, though your program would send one in its JSON"
                 ));
             }
-            let mut requests = vec![self.request(side, case)?];
+            let mut requests = vec![side.first_request(case)?];
             if let Some(id) = &case.checks.judge {
                 self.judge(id)?.require_exact()?;
                 // A judge that must lose text fails only its own case.
@@ -134,7 +144,7 @@ impl<'s> Cases<'s> {
     /// Scores `side`, and calls `done` after each trial.
     pub async fn score(&self, side: &Side<'_>, session: &Arc<Session>, done: &(dyn Fn() + Sync)) -> Report {
         let trial = |at: usize, repeat: u32| async move {
-            let trial = match self.request(side, self.all[at]) {
+            let trial = match side.first_request(self.all[at]) {
                 Ok(request) => self.trial(request, session, self.all[at], repeat).await,
                 Err(cause) => Trial::new(Outcome::Error(cause)),
             };

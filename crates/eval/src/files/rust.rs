@@ -31,12 +31,13 @@ impl Eval {
             })?;
             Ok(PrintedRequest::from(request(values).data().clone()).history(&case.history))
         };
-        let requests = &prompt.cases().map(made).collect::<Result<Vec<PrintedRequest>, Shortfall>>()?;
-        let first = requests.first().ok_or_else(|| Shortfall(format!("`{id}` has no cases")))?;
+        let first = made(prompt.cases().next().ok_or_else(|| Shortfall(format!("`{id}` has no cases")))?)?;
         let cases = &Cases::of(
             Side { set: &set, prompt, variant: Default::default(), model: first.model_name() },
             usize::MAX,
         );
+        let requests =
+            &cases.all.iter().map(|case| made(case)).collect::<Result<Vec<PrintedRequest>, Shortfall>>()?;
         let session = &Session::new(self.clone(), true);
         let trial =
             |at: usize, repeat: u32| cases.trial(requests[at].clone(), session, cases.all[at], repeat);
