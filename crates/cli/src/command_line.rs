@@ -40,6 +40,8 @@ pub enum Command {
     Run(crate::run::Run),
     /// Score the cases in _examples against a model, and compare with a baseline
     Eval(crate::eval::Arguments),
+    /// Search for a better wording of a prompt, and print it as a diff
+    Tune(crate::tune::Arguments),
     /// Read a model's reply on standard input, and print its value as JSON
     Parse {
         set: PathBuf,

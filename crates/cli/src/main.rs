@@ -24,6 +24,7 @@ mod serve;
 mod set;
 mod setup;
 mod snapshots;
+mod tune;
 mod waits;
 
 use std::process::ExitCode;
@@ -56,6 +57,7 @@ fn run(cli: Cli, values: Vec<(String, String)>) -> Outcome {
         Command::Request(arguments) => reply::request(&arguments, values),
         Command::Run(arguments) => run::run(&arguments, values),
         Command::Eval(arguments) => eval::run(&arguments),
+        Command::Tune(arguments) => tune::run(&arguments),
         Command::Parse { set, id, stop } => reply::parse(&set, &id, stop),
         Command::Test { set, update } => snapshots::run(&set, update),
         Command::Preview { set, port, no_open, provider } => {
