@@ -60,9 +60,7 @@ fn run(cli: Cli, values: Vec<(String, String)>) -> Outcome {
         Command::Tune(arguments) => tune::run(&arguments),
         Command::Parse { set, id, stop } => reply::parse(&set, &id, stop),
         Command::Test { set, update } => snapshots::run(&set, update),
-        Command::Preview { set, port, no_open, provider } => {
-            preview::run(&set, port, !no_open, provider.caller())
-        }
+        Command::Preview { set, port, no_open, provider } => preview::run(&set, port, !no_open, provider),
         Command::Lsp { .. } => lsp::run(),
         Command::Stats { set, format } => inspect::stats(&set, format),
         Command::Diff { old, new, exit_code } => diff::run(&old, &new, exit_code),

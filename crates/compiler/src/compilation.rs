@@ -184,10 +184,14 @@ pub struct Composed {
 }
 
 impl Compilation {
+    /// The prompt with this id.
+    pub fn prompt(&self, id: &str) -> Option<&Prompt> {
+        self.prompts.iter().find(|prompt| prompt.program.id == id)
+    }
+
     /// The prompt that `prompt` names as its `summary`, if the set has it.
     pub fn summary_of(&self, prompt: &Prompt) -> Option<&Prompt> {
-        let id = prompt.settings.summary.as_ref()?;
-        self.prompts.iter().find(|other| other.program.id == *id)
+        self.prompt(prompt.settings.summary.as_ref()?)
     }
 
     /// The tools that the requests of `prompt` offer, in the set's order.

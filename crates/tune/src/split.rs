@@ -36,11 +36,7 @@ impl<'s> Split<'s> {
         let mut all = tuning.cases.all.clone();
         all.retain(|case| seen.insert((case.hash(), case.checks.identity())));
         all.sort_by_cached_key(|case| lot(case, 1));
-        let cost = |case: &&Example| {
-            case.checks.run.as_ref().map_or(1, |run| run.max_rounds)
-                + usize::from(case.checks.judge.is_some())
-        };
-        let case_cost = all.iter().map(cost).max().unwrap_or(1) * tuning.repeat;
+        let case_cost = all.iter().map(|case| case.checks.most_calls()).max().unwrap_or(1) * tuning.repeat;
         let (mut held_out, training): (Vec<&Example>, Vec<&Example>) =
             all.iter().partition(|case| lot(case, 0) % 5 < 2);
 

@@ -1,5 +1,6 @@
 // What the server sends, and how to ask for it.
 
+/** @import { Context } from "./tabs.js" */
 /** @typedef {{isError: boolean, text: string}} Problem */
 /** @typedef {{id: string, description: string | null, names: string[], problems: number[]}} Entry */
 /**
@@ -26,13 +27,20 @@
 /** @typedef {{most: number, used: number, blocks: number, messages: number}} Budget */
 /** @typedef {{label: string, score: number, interval: [number, number], scored: number}} Scored */
 /** @typedef {{said: string, cause: string}} Answer */
+/** @typedef {{name: string, cause: string, rounds: {said: string, results: string[]}[], values: Values, history: string | null}} Failure */
+/**
+ * How far a job has got. A run has the first keys, and the scoring of a wording has the last.
+ * @typedef {{text?: string, reasoning?: string, repairs?: string[], summary?: string, calls?: {id: string, name: string}[], messages?: object[],
+ *   error?: string | null, done?: number, total?: number, isOver?: boolean}} Progress
+ */
 /** @typedef {{name: string, values: string, isFixed: boolean, old: Answer, new: Answer}} Changed */
 /**
  * @typedef {{version: string, set: PromptSet, prompt: Prompt, render: Rendering, save: string, search: string[], graph: Drawing,
  *   compare: {rows: {left: string | null, right: string | null, isSame: boolean}[], tokens: number[], standIns: string[]},
  *   body: {body: string, standIns: string[], lacksTurn: boolean}, parse: {value: string, repairs: string[]},
- *   evals: {cases: number, rows: Scored[], missing: string[], compared: {new: string, old: string, verdict: string, changed: Changed[], hidden: number} | null},
- *   run: {number: number, signature: string}, signature: string, progress: {text: string, summary?: string, error?: string}}} Answers
+ *   evals: {cases: number, failures: Failure[], rows: Scored[], missing: string[], compared: {new: string, old: string, verdict: string, changed: Changed[], hidden: number} | null},
+ *   run: {job: number, signature: string}, signature: string, progress: Progress, stop: Progress,
+ *   cost: {fewest: number, most: number, hasBaseline: boolean}, score: {job: number}}} Answers
  */
 
 /**
@@ -51,4 +59,26 @@ export async function ask(name, question = {}) {
 /** @param {unknown} error */
 export function causeOf(error) {
   return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * The prompt and the values that the form has.
+ * @param {Context} context
+ */
+export function question({ prompt, draft }) {
+  return {
+    id: prompt.id,
+    values: draft.values,
+    history: draft.history,
+    variant: Math.max(0, prompt.variants.indexOf(draft.variant)),
+  };
+}
+
+/**
+ * Gives `show` the progress of `job` again and again, until that gives `false`.
+ * @param {number} job
+ * @param {(progress: Progress) => boolean} show
+ */
+export async function watch(job, show) {
+  while (show(await ask("progress", { job }))) await new Promise((done) => setTimeout(done, 80));
 }

@@ -2,9 +2,10 @@
 
 import { ask } from "./api.js";
 import { counted, element, select } from "./dom.js";
+import { scoring } from "./scoring.js";
 
-/** @import { Answer, Changed, Scored } from "./api.js" */
-/** @import { Tab } from "./tabs.js" */
+/** @import { Answer, Changed, Failure, Scored } from "./api.js" */
+/** @import { Context, Tab } from "./tabs.js" */
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
@@ -63,11 +64,29 @@ function rowsOf({ name, values, isFixed, old, new: now }) {
   return [element("tr", {}, title), element("tr", {}, cell(old, !isFixed), cell(now, isFixed))];
 }
 
+/**
+ * A failing case with its run. A click on its name puts it in the form.
+ * @param {Context} context
+ * @param {Failure} failure
+ */
+function failureOf({ show }, { name, cause, rounds, values, history }) {
+  const open = element("button", { className: "quiet", title: "Put this case in the form" }, name);
+  open.onclick = () => show(name, values, history ?? "");
+  const run = rounds.flatMap(({ said, results }) => [
+    element("pre", {}, said),
+    ...results.map((result) => element("pre", { className: "result faint" }, result)),
+  ]);
+  const header = element("header", {}, open, element("small", {}, cause));
+  return element("article", { className: "message failed" }, header, run);
+}
+
 /** @type {Tab} */
 export const evals = {
   name: "Evals",
-  async view({ prompt, draft, changed }) {
-    const { cases, rows, missing, compared } = await ask("evals", {
+  controls: scoring,
+  async view(context) {
+    const { prompt, draft, changed } = context;
+    const { cases, failures, rows, missing, compared } = await ask("evals", {
       id: prompt.id,
       variant: prompt.variants.indexOf(draft.variant),
       ...pair,
@@ -78,7 +97,7 @@ export const evals = {
         element(
           "p",
           { className: "faint" },
-          "Give an example an “expect”, and run promptc eval, to see this prompt's score.",
+          "Give an example an “expect”, or save a run as a case, to see this prompt's score.",
         ),
       ];
     if (rows.length === 0)
@@ -86,7 +105,7 @@ export const evals = {
         element(
           "p",
           { className: "faint" },
-          `This wording has no recordings for its ${counted(cases, "case")}. Run promptc eval to make them.`,
+          `This wording has no recordings for its ${counted(cases, "case")}. Score it to make them.`,
         ),
       ];
     const axis = element(
@@ -102,7 +121,14 @@ export const evals = {
       axis,
       element("small", {}, "score, with 95% interval"),
     );
-    if (!compared) return [...notes, plot];
+    const failing =
+      failures.length > 0
+        ? [
+            element("h3", {}, counted(failures.length, "failing case")),
+            ...failures.map((each) => failureOf(context, each)),
+          ]
+        : [];
+    if (!compared) return [...notes, plot, ...failing];
     /** @param {"new" | "old"} side */
     const chooser = (side) =>
       select(
@@ -123,6 +149,7 @@ export const evals = {
       compared.changed.length > 0 && element("table", { className: "box" }, head, compared.changed.flatMap(rowsOf)),
       compared.hidden > 0 &&
         element("small", {}, `And ${compared.hidden} more. promptc eval --format json lists them all.`),
+      ...failing,
     ];
   },
 };

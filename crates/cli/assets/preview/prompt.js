@@ -146,10 +146,23 @@ export function showPrompt(prompt, folder) {
     drawn.form = "";
     showPrompt(prompt, folder);
   };
+  /** @type {Context["show"]} */
+  const show = (name, values, history) => {
+    const isExample = prompt.examples.some((each) => each.name === name);
+    // A row of a data set is no example, so it joins what has been typed.
+    if (!isExample) {
+      const number = Math.max(0, ...draft.edits.map((each) => each.number)) + 1;
+      const others = draft.edits.filter((each) => each.name !== name);
+      draft.edits = [...others, { name, number, values, reply: "", history }].slice(-MOST_EDITS);
+    }
+    [draft.filledFrom, draft.unticked] = [name, {}];
+    refill();
+    changed();
+  };
   const isJustSaved =
     context?.draft === draft && !context.prompt.examples.some(({ name }) => name === draft.filledFrom);
   if (!isJustSaved) savedNote = "";
-  const own = { prompt, draft, settings, changed, typed, refill };
+  const own = { prompt, draft, settings, changed, typed, refill, show };
   context = own;
   const [formBasis, toolbarBasis] = [
     [key, prompt.fields, prompt.examples, prompt.hasBrokenExamples, prompt.hasCompiled],

@@ -1,28 +1,29 @@
 // The tabs beside the form. Each has controls, which stay while its view is drawn again.
 
-import { ask, causeOf } from "./api.js";
+import { ask, question } from "./api.js";
 import { byId, counted, element, fill, select } from "./dom.js";
 import { evals } from "./evals.js";
+import { run } from "./run.js";
 
 /** @import { Budget, Piece, Prompt, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 /** @typedef {{name: string, number: number, values: Values, reply: string, history?: string, unticked?: Values}} Edit */
 /** @typedef {{values: Values, unticked: Values, filledFrom: string, variant: string, other: string, reply: string, history?: string, stop: string, edits: Edit[]}} Draft */
-/** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void, refill: () => void}} Context */
+/** @typedef {{prompt: Prompt, draft: Draft, settings: {tab: string, api: string}, changed: () => void, typed: () => void, refill: () => void, show: (name: string, values: Values, history: string) => void}} Context */
 /** @typedef {{name: string, keepsLastView?: boolean, controls?: (context: Context) => Child[], view: (context: Context) => Promise<Child[]>}} Tab */
 
-const APIS = ["openai", "openai-responses", "openai-compatible", "anthropic", "gemini"];
+const APIS = [
+  "openai",
+  "openai-responses",
+  "openai-compatible",
+  "anthropic",
+  "gemini",
+  "deepseek",
+  "mistral",
+  "groq",
+  "openrouter",
+];
 const CONTEXT_LINES = 3;
-
-/** @param {Context} context */
-function question({ prompt, draft }) {
-  return {
-    id: prompt.id,
-    values: draft.values,
-    history: draft.history,
-    variant: Math.max(0, prompt.variants.indexOf(draft.variant)),
-  };
-}
 
 /** @param {HTMLElement} span */
 function point(span) {
@@ -272,70 +273,6 @@ const reply = {
     return [
       element("pre", { className: "box", id: "parsed" }, value),
       ...repairs.map((repair) => element("small", {}, `Repair: ${repair}`)),
-    ];
-  },
-};
-
-/**
- * Sends the prompt, and shows the reply in `output` as it arrives.
- * @param {Context} context
- * @param {HTMLElement} output
- */
-async function send(context, output) {
-  const { number: run, signature } = await ask("run", question(context));
-  output.dataset.signature = signature;
-  context.changed();
-  while (output.isConnected) {
-    const { text, summary, error } = await ask("progress", { run });
-    if (error !== undefined) throw new Error(error);
-    fill(
-      output,
-      element("pre", { className: "box", id: "said" }, text),
-      element("small", { id: "usage" }, summary ?? "Waiting for the model…"),
-    );
-    if (summary !== undefined) return;
-    await new Promise((done) => setTimeout(done, 80));
-  }
-}
-
-/** @type {Tab} */
-const run = {
-  name: "Run",
-  controls(context) {
-    if (!context.prompt.canRun) return [];
-    const output = element("div", { id: "run", ariaLive: "polite" });
-    const button = element("button", { type: "button" }, "Run");
-    button.onclick = async (event) => {
-      // The second click of a double one may come after a quick reply has ended.
-      if (event.detail > 1) return;
-      button.disabled = true;
-      await send(context, output).catch((error) =>
-        fill(output, element("pre", { className: "failure", role: "alert" }, causeOf(error))),
-      );
-      button.disabled = false;
-    };
-    return [element("div", { className: "row" }, button), output];
-  },
-  async view(context) {
-    const output = document.getElementById("run");
-    const sent = output?.dataset.signature;
-    const isOld = sent !== undefined && sent !== (await ask("signature", question(context)).catch(() => ""));
-    output?.classList.toggle("old", isOld);
-    if (isOld)
-      return [
-        element(
-          "p",
-          { className: "notice warning", id: "old-reply" },
-          "The prompt or its values have changed since this reply.",
-        ),
-      ];
-    return [
-      !context.prompt.canRun &&
-        element(
-          "p",
-          { className: "faint" },
-          "To send this prompt to a model, start promptc preview with --api, and --url for a server of your own.",
-        ),
     ];
   },
 };

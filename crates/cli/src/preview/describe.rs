@@ -112,7 +112,7 @@ pub fn prompt(watched: &Watched, id: &str) -> Outcome<Json> {
         "examples": prompt.examples.iter().map(example).collect::<Json>(),
         "hasBrokenExamples": watched.set.compiled.diagnostics.iter().any(|problem| files.contains(&problem.place.file)),
         "sample": form::filled(&Value::map(prompt_compiler::sample(program).unwrap_or_default()), &fields),
-        "canRun": watched.runner.caller.is_some(),
+        "canRun": watched.provider.api.is_some(),
         "hasReply": prompt.reply.is_some(),
     })
 }

@@ -1,6 +1,6 @@
 //! A prompt's recorded results. Nothing here calls a model.
 
-use prompt_compiler::{Compilation, EXAMPLES_FOLDER, Prompt, join_path};
+use prompt_compiler::{Compilation, EXAMPLES_FOLDER, Example, Prompt, join_path};
 use prompt_core::{Value, object};
 use prompt_eval::files::{Cases, Differences, Side, recorded};
 use prompt_runtime::eval::{CaseResult, Report};
@@ -20,6 +20,7 @@ const MOST_CHANGED: usize = 200;
 /// One wording on one model.
 struct Row {
     label: String,
+    model: String,
     report: Report,
     /// Why it cannot be a baseline, if it cannot.
     misfit: Option<String>,
@@ -45,9 +46,17 @@ pub fn results(watched: &Watched, asked: &Json) -> Outcome<Json> {
         format!("{} · ", super::describe::variant_name(&prompt.variants[chosen(asked, "variant", prompt)]));
     let own_rows = || rows.iter().filter(|row| row.label.starts_with(&own));
     let is_scored = |row: &&Row| row.report.score().is_some();
-    let new = named("new").filter(is_scored).or_else(|| own_rows().find(is_scored));
+    // The model that the button would ask comes first.
+    let asked_model = watched.provider.api_model.as_ref().or(prompt.settings.model.as_ref());
+    let own_row = own_rows().filter(is_scored).min_by_key(|row| Some(&row.model) != asked_model);
+    let new = named("new").filter(is_scored).or(own_row);
+    let is_before_edit = |row: &&Row| {
+        row.label.starts_with("git HEAD · ")
+            && new.is_some_and(|new| new.model == row.model && new.label != row.label)
+    };
     let old = named("old")
         .filter(is_scored)
+        .or_else(|| rows.iter().filter(is_scored).find(is_before_edit))
         .or_else(|| rows.iter().filter(is_scored).find(|row| new.is_some_and(|new| new.label != row.label)));
     let plotted = |Row { label, report, .. }: &Row| {
         object! { "label": &**label, "score": report.score(), "interval": report.interval().map(Value::from), "scored": report.passed() + report.failed() }
@@ -60,21 +69,38 @@ pub fn results(watched: &Watched, asked: &Json) -> Outcome<Json> {
             counted(report.cases.len(), "case")
         ))
     };
+    let cases = Cases::of(Side { set, prompt, variant: Default::default(), model: None }, usize::MAX).all;
+    let fields = prompt_compiler::form_fields(&prompt.program);
+    let failure = |(case, result): (&&Example, &CaseResult)| {
+        let (cause, _) = result.failure().filter(|_| result.copy_of.is_none())?;
+        Some(object! {
+            "name": &*case.name,
+            "cause": cause,
+            "rounds": crate::eval::formats::rounds(result),
+            "values": super::form::filled(&Value::map(case.values.clone()), &fields),
+            "history": serde_json::to_string(&case.history).ok().filter(|_| !case.history.is_empty()),
+        })
+    };
     Ok(object! {
-        "cases": prompt.cases().count(),
+        "cases": cases.len(),
+        "failures": new.iter().flat_map(|row| cases.iter().zip(&row.report.cases)).filter_map(failure).collect::<Json>(),
         "rows": rows.iter().filter(is_scored).map(plotted).collect::<Json>(),
         "missing": rows.iter().filter(|row| is_scored(row) || row.label.starts_with(&own)).filter_map(lacking).collect::<Json>(),
-        "compared": new.zip(old).map(|(new, old)| compared(&Cases::of(Side { set, prompt, variant: Default::default(), model: None }, usize::MAX).all, new, old)),
+        "compared": new.zip(old).map(|(new, old)| compared(&cases, new, old)),
     })
+}
+
+/// The set as it was last committed.
+pub fn at_head(watched: &Watched) -> Option<Compilation> {
+    let options = prompt_ide::options_with_types(watched.disk.folder());
+    Some(prompt_compiler::compile(&Head::open(&watched.disk).ok()?, &options))
 }
 
 /// Each variant, and the prompt at `HEAD`, on each model that has recordings here.
 fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
     let (id, examples) = (&prompt.program.id, examples_folder(&watched.disk, set));
     let models = recorded::models(&examples, Some(id));
-    let head = Head::open(&watched.disk).ok().filter(|_| !models.is_empty());
-    let head = head
-        .map(|head| prompt_compiler::compile(&head, &prompt_ide::options_with_types(watched.disk.folder())));
+    let head = (!models.is_empty()).then(|| at_head(watched)).flatten();
     let earlier = head
         .iter()
         .flat_map(|set| set.prompts.iter().map(move |old| (set, old)))
@@ -105,6 +131,7 @@ fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
                 let api = if has_one_api { String::new() } else { format!(" ({})", recorded.api) };
                 rows.push(Row {
                     label: format!("{name} · {}{api}", recorded.model),
+                    model: recorded.model.clone(),
                     report,
                     misfit: Differences::between(&cases, &side).err(),
                 });
@@ -114,7 +141,7 @@ fn rows(watched: &Watched, set: &Compilation, prompt: &Prompt) -> Vec<Row> {
     rows
 }
 
-fn compared(cases: &[&prompt_compiler::Example], new: &Row, old: &Row) -> Json {
+fn compared(cases: &[&Example], new: &Row, old: &Row) -> Json {
     // The test needs as many repeats on each side.
     let repeats =
         [new, old].iter().filter_map(|row| Some(row.report.cases.first()?.trials.len())).min().unwrap_or(1);

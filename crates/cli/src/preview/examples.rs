@@ -1,4 +1,4 @@
-//! Saves the form as an example. It is the one thing that the page writes.
+//! Saves the form as an example, or a run as a case.
 
 use std::collections::HashMap;
 use std::io;
@@ -135,15 +135,18 @@ pub fn save(watched: &Watched, asked: &Value<'static>) -> Outcome<Value<'static>
     {
         return Err("not saved: the reply parses only if the model is known to have finished, which an example does not record; write the reply to its end".into());
     }
+    let run = asked.get("run").map(|_| super::run::as_case(watched, asked)).transpose()?;
+    let (earlier, checks) = run.map(|case| (case.history, case.checks)).unwrap_or_default();
     let messages = history(asked)?
         .into_iter()
+        .chain(earlier)
         .map(|message| Ok(format!("    - {}\n", serde_json::to_string(&message)?)));
     let history = Some(messages.collect::<Outcome<String>>()?).filter(|lines| !lines.is_empty());
     // A blank line would become a part of a block that keeps its last line ends.
     let is_spaced = !old.is_empty() && !old.contains("|+") && !old.contains(">+");
     let gap = "\n".repeat(usize::from(!old.is_empty() && !old.ends_with('\n')) + usize::from(is_spaced));
     let added = format!(
-        "{gap}{name}:\n  vars:{}\n{}{}",
+        "{gap}{name}:\n  vars:{}\n{}{}{checks}",
         if lines.is_empty() { " {}" } else { &lines },
         history.map(|lines| format!("  history:\n{lines}")).unwrap_or_default(),
         reply.unwrap_or_default()

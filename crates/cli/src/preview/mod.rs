@@ -7,8 +7,10 @@ mod examples;
 mod form;
 mod graph;
 mod http;
+mod jobs;
 mod rendering;
 mod run;
+mod scoring;
 mod watch;
 
 use std::io::Write as _;
@@ -26,12 +28,7 @@ use crate::output::{self, Outcome};
 /// The browser keeps what was typed by port, so the same one is tried first.
 const USUAL_PORT: u16 = 7411;
 
-pub fn run(
-    path: &Path,
-    port: Option<u16>,
-    opens: bool,
-    caller: Option<prompt_runtime::client::Caller>,
-) -> Outcome {
+pub fn run(path: &Path, port: Option<u16>, opens: bool, provider: crate::arguments::Provider) -> Outcome {
     let disk = Disk::open(path)?;
     let bind = |port: u16| {
         TcpListener::bind((Ipv4Addr::LOCALHOST, port))
@@ -46,9 +43,7 @@ pub fn run(
             output::log(&format!("cannot open a browser ({cause}); open the URL yourself"))
         })
     });
-    let mut watched = Watched::new(disk);
-    watched.runner.caller = caller;
-    http::serve(listener, token, watched)
+    http::serve(listener, token, Watched::new(disk, provider))
 }
 
 /// Opens `url` by way of a private file, since other users can see the arguments of a browser.
@@ -75,7 +70,10 @@ fn answer(name: &str, asked: &Value<'static>, watched: &mut Watched) -> Outcome<
         "parse" => rendering::parse(watched, asked),
         "run" => run::start(watched, asked),
         "signature" => run::signature(watched, asked),
-        "progress" => run::progress(watched, asked),
+        "progress" => watched.jobs.progress(asked),
+        "stop" => watched.jobs.stop(asked),
+        "cost" => scoring::cost(watched, asked),
+        "score" => scoring::start(watched, asked),
         "evals" => evals::results(watched, asked),
         "save" => examples::save(watched, asked),
         _ => Err(format!("there is no `{name}` to ask for").into()),

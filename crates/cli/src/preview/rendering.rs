@@ -208,10 +208,14 @@ impl<'s> Source<'s> {
 }
 
 pub fn request(watched: &Watched, asked: &Json) -> Outcome<crate::reply::Printed> {
+    Ok(request_without_history(watched, asked)?.history(history(asked)?))
+}
+
+pub fn request_without_history(watched: &Watched, asked: &Json) -> Outcome<crate::reply::Printed> {
     let Good { set, prompt, .. } = watched.good(text(asked, "id"))?;
     let given = values(asked, &prompt_compiler::form_fields(&prompt.program))?;
     let inputs = inputs(&prompt.program, chosen(asked, "variant", prompt), &given)?;
-    Ok(prompt_eval::files::request_of(&set.compiled, prompt, &inputs)?.history(history(asked)?))
+    Ok(prompt_eval::files::request_of(&set.compiled, prompt, &inputs)?)
 }
 
 pub fn body(watched: &Watched, asked: &Json) -> Outcome<Json> {

@@ -4,21 +4,26 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use prompt_compiler::{Compilation, Disk, Prompt};
+use prompt_compiler::{Compilation, Disk, Prompt, RECORDINGS_FOLDER};
 use prompt_ide::{RustSource, StampedDisk};
 
+use super::jobs::Jobs;
+use crate::arguments::Provider;
 use crate::output::Outcome;
 use crate::set::Set;
 
 pub struct Watched {
     pub disk: Disk,
-    pub runner: super::run::Runner,
+    pub provider: Provider,
+    pub jobs: Jobs,
     pub set: Arc<Set>,
     /// It differs after each change, and from that of any earlier server.
     pub version: String,
     /// What the last compilation read.
     read: Option<StampedDisk>,
     rust: Option<Arc<RustSource>>,
+    /// When a recording was last added, replaced or removed.
+    recorded: Option<SystemTime>,
     /// By id, where each prompt last had no errors.
     good: HashMap<String, (Arc<Set>, usize)>,
 }
@@ -32,11 +37,13 @@ pub struct Good<'w> {
 }
 
 impl Watched {
-    pub fn new(disk: Disk) -> Self {
+    pub fn new(disk: Disk, provider: Provider) -> Self {
         let set = Arc::new(Set { compiled: Compilation::default(), base: String::new() });
         Self {
             disk,
-            runner: Default::default(),
+            provider,
+            jobs: Jobs::default(),
+            recorded: None,
             set,
             version: String::new(),
             read: None,
@@ -47,6 +54,16 @@ impl Watched {
 
     /// Compiles the set again if anything that it read has changed.
     pub fn refresh(&mut self) {
+        let folders =
+            crate::eval::examples_folder(&self.disk, &self.set.compiled).join(RECORDINGS_FOLDER).read_dir();
+        let recorded = folders
+            .into_iter()
+            .flatten()
+            .filter_map(|folder| folder.ok()?.metadata().ok()?.modified().ok())
+            .max();
+        if std::mem::replace(&mut self.recorded, recorded) != recorded {
+            self.version = format!("{:?}", SystemTime::now());
+        }
         let rust = RustSource::of_set(self.disk.folder());
         let has_same_types =
             self.rust.replace(rust.clone()).is_some_and(|earlier| Arc::ptr_eq(&earlier, &rust));

@@ -936,3 +936,112 @@ test("a double click pays once, two tabs run at once, and an old reply is marked
   write("p.md", "And now?");
   await shows("have changed since this reply", "#old-reply");
 });
+
+const AGENT = {
+  "prompts.toml": '[tools.read]\ndescription = "Reads."\nparams = {path = "str"}\n',
+  "p.md": "---\nrequest: {tools: [read]}\n---\n{{ task }}",
+};
+const READ = { tool_calls: [{ id: "c1", function: { name: "read", arguments: '{"path": "a"}' } }] };
+
+/** With SHOTS set to a folder, this keeps a picture of the page in each colour scheme, and in a narrow window. */
+async function picture(page, name) {
+  for (const [colorScheme, width] of process.env.SHOTS
+    ? [
+        ["light", 1200],
+        ["dark", 420],
+      ]
+    : []) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    await page.screenshot({ path: join(process.env.SHOTS, `${name}-${colorScheme}.png`), fullPage: true });
+  }
+}
+
+test("Run holds a conversation, which outlasts a change of tab and can be saved as a case", async (t) => {
+  const answer = (body) => (body.includes("tool_call_id") ? { content: HTML, reasoning: "I have it." } : READ);
+  const { bodies, flags } = await standIn(t, answer);
+  const { page, folder, shows, field, tab } = await open(t, AGENT, {}, flags);
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  await tab("Run");
+  await press("Run");
+  await field("Result of read").fill(HTML);
+  await press("Send");
+  await shows("I have it.", ".reasoning");
+  await tab("Messages");
+  await tab("Run");
+  await shows(HTML, "#said");
+  await shows("openai", "#usage");
+  assert.equal(await page.locator("#run img, #run b").count(), 0);
+  await field("Name of the new case").fill("kept");
+  await press("Save as case");
+  await shows("Saved in", "#case-saved");
+  await picture(page, "run");
+  assert.match(readFileSync(join(folder, "_examples/p.yml"), "utf8"), /tools:\n.*name: read.*output: "<img/);
+  const [status] = await once(spawn(process.env.PROMPTC, ["eval", folder, "--min-score", "1", ...flags]), "exit");
+  assert.equal(status, 0);
+  await field("Next message").fill("And then?");
+  await press("Send");
+  await page.locator("#run article").nth(4).getByText("1 request").waitFor();
+  assert.deepEqual(
+    JSON.parse(bodies.at(-1)).messages.map(({ role }) => role),
+    ["user", "assistant", "tool", "assistant", "user"],
+  );
+});
+
+test("Stop ends a run, and an error keeps what was said", async (t) => {
+  let posts = 0;
+  const model = createServer((_, response) => {
+    response.writeHead(200, { "Content-Type": "text/event-stream" });
+    response.write(`data: ${JSON.stringify({ choices: [{ delta: { content: "Once upon" } }] })}\n\n`);
+    if (posts++ > 0) response.end();
+  }).listen(0, "127.0.0.1");
+  t.after(() => model.close());
+  await once(model, "listening");
+  const flags = ["--api", "openai", "--api-model", "m", "--url", `http://127.0.0.1:${model.address().port}/v1`];
+  const { page, shows, tab } = await open(t, { "p.md": "Well?" }, {}, flags);
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  await tab("Run");
+  await press("Run");
+  await shows("Once upon", "#said");
+  await press("Stop");
+  await shows("Stopped.", "#run .failure");
+  await press("Try again");
+  await shows("broken-stream", "#run .failure");
+  await shows("Once upon", "#said");
+});
+
+test("Evals goes from a failing case to a verdict against HEAD", async (t) => {
+  const answer = (body) =>
+    !body.includes("tool_call_id") ? READ : { content: body.includes("Mended") ? "yes" : HTML };
+  const { bodies, flags } = await standIn(t, answer);
+  const row = (at) =>
+    JSON.stringify({ task: `task ${at}`, tools: [{ name: "read", output: HTML }], max_rounds: 3, expect: "yes" });
+  const files = { ...AGENT, "_examples/p.jsonl": Array.from({ length: 7 }, (_, at) => row(at)).join("\n") };
+  const { page, folder, write, shows, field, tab } = await open(t, files, {}, flags);
+  const git = (...words) =>
+    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", ...words], { cwd: folder });
+  [
+    ["init", "-q"],
+    ["add", "."],
+    ["commit", "-qm", "First"],
+  ].forEach((words) => git(...words));
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  await tab("Evals");
+  await press("Score this wording");
+  await shows("This takes 7 to 21 calls", "#scoring");
+  assert.equal(bodies.length, 0);
+  await press("Start");
+  await shows("7 failing cases");
+  await shows(HTML, ".failed .result");
+  assert.equal(await page.locator("#view img, #view b").count(), 0);
+  await picture(page, "evals");
+  await press("p.jsonl:3");
+  assert.equal(await field("task").inputValue(), "task 2");
+
+  write("p.md", AGENT["p.md"].replace("{{", "Mended {{"));
+  await shows("7 of 7 cases have no score");
+  await press("Score this wording");
+  await press("Start");
+  await shows("better: 7 fixed", "#verdict");
+  assert.deepEqual([await field("Baseline").inputValue(), bodies.length], ["git HEAD · m", 28]);
+});

@@ -210,6 +210,11 @@ impl Checks {
             && self.judge.is_none()
     }
 
+    /// The most responses that the case takes, with its judge's.
+    pub fn most_calls(&self) -> usize {
+        self.run.as_ref().map_or(1, |run| run.max_rounds) + usize::from(self.judge.is_some())
+    }
+
     /// A text that two cases share only if they check the same.
     pub fn identity(&self) -> String {
         let mut calls: Option<Vec<String>> =
