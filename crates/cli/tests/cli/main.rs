@@ -10,10 +10,12 @@ mod http;
 mod load;
 mod model;
 mod preview;
+mod runs;
 #[cfg(target_os = "linux")]
 mod server;
 mod stdio;
 mod stores;
+mod tuning;
 mod verdicts;
 #[cfg(unix)]
 mod writes;
