@@ -72,9 +72,7 @@ async function send(context, run) {
 function nextForm(context, run) {
   const { calls = [], error } = run.cards[run.cards.length - 1];
   const labels = error ? [] : calls.length > 0 ? calls.map(({ name }) => `Result of ${name}`) : ["Next message"];
-  const areas = labels.map((label) =>
-    element("textarea", { ariaLabel: label, placeholder: label, required: calls.length === 0 }),
-  );
+  const areas = labels.map((label) => element("textarea", { ariaLabel: label, placeholder: label }));
   const form = element("form", { className: "next" }, areas, element("button", {}, error ? "Try again" : "Send"));
   form.onsubmit = (event) => {
     event.preventDefault();

@@ -43,6 +43,7 @@ pub fn start(watched: &mut Watched, asked: &Json) -> Outcome<Json> {
     } else {
         chat.extend(history.into_iter().chain(run));
     }
+    let model = watched.provider.api_model.as_deref().or(request.model_name()).unwrap_or_default().to_owned();
     let job = watched.jobs.start(object! { "text": "", "reasoning": "" }, |state| async move {
         let (before, mut reasoning, mut so_far) = (chat.messages().len(), String::new(), String::new());
         let show = |progress: Progress, partial: &serde_json::Value| {
@@ -63,7 +64,7 @@ pub fn start(watched: &mut Watched, asked: &Json) -> Outcome<Json> {
                     "text": crate::run::printed(&said),
                     "reasoning": &*said.reasoning,
                     "repairs": said.repairs.iter().map(ToString::to_string).collect::<Json>(),
-                    "summary": format!("{} {} · {}", said.api, said.model, crate::run::summary(&said)),
+                    "summary": format!("{} {} · {}", said.api, if said.model.is_empty() { &model } else { &said.model }, crate::run::summary(&said)),
                     "calls": calls.iter().map(|called| object! { "id": &*called.call.id, "name": &*called.call.name }).collect::<Json>(),
                     "messages": Value::from_json(&added).unwrap_or_default(),
                 }
