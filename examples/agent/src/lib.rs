@@ -35,9 +35,11 @@ pub struct Agent {
 impl Agent {
     /// An agent for a model whose `window` holds a request and a response of `max_tokens`.
     pub fn new(caller: Caller, project: Project, window: u32, max_tokens: u32) -> Self {
-        // We do not have this model's tokenizer, so we count a token for every two bytes, which is too many for most
-        // text. A tenth of the window is a margin for what the server adds, such as its instructions about tools.
-        let counter = Counter::new(|text| text.len().div_ceil(2));
+        // We do not have this model's tokenizer, so we count high: a token for every two letters, and one for every
+        // other byte, since many models give each digit a token. A tenth of the window is a margin for what the
+        // server adds, such as its instructions about tools.
+        let counter =
+            Counter::new(|text| text.len() - text.bytes().filter(u8::is_ascii_alphabetic).count() / 2);
         let budget = (window - window / 10).saturating_sub(max_tokens);
         let request =
             prompts::Chat.request().max_tokens(max_tokens).max_input_tokens(budget).counter(&counter);
