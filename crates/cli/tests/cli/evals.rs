@@ -312,6 +312,15 @@ fn the_sample_set_replays_with_no_key() {
 }
 
 #[test]
+fn the_sample_tuning_replays_with_no_key() {
+    let set = concat!(env!("CARGO_MANIFEST_DIR"), "/../../prompts/commit-kind");
+    let output =
+        command(set.as_ref(), "tune . kind --offline --calls 60").env_remove("PROMPTC_API").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    insta::assert_snapshot!(String::from_utf8(output.stdout).unwrap());
+}
+
+#[test]
 fn released_recordings_are_found_on_every_api() {
     let set = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/compat/709bff7/prompts");
     for api in ["openai", "openai-responses", "anthropic", "gemini", "openai-compatible"] {
