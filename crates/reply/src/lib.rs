@@ -11,6 +11,8 @@ mod compiled;
 mod echo;
 mod error;
 #[allow(missing_docs)]
+mod fields;
+#[allow(missing_docs)]
 mod fit;
 mod follow;
 #[cfg(feature = "schemars")]
@@ -51,6 +53,7 @@ pub mod __private {
 
     pub use crate::build::{Build, deserialize, serialize_choice};
     pub use crate::compiled::Lazy;
+    pub use crate::fields::{deserialize_fields, serialize_fields, unless};
     pub use crate::fit::Fitted;
     #[cfg(feature = "schemars")]
     pub use crate::own::{format_of, json_of, own_parser};

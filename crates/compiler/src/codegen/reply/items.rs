@@ -3,6 +3,7 @@
 use prompt_core::Value;
 use prompt_schema::{Field, Id, Json, Kind, ROOT, Struct, Union};
 
+use super::fields;
 use super::names::{Form, Item, Taken, Types};
 use crate::codegen::docs::{code, doc};
 use crate::codegen::writer::{FMT, Writer as _, commas};
@@ -53,7 +54,13 @@ impl Types<'_> {
     fn structure(&mut self, out: &mut String, item: &Item, shape: &Struct, about: &str) {
         let (name, mut taken) = (&item.name, Taken::default());
         let (mut members, mut built, mut defaults) = (Vec::new(), String::new(), String::new());
-        out.line(derives("Clone, PartialEq, __r::serde::Deserialize"));
+        let has_defaults = shape.fields.iter().any(|field| field.default.is_some());
+        let is_derived = has_defaults || shape.extra.is_some() || shape.fields.len() > fields::MOST_FIELDS;
+        out.line(if is_derived {
+            derives("Clone, PartialEq, __r::serde::Deserialize")
+        } else {
+            "#[derive(Debug, Clone, PartialEq)]".to_owned()
+        });
         out.block(format_args!("pub struct {name}"), |out| {
             for (position, field) in shape.fields.iter().enumerate() {
                 if item.tag.as_deref() == Some(&field.key) {
@@ -90,12 +97,8 @@ impl Types<'_> {
                         )
                     }
                 };
-                out.line(format_args!(
-                    "{} #[serde(rename = {:?}{serde})] pub {}: {ty},",
-                    member.doc(),
-                    field.key,
-                    member.name
-                ));
+                let serde = if is_derived { format!("#[serde(rename = {:?}{serde})]", field.key) } else { String::new() };
+                out.line(format_args!("{} {serde} pub {}: {ty},", member.doc(), member.name));
                 built.line(format_args!("let field{position} = fields.{take}?;"));
                 members.push(member);
             }
@@ -113,6 +116,12 @@ impl Types<'_> {
             }
             built.line(format_args!("__r::Some(Self {{ {} }})", commas(fields)));
         });
+        if !is_derived {
+            fields::serialize(out, name, &members, |at| {
+                (!members[at].field.is_required).then_some("is_none")
+            });
+            fields::deserialize(out, name, &members);
+        }
         let is_empty = shape.fields.is_empty() && shape.extra.is_none();
         build(
             out,

@@ -1,5 +1,6 @@
 //! The items of the `reply` feature: each prompt's methods, and the modules `replies` and `tools`.
 
+mod fields;
 mod items;
 mod names;
 mod partial;

@@ -22,6 +22,7 @@ pub(super) fn starts_empty(schema: &Schema, id: Id, is_root: bool) -> bool {
 impl Types<'_> {
     pub fn partial_struct(&mut self, name: &str, members: &[Member<'_>], about: &str) {
         let (mut fields, mut arms) = (String::new(), String::new());
+        let is_derived = members.len() > super::fields::MOST_FIELDS;
         for member in members {
             let ty =
                 self.rust_type(self.schema.present(member.field.shape), &member.hint, Form::Partial, true);
@@ -30,10 +31,13 @@ impl Types<'_> {
                     Some(container) => (ty.clone(), format!("{container}::is_empty")),
                     None => (format!("__r::Option<{ty}>"), "__r::Option::is_none".to_owned()),
                 };
+            let serde = is_derived.then(|| {
+                format!("#[serde(rename = {:?}, skip_serializing_if = {is_absent:?})]", member.field.key)
+            });
             fields.line(format_args!(
-                "{} #[serde(rename = {:?}, skip_serializing_if = {is_absent:?})] pub {}: {ty},",
+                "{} {} pub {}: {ty},",
                 member.doc(),
-                member.field.key,
+                serde.unwrap_or_default(),
                 member.name
             ));
             arms.line(format_args!(
@@ -42,10 +46,15 @@ impl Types<'_> {
             ));
         }
         let out = &mut self.modules.partials;
-        out.short_block(
-            format_args!("{about} {} pub struct {name}", derives("Clone, PartialEq, Default")),
-            fields,
-        );
+        let traits = "Clone, PartialEq, Default";
+        let derives = if is_derived { derives(traits) } else { format!("#[derive(Debug, {traits})]") };
+        out.short_block(format_args!("{about} {derives} pub struct {name}"), fields);
+        if !is_derived {
+            let is_container = |at: usize| starts_empty(self.schema, members[at].field.shape, false);
+            super::fields::serialize(out, name, members, |at| {
+                Some(if is_container(at) { "is_empty" } else { "is_none" })
+            });
+        }
         out.block(format_args!("impl __r::Partial for {name}"), |out| {
             out.short_block(BEGIN, "__r::begun(path, event)");
             if !members.is_empty() {
