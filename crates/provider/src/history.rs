@@ -16,7 +16,7 @@ pub fn mended(api: Api, mut messages: Cow<'_, [Message]>) -> Result<Cow<'_, [Mes
     {
         return Err("it has no message to answer; add a `user` message with some text".to_owned());
     }
-    let mut taken: HashSet<String> = HashSet::new();
+    let mut taken: HashSet<String> = HashSet::with_capacity(messages.len() / 2);
     // The calls that have no result yet, each by its own id and then by the one that is sent.
     let mut waiting: Vec<(String, String)> = Vec::new();
     for at in 0..messages.len() {

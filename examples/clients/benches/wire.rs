@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use async_openai::types::chat::CreateChatCompletionStreamResponse;
 use prompt_runtime::reply::{RuntimeTool, response::Decoder};
-use prompt_runtime::{Api, Message, Role};
+use prompt_runtime::{Api, Message, Role, ToolCall};
 use serde_json::{Value, json};
 
 mod prompts {
@@ -39,14 +39,22 @@ fn main() {
         json!({"type": "object", "properties": {"path": {"type": "string"}, "line": {"type": "integer"}}});
     let tools =
         (1..20).map(|at| RuntimeTool::new(format!("tool_{at}"), "Reads one line of a file.", &schema));
-    let request = prompts::Help { question: "Why?" }.request().history(history).runtime_tools(tools);
-    for &api in Api::ALL {
-        let json: Value = request.body(api).unwrap().parse().unwrap();
-        compare(
-            &format!("body for {api}"),
-            || drop(black_box(request.body(api))),
-            || drop(black_box(serde_json::to_string(&json))),
-        );
+    let request = prompts::Help { question: "Why?" }.request().runtime_tools(tools);
+    // Source code has a quote or a line break every 16 bytes.
+    let code = "    let a = \"b\";\n    call(one, two, three, four);\n".repeat(80);
+    let rounds = (0..100).flat_map(|at| {
+        let call = ToolCall::new(format!("call_{at}"), "tool_1", r#"{"path": "src/main.rs", "line": 12}"#);
+        [Message::new(Role::Assistant, "").with_tool_call(call.clone()), Message::tool_output(&call, &code)]
+    });
+    for (kind, request) in [("prose", request.clone().history(history)), ("code", request.history(rounds))] {
+        for &api in Api::ALL {
+            let json: Value = request.body(api).unwrap().parse().unwrap();
+            compare(
+                &format!("{kind} for {api}"),
+                || drop(black_box(request.body(api))),
+                || drop(black_box(serde_json::to_string(&json))),
+            );
+        }
     }
 
     let event = |reason: Option<&str>| {

@@ -234,7 +234,15 @@ pub(super) fn needs_json_escape(byte: u8) -> bool {
 pub(crate) fn push_json_string(out: &mut String, mut text: &str) {
     out.push('"');
     while let Some(at) = find_json_escape(text.as_bytes()) {
-        out.push_str(&text[..at]);
+        // Source code has an escape every few bytes. A copy of a fixed width needs no call to `memcpy`, so it is quicker
+        // to copy too much and then take some back.
+        const WIDTH: usize = 32;
+        let end = out.len() + at;
+        match text.get(..WIDTH).filter(|_| at <= WIDTH) {
+            Some(window) => out.push_str(window),
+            None => out.push_str(&text[..at]),
+        }
+        out.truncate(end);
         push_json_escape(out, text.as_bytes()[at]);
         text = &text[at + 1..];
     }
@@ -258,17 +266,18 @@ fn find_json_escape(bytes: &[u8]) -> Option<usize> {
     rest.iter().position(|byte| needs_json_escape(*byte)).map(|at| words.len() * 8 + at)
 }
 
+#[inline]
 fn push_json_escape(out: &mut String, byte: u8) {
-    out.push('\\');
     match byte {
-        b'\n' => out.push('n'),
-        b'\r' => out.push('r'),
-        b'\t' => out.push('t'),
-        0x08 => out.push('b'),
-        0x0c => out.push('f'),
-        b'"' | b'\\' => out.push(byte.into()),
+        b'\n' => out.push_str("\\n"),
+        b'"' => out.push_str("\\\""),
+        b'\\' => out.push_str("\\\\"),
+        b'\r' => out.push_str("\\r"),
+        b'\t' => out.push_str("\\t"),
+        0x08 => out.push_str("\\b"),
+        0x0c => out.push_str("\\f"),
         _ => {
-            out.push_str("u00");
+            out.push_str("\\u00");
             out.extend(
                 [byte >> 4, byte & 15].into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)),
             );
