@@ -48,8 +48,7 @@ impl RequestData {
             Origin::ToSummarise => true,
             Origin::History | Origin::Pushed => message.role != Role::System && !message.is_from_user(),
         };
-        let choices: [&dyn Fn(&Message, &Origin) -> bool; 2] = [&is_output, &is_not_the_users];
-        choices.into_iter().find_map(|may_cut| {
+        [is_output, is_not_the_users].into_iter().find_map(|may_cut| {
             let (chosen, others): (Vec<usize>, Vec<usize>) =
                 (0..end).partition(|at| may_cut(&self.messages[*at], &self.origins[*at]));
             let room =

@@ -9,6 +9,8 @@ use prompt_reply::Calls;
 
 use crate::{Answer, Caller, Error, ErrorKind, Events, Progress, Response, Sink};
 
+type Answered<T, C> = Result<Response<Answer<T, C>>, Error>;
+
 impl Caller {
     /// Sends `request`, and gives its reply. If the model calls a tool instead, that is an error.
     pub async fn reply<T, P, C: Calls>(&self, mut request: Request<T, P, C>) -> Result<Response<T>, Error> {
@@ -87,7 +89,7 @@ impl Caller {
         &'c self,
         request: Request<T, P, C>,
         conversation: &'c mut Conversation,
-    ) -> Events<T, P, C, impl Future<Output = Result<Response<Answer<T, C>>, Error>> + use<'c, T, P, C>> {
+    ) -> Events<T, P, C, impl Future<Output = Answered<T, C>> + use<'c, T, P, C>> {
         let sink = Arc::new(Sink::default());
         let (given, whole) = (sink.clone(), request.clone().conversation(conversation));
         Events::new(request, sink, async move {

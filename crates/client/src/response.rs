@@ -10,7 +10,7 @@ use crate::{Completion, Error, Post, Usage};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Response<V> {
-    /// The reply, or the [`Answer`].
+    /// The reply, or the `Answer`.
     pub value: V,
     /// The reasoning that the server showed for the last request. Many show none, or only a summary.
     pub reasoning: String,
