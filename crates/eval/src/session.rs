@@ -151,7 +151,7 @@ impl Session {
         let recording = match replayed {
             Some(recording) => recording,
             None if self.eval.is_offline => {
-                return Err("there is no recording of this request; run the eval once with the model, and commit what it records".to_owned());
+                return Err("there is no recording of this request; run this once with the model, and commit what it records".to_owned());
             }
             None => {
                 let call = self.seen().calls.entry(path.clone()).or_default().clone();

@@ -105,7 +105,8 @@ fn missing_call(wanted: &[ExpectedCall], made: &[MadeCall]) -> Option<String> {
     let mut spare = made.iter().zip(&owners).filter(|(_, owner)| owner.is_none()).map(|(call, _)| call);
     let nearest = spare.find(|call| call.name == unmet.name);
     let in_arguments = nearest.and_then(|call| unmet.arguments.fault("the arguments", &call.arguments));
-    Some(in_arguments.unwrap_or_else(|| format!("{}, and not `{}`", called(made), unmet.name)))
+    let another = if made.iter().any(|call| call.name == unmet.name) { "another " } else { "" };
+    Some(in_arguments.unwrap_or_else(|| format!("{}, and not {another}`{}`", called(made), unmet.name)))
 }
 
 /// Finds a call for the expectation `wanted`. One call may fit several expectations, so an earlier expectation
