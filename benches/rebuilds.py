@@ -3,6 +3,7 @@ import random
 from dataclasses import dataclass, replace
 from typing import Literal
 
+SENTENCE = "read the code then make one small change and run every test before you report"
 NAMES = ["topic", "goal", "owner", "notes", "deadline"]
 EDITIONS = ["", "brief", "formal"]
 TOOLS = 8
@@ -51,7 +52,7 @@ SHAPES = {
 
 def template(number: int) -> str:
     """About 2 KB of its own words, with five variables."""
-    words = random.Random(number).choices("read the code then make one small change and run every test before you report".split(), k=400)
+    words = random.Random(number).choices(SENTENCE.split(), k=400)
     return "".join(f"Part {number}.{at}: {' '.join(words[at * 80:][:80])} {{{{ {name} }}}}.\n\n" for at, name in enumerate(NAMES)).strip()
 
 
