@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use prompt_compiler::{Compilation, Memory, Options, Prompt, language};
-use prompt_core::program::{Node, Program};
+use prompt_core::program::{Body, Node, Program};
 use prompt_eval::files::Side;
 
 use crate::search::Mark;
@@ -37,6 +37,11 @@ impl<'s> Guard<'s> {
         let composed =
             prompt.program.bodies.iter().zip(&prompt.variants).find(|(each, _)| std::ptr::eq(*each, body));
         let file = composed.map_or(&prompt.file, |(_, composed)| &composed.file).clone();
+        if variant.edition != 0 && file == prompt.file {
+            return Err(format!(
+                "this edition shares `{file}` with the prompt's own wording, which would change untested; give the edition a file of its own"
+            ));
+        }
         if let Some(other) = set
             .prompts
             .iter()
@@ -113,6 +118,13 @@ impl<'s> Guard<'s> {
         if let Some(name) = old.variables_in(before).into_iter().find(|name| !read.contains(name)) {
             return Err(format!("the variable `{name}` is no longer used; keep it"));
         }
+        let mut names = read.into_iter();
+        if let Some(name) = names.find(|name| prints(old, before, name) && !prints(new, after, name)) {
+            return Err(format!("the variable `{name}` is no longer printed; keep it"));
+        }
+        if let Some(file) = self.original.prompt.sources.iter().find(|file| !prompt.sources.contains(file)) {
+            return Err(format!("`{file}` is no longer included; keep it"));
+        }
         let has_history =
             |nodes: &[Node]| nodes.iter().any(|node| node.contains(&|node| matches!(node, Node::History)));
         if has_history(&before.nodes) != has_history(&after.nodes) {
@@ -125,4 +137,18 @@ impl<'s> Guard<'s> {
     pub fn side<'c>(&'c self, candidate: &'c Candidate) -> Side<'c> {
         Side { set: &candidate.set, prompt: &candidate.set.prompts[candidate.position], ..self.original }
     }
+}
+
+/// Whether `body` can show the variable `name` to the model, and does not only test it.
+fn prints(program: &Program, body: &Body, name: &str) -> bool {
+    let shows = |node: &Node| {
+        let is_output = match node {
+            Node::Print(_) | Node::Media(_) | Node::Let(..) => true,
+            Node::For(..) => node.contains(&|inner| matches!(inner, Node::Print(_) | Node::Media(_))),
+            _ => false,
+        };
+        let alone = || Body { nodes: vec![node.clone()], fingerprint: String::new(), ..*body };
+        is_output && program.variables_in(&alone()).contains(&name)
+    };
+    body.nodes.iter().any(|node| node.contains(&shows))
 }

@@ -140,7 +140,7 @@ async fn evidence<'s>(
 ) -> Result<Evidence, String> {
     let report = search.report(side, cases).await;
     if let Some(cause) = report.cases.iter().find_map(prompt_eval::CaseResult::error) {
-        return Err(search::stopped(cause));
+        return Err(search::stopped("a case got", cause));
     }
     let size = |case: &&Example| side.first_request(case)?.input_tokens().map_err(|cause| cause.to_string());
     let total: usize = cases.iter().map(size).sum::<Result<usize, String>>()?;

@@ -81,7 +81,7 @@ async fn propose(
             .session
             .ask(&guard.original.prompt.program.id, &mut request)
             .await
-            .map_err(|cause| stopped(&cause))?;
+            .map_err(|cause| stopped("the proposer gave", &cause))?;
         let Some(reply) = reply else { return Ok(None) };
         let inside = reply.split_once("<template>").and_then(|(_, rest)| rest.rsplit_once("</template>"));
         let text = inside.map_or(&*reply, |(text, _)| text).trim();

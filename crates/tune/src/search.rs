@@ -57,8 +57,8 @@ impl Tally {
     }
 }
 
-pub(crate) fn stopped(cause: &str) -> String {
-    format!("a case got no answer: {cause}; run this again, and it goes on from the recordings")
+pub(crate) fn stopped(who: &str, cause: &str) -> String {
+    format!("{who} no answer: {cause}; the next tuning with these flags goes on from the recordings")
 }
 
 impl<'s> Search<'s> {
@@ -110,7 +110,7 @@ impl<'s> Search<'s> {
         for (at, case) in new.into_iter().zip(&report.cases) {
             // A wording that is too long for the model has only itself to blame.
             if let Some(cause) = case.error().filter(|cause| !cause.starts_with("context-too-long")) {
-                return Err(stopped(cause));
+                return Err(stopped("a case got", cause));
             }
             let said = case.failure().map(|(_, said)| said).or(case.trials.first().map(|trial| &*trial.said));
             let cause = case.failure().map(|(cause, _)| cause).or(case.error()).map(str::to_owned);

@@ -3,6 +3,9 @@
 
 use std::ops::Range;
 
+use prompt_compiler::Example;
+use prompt_eval::files::Side;
+
 use crate::candidate::Candidate;
 use crate::proposer;
 use crate::search::{Search, Tally};
@@ -11,9 +14,13 @@ const FIRST_CASES: usize = 8;
 
 pub(crate) async fn shortest(search: &mut Search<'_>, margin: f64) -> Result<Candidate, String> {
     let (guard, source) = (search.guard, &search.guard.source);
-    let mut pieces = pieces(source, guard.head().len());
-    pieces.retain(|piece| guard.admit(without(source, std::slice::from_ref(piece))).is_ok());
     let (mut original, mut best) = (guard.admit(source.clone())?, guard.admit(source.clone())?);
+    // A cut that changes no case's request would always tie, though nothing has tested it.
+    let is_tested = |cut: Candidate| {
+        search.cases.iter().any(|case| words(&guard.side(&cut), case) != words(&guard.original, case))
+    };
+    let mut pieces = pieces(source, guard.head().len());
+    pieces.retain(|piece| guard.admit(without(source, std::slice::from_ref(piece))).is_ok_and(is_tested));
     let mut cuts: Vec<Range<usize>> = Vec::new();
     for (number, piece) in pieces.iter().enumerate() {
         if cuts.iter().any(|cut| cut.start <= piece.start && piece.end <= cut.end) {
@@ -36,6 +43,12 @@ pub(crate) async fn shortest(search: &mut Search<'_>, margin: f64) -> Result<Can
         best = shorter;
     }
     Ok(best)
+}
+
+/// What `side` sends for `case`, without the whitespace. Cutting a comment changes only that.
+fn words(side: &Side<'_>, case: &Example) -> String {
+    let messages = side.messages(case).unwrap_or_default();
+    messages.iter().flat_map(|message| message.content.split_whitespace()).collect()
 }
 
 /// Whether `candidate` does about as well as `original`, on up to `most` cases. It stops as soon as it is clearly worse.
@@ -77,7 +90,7 @@ fn pieces(source: &str, start: usize) -> Vec<Range<usize>> {
         })
         .collect();
     let is_blank = |line: &str| line.trim().is_empty();
-    let is_tag = |line: &str| line.contains("{%");
+    let is_tag = |line: &str| ["{%", "{{#", "{{/", "{{>", "{{else"].iter().any(|start| line.contains(start));
     let level = |line: &str| {
         Some(line.len() - line.trim_start_matches('#').len())
             .filter(|count| *count > 0 && line[*count..].starts_with(' '))
@@ -115,6 +128,8 @@ fn pieces(source: &str, start: usize) -> Vec<Range<usize>> {
             add(&|line| !is_blank(line) && !is_tag(line), true);
         }
     }
+    // A section's tags may hold a branch that no case reaches. Its paragraphs are still tried one by one.
+    found.retain(|piece| !is_tag(&source[piece.clone()]));
     found.sort_by_key(|piece| (std::cmp::Reverse(piece.len()), piece.start));
     found.dedup();
     found

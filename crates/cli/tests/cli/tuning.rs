@@ -170,6 +170,34 @@ fn a_kill_loses_no_call_and_a_changed_file_is_not_written() {
 
 /// Run it with `--ignored --nocapture` to see the share.
 #[test]
+fn only_what_the_cases_have_tested_is_cut() {
+    let kept = "{# A comment. #}\n\n{% if admin %}\nKeep the secret.\n{% endif %}\n\n{% if notes %}\nNotes: {{ notes }}\n{% endif %}\n\n{% include \"_rules.md\" %}\n";
+    let rows: String = (0..220).map(|at| format!("item{at}x,false,some,yes\n")).collect();
+    let dir = folder(&[
+        ("prompts.toml", "editions = ['terse']\n[request]\nmodel = 'm'"),
+        ("_rules.md", "Be kind.\n"),
+        ("p.md", &format!("Is {{{{ text }}}} good?\n\n# Rules\n\nSome filler.\n\n{kept}")),
+        ("_examples/p.csv", &format!("text,admin,notes,expect\n{rows}")),
+    ]);
+    let model = Model::start(|body| {
+        says(if body.contains(r#""model":"writer""#) {
+            "{{ text }}{% if admin %}.{% endif %}{% if notes %}{{ notes }}{% endif %}"
+        } else {
+            "yes"
+        })
+    });
+    let report = tune(&dir, &format!("--goal tokens --calls 400 --proposer writer {}", model.flags));
+    let source = report["source"].as_str().unwrap();
+    assert!(
+        report["verdict"] == "better" && source.ends_with(kept) && !source.contains("filler"),
+        "{report}"
+    );
+
+    let (_, _, log) = run(&dir, &format!("tune . p --edition terse {}", model.flags));
+    assert!(log.contains("give the edition a file of its own"), "{log}");
+}
+
+#[test]
 #[ignore = "takes a few minutes"]
 fn among_equal_wordings_a_win_is_rare() {
     const RUNS: u64 = 200;
