@@ -65,7 +65,7 @@ fn the_samples_work() {
     }
     user.write(
         "src/main.rs",
-        &format!("#![allow(dead_code, unused_imports)] {main} #[tokio::main(flavor = \"current_thread\")] async fn main() {{ {calls} }}"),
+        &format!("#![allow(dead_code, unused_imports, unused_variables)] {main} #[tokio::main(flavor = \"current_thread\")] async fn main() {{ {calls} }}"),
     );
     assert!(user.cargo("run").contains("readme"));
 }

@@ -13,7 +13,7 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 impl Consumer {
     /// `dependency` is the name under which it depends on `prompt-runtime`.
     pub fn new(name: &'static str, dependency: &str) -> Self {
-        Self::with_features(name, dependency, &["reload", "eval", "schemars", "tokens", "workflow"])
+        Self::with_features(name, dependency, &["reload", "eval-files", "schemars", "tokens", "workflow"])
     }
 
     pub fn with_features(name: &'static str, dependency: &str, features: &[&str]) -> Self {
@@ -21,7 +21,11 @@ impl Consumer {
         let runtime = format!(
             "{{ package = 'prompt-runtime', path = '{ROOT}/prompt-runtime', features = {features:?} }}"
         );
-        let others = if name == "docs" { "schemars = '1'\nserde = '1'\n" } else { "" };
+        let others = if name == "docs" {
+            "schemars = '1'\nserde = { version = '1', features = ['derive'] }\nserde_json = '1'\n"
+        } else {
+            ""
+        };
         let manifest = format!(
             "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n{dependency} = {runtime}\n{others}"
         );
