@@ -88,22 +88,24 @@ const BLOCK: usize = 256;
 /// Bytes shown either side of a position in a very long line.
 const CONTEXT: usize = 120;
 
-fn count_chars(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|byte| **byte & 0xC0 != 0x80).count()
+/// Where block `number` starts, which is never inside a character.
+fn block_start(text: &str, number: usize) -> usize {
+    (0..=number * BLOCK).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)
 }
 
 impl Index {
     fn new(text: &str) -> Self {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let mut chars_before_block = vec![0];
-        for block in text.as_bytes().chunks(BLOCK) {
-            chars_before_block.push(chars_before_block[chars_before_block.len() - 1] + count_chars(block));
+        for number in 0..text.len() / BLOCK {
+            let block = &text[block_start(text, number)..block_start(text, number + 1)];
+            chars_before_block.push(chars_before_block[number] + block.chars().count());
         }
         Self { line_starts, chars_before_block }
     }
 
     fn chars_before(&self, text: &str, at: usize) -> usize {
-        self.chars_before_block[at / BLOCK] + count_chars(&text.as_bytes()[at - at % BLOCK..at])
+        self.chars_before_block[at / BLOCK] + text[block_start(text, at / BLOCK)..at].chars().count()
     }
 }
 
