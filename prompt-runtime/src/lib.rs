@@ -30,6 +30,7 @@
 
 #[cfg(feature = "eval")]
 pub mod eval;
+mod fill;
 #[cfg(feature = "macros")]
 mod macros;
 mod marker;

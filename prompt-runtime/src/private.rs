@@ -34,6 +34,7 @@ pub use prompt_macros::{expand, expand_inline};
 #[cfg(feature = "workflow")]
 pub use prompt_workflow::{Json, Params, Workflows};
 
+pub use crate::fill::{fill, fill_long};
 #[cfg(feature = "reload")]
 pub use crate::overrides::{
     Overrides, overrides,
@@ -119,55 +120,6 @@ pub fn sum(sizes: &[usize]) -> usize {
         at += 1;
     }
     total
-}
-
-/// Appends `text` to `buffer`, with each of `values` at its offset in `places`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn fill<const N: usize>(buffer: String, text: &str, places: [usize; N], values: [&str; N]) -> String {
-    let (mut out, mut from) = (Writer::new(buffer), 0);
-    out.reserve(text.len() + sum(&values.map(str::len)));
-    for at in 0..N {
-        out.text_and(text, from, places[at], values[at]);
-        from = places[at];
-    }
-    out.text(text, from, text.len());
-    out.finish()
-}
-
-/// The same for a long text, where copying is nearly all of the work. Only the cutting is inlined, and that folds
-/// to constants. So the optimiser has little to do for each prompt.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn fill_long<const N: usize>(
-    buffer: String,
-    text: &str,
-    places: [usize; N],
-    values: [&str; N],
-) -> String {
-    let (mut pieces, mut from) = ([""; N], 0);
-    for at in 0..N {
-        pieces[at] = &text[from..places[at]];
-        from = places[at];
-    }
-    interleave(buffer, text.len(), &pieces, &values, &text[from..])
-}
-
-/// Appends each of `pieces` with its value, and then `last`. Without the values, they have `size` bytes.
-#[inline(never)]
-fn interleave<const N: usize>(
-    buffer: String,
-    size: usize,
-    pieces: &[&str; N],
-    values: &[&str; N],
-    last: &str,
-) -> String {
-    let mut out = Writer::new(buffer);
-    out.reserve(size + sum(&values.map(str::len)));
-    for at in 0..N {
-        out.push(pieces[at]);
-        out.push(values[at]);
-    }
-    out.push(last);
-    out.finish()
 }
 
 #[inline]

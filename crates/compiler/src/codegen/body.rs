@@ -21,7 +21,7 @@ pub(super) fn uses_marks(nodes: &[Node]) -> bool {
 }
 
 /// Whether `expr` is a field of a Rust value as a scalar or a list, and so can be read before its place.
-fn is_field_read(expr: &Expr) -> bool {
+pub(super) fn is_field_read(expr: &Expr) -> bool {
     let mut steps = std::iter::successors(Some(expr), |expr| expr.operands().first().copied());
     matches!(steps.next().and_then(Expr::own_op), Some(OwnOp::Scalar(_) | OwnOp::Items(_)))
         && steps.all(|step| {

@@ -1,10 +1,12 @@
-//! The commonest body: fixed text with a few `&str` values in it. One call writes all of it, which is
+//! The commonest body: fixed text with a few strings, or fields of the user's types, in it. One call writes all of it, which is
 //! far less for rustc to check after each edit than a statement for each piece.
 
 use prompt_core::program::types::Type;
 use prompt_core::program::{Expr, Node};
 
+use super::body::is_field_read;
 use super::function::Function;
+use super::operand::Operand;
 use super::trimming::Trimming;
 use super::writer::commas;
 
@@ -19,20 +21,26 @@ impl Function<'_> {
         {
             nodes = body;
         }
+        let is_text = |value: &Expr| matches!(value, Expr::Variable(at) if matches!(self.fields[*at].ty, Type::Str | Type::Untrusted));
         let (mut end, mut places, mut values) = (0, Vec::new(), Vec::new());
         for node in nodes {
             match node {
                 Node::Text(from, to) if *from == end => end = *to,
-                Node::Print(value @ Expr::Variable(at))
-                    if matches!(self.fields[*at].ty, Type::Str | Type::Untrusted) =>
-                {
+                Node::Print(value) if is_text(value) || is_field_read(value) => {
                     places.push(end.to_string());
-                    values.push(self.operand(value).code);
+                    values.push(value);
                 }
                 _ => return None,
             }
         }
-        (end == self.program.text.len() && values.len() <= MOST_VALUES)
-            .then(|| format!("[{}], [{}]", commas(places), commas(values)))
+        if end != self.program.text.len() || values.len() > MOST_VALUES {
+            return None;
+        }
+        // An array has one type of item.
+        let are_texts = values.iter().all(|value| is_text(value));
+        let code = |value: Operand| if are_texts { value.code } else { value.scalar() };
+        let values = commas(values.into_iter().map(|value| code(self.operand(value))));
+        // With no item, rustc could not tell the type.
+        Some(format!("[{}], [{}]", commas(places), if values.is_empty() { "\"\"; 0" } else { &values }))
     }
 }
