@@ -116,6 +116,7 @@ impl Operand {
         match (self.ty(), self.optional) {
             (Some(Type::List(_)), true) => format!("{code}.copied().unwrap_or_default()"),
             (Some(Type::List(_)), false) => code.clone(),
+            (None, true) => format!("{code}.unwrap_or_default()"),
             (_, true) => format!("{code}.map(|list| &list[..]).unwrap_or_default()"),
             (_, false) => format!("(&{code}[..])"),
         }

@@ -19,19 +19,23 @@ pub(super) fn own(code: String, optional: bool) -> Operand {
     Operand { optional, ..Operand::stored(code, &Type::opaque()) }
 }
 
-/// What `read` makes of the place of `value`, inside an `Option` if `value` is optional.
-fn mapped(value: &Operand, read: impl FnOnce(&str) -> String) -> String {
-    if value.optional { format!("{}.map(|own| {})", value.code, read("(*own)")) } else { read(&value.code) }
-}
-
-/// The same, with `absent` for an optional that is.
+/// What `read` makes of the place of `value`, or `absent` for an optional that is.
 fn mapped_or(value: &Operand, absent: &str, read: impl FnOnce(&str) -> String) -> String {
-    if value.optional { format!("{}.unwrap_or({absent})", mapped(value, read)) } else { read(&value.code) }
+    if !value.optional {
+        return read(&value.code);
+    }
+    // A closure would be one more function for rustc to check and build in every prompt.
+    format!("(match {} {{ __p::Some(own) => {}, _ => {absent} }})", value.code, read("(*own)"))
 }
 
 /// The same, where `read` gives an `Option`.
 fn chained(value: &Operand, read: impl FnOnce(&str) -> String) -> String {
-    if value.optional { format!("{}.flatten()", mapped(value, read)) } else { read(&value.code) }
+    mapped_or(value, "__p::None", read)
+}
+
+/// What `read` makes of the place of `value`, inside an `Option` if `value` is optional.
+fn mapped(value: &Operand, read: impl FnOnce(&str) -> String) -> String {
+    chained(value, |place| if value.optional { format!("__p::Some({})", read(place)) } else { read(place) })
 }
 
 /// An `Option` of a reference to what lies behind the pointers of `value`.
