@@ -57,6 +57,8 @@ fn generated_code_is_clean_under_strict_lints() {
     user.write("set/wide.md", "---\noutput_schema: wide.json\n---\nGo.");
     user.cargo("clippy");
     user.cargo("doc");
+    let page = user.binary("doc").join("public/struct.All.html");
+    assert!(std::fs::read_to_string(page).unwrap().contains("{% for item1 in xs %}"));
     assert!(!user.cargo("test").contains("running 1"));
 }
 

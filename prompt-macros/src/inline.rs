@@ -40,7 +40,7 @@ pub fn expand(Input { runtime, attributes, visibility, name, text }: &Input) -> 
     }
 
     let (start, features) =
-        (text.span().unwrap(), Features { reply: runtime.has("reply"), ..Features::default() });
+        (text.span().unwrap(), Features { reply: runtime.has("reply"), docs: true, ..Features::default() });
     let (in_file, in_literal) =
         (format!(" // {file}:"), format!(" // {}:{}, in its text at ", start.file(), start.line()));
     let write = |part: &str, code: &str| {

@@ -60,6 +60,7 @@ fn expand_set(Input { runtime, path }: &Input) -> Result<TokenStream> {
         reload: runtime.has("reload"),
         workflow: runtime.has("workflow"),
         reply: runtime.has("reply"),
+        docs: runtime.has("doc"),
     };
     let location = Location::of(&path.value()).map_err(|message| Error::new(path.span(), message))?;
     let set = runtime.compile(&location.disk, path.span())?;

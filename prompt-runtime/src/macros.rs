@@ -30,6 +30,9 @@ macro_rules! define {
         #[macro_export]
         macro_rules! prompts {
             ($d path:literal $d(,)?) => {
+                #[cfg(doc)]
+                $crate::__v4::expand! { $crate "doc" $($on)*; $d path }
+                #[cfg(not(doc))]
                 $crate::__v4::expand! { $crate $($on)*; $d path }
             };
         }

@@ -43,6 +43,7 @@ pub fn run(arguments: &Generate) -> Outcome {
         reload: arguments.features.contains(&Feature::Reload),
         workflow: arguments.features.contains(&Feature::Workflow),
         reply: arguments.features.contains(&Feature::Reply),
+        docs: true,
     };
     // Lints pass over a macro's expansion, but not over a file. The module also hides the statics.
     let module = format!(

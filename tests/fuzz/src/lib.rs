@@ -12,7 +12,7 @@ use prompt_core::program::types::Type;
 pub fn exercise(files: &[(&str, &[u8])]) {
     let set = prompt_compiler::compile(&files.iter().copied().collect::<Memory>(), &Options::default());
     set.diagnostics.iter().for_each(|diagnostic| assert!(!diagnostic.render("set", false).is_empty()));
-    let code = codegen::generate(&set, Features { reload: true, workflow: true, reply: true });
+    let code = codegen::generate(&set, Features { reload: true, workflow: true, reply: true, docs: true });
     // Parsing is slow, so only a sample of the inputs that fail to compile get it.
     if !set.has_errors() || code.len() % 8 == 0 {
         syn::parse_file(&code).unwrap();

@@ -45,7 +45,7 @@ pub const LINTS: &str = "unused, unreachable_code, unreachable_pub, nonstandard_
 const STD_DERIVES: [&str; 9] =
     ["Debug", "Clone", "Copy", "Default", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
 
-/// The features of `prompt-runtime` that the code may rely on.
+/// What the code has beyond rendering. Most of it relies on a feature of `prompt-runtime`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
     /// Adds `overrides()`, and with it the set's source files.
@@ -54,6 +54,8 @@ pub struct Features {
     pub workflow: bool,
     /// Adds `request()`, `parse()` and `parser()`, and the modules `replies` and `tools`.
     pub reply: bool,
+    /// Puts each template in its struct's rustdoc. Any other build is quicker without that second copy of the text.
+    pub docs: bool,
 }
 
 /// The items for `set`, in one piece. A broken prompt still has its struct.

@@ -51,7 +51,7 @@ impl Generator<'_> {
             "#[doc = \"\"] {}",
             doc(None, &format!("It is written in {}.", code(&prompt.file)))
         ));
-        if let Some(own) = prompt.variants.first() {
+        if let Some(own) = prompt.variants.first().filter(|_| self.features.docs) {
             // A longer `text` fence keeps the prompt's own fences from running as doctests.
             let fence = "`".repeat(fence_length(&own.template));
             out.line(format_args!(
