@@ -19,7 +19,7 @@ impl Workspace {
             prompts.iter().map(|prompt| file.declaration(prompt, name, UNTYPED)).collect();
         let trial = self.compile_with(file.compiled, &untyped?);
         let typed = |prompt: &&Prompt| {
-            let tried = trial.set.prompts.iter().find(|tried| tried.program.id == prompt.program.id)?;
+            let tried = trial.set.prompt(&prompt.program.id)?;
             let field = tried.program.variables.iter().find(|field| field.name == name)?;
             let is_simple =
                 !field.is_tested_text && (matches!(field.ty, Type::Str | Type::Bool) || field.ty.is_number());

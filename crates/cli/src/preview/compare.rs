@@ -75,7 +75,7 @@ fn at_head(
     mut given: Values,
     tokenizer: &Tokenizer,
 ) -> Outcome<Side> {
-    let Some(old) = head.prompts.iter().find(|old| old.program.id == now.program.id) else {
+    let Some(old) = head.prompt(&now.program.id) else {
         return Ok(Side::default());
     };
     if let Some(error) = head.errors_in(old).next() {

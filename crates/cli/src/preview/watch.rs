@@ -88,7 +88,7 @@ impl Watched {
     }
 
     pub fn current(&self, id: &str) -> Option<&Prompt> {
-        self.set.compiled.prompts.iter().find(|prompt| prompt.program.id == id)
+        self.set.compiled.prompt(id)
     }
 
     /// The prompts to list: those of now, or if they cannot be told, those that last compiled.

@@ -60,7 +60,7 @@ impl<'s> Cases<'s> {
 
     fn judge(&self, id: &str) -> Result<Side<'s>, String> {
         let owner = self.owner;
-        let prompt = owner.set.prompts.iter().find(|prompt| prompt.program.id == id && !prompt.broken);
+        let prompt = owner.set.prompt(id).filter(|prompt| !prompt.broken);
         let prompt = prompt.ok_or_else(|| format!("the judge `{id}` is missing or has errors"))?;
         Ok(Side {
             prompt,

@@ -37,7 +37,7 @@ fn description(set: &Compilation, tool: &prompt_compiler::Tool, inputs: &Inputs)
     let Some(id) = tool.prompt.as_ref().filter(|_| tool.description.is_empty()) else {
         return Ok(tool.description.clone());
     };
-    let sound = set.prompts.iter().find(|prompt| prompt.program.id == *id && !prompt.broken);
+    let sound = set.prompt(id).filter(|prompt| !prompt.broken);
     let Prompt { program, examples, .. } = sound
         .ok_or_else(|| format!("`{id}` describes the tool `{}`, and is missing or has errors", tool.name))?;
     let values = examples

@@ -22,8 +22,7 @@ impl Eval {
         request: impl Fn(V) -> Request<T, P, C>,
     ) -> Result<Report, Shortfall> {
         let set = compiled(set.as_ref())?;
-        let prompt = set.prompts.iter().find(|prompt| prompt.program.id == id);
-        let prompt = prompt.ok_or_else(|| Shortfall(format!("the set has no prompt `{id}`")))?;
+        let prompt = set.prompt(id).ok_or_else(|| Shortfall(format!("the set has no prompt `{id}`")))?;
         let made = |case: &Example| -> Result<PrintedRequest, Shortfall> {
             let values = serde_json::from_str(&Value::map(case.values.clone()).to_json());
             let values = values.map_err(|cause| {

@@ -67,9 +67,7 @@ impl Side<'_> {
     /// A score for some other text than the program's would mislead.
     pub(crate) fn require_exact(&self) -> Result<(), String> {
         let offered = self.set.tools_of(self.prompt);
-        let describing = offered.filter_map(|tool| {
-            self.set.prompts.iter().find(|prompt| Some(&prompt.program.id) == tool.prompt.as_ref())
-        });
+        let describing = offered.filter_map(|tool| self.set.prompt(tool.prompt.as_ref()?));
         for Prompt { program, .. } in [self.prompt].into_iter().chain(describing) {
             if let Some(cause) = prompt_compiler::inexact_because(program) {
                 return Err(format!(
