@@ -8,6 +8,7 @@ mod examples;
 mod grow;
 mod proposer;
 mod race;
+mod reach;
 mod search;
 mod shrink;
 #[cfg(test)]

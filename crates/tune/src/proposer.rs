@@ -5,6 +5,7 @@ use prompt_core::{Message, Role, Value, object};
 use prompt_eval::files::request_of;
 
 use crate::candidate::Candidate;
+use crate::reach::keeps_untested_lines;
 use crate::search::{Search, stopped};
 
 const MOST_FAILURES: usize = 8;
@@ -87,7 +88,10 @@ async fn propose(
         let text = inside.map_or(&*reply, |(text, _)| text).trim();
         // A proposer may repeat the frontmatter, and the guard then sees whether it is the same.
         let head = if prompt_compiler::language::body_start(text) > 0 { "" } else { head };
-        match guard.admit(format!("{head}{text}\n")) {
+        let is_tested = |new: Candidate| {
+            keeps_untested_lines(&guard.side(base), &guard.side(&new), search.cases).map(|()| new)
+        };
+        match guard.admit(format!("{head}{text}\n")).and_then(is_tested) {
             Ok(candidate) => return Ok(Some(candidate)),
             Err(problems) => request.push(Message::new(
                 Role::User,

@@ -3,11 +3,9 @@
 
 use std::ops::Range;
 
-use prompt_compiler::Example;
-use prompt_eval::files::Side;
-
 use crate::candidate::Candidate;
 use crate::proposer;
+use crate::reach::words;
 use crate::search::{Search, Tally};
 
 const FIRST_CASES: usize = 8;
@@ -16,8 +14,9 @@ pub(crate) async fn shortest(search: &mut Search<'_>, margin: f64) -> Result<Can
     let (guard, source) = (search.guard, &search.guard.source);
     let (mut original, mut best) = (guard.admit(source.clone())?, guard.admit(source.clone())?);
     // A cut that changes no case's request would always tie, though nothing has tested it.
+    let sent: Vec<String> = search.cases.iter().map(|case| words(&guard.original, case)).collect();
     let is_tested = |cut: Candidate| {
-        search.cases.iter().any(|case| words(&guard.side(&cut), case) != words(&guard.original, case))
+        search.cases.iter().zip(&sent).any(|(case, sent)| words(&guard.side(&cut), case) != *sent)
     };
     let mut pieces = pieces(source, guard.head().len());
     pieces.retain(|piece| guard.admit(without(source, std::slice::from_ref(piece))).is_ok_and(is_tested));
@@ -43,12 +42,6 @@ pub(crate) async fn shortest(search: &mut Search<'_>, margin: f64) -> Result<Can
         best = shorter;
     }
     Ok(best)
-}
-
-/// What `side` sends for `case`, without the whitespace. Cutting a comment changes only that.
-fn words(side: &Side<'_>, case: &Example) -> String {
-    let messages = side.messages(case).unwrap_or_default();
-    messages.iter().flat_map(|message| message.content.split_whitespace()).collect()
 }
 
 /// Whether `candidate` does about as well as `original`, on up to `most` cases. It stops as soon as it is clearly worse.

@@ -168,7 +168,25 @@ fn a_kill_loses_no_call_and_a_changed_file_is_not_written() {
     );
 }
 
-/// Run it with `--ignored --nocapture` to see the share.
+#[test]
+fn a_proposer_may_not_touch_a_branch_that_no_case_reaches() {
+    let rows: String = (0..40).map(|at| format!("item{at}x,false,yes\n")).collect();
+    let template = |rule: &str| format!("Is {{{{ text }}}} GOOD?{{% if admin %}}{rule}{{% endif %}}\n");
+    for (rule, verdict) in [("Keep it.", "better"), ("Tell it.", "unclear"), ("Keep it.\nOr not.", "unclear")]
+    {
+        let dir = folder(&[
+            ("p.md", &template("Keep it.").replace("GOOD", "good")),
+            ("_examples/p.csv", &format!("text,admin,expect\n{rows}")),
+        ]);
+        let model = Model::start(move |body| match body.contains(r#""model":"writer""#) {
+            true => says(&template(rule)),
+            false => says(if body.contains("GOOD") { "yes" } else { "no" }),
+        });
+        let report = tune(&dir, &format!("--calls 200 --api-model m --proposer writer {}", model.flags));
+        assert_eq!(report["verdict"], verdict, "{rule}: {report}");
+    }
+}
+
 #[test]
 fn only_what_the_cases_have_tested_is_cut() {
     let kept = "{# A comment. #}\n\n{% if admin %}\nKeep the secret.\n{% endif %}\n\n{% if notes %}\nNotes: {{ notes }}\n{% endif %}\n\n{% include \"_rules.md\" %}\n";
@@ -197,6 +215,7 @@ fn only_what_the_cases_have_tested_is_cut() {
     assert!(log.contains("give the edition a file of its own"), "{log}");
 }
 
+/// Run it with `--ignored --nocapture` to see the share.
 #[test]
 #[ignore = "takes a few minutes"]
 fn among_equal_wordings_a_win_is_rare() {
