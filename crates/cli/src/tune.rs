@@ -103,7 +103,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
     let shown = join_path(&set.base, &tuned.file);
     let printed = output::print_foreign(&match arguments.format {
-        Format::Text => text(&tuned, &shown, session.calls()),
+        Format::Text => text(&tuned, tuning.goal, &shown, session.calls()),
         Format::Json => json(&tuned, session.calls()).to_indented_json(2) + "\n",
     });
     match (arguments.write, tuned.verdict) {
@@ -131,12 +131,32 @@ fn write(path: &std::path::Path, tuned: &Tuned) -> Result<(), String> {
         .map_err(|cause| cause.to_string())
 }
 
-fn text(tuned: &Tuned, file: &str, calls: usize) -> String {
+fn text(tuned: &Tuned, goal: prompt_tune::Goal, file: &str, calls: usize) -> String {
     let Tuned { original, source, before, after, p, verdict, .. } = tuned;
-    let diff = similar::TextDiff::from_lines(original, source).unified_diff().header(file, file).to_string();
-    let diff = if original == source { "No wording beat the original.\n".to_owned() } else { diff };
+    let diff = match goal {
+        _ if original != source => {
+            similar::TextDiff::from_lines(original, source).unified_diff().header(file, file).to_string()
+        }
+        _ if tuned.tried > 0 => "No wording beat the original.\n".to_owned(),
+        prompt_tune::Goal::Score => {
+            "No other wording could be tried. A worked example needs a case whose whole answer is known, \
+             and whose values are all in the last user message.\n"
+                .to_owned()
+        }
+        prompt_tune::Goal::Tokens { .. } => {
+            "No other wording could be tried. A cut needs a paragraph that the cases reach, with no value in it.\n"
+                .to_owned()
+        }
+    };
+    let reason = match goal {
+        prompt_tune::Goal::Score => format!("p = {p:.3}"),
+        prompt_tune::Goal::Tokens { margin } => {
+            let not = if tuned.is_within_margin { "" } else { "not " };
+            format!("a loss of more than {margin} is {not}ruled out")
+        }
+    };
     format!(
-        "{diff}\nOn {} that the search never saw:\nbefore: {}\nafter:  {}\ntokens: {} before, {} after\n{}\n{verdict}: p = {p:.3}\n",
+        "{diff}\nOn {} that the search never saw:\nbefore: {}\nafter:  {}\ntokens: {} before, {} after\n{}\n{verdict}: {reason}\n",
         output::counted(before.report.counted().count(), "case"),
         before.report.summary(),
         after.report.summary(),

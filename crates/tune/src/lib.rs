@@ -73,12 +73,16 @@ pub struct Tuned {
     pub original: String,
     /// The same with the winner's wording. It is the original if nothing beat that.
     pub source: String,
+    /// How many other wordings were scored.
+    pub tried: usize,
     /// The original on the held-out cases.
     pub before: Evidence,
     /// The winner on the same cases.
     pub after: Evidence,
     /// The chance of a difference this large between two equal wordings.
     pub p: f64,
+    /// With [`Goal::Tokens`], whether the evidence rules out a loss larger than the margin.
+    pub is_within_margin: bool,
     /// Whether the winner has met the goal, by more than luck would explain.
     pub verdict: Verdict,
 }
@@ -113,22 +117,24 @@ impl Tuning<'_> {
         let before = evidence(&mut search, &self.cases.owner, &held_out).await?;
         let after = evidence(&mut search, &side, &held_out).await?;
         let comparison = after.report.compare(&before.report).map_err(|cause| cause.to_string())?;
+        let is_within_margin =
+            matches!(self.goal, Goal::Tokens { margin } if comparison.loses_at_most(margin));
         let verdict = match self.goal {
             Goal::Score => comparison.verdict,
-            Goal::Tokens { margin } if after.tokens < before.tokens && comparison.loses_at_most(margin) => {
-                Verdict::Better
-            }
+            Goal::Tokens { .. } if after.tokens < before.tokens && is_within_margin => Verdict::Better,
             Goal::Tokens { .. } if comparison.verdict == Verdict::Worse => Verdict::Worse,
             Goal::Tokens { .. } => Verdict::Unclear,
         };
-        let Candidate { source, .. } = winner;
+        let (Candidate { source, .. }, tried) = (winner, search.tried);
         Ok(Tuned {
             file: guard.file,
             original: guard.source,
             source,
+            tried,
             before,
             after,
             p: comparison.p,
+            is_within_margin,
             verdict,
         })
     }

@@ -18,6 +18,8 @@ pub(crate) struct Search<'s> {
     pub proposer: Option<&'s str>,
     pub session: &'s Arc<Session>,
     pub progress: Progress,
+    /// How many wordings other than the original it has scored.
+    pub tried: usize,
     calls: usize,
     case_cost: usize,
     show: &'s (dyn Fn(Progress) + Sync),
@@ -75,6 +77,7 @@ impl<'s> Search<'s> {
             proposer: tuning.proposer.as_deref(),
             session,
             progress: Progress { spent: 0, best: None },
+            tried: 0,
             calls: split.search_calls,
             case_cost: split.case_cost,
             show,
@@ -105,6 +108,8 @@ impl<'s> Search<'s> {
             .filter(|at| !candidate.marks.contains_key(at))
             .take(self.cases_left())
             .collect();
+        let is_first = candidate.marks.is_empty() && !new.is_empty();
+        self.tried += usize::from(is_first && candidate.source != self.guard.source);
         let asked: Vec<&Example> = new.iter().map(|at| self.cases[*at]).collect();
         let report = self.report(&self.guard.side(candidate), &asked).await;
         for (at, case) in new.into_iter().zip(&report.cases) {

@@ -169,6 +169,15 @@ fn a_kill_loses_no_call_and_a_changed_file_is_not_written() {
 }
 
 #[test]
+fn the_report_says_so_when_nothing_could_be_tried() {
+    let (dir, model) = (set(40, ""), Model::start(learner));
+    fs::write(dir.path().join("p.md"), source(&dir).replace("guess.{", "guess. <t>{{ text | xml }}</t>{"))
+        .unwrap();
+    let (_, printed, log) = run(&dir, &format!("tune . p --calls 120 {}", model.flags));
+    assert!(printed.starts_with("No other wording could be tried."), "{printed}{log}");
+}
+
+#[test]
 fn a_proposer_may_not_touch_a_branch_that_no_case_reaches() {
     let rows: String = (0..40).map(|at| format!("item{at}x,false,yes\n")).collect();
     let template = |rule: &str| format!("Is {{{{ text }}}} GOOD?{{% if admin %}}{rule}{{% endif %}}\n");
@@ -210,6 +219,10 @@ fn only_what_the_cases_have_tested_is_cut() {
         report["verdict"] == "better" && source.ends_with(kept) && !source.contains("filler"),
         "{report}"
     );
+
+    let (_, printed, _) =
+        run(&dir, &format!("tune . p --goal tokens --calls 400 --proposer writer {}", model.flags));
+    assert!(printed.ends_with("better: a loss of more than 0.05 is ruled out\n"), "{printed}");
 
     let (_, _, log) = run(&dir, &format!("tune . p --edition terse {}", model.flags));
     assert!(log.contains("give the edition a file of its own"), "{log}");
