@@ -44,15 +44,6 @@ pub struct Probe<'a, O, T: ?Sized> {
     pub value: &'a T,
 }
 
-/// An item of what is no list. It prints and has two parts, so that the one error is all that is shown.
-pub struct Unknown(pub &'static str, pub &'static str);
-
-impl std::fmt::Display for Unknown {
-    fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        Ok(())
-    }
-}
-
 /// A probe that the first question did not fit, for a second.
 pub struct Retry<'a, O, T: ?Sized>(Probe<'a, O, T>);
 
@@ -183,7 +174,7 @@ pub trait Fallback<'a, O: 'a, T: ?Sized + 'a>: Sized {
         Retry(self.probe())
     }
 
-    fn or_iterated(self) -> Answer<T, kind::Unfit, &'a [Unknown]> {
+    fn or_iterated(self) -> Answer<T, kind::Unfit, &'a [()]> {
         answer(&[])
     }
 

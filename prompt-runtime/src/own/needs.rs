@@ -17,20 +17,29 @@ pub trait Printable: Display {}
 impl<T: Display> Printable for T {}
 
 /// Gives [`Answer`] a method for each need. It takes the value out, if the answer's kind is one of those listed.
+///
+/// The result `R` is then the value's own type. Otherwise rustc cannot infer it, and so says nothing about its later uses.
 macro_rules! needs {
     ($($method:ident: $name:ident for [$($kind:ident)*], $message:tt, $note:tt;)*) => {$(
         #[diagnostic::on_unimplemented(message = $message, label = "the comment has its place in the prompt", note = $note)]
-        pub trait $name<K> {}
+        pub trait $name<K, V, R> {
+            fn met(value: V) -> R;
+        }
 
-        $(#[diagnostic::do_not_recommend] impl<T: ?Sized> $name<kind::$kind> for T {})*
+        $(#[diagnostic::do_not_recommend] impl<T: ?Sized, V> $name<kind::$kind, V, V> for T {
+            #[inline]
+            fn met(value: V) -> V {
+                value
+            }
+        })*
 
         impl<T: ?Sized, K, V> Answer<T, K, V> {
             #[inline]
-            pub fn $method(self) -> V
+            pub fn $method<R>(self) -> R
             where
-                T: $name<K>,
+                T: $name<K, V, R>,
             {
-                self.value
+                T::met(self.value)
             }
         }
     )*};

@@ -163,7 +163,9 @@ impl Function<'_> {
             View::Entries => "entries",
             View::Keyed => "keyed",
         };
-        self.require(format!("{probe}.elements().or_iterated().{view}()"), "for_items", site)
+        // A repeat checks this too. Otherwise it would go on to report what it cannot read of the items.
+        let check = placed(&format!(".{}()", checked("for_items")), site);
+        format!("{probe}.elements().or_iterated().{view}(){check}")
     }
 
     /// The items or keys at `place`, of which text has none.
