@@ -123,6 +123,7 @@ fn template() -> impl Strategy<Value = String> {
 
 const MAIN: &str = r#"
 mod set { prompt_runtime::prompts!("set"); }
+use prompt_core::catalog::contents;
 use prompt_core::eval::lazy::{Lazy, Tree};
 use prompt_runtime::{Message, Prompt, Value, reply::Request};
 use set::*;
@@ -148,8 +149,8 @@ fn compare(prompt: &dyn Prompt) {
     let lazy = Lazy::root(Tree::Variables);
     let (id, values) = (prompt.info().id(), prompt.__values(&lazy));
     let Value::Map(pairs) = values.clone() else { panic!() };
-    let program = catalog().programs().find(|program| program.id == id).unwrap();
-    let mut arguments = catalog().bind(program, pairs).unwrap();
+    let program = contents::programs(&catalog()).find(|program| program.id == id).unwrap();
+    let mut arguments = contents::bind(&catalog(), program, pairs).unwrap();
     arguments.lazy = Some(&lazy);
     let text = program.render(Default::default(), &arguments).unwrap();
     assert_eq!(prompt.render(), text, "{id} {values:?}");

@@ -49,7 +49,7 @@ pub trait Prompt {
     /// What the compiler knew about this prompt.
     #[must_use]
     fn info(&self) -> Info {
-        Info::new(self.__entry(), self.__variant())
+        self.__entry().info(self.__variant())
     }
 
     #[doc(hidden)]

@@ -17,7 +17,7 @@ fn compile(yaml: &str) -> Compilation {
 }
 
 fn engine(yaml: &str, store: impl Store + 'static) -> Engine {
-    Engine::new(Workflows::new(compile(yaml).library), store)
+    Engine::new(Workflows::from(compile(yaml).library), store)
 }
 
 fn small_run() -> PlanRequest {

@@ -1,5 +1,6 @@
 //! Requests for prompts that are chosen at run time.
 
+use prompt_core::catalog::contents;
 use prompt_core::{Catalog, Error, Value};
 use prompt_reply::NoTools;
 use prompt_reply::untyped::value_parser;
@@ -28,9 +29,9 @@ impl CatalogExt for Catalog {
         id: impl AsRef<str>,
         values: impl IntoIterator<Item = (K, V)>,
     ) -> Result<JsonRequest, Error> {
-        let (entry, variant) = (self.entry(id.as_ref())?, self.variant()?);
+        let (entry, variant) = (contents::entry(self, id.as_ref())?, contents::variant(self)?);
         let program = entry.program();
-        let rendered = program.conversation(variant, &self.bind(program, values)?)?;
+        let rendered = program.conversation(variant, &contents::bind(self, program, values)?)?;
         Ok(Request::untyped(RequestData::built_in(entry, program, variant, rendered), value_parser))
     }
 }

@@ -75,7 +75,7 @@ pub fn open_store(at: &StoreAt) -> Outcome<Arc<dyn Store>> {
 pub fn run(arguments: &Arguments) -> Outcome {
     let mut runs = Runs::new(open_store(&arguments.store)?);
     if let Action::List { set: Some(set), .. } | Action::Prune { set: Some(set), .. } = &arguments.action {
-        runs = runs.workflows(Workflows::new(Set::open(set)?.compiled.library));
+        runs = runs.workflows(Workflows::from(Set::open(set)?.compiled.library));
     }
     match &arguments.action {
         Action::List { format: Format::Json, .. } => output::print_json(&json!({ "runs": runs.list()? })),

@@ -64,7 +64,7 @@ pub fn run(arguments: Serve) -> Outcome {
     tracing::subscriber::set_global_default(subscriber.with(targets))?;
 
     let engine =
-        Engine::new(Workflows::new(set.compiled.library), crate::runs::open_store(&arguments.store)?);
+        Engine::new(Workflows::from(set.compiled.library), crate::runs::open_store(&arguments.store)?);
     let server = Server::new(engine)
         .with_programs(set.compiled.prompts.into_iter().map(|prompt| prompt.program).collect());
     let Some(address) = arguments.http else { return Ok(server.serve_stdio()?) };

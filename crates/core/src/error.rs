@@ -103,7 +103,6 @@ impl std::error::Error for Error {}
 
 impl ValueProblem {
     /// The path of the value, or the name of the function.
-    #[doc(hidden)]
     pub fn name(&self) -> &str {
         match self {
             Self::Missing { name, .. }

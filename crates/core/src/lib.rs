@@ -1,7 +1,7 @@
 //! Values, compiled programs and their evaluator. Nothing here does I/O.
 //!
-//! Depend on `prompt-runtime`, which re-exports the public items. The hidden modules serve the
-//! other crates of this project and may change in any release.
+//! Depend on `prompt-runtime`, which re-exports the public items. The modules serve generated code and the
+//! other crates of this project, and may change in any release.
 
 #[doc(hidden)]
 pub mod catalog;
@@ -12,19 +12,14 @@ mod error;
 pub mod eval;
 #[doc(hidden)]
 pub mod filters;
-#[doc(hidden)]
 pub mod limits;
-#[doc(hidden)]
 pub mod markdown;
-#[doc(hidden)]
 pub mod message;
-#[doc(hidden)]
 pub mod names;
 #[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
 pub mod program;
-#[doc(hidden)]
 pub mod tokens;
 #[doc(hidden)]
 pub mod value;

@@ -21,8 +21,7 @@ pub use error::{Error, ErrorKind};
 pub use instruction::{Instruction, Progress};
 #[cfg(feature = "mcp")]
 pub use mcp::{HttpOptions, Server};
-#[cfg(feature = "mcp")]
-#[doc(hidden)]
+#[cfg(feature = "tools")]
 pub use mcp::{Token, connections};
 pub use request::{Params, PlanRequest};
 pub use runs::{RunInfo, RunState, Runs};

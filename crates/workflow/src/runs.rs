@@ -51,7 +51,10 @@ pub enum RunState {
 impl Runs {
     /// The runs in `store`.
     pub fn new(store: impl Store + 'static) -> Self {
-        Self { store: Box::new(store), workflows: Workflows::new(Default::default()) }
+        Self {
+            store: Box::new(store),
+            workflows: Workflows::from(prompt_core::program::workflow::Library::default()),
+        }
     }
 
     /// Gives the workflows, without which there is no telling whether a run in format 1 is finished.

@@ -43,15 +43,16 @@ pub struct DriverPrompt {
     pub prompt_md: String,
 }
 
-impl Workflows {
-    #[doc(hidden)]
-    pub fn new(library: Library) -> Self {
+impl From<Library> for Workflows {
+    fn from(library: Library) -> Self {
         Self(Arc::new(library))
     }
+}
 
+impl Workflows {
     #[doc(hidden)]
     pub fn decode(code: &'static str) -> Self {
-        Self::new(Library::decode(code).expect("generated code was edited; generate it again"))
+        Self::from(Library::decode(code).expect("generated code was edited; generate it again"))
     }
 
     /// Every workflow, in order of file name.

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use prompt_compiler::{BuiltIn, Diagnostic, Disk, Options};
+use prompt_core::catalog::contents;
 use prompt_core::eval::bind::Arguments;
 use prompt_core::eval::lazy::{Lazy, Tree};
 use prompt_core::program::{Program, Variant};
@@ -84,10 +85,10 @@ pub struct ReloadDiagnostic {
 
 #[doc(hidden)]
 pub fn overrides(catalog: Catalog, files: &[(&str, &str)], folder: &Path) -> Overrides {
-    let programs = catalog.programs().map(|program| (program.id.clone(), program)).collect();
+    let programs = contents::programs(&catalog).map(|program| (program.id.clone(), program)).collect();
     let built_in = Arc::new(BuiltIn {
         files: files.iter().copied().collect(),
-        editions: catalog.edition_names(),
+        editions: contents::editions(&catalog),
         programs,
     });
     Overrides {
@@ -196,7 +197,7 @@ impl Overrides {
         let request = self.run(prompt, request).unwrap_or_else(|| crate::prompt::request_data(prompt));
         let summary = |entry: &'static crate::__v4::Entry| {
             let programs = self.programs.read().unwrap_or_else(PoisonError::into_inner);
-            let current = programs.get(entry.id).filter(|_| self.catalog.owns(entry));
+            let current = programs.get(entry.id).filter(|_| contents::owns(&self.catalog, entry));
             current.map_or(Cow::Borrowed(entry.program()), |current| Cow::Owned(current.program.clone()))
         };
         prompt.__typed(request.with_summary_from(prompt.__entry().set, prompt.__variant(), summary).into())
@@ -207,12 +208,13 @@ impl Overrides {
         prompt: &(impl Prompt + ?Sized),
         run: impl Fn(&Program, Variant, &Arguments<'_>) -> Result<T, Error>,
     ) -> Option<T> {
-        let entry = Some(prompt.__entry()).filter(|entry| self.catalog.owns(entry))?;
+        let entry = Some(prompt.__entry()).filter(|entry| contents::owns(&self.catalog, entry))?;
         let current = self.programs.read().unwrap_or_else(PoisonError::into_inner).get(entry.id)?.clone();
         let Override { program, file } = &*current;
         let lazy = Lazy::root(Tree::Variables);
         let values = if let Value::Map(values) = prompt.__values(&lazy) { values } else { Vec::new() };
-        let rendered = self.catalog.clone().ignore_extra().bind(program, values).and_then(|mut arguments| {
+        let arguments = contents::bind(&self.catalog.clone().ignore_extra(), program, values);
+        let rendered = arguments.and_then(|mut arguments| {
             arguments.lazy = Some(&lazy);
             run(program, prompt.__variant(), &arguments)
         });

@@ -17,7 +17,10 @@ type Entry<'a> = (Cow<'a, Json>, Cow<'a, Json>);
 impl<O, T: Serialize + ?Sized> Probe<'_, O, T> {
     /// Rendering cannot fail, so a value that refuses to be JSON gives the reason in its place.
     pub fn serialized(self) -> Answer<T, kind::Fit, Value<'static>> {
-        answer(Value::from_serde(self.value).unwrap_or_else(|cause| format!("[not JSON: {cause}]").into()))
+        answer(
+            prompt_core::value::from_serde(self.value)
+                .unwrap_or_else(|cause| format!("[not JSON: {cause}]").into()),
+        )
     }
 }
 

@@ -70,7 +70,7 @@ fn postgres() {
 
 fn engine(yaml: &str, store: &Arc<dyn Store>) -> Engine {
     let set = prompt_compiler::compile(&Memory::from_iter([("workflows/w.yml", yaml)]), &Options::default());
-    Engine::new(Workflows::new(set.library), store.clone())
+    Engine::new(Workflows::from(set.library), store.clone())
 }
 
 fn keeps_runs(store: &Arc<dyn Store>) {

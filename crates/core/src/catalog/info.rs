@@ -19,12 +19,14 @@ pub struct Info {
     variant: Variant,
 }
 
-impl Info {
-    #[doc(hidden)]
-    pub fn new(entry: &'static Entry, variant: Variant) -> Self {
-        Self { program: entry.program(), variant }
+impl Entry {
+    /// What is known about this prompt in `variant`.
+    pub fn info(&'static self, variant: Variant) -> Info {
+        Info { program: self.program(), variant }
     }
+}
 
+impl Info {
     /// The step's key in the registry, or the file's path without its extensions.
     pub fn id(&self) -> &'static str {
         &self.program.id

@@ -1,14 +1,15 @@
 //! The prompts that a binary holds, by id.
 
+pub mod contents;
 pub mod embedded;
 mod info;
 
+use self::contents::{bind, entry, variant};
 pub use self::info::{Info, Variable};
 use crate::catalog::embedded::{Entry, Set};
 use crate::eval::Callable;
-use crate::eval::bind::{Arguments, Extra};
-use crate::program::{Program, Variant, position};
-use crate::{Error, ErrorKind, Message, Value, names};
+use crate::eval::bind::Extra;
+use crate::{Error, Message, Value, names};
 
 /// The values for a prompt that has no variables.
 pub const NO_VALUES: [(&str, &str); 0] = [];
@@ -53,19 +54,6 @@ impl Catalog {
         Self { functions, ..self }
     }
 
-    /// `values` for `program`, with the set's functions.
-    #[doc(hidden)]
-    #[inline]
-    pub fn bind<'a, K: AsRef<str>, V: Into<Value<'a>>>(
-        &self,
-        program: &'a Program,
-        values: impl IntoIterator<Item = (K, V)>,
-    ) -> Result<Arguments<'a>, Error> {
-        let mut arguments = program.bind(values, self.extra)?;
-        arguments.functions = self.functions;
-        Ok(arguments)
-    }
-
     /// Chooses an edition, by name or by the set's `Edition`.
     #[must_use]
     pub fn edition(self, edition: impl AsRef<str>) -> Self {
@@ -91,7 +79,7 @@ impl Catalog {
 
     /// What is known about the prompt `id`.
     pub fn info(&self, id: impl AsRef<str>) -> Result<Info, Error> {
-        Ok(Info::new(self.entry(id.as_ref())?, self.variant()?))
+        Ok(entry(self, id.as_ref())?.info(variant(self)?))
     }
 
     /// Renders the prompt `id`. One error lists every missing, unknown and mistyped value.
@@ -100,8 +88,8 @@ impl Catalog {
         id: impl AsRef<str>,
         values: impl IntoIterator<Item = (K, V)>,
     ) -> Result<String, Error> {
-        let program = self.entry(id.as_ref())?.program();
-        program.render(self.variant()?, &self.bind(program, values)?)
+        let program = entry(self, id.as_ref())?.program();
+        program.render(variant(self)?, &bind(self, program, values)?)
     }
 
     /// Renders the prompt `id` as chat messages.
@@ -110,8 +98,8 @@ impl Catalog {
         id: impl AsRef<str>,
         values: impl IntoIterator<Item = (K, V)>,
     ) -> Result<Vec<Message>, Error> {
-        let program = self.entry(id.as_ref())?.program();
-        program.messages(self.variant()?, &self.bind(program, values)?)
+        let program = entry(self, id.as_ref())?.program();
+        program.messages(variant(self)?, &bind(self, program, values)?)
     }
 
     /// Renders the prompt `id`, or else the set's `fallback` with `id` and `name` as its `STEP_ID`
@@ -131,31 +119,7 @@ impl Catalog {
         values.retain(|(key, _)| key != "step_id" && key != "step_name");
         values.extend([("step_id".to_owned(), id.into()), ("step_name".to_owned(), name.into())]);
         let program = fallback.program();
-        program.render(self.variant()?, &self.clone().ignore_extra().bind(program, values)?)
-    }
-
-    #[doc(hidden)]
-    pub fn programs(&self) -> impl Iterator<Item = &'static Program> + use<> {
-        self.entries.iter().map(|entry| entry.program())
-    }
-
-    #[doc(hidden)]
-    pub fn edition_names(&self) -> &'static [&'static str] {
-        self.set.editions
-    }
-
-    #[doc(hidden)]
-    pub fn owns(&self, entry: &Entry) -> bool {
-        std::ptr::eq(self.set, entry.set)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn variant(&self) -> Result<Variant, Error> {
-        if self.edition.is_none() && self.model.is_none() {
-            return Ok(Variant::default());
-        }
-        Variant::named(self.edition.as_deref(), self.model.as_deref(), self.set.editions, self.set.models)
+        program.render(variant(self)?, &bind(&self.clone().ignore_extra(), program, values)?)
     }
 
     fn index(&self, id: &str) -> Result<usize, usize> {
@@ -163,14 +127,6 @@ impl Catalog {
             // Most ids differ in their first byte, which spares a call to `memcmp`.
             entry.id.bytes().next().cmp(&id.bytes().next()).then_with(|| entry.id.cmp(id))
         })
-    }
-
-    #[doc(hidden)]
-    pub fn entry(&self, id: &str) -> Result<&'static Entry, Error> {
-        let index = self
-            .index(id)
-            .or_else(|_| position(ErrorKind::UnknownPrompt, id, &self.ids().collect::<Vec<_>>()))?;
-        Ok(self.entries[index])
     }
 }
 
@@ -184,6 +140,7 @@ impl std::fmt::Debug for Catalog {
 mod tests {
     use super::*;
     use crate::codec::Codec as _;
+    use crate::program::Program;
 
     #[test]
     fn a_call_decodes_only_the_prompt_that_it_needs() {

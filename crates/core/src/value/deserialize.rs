@@ -9,7 +9,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use crate::Value;
 
 impl Value<'static> {
-    #[doc(hidden)]
+    /// Reads JSON, and keeps the order of each object's keys.
     pub fn from_json(text: &str) -> serde_json::Result<Self> {
         serde_json::from_str(text)
     }

@@ -35,7 +35,7 @@ impl From<&Value<'_>> for Json {
 }
 
 fn fields(values: &impl serde::Serialize) -> Result<Vec<(Cow<'static, str>, Value<'static>)>, Error> {
-    let cause = match Value::from_serde(values) {
+    let cause = match super::from_serde(values) {
         Ok(Value::Map(fields)) => return Ok(fields),
         Ok(Value::None) => return Ok(Vec::new()),
         Ok(_) => "they must be a struct or a map".to_owned(),

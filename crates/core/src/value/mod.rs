@@ -17,6 +17,9 @@ use std::cmp::Ordering;
 #[cfg(feature = "json")]
 pub use serde::Serialize;
 
+#[cfg(feature = "json")]
+pub use self::serialize::from_serde;
+
 use crate::output::writer::Writer;
 use crate::value::scalar::AsScalar;
 
@@ -139,8 +142,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// This value with nothing borrowed.
-    #[doc(hidden)]
+    /// This value with nothing borrowed, so that it can outlive what it was made from.
     pub fn into_static(self) -> Value<'static> {
         match self {
             Self::None => Value::None,
@@ -163,7 +165,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    #[doc(hidden)]
+    /// This value as JSON, with each level indented by `width` more spaces.
     pub fn to_indented_json(&self, width: usize) -> String {
         let mut json = self.to_json();
         crate::filters::indent_json(&mut json, 0, width);
@@ -286,7 +288,6 @@ impl<'a, T: Into<Value<'a>> + Clone> From<&[T]> for Value<'a> {
 }
 
 /// A JSON object that keeps its order.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => {

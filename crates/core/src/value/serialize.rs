@@ -13,11 +13,9 @@ use crate::value::scalar::AsScalar as _;
 
 type Outcome = Result<Value<'static>, Error>;
 
-impl Value<'static> {
-    #[doc(hidden)]
-    pub fn from_serde(value: &(impl Serialize + ?Sized)) -> Outcome {
-        value.serialize(Serializer::<false>)
-    }
+/// `value` as serde describes it.
+pub fn from_serde(value: &(impl Serialize + ?Sized)) -> Outcome {
+    value.serialize(Serializer::<false>)
 }
 
 /// With `IS_FOR_ORDER`, the result is only a key to sort by, in which a variant is its position.

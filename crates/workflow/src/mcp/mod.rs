@@ -13,6 +13,7 @@ mod tools;
 use std::io;
 use std::sync::Arc;
 
+use prompt_core::catalog::contents;
 use prompt_core::program::{Program, Variant};
 use prompt_core::{Catalog, limits};
 use rmcp::model::{
@@ -63,13 +64,13 @@ impl Server {
 
     /// Also offers each of `catalog`'s prompts, in the edition and model that it has chosen.
     pub fn with_prompts(self, catalog: &Catalog) -> Result<Self, prompt_core::Error> {
-        Ok(Self(Handler {
-            variant: catalog.variant()?,
-            ..self.with_programs(catalog.programs().cloned().collect()).0
-        }))
+        let (variant, prompts) =
+            (contents::variant(catalog)?, contents::programs(catalog).cloned().collect());
+        Ok(Self(Handler { variant, prompts, ..self.0 }))
     }
 
-    #[doc(hidden)]
+    /// Also offers `programs`, which `promptc` has compiled.
+    #[cfg(feature = "tools")]
     #[must_use]
     pub fn with_programs(self, programs: Vec<Program>) -> Self {
         Self(Handler { prompts: programs.into(), ..self.0 })

@@ -4,17 +4,19 @@ use std::io;
 
 use subtle::ConstantTimeEq as _;
 
-#[doc(hidden)]
+/// A secret that a client must show with each request.
 #[derive(Clone)]
 pub struct Token(pub(super) String);
 
 impl Token {
+    /// A new one of 128 bits.
     pub fn random() -> io::Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(|cause| io::Error::other(cause.to_string()))?;
         Ok(Self(format!("{:032x}", u128::from_be_bytes(bytes))))
     }
 
+    /// What a client is told.
     pub fn secret(&self) -> &str {
         &self.0
     }
