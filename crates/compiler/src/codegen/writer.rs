@@ -38,5 +38,10 @@ impl Writer for String {
 pub(super) const FMT: &str = "fn fmt(&self, f: &mut __p::Formatter<'_>) -> __p::Formatted";
 
 pub(super) fn commas(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().collect::<Vec<String>>().join(", ")
+    // Each caller gets its own copy of this, and a loop is a tenth of the code that `collect` would be.
+    let mut all = Vec::new();
+    for part in parts {
+        all.push(part);
+    }
+    all.join(", ")
 }
