@@ -1,7 +1,7 @@
 //! What an editor and the preview ask about a prompt. The macro asks for none of it.
 
-use prompt_core::program::Program;
 use prompt_core::program::types::Type;
+use prompt_core::program::{Node, Program, Variant};
 
 use crate::lower::ProbeKind;
 use crate::source::Region;
@@ -82,6 +82,21 @@ pub struct Traced {
     pub program: Program,
     /// What each of its probes stands for.
     pub probes: Vec<Probe>,
+}
+
+impl Traced {
+    /// The probes of one variant, in the template's order.
+    pub fn probes_of(&self, variant: Variant) -> Vec<&Probe> {
+        let (mut pending, mut probes): (Vec<&Node>, _) =
+            (self.program.body(variant).nodes.iter().rev().collect(), Vec::new());
+        while let Some(node) = pending.pop() {
+            pending.extend(node.children().into_iter().flatten().rev());
+            if let Node::Probe(at) = node {
+                probes.push(&self.probes[*at]);
+            }
+        }
+        probes
+    }
 }
 
 /// A piece or a branch of a template.

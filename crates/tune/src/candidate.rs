@@ -61,10 +61,21 @@ impl<'s> Guard<'s> {
     }
 
     fn compile(&self, source: &str) -> Compilation {
+        prompt_compiler::compile(&self.files(source), &self.options)
+    }
+
+    /// The set with `source` as the file, and with probes that show what a case reaches.
+    pub fn compile_with_traces(&self, source: &str) -> Compilation {
+        let mut options = self.options.clone();
+        options.traces = true;
+        prompt_compiler::compile(&self.files(source), &options)
+    }
+
+    fn files(&self, source: &str) -> Memory {
         let files = self.original.set.files.iter().filter_map(|(path, text)| {
             Some((path.as_str(), if *path == self.file { source } else { text.as_deref()? }))
         });
-        prompt_compiler::compile(&files.collect::<Memory>(), &self.options)
+        files.collect()
     }
 
     /// The frontmatter, which no candidate may change.

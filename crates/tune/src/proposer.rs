@@ -5,7 +5,7 @@ use prompt_core::{Message, Role, Value, object};
 use prompt_eval::files::request_of;
 
 use crate::candidate::Candidate;
-use crate::reach::keeps_untested_lines;
+use crate::reach::keeps_untested;
 use crate::search::{Search, stopped};
 
 const MOST_FAILURES: usize = 8;
@@ -88,9 +88,8 @@ async fn propose(
         let text = inside.map_or(&*reply, |(text, _)| text).trim();
         // A proposer may repeat the frontmatter, and the guard then sees whether it is the same.
         let head = if prompt_compiler::language::body_start(text) > 0 { "" } else { head };
-        let is_tested = |new: Candidate| {
-            keeps_untested_lines(&guard.side(base), &guard.side(&new), search.cases).map(|()| new)
-        };
+        let is_tested =
+            |new: Candidate| keeps_untested(guard, &base.source, &new.source, search.cases).map(|()| new);
         match guard.admit(format!("{head}{text}\n")).and_then(is_tested) {
             Ok(candidate) => return Ok(Some(candidate)),
             Err(problems) => request.push(Message::new(

@@ -1,48 +1,44 @@
-//! Finds the text that no case reaches. A change there would always tie, though nothing has tested it.
+//! Finds the parts of a template that no case reaches. A change there would always tie, though nothing has tested it.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
-use prompt_compiler::Example;
-use prompt_core::program::{Expr, Node};
+use prompt_compiler::{Example, Probe};
 use prompt_eval::files::Side;
 
-/// What `side` sends for `case`, without the whitespace, which filters and trimming may change.
-pub(crate) fn words(side: &Side<'_>, case: &Example) -> String {
-    let messages = side.messages(case).unwrap_or_default();
-    messages.iter().flat_map(|message| message.content.split_whitespace()).collect()
-}
+use crate::candidate::Guard;
 
-/// Refuses `new` unless the lines that none of `cases` reaches are the same as in `old`.
-pub(crate) fn keeps_untested_lines(old: &Side<'_>, new: &Side<'_>, cases: &[&Example]) -> Result<(), String> {
-    match untested_lines(old, cases).symmetric_difference(&untested_lines(new, cases)).next() {
-        Some(line) => Err(format!("no case tests {line:?}, so do not add it, change it or take it out")),
+/// Refuses the file `new`, unless all that none of `cases` reaches is as it is in the file `old`.
+pub(crate) fn keeps_untested(
+    guard: &Guard<'_>,
+    old: &str,
+    new: &str,
+    cases: &[&Example],
+) -> Result<(), String> {
+    let (old, new) = (untested(guard, old, cases), untested(guard, new, cases));
+    let same = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+    match old.get(same).or(new.get(same)) {
+        Some(part) => Err(format!("no case reaches {part:?}, so do not add, change, move or remove it")),
         None => Ok(()),
     }
 }
 
-fn untested_lines<'s>(side: &Side<'s>, cases: &[&Example]) -> BTreeSet<&'s str> {
-    let (program, mut texts) = (&side.prompt.program, Vec::new());
-    collect_texts(&program.body(side.variant).nodes, &program.text, &mut texts);
-    let sent: Vec<String> = cases.iter().map(|case| words(side, case)).collect();
-    let is_untested = |line: &&str| {
-        let line: String = line.split_whitespace().collect();
-        !sent.iter().any(|words| words.contains(&line))
+/// The source of each text, value and test of a branch that no case takes, in order.
+fn untested(guard: &Guard<'_>, source: &str, cases: &[&Example]) -> Vec<String> {
+    let set = guard.compile_with_traces(source);
+    let Some(prompt) = set.prompt(&guard.original.prompt.program.id) else { return Vec::new() };
+    let Some(traced) = &prompt.traced else { return Vec::new() };
+    let side = Side { set: &set, prompt, ..guard.original };
+    let rendered = cases.iter().filter_map(|case| side.inputs(case).conversation(&traced.program).ok());
+    let reached: HashSet<&Probe> =
+        rendered.flat_map(|each| each.reached).map(|at| &traced.probes[at]).collect();
+    let written = |Probe { region, .. }: &Probe| {
+        let (_, text) = set.files.iter().find(|(path, _)| **path == *region.file)?;
+        Some(text.as_ref()?.get(region.range.clone())?.trim().to_owned()).filter(|text| !text.is_empty())
     };
-    texts.into_iter().flat_map(str::lines).map(str::trim).filter(is_untested).collect()
-}
-
-fn collect_texts<'t>(nodes: &[Node], text: &'t str, found: &mut Vec<&'t str>) {
-    for node in nodes {
-        if let Node::Text(from, to) = node {
-            found.push(&text[*from..*to]);
-        }
-        node.children().into_iter().for_each(|inner| collect_texts(inner, text, found));
-        let mut pending = node.operands();
-        while let Some(expr) = pending.pop() {
-            match expr {
-                Expr::Block(inner) => collect_texts(inner, text, found),
-                _ => pending.extend(expr.operands()),
-            }
-        }
-    }
+    traced
+        .probes_of(side.variant)
+        .into_iter()
+        .filter(|probe| !reached.contains(probe))
+        .filter_map(written)
+        .collect()
 }

@@ -3,9 +3,11 @@
 
 use std::ops::Range;
 
+use prompt_compiler::Example;
+use prompt_eval::files::Side;
+
 use crate::candidate::Candidate;
 use crate::proposer;
-use crate::reach::words;
 use crate::search::{Search, Tally};
 
 const FIRST_CASES: usize = 8;
@@ -42,6 +44,12 @@ pub(crate) async fn shortest(search: &mut Search<'_>, margin: f64) -> Result<Can
         best = shorter;
     }
     Ok(best)
+}
+
+/// What `side` sends for `case`, without the whitespace. Cutting a comment changes only that.
+fn words(side: &Side<'_>, case: &Example) -> String {
+    let messages = side.messages(case).unwrap_or_default();
+    messages.iter().flat_map(|message| message.content.split_whitespace()).collect()
 }
 
 /// Whether `candidate` does about as well as `original`, on up to `most` cases. It stops as soon as it is clearly worse.

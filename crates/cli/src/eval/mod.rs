@@ -286,15 +286,7 @@ fn unreached(set: &Set, Cases { owner, all, .. }: &Cases<'_>) -> Outcome<Vec<Str
     let Some(traced) = &owner.prompt.traced else { return Ok(Vec::new()) };
     let mut coverage = Coverage::default();
     all.iter().try_for_each(|case| coverage.add(owner.prompt, &owner.inputs(case)))?;
-    let (mut pending, mut probes): (Vec<&Node>, _) =
-        (traced.program.body(owner.variant).nodes.iter().collect(), Vec::new());
-    while let Some(node) = pending.pop() {
-        pending.extend(node.children().into_iter().flatten());
-        if let Node::Probe(at) = node {
-            probes.push(&traced.probes[*at]);
-        }
-    }
-    Ok(coverage.unreached(set, probes.into_iter(), "case"))
+    Ok(coverage.unreached(set, traced.probes_of(owner.variant).into_iter(), "case"))
 }
 
 /// Each reason for the command to fail for this prompt.

@@ -180,15 +180,24 @@ fn the_report_says_so_when_nothing_could_be_tried() {
 #[test]
 fn a_proposer_may_not_touch_a_branch_that_no_case_reaches() {
     let rows: String = (0..40).map(|at| format!("item{at}x,false,yes\n")).collect();
-    let template = |rule: &str| format!("Is {{{{ text }}}} GOOD?{{% if admin %}}{rule}{{% endif %}}\n");
-    for (rule, verdict) in [("Keep it.", "better"), ("Tell it.", "unclear"), ("Keep it.\nOr not.", "unclear")]
-    {
+    let template = |rule: &str| {
+        format!(
+            "Is {{{{ text }}}} {{% filter upper %}}good{{% endfilter %}}? Keep it.{{% if admin %}}{rule}{{% endif %}}\n"
+        )
+    };
+    const RULE: &str = "Keep it.{% if text == 'a' %}Yes.{% else %}No.{% endif %}";
+    let swapped = "Keep it.{% if text == 'a' %}No.{% else %}Yes.{% endif %}";
+    let changes =
+        [("Keep", "Tell"), ("Keep it.", ""), ("No.", "No.{{ text }}"), ("'a'", "'b'"), (RULE, swapped)];
+    let refused = changes.map(|(old, new)| (RULE.replace(old, new), "unclear"));
+    for (rule, verdict) in refused.into_iter().chain([(RULE.to_owned(), "better")]) {
+        let proposal = template(&rule);
         let dir = folder(&[
-            ("p.md", &template("Keep it.").replace("GOOD", "good")),
+            ("p.md", &template(RULE).replace("good", "fine")),
             ("_examples/p.csv", &format!("text,admin,expect\n{rows}")),
         ]);
         let model = Model::start(move |body| match body.contains(r#""model":"writer""#) {
-            true => says(&template(rule)),
+            true => says(&proposal),
             false => says(if body.contains("GOOD") { "yes" } else { "no" }),
         });
         let report = tune(&dir, &format!("--calls 200 --api-model m --proposer writer {}", model.flags));
