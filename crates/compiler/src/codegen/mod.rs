@@ -88,10 +88,12 @@ pub fn generate_module(set: &Compilation, features: Features, file: Filer<'_>) -
     }
     let mut paths = generator.groups(&mut items);
     paths.extend(generator.shared_items(&mut items));
+    // The docs of a binary show private modules too, and would otherwise list only the paths.
+    let inline = if features.docs { "#[doc(inline)] " } else { "" };
     Module {
         attributes: if generator.has_places { format!("#[allow({LINTS})]") } else { String::new() },
         items,
-        exports: format!("#[allow(unused_imports)] pub use __set::{{{}}};", commas(paths)),
+        exports: format!("{inline}#[allow(unused_imports)] pub use __set::{{{}}};", commas(paths)),
     }
 }
 
