@@ -9,7 +9,7 @@ use std::sync::Arc;
 use indicatif::ProgressBar;
 use prompt_compiler::{Compilation, Disk, EXAMPLES_FOLDER, Prompt};
 use prompt_core::Api;
-use prompt_core::program::{Node, Variant};
+use prompt_core::program::Variant;
 use prompt_eval::Session;
 use prompt_eval::files::{Cases, Differences, Side, recorded};
 use prompt_runtime::client::Caller;

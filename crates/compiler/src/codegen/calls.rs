@@ -8,7 +8,7 @@ use super::function::Function;
 use super::literal::literal;
 use super::operand::Operand;
 use super::own::probe;
-use super::places::{checked, placed};
+use super::places::{checked, placed, shared};
 
 impl Function<'_> {
     pub fn call(&mut self, function: &own::Function, operands: &[Expr], site: &own::Site) -> Operand {
@@ -59,14 +59,19 @@ impl Function<'_> {
 }
 
 /// The call, with its place on every line that an error may point at.
+///
+/// The catalog makes the same call with other expressions as arguments. So the arguments get names, and the rest is shared.
 pub(super) fn placed_call(
     function: &own::Function,
     arguments: impl IntoIterator<Item = String>,
     site: &own::Site,
 ) -> String {
-    let arguments: String =
-        arguments.into_iter().map(|argument| placed(&format!("{argument},"), site)).collect();
-    format!("{}{arguments})", placed(&format!("{}(", checked(&function.path)), site))
+    let values: Vec<String> = arguments.into_iter().map(|argument| format!("{argument},")).collect();
+    let names = || (0..values.len()).map(|at| format!("argument{at},"));
+    let passed: String = names().map(|name| placed(&name, site)).collect();
+    let call = placed(&format!("{}(", checked(&function.path)), site);
+    let arm = format!("{{ ({}) => {call}{passed}) }}", names().collect::<String>());
+    format!("(match ({}) {})", values.concat(), shared(arm, site))
 }
 
 /// A number whose type the function decides.

@@ -1,4 +1,4 @@
-//! The commonest body: fixed text with a few strings, or fields of the user's types, in it. One call writes all of it, which is
+//! The commonest body: fixed text with a few strings or fields in it. One call writes all of it, which is
 //! far less for rustc to check after each edit than a statement for each piece.
 
 use prompt_core::program::types::Type;
@@ -21,7 +21,10 @@ impl Function<'_> {
         {
             nodes = body;
         }
-        let is_text = |value: &Expr| matches!(value, Expr::Variable(at) if matches!(self.fields[*at].ty, Type::Str | Type::Untrusted));
+        let is_text = |value: &Expr| {
+            let Expr::Variable(at) = value else { return false };
+            matches!(self.fields[*at].ty, Type::Str | Type::Untrusted)
+        };
         let (mut end, mut places, mut values) = (0, Vec::new(), Vec::new());
         for node in nodes {
             match node {

@@ -101,13 +101,13 @@ impl Function<'_> {
             })),
             OwnOp::Index => self.held(
                 chained(value, |place| {
-                    self.require(format!("{}.at({arguments})", probe(place)), "for_index", site)
+                    require_always(format!("{}.at({arguments})", probe(place)), "for_index", site)
                 }),
                 true,
             ),
             OwnOp::Slice => self.held(
                 mapped(value, |place| {
-                    self.require(format!("{}.sliced({arguments})", probe(place)), "for_slice", site)
+                    require_always(format!("{}.sliced({arguments})", probe(place)), "for_slice", site)
                 }),
                 value.optional,
             ),
@@ -163,9 +163,7 @@ impl Function<'_> {
             View::Entries => "entries",
             View::Keyed => "keyed",
         };
-        // A repeat checks this too. Otherwise it would go on to report what it cannot read of the items.
-        let check = placed(&format!(".{}()", checked("for_items")), site);
-        format!("{probe}.elements().or_iterated().{view}(){check}")
+        require_always(format!("{probe}.elements().or_iterated().{view}()"), "for_items", site)
     }
 
     /// The items or keys at `place`, of which text has none.
@@ -184,6 +182,11 @@ impl Function<'_> {
     fn require(&self, answer: String, need: &str, site: &Site) -> String {
         answer + &if self.is_repeat { ".value".to_owned() } else { placed(&format!(".{need}()"), site) }
     }
+}
+
+/// [`Function::require`] for an answer that has parts. A repeat checks it too, or it would go on to report those.
+fn require_always(answer: String, need: &str, site: &Site) -> String {
+    answer + &placed(&format!(".{}()", checked(need)), site)
 }
 
 /// A field or method, or the position of a field.

@@ -3,7 +3,7 @@
 //! Each such name stands on a line of its own, with the place in a comment. The macro gives that code to rustc as a
 //! file, so an error quotes the line. A prompt's code may use one name several times: to size the text and to write it,
 //! in each edition, and for overrides. rustc shows two errors as one if they have the same span. So a repeated name
-//! is written once, as an argument of a `macro_rules!` macro whose body is the code.
+//! is written once, as an argument of a `macro_rules!` macro whose body is the code. So is a repeated call.
 
 use std::collections::HashMap;
 
@@ -16,6 +16,7 @@ use crate::reply::ReplyType;
 /// Generated code holds none of these characters, since literals escape them.
 const PLACE: char = '\u{1}';
 const NAME: char = '\u{2}';
+const BLOCK: char = '\u{3}';
 
 /// `code` on a line of its own, with a comment that has the place of `site`.
 pub(super) fn placed(code: &str, site: &Site) -> String {
@@ -34,43 +35,50 @@ pub(super) fn checked(name: &str) -> String {
     format!("{NAME}{name}{NAME}")
 }
 
-/// `code` with its marks removed, and with each repeated name written once. `name` must be unique in its module.
-fn with_names_once(code: &str, name: &str) -> String {
-    // Odd pieces are names. A path means the same anywhere, but a member's name depends on its place.
-    let pieces: Vec<&str> = code.split(NAME).collect();
+/// Marks a block in braces, whose errors are to be shown once however often it is written. It can name no local from outside.
+pub(super) fn shared(block: String, site: &Site) -> String {
+    if site.place.is_empty() { block } else { format!("{BLOCK}{block}{BLOCK}") }
+}
+
+/// `code` with each piece that is between two `mark`s written once, if it is repeated. `name` must be unique in its module.
+fn written_once(code: &str, mark: char, name: &str) -> String {
+    // Odd pieces are marked. A path means the same anywhere and a block holds its place, but a member's name depends on its place.
+    let pieces: Vec<&str> = code.split(mark).collect();
     let comment = |at: usize| {
         let rest = pieces[at + 1..].iter().find_map(|piece| piece.split_once(PLACE));
-        rest.and_then(|(_, comment)| comment.lines().next()).unwrap_or_default()
+        rest.filter(|_| mark == NAME).and_then(|(_, comment)| comment.lines().next()).unwrap_or_default()
     };
     let key = |at: usize| (pieces[at], if pieces[at].contains("::") { "" } else { comment(at) });
     let mut counts: HashMap<(&str, &str), usize> = HashMap::new();
     (1..pieces.len()).step_by(2).for_each(|at| *counts.entry(key(at)).or_default() += 1);
 
+    let stem = if mark == NAME { "name" } else { "block" };
     let (mut body, mut parameters, mut arguments) = (String::new(), String::new(), String::new());
     let mut numbers: HashMap<(&str, &str), usize> = HashMap::new();
     for (at, piece) in pieces.iter().enumerate() {
         if at % 2 == 0 || counts[&key(at)] == 1 {
-            body.extend(piece.split(PLACE));
+            body += piece;
             continue;
         }
         let next = numbers.len();
         let number = *numbers.entry(key(at)).or_insert(next);
         if number == next {
-            // A `tt` takes the span of each place where it is used, so only a tuple's position is one.
-            let kind = match piece.starts_with(|c: char| c.is_ascii_digit()) {
+            // A `tt` of one token takes the span of each place where it is used. A tuple's position can be nothing else.
+            let kind = match piece.starts_with(|c: char| c.is_ascii_digit() || c == '{') {
                 true => "tt",
                 false if piece.contains("::") => "path",
                 false => "ident",
             };
-            parameters += &format!("$name{number}:{kind}, ");
+            parameters += &format!("${stem}{number}:{kind}, ");
             arguments.line(format_args!("{piece}, {}", comment(at)));
         }
-        body += &format!("$name{number}");
+        body += &format!("${stem}{number}");
     }
     if numbers.is_empty() {
         return body;
     }
-    format!("macro_rules! __{name} {{ ({parameters}) => {{ {body} }} }}\n__{name}! {{\n{arguments}}}\n")
+    let name = format!("__{stem}s_of_{name}");
+    format!("macro_rules! {name} {{ ({parameters}) => {{ {body} }} }}\n{name}! {{\n{arguments}}}\n")
 }
 
 impl Generator<'_> {
@@ -81,13 +89,10 @@ impl Generator<'_> {
         write(out);
         if out[start..].contains(PLACE) {
             let code = out.split_off(start);
-            match self
-                .file
-                .filter(|_| self.has_places)
-                .and_then(|file| file(name, &with_names_once(&code, name)))
-            {
+            let shortened = || written_once(&written_once(&code, BLOCK, name), NAME, name).replace(PLACE, "");
+            match self.file.filter(|_| self.has_places).and_then(|file| file(name, &shortened())) {
                 Some(path) => out.line(format_args!("::core::include!({path:?});")),
-                None => out.extend(code.split([PLACE, NAME])),
+                None => out.extend(code.split([PLACE, NAME, BLOCK])),
             }
         }
     }
