@@ -3,13 +3,14 @@
 //! A filter rewrites the end of the output in place, so none needs a buffer of its own.
 
 mod json;
+mod json_string;
 pub mod table;
 mod text;
 mod truncate;
 
 pub use self::json::indent_json;
+pub(crate) use self::json_string::push_json_string;
 pub use self::text::fence_length;
-pub(crate) use self::text::push_json_string;
 pub use self::truncate::TRUNCATED;
 use crate::value::scalar::Scalar;
 

@@ -1,5 +1,6 @@
 //! Every text filter. The compiler, both back ends, fingerprints and the manual all read these rows.
 
+use super::json_string::needs_json_escape;
 use super::{Constant, Effect, Growth, Param, ParamKind, Row, Signature, TextFilter, text};
 
 macro_rules! table {
@@ -219,7 +220,7 @@ table! {
         },
         escapes: true,
         effect: Effect::KeepsWords,
-        growth: Growth::Copying(|text, _| 2 + 5 * text::count(text, text::needs_json_escape)),
+        growth: Growth::Copying(|text, _| 2 + 5 * text::count(text, needs_json_escape)),
         apply: text::inside_quotes,
     };
     /// What `json` adds for untrusted text, so that the text can close no tag.
@@ -245,7 +246,7 @@ table! {
         },
         escapes: true,
         effect: Effect::KeepsWords,
-        growth: Growth::Copying(|text, _| 2 + 5 * text::count(text, text::needs_json_escape)),
+        growth: Growth::Copying(|text, _| 2 + 5 * text::count(text, needs_json_escape)),
         apply: text::quote,
     };
 }

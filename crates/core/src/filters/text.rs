@@ -1,5 +1,6 @@
 //! What each text filter does to `out[start..]`.
 
+use super::json_string::{needs_json_escape, push_json_escape};
 use super::truncate::truncate;
 use super::{Arguments, leading_space};
 
@@ -223,65 +224,6 @@ pub(super) fn xml_entity(byte: u8) -> Option<&'static str> {
         b'>' => Some("&gt;"),
         b'"' => Some("&quot;"),
         _ => None,
-    }
-}
-
-pub(super) fn needs_json_escape(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\\' | ..b' ')
-}
-
-/// Appends `text` as a JSON string. Most of a request's body is written here.
-pub(crate) fn push_json_string(out: &mut String, mut text: &str) {
-    out.push('"');
-    while let Some(at) = find_json_escape(text.as_bytes()) {
-        // Source code has an escape every few bytes. A copy of a fixed width needs no call to `memcpy`, so it is quicker
-        // to copy too much and then take some back.
-        const WIDTH: usize = 32;
-        let end = out.len() + at;
-        match text.get(..WIDTH).filter(|_| at <= WIDTH) {
-            Some(window) => out.push_str(window),
-            None => out.push_str(&text[..at]),
-        }
-        out.truncate(end);
-        push_json_escape(out, text.as_bytes()[at]);
-        text = &text[at + 1..];
-    }
-    out.push_str(text);
-    out.push('"');
-}
-
-/// Tests eight bytes at once. Subtracting `limit` from each byte of a word sets the top bit of those that
-/// were below it, and an equal byte is one that is below 1 after an exclusive or. A borrow can mark later
-/// bytes wrongly, but never an earlier one, so the first mark is right.
-fn find_json_escape(bytes: &[u8]) -> Option<usize> {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word & each(0x80);
-    let (words, rest) = bytes.as_chunks::<8>();
-    for (number, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
-        let marks = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
-        if marks != 0 {
-            return Some(number * 8 + marks.trailing_zeros() as usize / 8);
-        }
-    }
-    rest.iter().position(|byte| needs_json_escape(*byte)).map(|at| words.len() * 8 + at)
-}
-
-#[inline]
-fn push_json_escape(out: &mut String, byte: u8) {
-    match byte {
-        b'\n' => out.push_str("\\n"),
-        b'"' => out.push_str("\\\""),
-        b'\\' => out.push_str("\\\\"),
-        b'\r' => out.push_str("\\r"),
-        b'\t' => out.push_str("\\t"),
-        0x08 => out.push_str("\\b"),
-        0x0c => out.push_str("\\f"),
-        _ => {
-            out.push_str("\\u00");
-            out.extend(
-                [byte >> 4, byte & 15].into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)),
-            );
-        }
     }
 }
 
