@@ -373,3 +373,17 @@ fn a_server_that_takes_no_schema_beside_tools_gets_one_or_the_other() {
         assert_eq!(has(request.body(api).unwrap()), [false, true]);
     }
 }
+
+#[test]
+fn a_tool_that_quotes_the_format_does_not_stand_in_for_the_instruction() {
+    let request =
+        ASK.request().runtime_tools([RuntimeTool::new("search", "Searches.", &json!({"type": "object"}))]);
+    let first_message = |body: String| body.parse::<Value>().unwrap()["messages"][0].clone();
+    let instruction = first_message(request.body(Api::Groq).unwrap());
+    assert_eq!(instruction["role"], "system");
+
+    let call = ToolCall::new("c1", "search", "{}");
+    let quotation = Message::tool_output(&call, instruction["content"].as_str().unwrap());
+    let request = request.history([Message::new(Role::Assistant, "").with_tool_call(call), quotation]);
+    assert_eq!(first_message(request.body(Api::Groq).unwrap()), instruction);
+}

@@ -56,8 +56,10 @@ pub(crate) fn suit_schema(request: &mut Cow<'_, RequestData>, api: Api) {
     }
     if needs_words {
         let format = schema.schema.format();
-        let has_format =
-            |message: &Message| message.role != Role::Assistant && message.content.contains(&format);
+        // A tool's output is no instruction, even if it quotes the format.
+        let has_format = |message: &Message| {
+            matches!(message.role, Role::System | Role::User) && message.content.contains(&format)
+        };
         if !request.messages.iter().any(has_format) {
             let when = if request.settings().tools.is_empty() {
                 ""
