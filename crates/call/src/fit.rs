@@ -86,8 +86,12 @@ impl RequestData {
     pub(crate) fn fit(&mut self) -> Result<Dropped, RequestError> {
         let mut sent = Cow::Borrowed(&*self);
         current::reduce(&mut sent);
-        let dropped = sent.cuts()?.map(|cuts| sent.to_mut().apply(cuts)).transpose()?;
-        if let Cow::Owned(fitted) = sent {
+        let cuts = sent.cuts()?;
+        // Copying a long history costs more than fitting it. But a request that cannot fit must stay as it was.
+        let may_fail = cuts.as_ref().is_some_and(|cuts| cuts.too_long.is_some());
+        let mut copy = (may_fail || matches!(sent, Cow::Owned(_))).then(|| sent.into_owned());
+        let dropped = cuts.map(|cuts| copy.as_mut().unwrap_or(self).apply(cuts)).transpose()?;
+        if let Some(fitted) = copy {
             *self = fitted;
         }
         Ok(dropped.unwrap_or_default())
