@@ -43,7 +43,10 @@ fn mistaken(name: &'static str) -> Consumer {
 /// trybuild cannot hold these, since they name a file among the build's outputs.
 #[test]
 fn rustc_shows_the_place_of_each_mistake() {
-    let errors = mistaken("places").errors();
+    let user = mistaken("places");
+    // An incremental build prints the same errors, but its closing count includes more repeats that are not printed.
+    user.write(".cargo/config.toml", "build.incremental = false");
+    let errors = user.errors();
     let kept = |line: &&str| {
         line.starts_with("error")
             || line.starts_with("help:")
